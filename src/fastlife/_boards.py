@@ -1,0 +1,115 @@
+"""Check what callers pass as a board, and hand it on as stacks of (boards, rows, cols)."""
+
+import sys
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from fastlife._messages import brief
+from fastlife._types import Array, Ints
+
+_USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
+
+
+def readable(board: Any, name: str = "board") -> Array:
+    """Return any array-like of numbers as an array of two or more axes, or an empty one of one."""
+    array = board if type(board) is np.ndarray else _convert(board, name)
+    if array.dtype.kind not in "biuf":
+        got = f"cells of {array.dtype}" if array.ndim else brief(board)
+        raise TypeError(
+            f"{name} must hold bools, integers or floats, but got {got}; "
+            "pass rows of numbers, in which nonzero is alive"
+        )
+    if array.ndim < 2 and array.shape != (0,):
+        raise ValueError(
+            f"{name} must have rows and columns, but its shape is {array.shape}; "
+            "reshape it, or write [row] for a single row"
+        )
+    return array
+
+
+def _convert(board: Any, name: str) -> Array:
+    if board is None:
+        raise TypeError(
+            f"{name} is None; step() works in place and returns None, so call it without "
+            f"assigning, or {_USE_EVOLVE}"
+        )
+    masked = sys.modules.get("numpy.ma")  # importing it is slow, and needless if nobody has
+    parts = board if isinstance(board, list | tuple) else [board]
+    if masked and any(isinstance(part, masked.MaskedArray) for part in parts):
+        raise TypeError(f"{name} is a masked array, whose mask would be lost; use .filled(0)")
+    if hasattr(type(board), "__dask_graph__") and board.__dask_graph__() is not None:
+        raise TypeError(f"{name} is a Dask array; use fastlife.dask.evolve, or .compute() it first")
+    try:
+        return np.asarray(board)
+    except ValueError as error:
+        raise ValueError(f"{name} is ragged; make all its rows the same length") from error
+
+
+def writable(board: Any) -> Array:
+    """Return a view through which `step` changes the caller's own cells."""
+    array = readable(board)
+    if not isinstance(board, np.ndarray):
+        try:
+            array = np.asarray(memoryview(board))
+        except TypeError:
+            raise TypeError(
+                f"board is a {type(board).__name__}, which step() cannot change in place; "
+                f"pass an array or a list of lists, or {_USE_EVOLVE}"
+            ) from None
+    if not array.size:
+        return array
+    if _overlaps_itself(array):
+        raise ValueError(
+            "board has cells that share memory, as a broadcast view does; "
+            f"step a copy, or {_USE_EVOLVE}"
+        )
+    if not array.flags.writeable:
+        raise ValueError(f"board is read-only; step a copy, or {_USE_EVOLVE}")
+    return array
+
+
+def _overlaps_itself(array: Array) -> bool:
+    if array.flags.forc:
+        return False
+    # If two cells overlap, so do two whose indices first differ on some axis, one being 0 there.
+    parts = (array[(0,) * axis] for axis in range(array.ndim))
+    return any(np.shares_memory(part[:1], part[1:]) for part in parts)
+
+
+def list_rows(board: list[Any], axes: int) -> list[list[Any]]:
+    """Return the innermost lists, having checked that writing to each changes only that row."""
+    rows = [board]
+    for _ in range(axes - 1):
+        rows = [row for outer in rows for row in outer]
+        for row in rows:
+            if not isinstance(row, list):
+                raise TypeError(
+                    f"board is a list that holds a {type(row).__name__}, and step() changes only "
+                    f"lists of lists; pass one array, or {_USE_EVOLVE}"
+                )
+    if rows and rows[0] and len(set(map(id, rows))) < len(rows):
+        raise ValueError(
+            "board has rows that are the same list, as in [[0] * cols] * rows; "
+            "build it as [[0] * cols for _ in range(rows)]"
+        )
+    return rows
+
+
+def as_stack(array: Array) -> Array:
+    """Return the boards along one axis, as a copy if their strides demand it."""
+    return array.reshape(-1, *array.shape[-2:])
+
+
+def stack_views(array: Array, counts: Ints) -> Iterator[tuple[Array, Ints]]:
+    """Cover an array with stacks that are views of it, each with its boards' counts."""
+    axes = [axis for axis in range(array.ndim - 2) if array.shape[axis] > 1]
+    if all(array.strides[a] == array.strides[b] * array.shape[b] for a, b in pairwise(axes)):
+        yield as_stack(array), counts.reshape(-1)
+        return
+    longest = max(axes, key=array.shape.__getitem__)
+    array, counts = np.moveaxis(array, longest, -3), np.moveaxis(counts, longest, -1)
+    for index in np.ndindex(counts.shape[:-1]):
+        yield array[index], counts[index]

@@ -1,0 +1,17 @@
+"""The compiled backend. `_backend.Backend` describes these names."""
+
+from fastlife._native.cycles import find_cycles
+from fastlife._native.packed import record_history, record_populations
+from fastlife._native.routes import advance, laws, try_step
+from fastlife._native.simd import Law, instruction_sets
+
+__all__ = [
+    "Law",
+    "advance",
+    "find_cycles",
+    "instruction_sets",
+    "laws",
+    "record_history",
+    "record_populations",
+    "try_step",
+]

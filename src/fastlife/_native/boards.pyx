@@ -1,0 +1,181 @@
+"""The caller's memory, whatever its dtype and strides, as the engines read and write it."""
+
+import numpy as np
+
+from libc.string cimport memset
+
+from fastlife._native.simd cimport FL_ALIVE, FL_DEAD, FL_MAX_VECTOR, round_up
+
+# Cells converted at a time. Eight such runs sit on the stack and stay in L1.
+cdef enum:
+    CHUNK = 1024
+
+
+cdef class Format:
+    cdef fl_format format
+
+    def __cinit__(self, dtype):
+        """Ask NumPy which bits alone make a cell nonzero: signs and padding do not."""
+        size = dtype.itemsize
+        single_bits = np.packbits(np.eye(8 * size, dtype=bool), axis=1)
+        with np.errstate(all="ignore"):
+            significant = np.packbits(single_bits.view(dtype)[:, 0] != 0)
+        if dtype.kind != "f":
+            significant[:] = 0xFF
+        one = np.ones(1, dtype).view(np.uint8) & significant
+        self.format.size = size
+        for i in range(size):
+            self.format.significant[i], self.format.one[i] = significant[i], one[i]
+
+
+cdef dict formats = {}
+
+
+cdef const fl_format *format_of(dtype) except NULL:
+    known = formats.get(dtype)
+    if known is None:
+        if dtype.kind not in "biuf":
+            raise TypeError(f"cells must be numbers, not {dtype}")
+        known = formats.setdefault(dtype, Format(dtype))
+    return &(<Format>known).format
+
+
+cdef class Boards:
+    """Holds an array of shape (boards, rows, cols) in place while engines point into it."""
+
+    def __cinit__(self, array):
+        self.view = array[..., None].view(np.uint8)
+        self.stack = Stack(
+            <uint8_t *>&self.view[0, 0, 0, 0],
+            self.view.shape[0], self.view.shape[1], self.view.shape[2],
+            self.view.strides[0], self.view.strides[1], self.view.strides[2],
+            format_of(array.dtype), NULL,
+        )
+
+
+cdef class Scratch:
+    """Slots of zeroed memory, each aligned for vectors. NumPy asks for huge pages where it can."""
+
+    def __cinit__(self, Py_ssize_t slots, Py_ssize_t size):
+        self.size = round_up(size, FL_MAX_VECTOR)
+        self.memory = np.zeros(slots * self.size + FL_MAX_VECTOR, np.uint8)
+        cdef uint8_t[::1] memory = self.memory
+        self.start = &memory[0] + -<size_t>&memory[0] % FL_MAX_VECTOR
+
+
+cdef void turn(Stack *stack, bint transposed, bint mirrored, Law law) noexcept:
+    if transposed:
+        stack.rows, stack.cols = stack.cols, stack.rows
+        stack.row_stride, stack.col_stride = stack.col_stride, stack.row_stride
+    if mirrored:
+        stack.cells += (stack.cols - 1) * stack.col_stride
+        stack.col_stride = -stack.col_stride
+    if stack.cols == 1:
+        stack.col_stride = stack.format.size
+    stack.physics = &law.seen[transposed][mirrored]
+
+
+cdef void face_memory(Stack *source, Stack *target, Law law) noexcept:
+    """Turn the boards, and the law with them, so that the source's rows run forwards in memory."""
+    cdef Py_ssize_t down = source.row_stride, across = source.col_stride
+    cdef bint transposed = source.rows > 1 and (source.cols == 1 or 0 < abs(down) < abs(across))
+    cdef const Physics *physics = &law.seen[0][0]
+    if physics.row_edge + physics.col_edge == FL_DEAD + FL_ALIVE:
+        transposed = False  # where unlike walls meet, the corner is the columns' wall
+    cdef bint mirrored = (down if transposed else across) < 0
+    turn(source, transposed, mirrored, law)
+    if target:
+        turn(target, transposed, mirrored, law)
+
+
+cdef inline Py_ssize_t rows_per_run(const Stack *stack, Py_ssize_t count,
+                                    Py_ssize_t pitch) noexcept nogil:
+    """Rows that follow one another with no gap on either side convert as one long run."""
+    if pitch == stack.cols and stack.row_stride == stack.cols * stack.col_stride:
+        return count
+    return 1
+
+
+cdef void read_rows(const Stack *stack, const uint8_t *first, Py_ssize_t count, uint8_t *states,
+                    Py_ssize_t pitch) noexcept nogil:
+    cdef Py_ssize_t row = 0, run = rows_per_run(stack, count, pitch)
+    while row < count:
+        stack.physics.kernels.read_cells(states + row * pitch, first + row * stack.row_stride,
+                                         stack.col_stride, run * stack.cols, stack.format)
+        row += run
+
+
+cdef void write_rows(const Stack *stack, uint8_t *first, Py_ssize_t count, const uint8_t *states,
+                     Py_ssize_t pitch) noexcept nogil:
+    cdef Py_ssize_t row = 0, run = rows_per_run(stack, count, pitch)
+    while row < count:
+        stack.physics.kernels.write_cells(states + row * pitch, first + row * stack.row_stride,
+                                          stack.col_stride, run * stack.cols, stack.format)
+        row += run
+
+
+cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index) noexcept nogil:
+    """Copy one board as zeros and ones. The target may be the source."""
+    cdef uint8_t states[CHUNK]
+    cdef Py_ssize_t row = 0, done, size
+    cdef Py_ssize_t run = min(rows_per_run(source, source.rows, source.cols),
+                              rows_per_run(target, source.rows, source.cols))
+    while row < source.rows:
+        done = 0
+        while done < run * source.cols:
+            size = min(<Py_ssize_t>CHUNK, run * source.cols - done)
+            source.physics.kernels.read_cells(
+                states, row_at(source, index, row) + done * source.col_stride,
+                source.col_stride, size, source.format)
+            source.physics.kernels.write_cells(
+                states, row_at(target, index, row) + done * target.col_stride,
+                target.col_stride, size, target.format)
+            done += size
+        row += run
+
+
+cdef void transfer(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8_t *packed,
+                   bint packing) noexcept nogil:
+    cdef uint8_t staged[8][CHUNK]
+    cdef uint8_t *lanes[8]
+    cdef uint8_t *cells[8]
+    cdef Py_ssize_t k, size, done, row = 0, run = rows_per_run(stack, count, stack.cols)
+    cdef bint direct = has_byte_rows(stack)
+    while row < count:
+        done = 0
+        while done < run * stack.cols:
+            size = min(<Py_ssize_t>CHUNK, run * stack.cols - done)
+            for k in range(8):
+                lanes[k] = staged[k]
+                if not firsts[k]:
+                    if packing:
+                        memset(staged[k], 0, size)
+                    continue
+                cells[k] = firsts[k] + row * stack.row_stride + done * stack.col_stride
+                if direct:
+                    lanes[k] = cells[k]
+                elif packing:
+                    stack.physics.kernels.read_cells(staged[k], cells[k], stack.col_stride, size,
+                                                     stack.format)
+            if packing:
+                stack.physics.kernels.pack(packed, lanes, size)
+            else:
+                stack.physics.kernels.unpack(packed, lanes, size)
+                for k in range(8):
+                    if firsts[k] and not direct:
+                        stack.physics.kernels.write_cells(staged[k], cells[k], stack.col_stride,
+                                                          size, stack.format)
+            packed += size
+            done += size
+        row += run
+
+
+cdef void pack_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
+                    uint8_t *packed) noexcept nogil:
+    """Pack `count` rows from each of `firsts[k]`, if not NULL, into bit k of consecutive bytes."""
+    transfer(stack, firsts, count, packed, True)
+
+
+cdef void unpack_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
+                      const uint8_t *packed) noexcept nogil:
+    transfer(stack, firsts, count, <uint8_t *>packed, False)

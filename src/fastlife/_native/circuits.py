@@ -1,0 +1,92 @@
+"""Choose a rule's circuit and work out its terms. simd/circuits.h evaluates them."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fastlife import _tables
+from fastlife._tables import CENTRE, NE, NW, SE, SW, E, N, S, W
+
+
+class Family(IntEnum):
+    """The same as fl_family in simd/kernels.h."""
+
+    LIFE = 0
+    TOTALISTIC = 1
+    FEWER_CORNERS = 2
+    ISOTROPIC = 3
+    GENERAL = 4
+
+
+class Circuit(NamedTuple):
+    family: Family
+    terms: Sequence[int]
+    by_total: Sequence[int] = ()
+    diagonals: tuple[bool, bool] = (True, True)
+
+
+def circuit_for(table: bytes, transposed: int, mirrored: int) -> Circuit:
+    """Return the circuit for a board that was transposed and then mirrored left to right."""
+    if transposed:
+        table = _tables.turn(table, _tables.TRANSPOSED)
+    if mirrored:
+        table = _tables.turn(table, _tables.MIRRORED)
+    return _cheapest_circuit(table)
+
+
+@lru_cache(maxsize=8)  # the turns of most rules are all the same
+def _cheapest_circuit(table: bytes) -> Circuit:
+    for falling, rising in ((True, True), (True, False), (False, True), (False, False)):
+        neighbours = _tables.VON_NEUMANN + falling * (NW + SE) + rising * (NE + SW)
+        counts = _tables.as_counts(table, neighbours)
+        if counts is not None:
+            family = Family.TOTALISTIC if neighbours == _tables.MOORE else Family.FEWER_CORNERS
+            if table == _tables.LIFE:
+                family = Family.LIFE
+            return _totalistic(family, *counts, (falling, rising))
+    if _tables.is_isotropic(table):
+        return Circuit(Family.ISOTROPIC, _isotropic_terms(table))
+    return Circuit(Family.GENERAL, _terms(table, 0, [NE, SW, CENTRE, N, S, W, E]))
+
+
+def _totalistic(
+    family: Family, birth: set[int], survival: set[int], diagonals: tuple[bool, bool]
+) -> Circuit:
+    by_total = [(total in birth) + 2 * (total - 1 in survival) for total in range(10)]
+    fates = _coefficients(by_total + [0] * 6)
+    terms = []
+    for half_total in range(5):
+        terms += [fates[2 * half_total], 4 + fates[2 * half_total + 1]]
+    return Circuit(family, terms, by_total, diagonals)
+
+
+def _isotropic_terms(table: bytes) -> list[int]:
+    none, north, both, corner, three, four = (
+        np.array(_terms(table, sides, [NE, SW, CENTRE]))
+        for sides in (0, N, N + S, N + W, N + S + W, N + S + W + E)
+    )
+    with_west = [north ^ corner, north ^ corner ^ both ^ three, three ^ four]
+    return list(map(int, np.concatenate([none, none ^ north, north ^ both, *with_west])))
+
+
+def _terms(table: bytes, alive: int, variables: list[int]) -> list[int]:
+    """Write the rule as a polynomial in some cells, over truth tables of NW and SE."""
+    numbers = [alive]
+    for cell in variables:
+        numbers += [number + cell for number in numbers]
+    return _coefficients(
+        [table[n] + 2 * table[n + NW] + 4 * table[n + SE] + 8 * table[n + NW + SE] for n in numbers]
+    )
+
+
+def _coefficients(values: list[int]) -> list[int]:
+    """Turn a function's values into its polynomial over XOR and AND (the Moebius transform)."""
+    result = list(values)
+    for bit in range(len(values).bit_length() - 1):
+        for i in range(len(values)):
+            if i >> bit & 1:
+                result[i] ^= result[i ^ 1 << bit]
+    return result

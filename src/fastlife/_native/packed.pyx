@@ -1,0 +1,262 @@
+"""Many generations: pack boards into sheets, run them, and unpack or count what is wanted."""
+
+import numpy as np
+
+from libc.string cimport memset
+
+from fastlife._native.boards cimport face_memory, pack_rows, row_at, slot, unpack_rows
+from fastlife._native.sheet cimport MAX_LANES, MAX_STACKED_CELLS, Pair, Shape, shape_for
+from fastlife._native.simd cimport Law, divide_up
+
+cdef enum:
+    TASK_BYTES = 64 * 1024  # of a banded sheet: about 20 us of packing or counting
+
+
+cdef struct Pass:
+    const Shape *shape
+    const Stack *stack
+    Py_ssize_t board
+    uint8_t *cells
+    bint packing
+    Py_ssize_t task_rows
+
+
+cdef void band_task(void *context, Py_ssize_t task, Py_ssize_t _seat) noexcept nogil:
+    cdef Pass *job = <Pass *>context
+    cdef uint8_t *firsts[8]
+    cdef Py_ssize_t lane, row, y
+    for y in range(task * job.task_rows, min((task + 1) * job.task_rows, job.shape.height)):
+        for lane in range(8):
+            row = lane * job.shape.height + y
+            firsts[lane] = row_at(job.stack, job.board, row) if row < job.stack.rows else NULL
+        if job.packing:
+            pack_rows(job.stack, firsts, 1, job.cells + y * job.shape.pitch)
+        else:
+            unpack_rows(job.stack, firsts, 1, job.cells + y * job.shape.pitch)
+
+
+cdef void transfer_stacked(const Shape *shape, const Stack *stack, const Py_ssize_t *boards,
+                           Py_ssize_t count, uint8_t *cells, bint packing) noexcept nogil:
+    """Move up to eight boards to or from one byte of each element."""
+    cdef uint8_t flat[MAX_STACKED_CELLS]
+    cdef uint8_t *firsts[8]
+    cdef uint8_t *run = flat
+    cdef Py_ssize_t x, lane, cols = stack.cols, element = shape.element, pitch = shape.pitch
+    for lane in range(8):
+        firsts[lane] = row_at(stack, boards[lane], 0) if lane < count else NULL
+    if packing:
+        pack_rows(stack, firsts, stack.rows, flat)
+    for _ in range(stack.rows):
+        if packing:
+            for x in range(cols):
+                cells[x * element] = run[x]
+        else:
+            for x in range(cols):
+                run[x] = cells[x * element]
+        cells += pitch
+        run += cols
+    if not packing:
+        unpack_rows(stack, firsts, stack.rows, flat)
+
+
+cdef void group_task(void *run, Py_ssize_t index, Py_ssize_t seat) noexcept nogil:
+    (<Run>run).start_group(index, seat)
+
+
+cdef class Run:
+    """Calls `run_group` for each sheetful of boards. Threads take sheets, or share a large one."""
+
+    cdef int start(self, Boards source, Team team, Py_ssize_t buffers, int64_t stride) except -1:
+        cdef bint shared = (shape_for(&source.stack, 1, stride).banded and
+                            source.stack.count < 4 * team.size and source.stack.count % team.size)
+        cdef Py_ssize_t index, groups
+        self.source, self.team = source, team
+        self.sheet = Sheet(source, team, team.size, stride)
+        groups = divide_up(source.stack.count, self.sheet.shape.boards)
+        if shared and self.sheet.block_count == 1:
+            shared = groups == 1
+        self.buffers_each = buffers
+        self.buffers = Scratch(buffers * (1 if shared else min(groups, team.size)),
+                               self.sheet.shape.size)
+        with nogil:
+            if shared:
+                for index in range(groups):
+                    self.start_group(index, 0)
+            else:
+                team.share(group_task, <void *>self, groups, 0)
+        return 0
+
+    cdef void start_group(self, Py_ssize_t index, Py_ssize_t seat) noexcept nogil:
+        cdef Py_ssize_t boards[MAX_LANES]
+        cdef Py_ssize_t i, first = index * self.sheet.shape.boards
+        cdef Group group = Group(
+            &boards[0], min(self.sheet.shape.boards, self.source.stack.count - first), seat)
+        if self.team.keep_going(seat, 8 * self.sheet.shape.size):
+            for i in range(group.count):
+                boards[i] = self.order[first + i] if self.order else first + i
+            self.run_group(&group)
+
+    cdef void run_group(self, const Group *group) noexcept nogil:
+        """Subclasses do their work here."""
+
+    cdef uint8_t *buffer(self, const Group *group, Py_ssize_t index) noexcept nogil:
+        return slot(self.buffers, group.seat * self.buffers_each + index)
+
+    cdef void load(self, const Group *group, uint8_t *buffer) noexcept nogil:
+        self.transfer(group, &self.source.stack, buffer, True)
+        self.sheet.fill_margins(buffer)
+
+    cdef void transfer(self, const Group *group, const Stack *stack, uint8_t *buffer,
+                       bint packing) noexcept nogil:
+        cdef const Shape *shape = &self.sheet.shape
+        cdef Pass job = Pass(shape, stack, group.boards[0], buffer + shape.origin, packing,
+                             divide_up(TASK_BYTES, shape.width))
+        cdef Py_ssize_t byte
+        if shape.banded:
+            self.team.share(band_task, &job, divide_up(shape.height, job.task_rows), group.seat)
+            return
+        for byte in range(divide_up(group.count, 8)):
+            transfer_stacked(shape, stack, group.boards + 8 * byte, group.count - 8 * byte,
+                             job.cells + byte, packing)
+
+
+cdef class Advance(Run):
+    cdef Boards target
+    cdef const int64_t[:] generations
+
+    cdef void run_group(self, const Group *group) noexcept nogil:
+        cdef int64_t generations[MAX_LANES]
+        cdef Pair pair = Pair(self.buffer(group, 0), self.buffer(group, 1))
+        cdef Py_ssize_t i
+        for i in range(group.count):
+            generations[i] = self.generations[group.boards[i]]
+        self.load(group, pair.now)
+        if generations[0] == generations[group.count - 1]:  # they are sorted
+            self.sheet.advance(&pair, generations[0], group.seat)
+        else:
+            self.sheet.advance_each(&pair, self.buffer(group, 2), generations, group.count,
+                                    group.seat)
+            pair.now = self.buffer(group, 2)
+        self.transfer(group, &self.target.stack, pair.now, False)
+
+
+cdef int advance(Boards source, Boards target, generations, Team team) except -1:
+    cdef Advance run = Advance()
+    cdef const Py_ssize_t[::1] order
+    cdef int64_t most = generations[0]
+    cdef Py_ssize_t buffers = 2
+    run.target, run.generations = target, generations
+    if run.generations.strides[0] and len(generations) > 1:
+        most = generations.max()
+        if not shape_for(&source.stack, 1, most).banded:
+            order = np.argsort(generations, kind="stable")  # so that a sheet's boards end together
+            run.order = &order[0]
+            buffers = 3
+    return run.start(source, team, buffers, most)
+
+
+cdef class Recording(Run):
+    cdef Py_ssize_t frames
+    cdef int64_t every
+
+    cdef void run_group(self, const Group *group) noexcept nogil:
+        cdef Pair pair = Pair(self.buffer(group, 0), self.buffer(group, 1))
+        cdef Py_ssize_t frame
+        self.load(group, pair.now)
+        for frame in range(self.frames):
+            if frame and self.sheet.advance(&pair, self.every, group.seat) < self.every:
+                return
+            self.record(group, pair.now, frame)
+
+    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
+        """Subclasses keep what they want of a frame here."""
+
+
+cdef class History(Recording):
+    cdef Boards target  # the frames one after another
+
+    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
+        cdef Stack stack = self.target.stack
+        stack.cells = row_at(&stack, frame * self.source.stack.count, 0)
+        self.transfer(group, &stack, buffer, False)
+
+
+cdef struct Census:
+    void *sheet
+    const uint8_t *cells
+    Py_ssize_t task_rows
+    int64_t *by_seat
+
+
+cdef int64_t count_bands(Sheet sheet, const uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
+                         Py_ssize_t lanes) noexcept nogil:
+    cdef int64_t counts[MAX_LANES]
+    cdef int64_t total = 0
+    cdef Py_ssize_t i, vector = sheet.physics.kernels.vector_bytes
+    if top < bottom:
+        memset(counts, 0, 8 * vector * sizeof(int64_t))
+        sheet.physics.kernels.count_lanes(cells + top * sheet.shape.pitch, sheet.shape.pitch,
+                                          bottom - top, sheet.shape.width, counts)
+        for i in range(lanes * vector):
+            total += counts[i]
+    return total
+
+
+cdef void census_task(void *context, Py_ssize_t task, Py_ssize_t seat) noexcept nogil:
+    cdef Census *job = <Census *>context
+    cdef Py_ssize_t top = task * job.task_rows
+    cdef Py_ssize_t bottom = min(top + job.task_rows, (<Sheet>job.sheet).shape.height)
+    cdef Py_ssize_t end = (<Sheet>job.sheet).last_height, lane = (<Sheet>job.sheet).last_lane
+    job.by_seat[seat] += (
+        count_bands(<Sheet>job.sheet, job.cells, top, min(bottom, end), lane + 1) +
+        count_bands(<Sheet>job.sheet, job.cells, max(top, end), bottom, lane))
+
+
+cdef class Populations(Recording):
+    cdef int64_t[:, ::1] counts  # (frames, boards), zeroed
+    cdef Scratch subtotals
+
+    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
+        cdef const Shape *shape = &self.sheet.shape
+        cdef int64_t *counts = &self.counts[frame, group.boards[0]]
+        cdef int64_t by_lane[MAX_LANES]
+        cdef Py_ssize_t i, byte, vector = self.sheet.physics.kernels.vector_bytes
+        cdef Census job = Census(<void *>self.sheet, buffer + shape.origin,
+                                 divide_up(4 * TASK_BYTES, shape.width),
+                                 <int64_t *>slot(self.subtotals, group.seat))
+        if shape.banded:
+            self.team.share(census_task, &job, divide_up(shape.height, job.task_rows), group.seat)
+            for i in range(self.team.size):
+                counts[0] += job.by_seat[i]
+                job.by_seat[i] = 0
+            return
+        memset(by_lane, 0, sizeof(by_lane))
+        self.sheet.physics.kernels.count_lanes(job.cells, shape.pitch, shape.height, shape.width,
+                                               by_lane)
+        for i in range(group.count):
+            byte = i >> 3
+            while byte < vector:
+                counts[i] += by_lane[(i & 7) * vector + byte]
+                byte += shape.element
+
+
+def record_history(frames, int64_t every, Law law, Py_ssize_t workers):
+    """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
+    cdef History run = History()
+    cdef Boards source = Boards(frames[0])
+    run.target = Boards(frames.reshape(-1, *frames.shape[2:]))
+    run.frames, run.every = len(frames), every
+    face_memory(&source.stack, &run.target.stack, law)
+    with Team(workers) as team:
+        run.start(source, team, 2, every)
+
+
+def record_populations(boards, int64_t[:, ::1] counts, int64_t every, Law law, Py_ssize_t workers):
+    """Fill a zeroed array of (frames, boards)."""
+    cdef Populations run = Populations()
+    cdef Boards source = Boards(boards)
+    run.counts, run.frames, run.every = counts, len(counts), every
+    run.subtotals = Scratch(workers, workers * sizeof(int64_t))
+    face_memory(&source.stack, NULL, law)
+    with Team(workers) as team:
+        run.start(source, team, 2, every)

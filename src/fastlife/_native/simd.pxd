@@ -1,0 +1,92 @@
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+
+
+cdef extern from "kernels.h" nogil:
+    enum:
+        FL_MAX_VECTOR, FL_MAX_BACKENDS
+        FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE
+        FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_BARREN
+
+    ctypedef enum fl_edge:
+        FL_DEAD, FL_ALIVE, FL_WRAP
+
+    ctypedef enum fl_family:
+        FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL
+
+    ctypedef struct fl_rule:
+        fl_family family
+        uint8_t by_total[16]
+        uint8_t diagonals[2]
+        uint16_t terms[128]
+
+    ctypedef struct fl_format:
+        ptrdiff_t size
+        uint8_t significant[16]
+        uint8_t one[16]
+
+    ctypedef struct fl_tile:
+        uint32_t rows[24]
+        fl_tile *around[8]
+
+    ctypedef struct fl_kernels:
+        const char *name
+        ptrdiff_t vector_bytes
+        void (*mark_rows)(
+            uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
+            const uint8_t *below, fl_edge sides, const fl_rule *rule) noexcept nogil
+        void (*shift_row)(uint8_t *row, ptrdiff_t cols) noexcept nogil
+        void (*read_cells)(
+            uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
+            const fl_format *format) noexcept nogil
+        void (*write_cells)(
+            const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
+            const fl_format *format) noexcept nogil
+        void (*pack)(uint8_t *packed, uint8_t **lanes, ptrdiff_t count) noexcept nogil
+        void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count) noexcept nogil
+        void (*step_sheet)(
+            uint8_t *to, ptrdiff_t to_pitch, const uint8_t *source, ptrdiff_t pitch,
+            ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
+            const fl_rule *rule) noexcept nogil
+        void (*move_lanes)(
+            uint8_t *to, const uint8_t *source, ptrdiff_t width, int shift,
+            uint8_t lanes) noexcept nogil
+        void (*copy_columns)(
+            uint8_t *to, ptrdiff_t pitch, const uint8_t *source, ptrdiff_t source_pitch,
+            ptrdiff_t height, ptrdiff_t size) noexcept nogil
+        void (*copy_lanes)(
+            uint8_t *to, const uint8_t *source, ptrdiff_t size, const uint8_t *lanes) noexcept nogil
+        void (*compare_lanes)(
+            const uint8_t *one, const uint8_t *other, ptrdiff_t pitch, ptrdiff_t height,
+            ptrdiff_t width, uint8_t *differing) noexcept nogil
+        void (*count_lanes)(
+            const uint8_t *source, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
+            int64_t *counts) noexcept nogil
+        void (*step_tiles)(
+            fl_tile **tiles, ptrdiff_t count, int generations, const fl_rule *rule,
+            uint32_t *results, uint16_t *changes) noexcept nogil
+        void (*step_leaves)(
+            const uint16_t **leaves, int generations, const fl_rule *rule,
+            uint16_t *centre) noexcept nogil
+
+    int fl_usable_kernels(const fl_kernels **found)
+    void FL_PREFETCH(const void *address)
+
+
+cdef struct Physics:
+    const fl_kernels *kernels
+    fl_rule rule
+    fl_edge row_edge  # beyond the first and last rows
+    fl_edge col_edge
+
+
+cdef class Law:
+    cdef Physics seen[2][2]  # [transposed][mirrored]
+
+
+cdef inline Py_ssize_t divide_up(Py_ssize_t amount, Py_ssize_t unit) noexcept nogil:
+    return (amount + unit - 1) // unit
+
+
+cdef inline Py_ssize_t round_up(Py_ssize_t amount, Py_ssize_t unit) noexcept nogil:
+    return divide_up(amount, unit) * unit

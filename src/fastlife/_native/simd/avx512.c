@@ -1,0 +1,64 @@
+/* AVX-512 (F, BW and VL), switched on for this file alone. loops.h describes the operations. */
+#include "kernels.h"
+#ifdef FL_X86
+#include <string.h>
+
+#ifdef FL_EMULATE_AVX512
+#include FL_EMULATE_AVX512 /* a header that supplies the intrinsics, for tests on other processors */
+#else
+#include <immintrin.h>
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((target("avx512f,avx512bw,avx512vl"))), apply_to = function)
+#elif defined(__GNUC__)
+#pragma GCC target("avx512f,avx512bw,avx512vl")
+#endif
+#endif
+
+#define BACKEND avx512
+#define VEC_BYTES 64
+#define VEC_HAS_LOOKUP
+#define VEC_TERNARY _mm512_ternarylogic_epi32
+typedef __m512i vec;
+
+#define vec_load _mm512_loadu_si512
+#define vec_store _mm512_storeu_si512
+#define vec_and _mm512_and_si512
+#define vec_or _mm512_or_si512
+#define vec_xor _mm512_xor_si512
+#define vec_add8 _mm512_add_epi8
+#define vec_sub8 _mm512_sub_epi8
+#define vec_lookup8 _mm512_shuffle_epi8
+#define vec_shl32 _mm512_slli_epi32
+#define vec_shr32 _mm512_srli_epi32
+
+FL_INLINE __mmask64 first_bytes(ptrdiff_t n) { return (UINT64_C(1) << n) - 1; }
+FL_INLINE __m128i piece(const void *from) { return _mm_loadu_si128((const __m128i *)from); }
+
+FL_INLINE vec vec_load_part(const uint8_t *from, ptrdiff_t n) { return _mm512_maskz_loadu_epi8(first_bytes(n), from); }
+FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n) { _mm512_mask_storeu_epi8(to, first_bytes(n), v); }
+FL_INLINE vec vec_splat8(uint8_t value) { return _mm512_set1_epi8((char)value); }
+FL_INLINE vec vec_splat32(uint32_t value) { return _mm512_set1_epi32((int)value); }
+FL_INLINE vec vec_without(vec a, vec b) { return _mm512_andnot_si512(b, a); }
+FL_INLINE vec vec_clamp8(vec v) { return _mm512_min_epu8(v, vec_splat8(1)); }
+FL_INLINE vec vec_equal8(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)); }
+FL_INLINE vec vec_halve8(vec v) { return vec_lookup8(vec_splat32(0x01010000), v); }
+FL_INLINE vec vec_previous8(vec a, vec b) { return _mm512_alignr_epi8(b, _mm512_alignr_epi32(b, a, 12), 15); }
+FL_INLINE vec vec_previous32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 15); }
+FL_INLINE vec vec_next8(vec a, vec b) { return _mm512_alignr_epi8(_mm512_alignr_epi32(b, a, 4), a, 1); }
+FL_INLINE vec vec_next32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 1); }
+FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return _mm512_test_epi8_mask(v, v); }
+
+FL_INLINE vec vec_load_pieces(const void *const *pieces)
+{
+    vec v = _mm512_castsi128_si512(piece(pieces[0]));
+    v = _mm512_inserti32x4(v, piece(pieces[1]), 1);
+    v = _mm512_inserti32x4(v, piece(pieces[2]), 2);
+    return _mm512_inserti32x4(v, piece(pieces[3]), 3);
+}
+
+#include "loops.h"
+
+#if defined(__clang__) && !defined(FL_EMULATE_AVX512)
+#pragma clang attribute pop
+#endif
+#endif

@@ -1,0 +1,152 @@
+/* Rules as logic gates: each bit of a vector is a separate cell.
+ *
+ * Life has a circuit of its own. Every other rule is a polynomial over XOR and AND whose shape is
+ * fixed by its family. The coefficients are functions of two cells: the circuit computes all such
+ * functions into a small table, and the rule's `terms` pick from it. So nothing branches or is
+ * interpreted. circuits.py works out the terms, and must order the inputs as they are here.
+ */
+
+typedef struct { vec nw, n, ne, w, centre, e, sw, s, se; } window;
+
+/* A sum of three cells in binary. */
+typedef struct { vec ones, twos; } line_sum;
+
+/* The sum of three lines. Its ones and its twos each number 0 to 3, which is told by their parity
+ * and whether they disagree: a gate fewer than binary. */
+typedef struct { vec ones_odd, ones_mixed, twos_odd, twos_mixed; } total;
+
+FL_INLINE line_sum sum_line(vec a, vec b, vec c)
+{
+    line_sum sum = {parity(a, b, c), majority(a, b, c)};
+    return sum;
+}
+
+FL_INLINE total sum_lines(line_sum a, line_sum b, line_sum c)
+{
+    total sum = {parity(a.ones, b.ones, c.ones), disagree(a.ones, b.ones, c.ones),
+                 parity(a.twos, b.twos, c.twos), disagree(a.twos, b.twos, c.twos)};
+    return sum;
+}
+
+/* Nine cells sum to 3, or to 4 with the centre among them. */
+FL_INLINE vec life(total sum, vec centre)
+{
+    vec twos_fit = xor_without(sum.twos_mixed, sum.ones_odd, sum.ones_mixed);
+    vec three_or_four = and_equal(twos_fit, sum.ones_mixed, sum.twos_odd);
+    return and_either(three_or_four, sum.ones_odd, centre);
+}
+
+FL_INLINE vec term(const vec *table, const uint16_t *terms, int i)
+{
+    return *(const vec *)((const uint8_t *)table + terms[i]);
+}
+
+/* A polynomial in bits 1, 2 and 3 of the total. A coefficient is f(centre) ^ (bit 0 & g(centre)). */
+FL_INLINE vec totalistic(const uint16_t *terms, vec *table, total sum, vec centre)
+{
+    vec coefficient[5];
+    table[1] = vec_not(centre);
+    table[2] = centre;
+    table[5] = vec_without(sum.ones_odd, centre);
+    table[6] = vec_and(sum.ones_odd, centre);
+    table[7] = sum.ones_odd;
+    UNROLLED for (int i = 0; i < 5; i++)
+        coefficient[i] = vec_xor(term(table, terms, 2 * i), term(table, terms, 2 * i + 1));
+
+    vec carry = vec_xor(sum.ones_odd, sum.ones_mixed);
+    vec bit1 = vec_xor(carry, sum.twos_odd);
+    vec bit2 = xor_without(sum.twos_mixed, sum.twos_odd, carry);
+    vec bit3 = vec_without(vec_and(carry, sum.twos_odd), sum.twos_mixed);
+    vec next = xor_and(coefficient[0], bit1, xor_and(coefficient[1], bit2, coefficient[3]));
+    return xor_and(xor_and(next, bit2, coefficient[2]), bit3, coefficient[4]);
+}
+
+enum { TOTALISTIC_TABLE = 8 };
+
+/* Sets the entries that `totalistic` expects to find constant. */
+FL_INLINE void start_totalistic(vec *table)
+{
+    table[0] = table[4] = vec_splat8(0);
+    table[3] = vec_splat8(0xFF);
+}
+
+/* All 16 functions of two cells, by truth table: bit x + 2y of the index is the value at (x, y). */
+FL_INLINE void tabulate(vec *table, vec x, vec y)
+{
+    const vec odd[8] = {
+        vec_splat8(0), vec_without(x, y), vec_without(y, x), vec_xor(x, y), vec_and(x, y), x, y, vec_or(x, y),
+    };
+    UNROLLED for (int i = 0; i < 8; i++) {
+        table[2 * i] = odd[i];
+        table[15 - 2 * i] = vec_not(odd[i]);
+    }
+}
+
+/* Any function of the two tabulated cells and three more, from eight terms. */
+FL_INLINE vec of_five(const vec *table, const uint16_t *terms, vec x, vec y, vec z)
+{
+    vec by_x[4];
+    UNROLLED for (int i = 0; i < 4; i++)
+        by_x[i] = xor_and(term(table, terms, 2 * i), x, term(table, terms, 2 * i + 1));
+    return xor_and(xor_and(by_x[0], y, by_x[1]), z, xor_and(by_x[2], y, by_x[3]));
+}
+
+FL_INLINE void swap_where(vec where, vec *a, vec *b)
+{
+    vec difference = vec_and(where, vec_xor(*a, *b));
+    *a = vec_xor(*a, difference);
+    *b = vec_xor(*b, difference);
+}
+
+/* Reflects each neighbourhood until N >= S, W >= E and N + S >= W + E. That leaves six
+ * arrangements of those four cells, each with a function of the corners and the centre. */
+FL_INLINE vec isotropic(const uint16_t *terms, window v)
+{
+    vec table[16], coefficient[6];
+    vec flip = vec_without(v.s, v.n), mirror = vec_without(v.e, v.w);
+    swap_where(flip, &v.nw, &v.sw);
+    swap_where(flip, &v.ne, &v.se);
+    swap_where(mirror, &v.nw, &v.ne);
+    swap_where(mirror, &v.sw, &v.se);
+    tabulate(table, v.nw, v.se);
+    vec n = vec_or(v.n, v.s), s = vec_and(v.n, v.s), w = vec_or(v.w, v.e), e = vec_and(v.w, v.e);
+    swap_where(vec_or(vec_without(w, n), vec_without(e, s)), &v.ne, &v.sw);
+    vec north = vec_or(n, w), south = vec_or(s, e), west = vec_and(n, w), east = vec_and(s, e);
+
+    UNROLLED for (int i = 0; i < 6; i++) coefficient[i] = of_five(table, terms + 8 * i, v.ne, v.sw, v.centre);
+    vec next = xor_and(xor_and(coefficient[0], north, coefficient[1]), south, coefficient[2]);
+    vec with_west = xor_and(coefficient[3], south, xor_and(coefficient[4], east, coefficient[5]));
+    return xor_and(next, west, with_west);
+}
+
+/* The whole table of 512 entries, as a polynomial in N, S, W and E. */
+FL_INLINE vec general(const uint16_t *terms, window v)
+{
+    vec table[16], by_north_south[4];
+    tabulate(table, v.nw, v.se);
+    UNROLLED for (int i = 0; i < 4; i++) {
+        vec part[4];
+        UNROLLED for (int k = 0; k < 4; k++) part[k] = of_five(table, terms + 32 * i + 8 * k, v.ne, v.sw, v.centre);
+        by_north_south[i] = xor_and(xor_and(part[0], v.n, part[1]), v.s, xor_and(part[2], v.n, part[3]));
+    }
+    return xor_and(xor_and(by_north_south[0], v.w, by_north_south[1]), v.e,
+                   xor_and(by_north_south[2], v.w, by_north_south[3]));
+}
+
+/* Totalistic on a neighbourhood that may lack diagonals, as von Neumann and hexagonal ones do. */
+FL_INLINE vec fewer_corners(const fl_rule *rule, window v)
+{
+    const vec falling = vec_splat8(rule->diagonals[0]), rising = vec_splat8(rule->diagonals[1]);
+    vec table[TOTALISTIC_TABLE];
+    start_totalistic(table);
+    total sum = sum_lines(sum_line(vec_and(v.nw, falling), v.n, vec_and(v.ne, rising)),
+                          sum_line(v.w, v.centre, v.e),
+                          sum_line(vec_and(v.sw, rising), v.s, vec_and(v.se, falling)));
+    return totalistic(rule->terms, table, sum, v.centre);
+}
+
+FL_INLINE vec by_window(const fl_family family, const fl_rule *rule, window v)
+{
+    if (family == FL_ISOTROPIC) return isotropic(rule->terms, v);
+    return family == FL_GENERAL ? general(rule->terms, v) : fewer_corners(rule, v);
+}

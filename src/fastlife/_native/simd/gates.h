@@ -1,0 +1,57 @@
+/* Operations built from the basic ones. Each gate of three inputs is one instruction with
+ * ternary logic; without it, the compiler shares `a ^ b` between gates on the same inputs. */
+
+#ifdef VEC_TERNARY
+enum { A = 0xF0, B = 0xCC, C = 0xAA };
+#define GATE(name, truth_table, plain) \
+    FL_INLINE vec name(vec a, vec b, vec c) { return VEC_TERNARY(a, b, c, (truth_table) & 0xFF); }
+#else
+#define GATE(name, truth_table, plain) \
+    FL_INLINE vec name(vec a, vec b, vec c) { return plain; }
+#endif
+
+GATE(parity, A ^ B ^ C, vec_xor(vec_xor(a, b), c))
+GATE(disagree, (A ^ B) | (B ^ C), vec_or(vec_xor(a, b), vec_xor(b, c)))
+GATE(majority, (A & B) | ((A ^ B) & C), vec_or(vec_and(a, b), vec_and(vec_xor(a, b), c)))
+GATE(xor_and, A ^ (B & C), vec_xor(a, vec_and(b, c)))
+GATE(xor_without, A ^ (B & ~C), vec_xor(a, vec_without(b, c)))
+GATE(and_either, A & (B | C), vec_and(a, vec_or(b, c)))
+GATE(and_equal, A & ~(B ^ C), vec_without(a, vec_xor(b, c)))
+GATE(choose, (A & B) | (~A & C), vec_xor(c, vec_and(a, vec_xor(b, c))))
+
+FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
+
+/* Loads and stores of 0 < n <= VEC_BYTES bytes. */
+FL_INLINE vec load_some(const uint8_t *from, ptrdiff_t n)
+{
+    return n == VEC_BYTES ? vec_load(from) : vec_load_part(from, n);
+}
+
+FL_INLINE void store_some(uint8_t *to, vec v, ptrdiff_t n)
+{
+    if (n == VEC_BYTES) vec_store(to, v);
+    else vec_store_part(to, v, n);
+}
+
+/* 0xFF in the first 0 <= n <= VEC_BYTES bytes. */
+FL_INLINE vec leading_bytes(ptrdiff_t n)
+{
+    static const int64_t ones_then_zeros[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    return vec_load((const uint8_t *)ones_then_zeros + 64 - n);
+}
+
+/* Runs `statement` with `x` and `n` set to each whole vector of `count` bytes, then to the rest. */
+#define EACH_VECTOR(count, statement) do { \
+    ptrdiff_t x = 0; \
+    for (; x + VEC_BYTES <= (count); x += VEC_BYTES) { const ptrdiff_t n = VEC_BYTES; statement; } \
+    if (x < (count)) { const ptrdiff_t n = (count) - x; statement; } \
+} while (0)
+
+/* GCC and Clang keep a small array in registers only if every loop over it is unrolled early. */
+#if defined(__clang__)
+#define UNROLLED _Pragma("unroll")
+#elif defined(__GNUC__)
+#define UNROLLED _Pragma("GCC unroll 16")
+#else
+#define UNROLLED
+#endif

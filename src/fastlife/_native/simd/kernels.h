@@ -1,0 +1,97 @@
+/* The vector loops as Cython sees them: one table of routines for each instruction set. */
+#ifndef FASTLIFE_KERNELS_H
+#define FASTLIFE_KERNELS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#error "The kernels assume little-endian words; fastlife runs on NumPy alone here."
+#endif
+
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define FL_X86 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define FL_ARM 1
+#endif
+
+#ifdef _MSC_VER
+#define FL_INLINE static __forceinline
+#define FL_OUTLINE static __declspec(noinline)
+#define FL_PREFETCH(address) ((void)(address))
+#else
+#define FL_INLINE static inline __attribute__((always_inline))
+#define FL_OUTLINE static __attribute__((noinline))
+#define FL_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
+enum { FL_MAX_VECTOR = 64 };
+
+/* A wall's value is the state of its cells. */
+typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;
+
+/* From the cheapest circuit to the dearest. circuits.py picks one and works out its terms. */
+typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL } fl_family;
+
+typedef struct {
+    fl_family family;
+    uint8_t by_total[16]; /* for the sum of all nine cells: bit 0 is birth, bit 1 survival */
+    uint8_t diagonals[2]; /* 0xFF if NW and SE count; the same for NE and SW */
+    uint16_t terms[128];  /* byte offsets into a circuit's table of vectors */
+} fl_rule;
+
+/* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0. */
+typedef struct {
+    ptrdiff_t size;
+    uint8_t significant[16];
+    uint8_t one[16];
+} fl_format;
+
+enum { FL_TILE_SIDE = 24, FL_TILE_HALO = 4, FL_SQUARE_SIDE = 32, FL_LEAF_SIDE = 16 };
+
+/* Opposite directions add up to FL_SE. The last two are flags of step_tiles, not directions. */
+enum { FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_BARREN };
+
+typedef struct fl_tile {
+    uint32_t rows[FL_TILE_SIDE];
+    struct fl_tile *around[8];
+} fl_tile;
+
+/* Each routine is described where it is defined, in the header named above it. */
+typedef struct {
+    const char *name;
+    ptrdiff_t vector_bytes;
+    /* twopass.h */
+    void (*mark_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols,
+                      uint8_t *above, const uint8_t *below, fl_edge sides, const fl_rule *rule);
+    void (*shift_row)(uint8_t *row, ptrdiff_t cols);
+    /* convert.h */
+    void (*read_cells)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
+                       const fl_format *format);
+    void (*write_cells)(const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
+                        const fl_format *format);
+    void (*pack)(uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
+    void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
+    /* sheets.h */
+    void (*step_sheet)(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
+                       ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_rule *rule);
+    void (*move_lanes)(uint8_t *to, const uint8_t *from, ptrdiff_t width, int shift, uint8_t lanes);
+    void (*copy_columns)(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrdiff_t from_pitch,
+                         ptrdiff_t height, ptrdiff_t size);
+    void (*copy_lanes)(uint8_t *to, const uint8_t *from, ptrdiff_t size, const uint8_t *lanes);
+    void (*compare_lanes)(const uint8_t *one, const uint8_t *other, ptrdiff_t pitch,
+                          ptrdiff_t height, ptrdiff_t width, uint8_t *differing);
+    void (*count_lanes)(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
+                        int64_t *counts);
+    /* squares.h */
+    void (*step_tiles)(fl_tile **tiles, ptrdiff_t count, int generations, const fl_rule *rule,
+                       uint32_t *results, uint16_t *changes);
+    void (*step_leaves)(const uint16_t **leaves, int generations, const fl_rule *rule,
+                        uint16_t *centre);
+} fl_kernels;
+
+/* Fills `found` with the tables this processor can run, best first, and returns how many. */
+enum { FL_MAX_BACKENDS = 4 };
+int fl_usable_kernels(const fl_kernels **found);
+
+#endif

@@ -1,0 +1,59 @@
+/* Plain C: a vector is two 64-bit words. loops.h describes the operations. */
+#include "words.h"
+
+#define BACKEND portable
+#define VEC_BYTES 16
+typedef word_pair vec;
+
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+#define EACH_HALF(value) (UINT64_C(0x0000000100000001) * (uint32_t)(value))
+
+FL_INLINE vec pair(uint64_t low, uint64_t high) { vec v = {low, high}; return v; }
+FL_INLINE vec vec_load(const void *from) { vec v; memcpy(&v, from, sizeof v); return v; }
+FL_INLINE void vec_store(void *to, vec v) { memcpy(to, &v, sizeof v); }
+FL_INLINE vec vec_load_part(const uint8_t *from, ptrdiff_t n) { return load_words_part(from, n); }
+FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n) { store_words_part(to, v.low, v.high, n); }
+FL_INLINE vec vec_load_pieces(const void *const *pieces) { return vec_load(pieces[0]); }
+FL_INLINE vec vec_splat8(uint8_t value) { return pair(EACH_BYTE(value), EACH_BYTE(value)); }
+FL_INLINE vec vec_splat32(uint32_t value) { return pair(EACH_HALF(value), EACH_HALF(value)); }
+FL_INLINE vec vec_and(vec a, vec b) { return pair(a.low & b.low, a.high & b.high); }
+FL_INLINE vec vec_or(vec a, vec b) { return pair(a.low | b.low, a.high | b.high); }
+FL_INLINE vec vec_xor(vec a, vec b) { return pair(a.low ^ b.low, a.high ^ b.high); }
+FL_INLINE vec vec_without(vec a, vec b) { return pair(a.low & ~b.low, a.high & ~b.high); }
+FL_INLINE vec vec_add8(vec a, vec b) { return pair(a.low + b.low, a.high + b.high); }
+FL_INLINE vec vec_sub8(vec a, vec b) { return pair(a.low - b.low, a.high - b.high); }
+FL_INLINE vec vec_shl32(vec v, int n) { return vec_and(pair(v.low << n, v.high << n), vec_splat32(~0u << n)); }
+FL_INLINE vec vec_shr32(vec v, int n) { return vec_and(pair(v.low >> n, v.high >> n), vec_splat32(~0u >> n)); }
+FL_INLINE vec vec_halve8(vec v) { return vec_and(pair(v.low >> 1, v.high >> 1), vec_splat8(1)); }
+
+FL_INLINE vec vec_clamp8(vec v)
+{
+    vec top_bits = vec_or(v, vec_add8(vec_and(v, vec_splat8(0x7F)), vec_splat8(0x7F)));
+    return vec_and(pair(top_bits.low >> 7, top_bits.high >> 7), vec_splat8(1));
+}
+
+FL_INLINE vec vec_equal8(vec a, vec b)
+{
+    vec differs = vec_clamp8(vec_xor(a, b));
+    return pair(~(differs.low * 0xFF), ~(differs.high * 0xFF));
+}
+
+/* The 128 bits that start `bits` into three words. */
+FL_INLINE vec funnel(uint64_t a, uint64_t b, uint64_t c, int bits)
+{
+    return pair(a >> bits | b << (64 - bits), b >> bits | c << (64 - bits));
+}
+
+FL_INLINE vec vec_previous8(vec a, vec b) { return funnel(a.high, b.low, b.high, 56); }
+FL_INLINE vec vec_previous32(vec a, vec b) { return funnel(a.high, b.low, b.high, 32); }
+FL_INLINE vec vec_next8(vec a, vec b) { return funnel(a.low, a.high, b.low, 8); }
+FL_INLINE vec vec_next32(vec a, vec b) { return funnel(a.low, a.high, b.low, 32); }
+
+FL_INLINE uint64_t vec_nonzero_bytes(vec v)
+{
+    const uint64_t gather = UINT64_C(0x0102040810204080); /* bit 0 of each byte to the top byte */
+    v = vec_clamp8(v);
+    return v.low * gather >> 56 | v.high * gather >> 56 << 8;
+}
+
+#include "loops.h"

@@ -1,0 +1,151 @@
+/* Loops over packed sheets, whose layout sheet.pyx describes. Every bit of a byte is a separate
+ * lane, so a cell's neighbours are the same bit `element` bytes to either side and a `pitch` up
+ * and down, and nothing is shifted. Rows are padded, and loops run on to the end of a vector. */
+
+/* Rows walked down before moving a vector to the right. The lines of the cache that they touch
+ * must stay in L1 until then; each walk costs two more rows of sums. */
+enum { STRIP_ROWS = 32 };
+
+FL_INLINE line_sum sum_row(const uint8_t *cells, ptrdiff_t element)
+{
+    return sum_line(vec_load(cells - element), vec_load(cells + element), vec_load(cells));
+}
+
+/* Walks down one vector's width, using each row's sums for three rows of results. */
+FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
+                          ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t element,
+                          const uint16_t *terms, vec *table)
+{
+    line_sum up = sum_row(from - pitch, element), here = sum_row(from, element);
+#define STEP_ROW { \
+        line_sum down = sum_row(from + pitch, element); \
+        total sum = sum_lines(up, here, down); \
+        vec centre = vec_load(from); \
+        vec_store(to, is_life ? life(sum, centre) : totalistic(terms, table, sum, centre)); \
+        up = here, here = down, from += pitch, to += to_pitch; \
+    }
+    for (; height >= 4; height -= 4) { STEP_ROW STEP_ROW STEP_ROW STEP_ROW }
+    for (; height; height--) STEP_ROW
+#undef STEP_ROW
+}
+
+FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
+                         ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
+                         const fl_rule *rule)
+{
+    if (family == FL_LIFE || family == FL_TOTALISTIC) {
+        vec table[TOTALISTIC_TABLE];
+        uint16_t terms[10];
+        memcpy(terms, rule->terms, sizeof terms);
+        start_totalistic(table);
+        for (ptrdiff_t y = 0, rows; y < height; y += rows) {
+            rows = height - y < STRIP_ROWS * 3 / 2 ? height - y : STRIP_ROWS;
+            for (ptrdiff_t x = 0; x < width; x += VEC_BYTES)
+                step_strip(family == FL_LIFE, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
+                           pitch, rows, element, terms, table);
+        }
+        return;
+    }
+    for (ptrdiff_t y = 0; y < height; y++) {
+        for (ptrdiff_t x = 0; x < width; x += VEC_BYTES) {
+            const uint8_t *here = from + y * pitch + x, *up = here - pitch, *down = here + pitch;
+            window cells = {vec_load(up - element),   vec_load(up),   vec_load(up + element),
+                            vec_load(here - element), vec_load(here), vec_load(here + element),
+                            vec_load(down - element), vec_load(down), vec_load(down + element)};
+            vec_store(to + y * to_pitch + x, by_window(family, rule, cells));
+        }
+    }
+}
+
+/* One generation of `height` rows of `width` bytes, from one buffer to another. */
+static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
+                       ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_rule *rule)
+{
+#define CASE(family) case family: step_rows(family, to, to_pitch, from, pitch, height, width, element, rule); break
+    switch (rule->family) {
+        CASE(FL_LIFE);
+        CASE(FL_TOTALISTIC);
+        CASE(FL_FEWER_CORNERS);
+        CASE(FL_ISOTROPIC);
+        CASE(FL_GENERAL);
+    }
+#undef CASE
+}
+
+/* Sets the `lanes` of a row to those `shift` bits higher (or lower, if negative) in another. */
+static void move_lanes(uint8_t *to, const uint8_t *from, ptrdiff_t width, int shift, uint8_t lanes)
+{
+    const vec mask = vec_splat8(lanes);
+    const int down = shift > 0 ? shift : 0, up = down - shift;
+    for (ptrdiff_t x = 0; x < width; x += VEC_BYTES)
+        vec_store(to + x, choose(mask, vec_shl32(vec_shr32(vec_load(from + x), down), up), vec_load(to + x)));
+}
+
+/* Copies `size` bytes to each of `height` rows. A `from_pitch` of 0 repeats one source. */
+static void copy_columns(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrdiff_t from_pitch,
+                         ptrdiff_t height, ptrdiff_t size)
+{
+#define COPY(bytes) for (; height; height--, to += pitch, from += from_pitch) memcpy(to, from, bytes); break
+    switch (size) { /* a constant size is a single move, not a call */
+        case 1: COPY(1);
+        case 2: COPY(2);
+        case 4: COPY(4);
+        case 8: COPY(8);
+        case 16: COPY(16);
+        case 32: COPY(32);
+        default: COPY((size_t)size);
+    }
+#undef COPY
+}
+
+/* Copies the bits that are set in `lanes`, a vector's worth of bytes. */
+static void copy_lanes(uint8_t *to, const uint8_t *from, ptrdiff_t size, const uint8_t *lanes)
+{
+    const vec mask = vec_load(lanes);
+    for (ptrdiff_t x = 0; x < size; x += VEC_BYTES)
+        vec_store(to + x, choose(mask, vec_load(from + x), vec_load(to + x)));
+}
+
+/* Sets each bit of `differing`, a vector's worth of bytes, at which two sheets differ anywhere. */
+static void compare_lanes(const uint8_t *one, const uint8_t *other, ptrdiff_t pitch,
+                          ptrdiff_t height, ptrdiff_t width, uint8_t *differing)
+{
+    const ptrdiff_t last = (width - 1) / VEC_BYTES * VEC_BYTES;
+    vec inside = vec_splat8(0), at_end = inside;
+    for (; height; height--, one += pitch, other += pitch) {
+        for (ptrdiff_t x = 0; x < last; x += VEC_BYTES)
+            inside = vec_or(inside, vec_xor(vec_load(one + x), vec_load(other + x)));
+        at_end = vec_or(at_end, vec_xor(vec_load(one + last), vec_load(other + last)));
+    }
+    vec_store(differing, vec_or(inside, vec_and(at_end, leading_bytes(width - last))));
+}
+
+/* Adds to counts[k * VEC_BYTES + b] the set bits k of bytes b, b + VEC_BYTES and so on. Counts
+ * gather in half bytes and then in bytes, each emptied just before it could overflow. */
+static void count_lanes(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
+                        int64_t *counts)
+{
+    const ptrdiff_t last = (width - 1) / VEC_BYTES * VEC_BYTES;
+    const vec zero = vec_splat8(0), low_half = vec_splat8(0x0F), in_row = leading_bytes(width - last);
+    ptrdiff_t x = 0;
+    while (height) {
+        vec bytes[8] = {zero, zero, zero, zero, zero, zero, zero, zero};
+        uint8_t flat[8 * VEC_BYTES];
+        for (int batch = 0; batch < 255 / 15 && height; batch++) {
+            vec nibbles[4] = {zero, zero, zero, zero};
+            for (int i = 0; i < 15 && height; i++) {
+                vec bits = vec_load(from + x);
+                if (x == last) bits = vec_and(bits, in_row), x = 0, from += pitch, height--;
+                else x += VEC_BYTES;
+                UNROLLED for (int k = 0; k < 4; k++)
+                    nibbles[k] = vec_add8(nibbles[k], vec_and(vec_shr32(bits, k), vec_splat8(0x11)));
+            }
+            UNROLLED for (int k = 0; k < 4; k++) {
+                bytes[k] = vec_add8(bytes[k], vec_and(nibbles[k], low_half));
+                bytes[k + 4] = vec_add8(bytes[k + 4], vec_and(vec_shr32(nibbles[k], 4), low_half));
+            }
+        }
+        UNROLLED for (int k = 0; k < 8; k++) vec_store(flat + k * VEC_BYTES, bytes[k]);
+        for (int i = 0; i < 8 * VEC_BYTES; i++) counts[i] += flat[i];
+    }
+}

@@ -1,0 +1,177 @@
+"""Threads and Ctrl-C for work that runs without the GIL.
+
+Helpers are plain system threads that never touch Python. They sleep in a pool between calls, and
+each call borrows its own, so calls from several Python threads never wait for one another.
+"""
+
+import os
+
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
+                               PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock)
+from cpython.ref cimport Py_INCREF
+from cpython.time cimport monotonic
+
+
+cdef extern from "pythread.h" nogil:
+    unsigned long PyThread_start_new_thread(void (*function)(void *) noexcept nogil, void *argument)
+    int PyThread_acquire_lock_timed(PyThread_type_lock lock, long long microseconds, int interrupt)
+    unsigned long PYTHREAD_INVALID_THREAD_ID
+
+
+# Taking the GIL can cost a busy thread's 5 ms turn, so look rarely, but well within 0.2 s.
+cdef double SECONDS_BETWEEN_LOOKS = 0.04
+# In cell updates: a millisecond for the slowest rule, and a hundred clock readings for the fastest.
+cdef int64_t WORK_BETWEEN_CLOCK_READINGS = 1 << 19
+# About what waking a sleeping thread costs, so spinning can waste no more than it may save.
+cdef double SPIN_SECONDS = 50e-6
+
+
+cdef class Watch:
+    """Runs signal handlers now and then, and keeps what they raise until the work has stopped."""
+
+    cdef bint keep_going(self, Py_ssize_t seat, int64_t work) noexcept nogil:
+        if seat == 0:
+            self.unwatched_work += work
+            if self.unwatched_work >= WORK_BETWEEN_CLOCK_READINGS:
+                self.unwatched_work = 0
+                self.look_for_signals()
+        return not self.stopped
+
+    cdef void look_for_signals(self) noexcept nogil:
+        self.now = monotonic()
+        if self.stopped or self.now < self.next_look:
+            return
+        if self.next_look:
+            with gil:
+                try:
+                    PyErr_CheckSignals()
+                except BaseException as error:
+                    self.error = error
+                    self.stopped = True
+        self.next_look = self.now + SECONDS_BETWEEN_LOOKS
+
+    cdef int finish(self) except -1:
+        error, self.error = self.error, None
+        if error is not None:
+            raise error
+        return 0
+
+
+cdef class Helper:
+    cdef PyThread_type_lock start, done  # each is held until it is released as a signal
+    cdef void *team
+    cdef Py_ssize_t seat
+
+    def __dealloc__(self):
+        if self.start:
+            PyThread_free_lock(self.start)
+        if self.done:
+            PyThread_free_lock(self.done)
+
+
+cdef list idle = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=idle.clear)  # the threads stay with the parent
+
+
+cdef bint spin_for(PyThread_type_lock lock) noexcept nogil:
+    cdef double give_up = monotonic() + SPIN_SECONDS
+    while not PyThread_acquire_lock(lock, NOWAIT_LOCK):
+        if monotonic() > give_up:
+            return False
+    return True
+
+
+cdef void serve(void *helper) noexcept nogil:
+    while True:
+        if not spin_for((<Helper>helper).start):
+            PyThread_acquire_lock((<Helper>helper).start, WAIT_LOCK)
+        (<Team>(<Helper>helper).team).work((<Helper>helper).seat)
+        PyThread_release_lock((<Helper>helper).done)
+
+
+cdef Helper borrow_helper():
+    """Return None if the system will start no more threads."""
+    try:
+        return idle.pop()
+    except IndexError:
+        pass
+    cdef Helper helper = Helper()
+    helper.start, helper.done = PyThread_allocate_lock(), PyThread_allocate_lock()
+    if not helper.start or not helper.done:
+        return None
+    PyThread_acquire_lock(helper.start, WAIT_LOCK)
+    PyThread_acquire_lock(helper.done, WAIT_LOCK)
+    if PyThread_start_new_thread(serve, <void *>helper) == PYTHREAD_INVALID_THREAD_ID:
+        return None
+    Py_INCREF(helper)  # the thread's own reference: it never ends
+    return helper
+
+
+cdef class Team(Watch):
+    """The calling thread and up to `workers - 1` helpers, for one `with` block."""
+
+    def __cinit__(self, Py_ssize_t workers):
+        cdef Helper helper
+        self.size = 1
+        self.helpers = []
+        if workers == 1:
+            return
+        self.seats = <void **>PyMem_Malloc(workers * sizeof(void *))
+        self.counter_lock = PyThread_allocate_lock()
+        if not self.seats or not self.counter_lock:
+            raise MemoryError("no memory for threads; pass workers=1")
+        while self.size < workers:
+            helper = borrow_helper()
+            if helper is None:
+                break
+            self.helpers.append(helper)
+            helper.team, helper.seat = <void *>self, self.size
+            self.seats[self.size] = <void *>helper
+            self.size += 1
+
+    def __dealloc__(self):
+        PyMem_Free(self.seats)
+        if self.counter_lock:
+            PyThread_free_lock(self.counter_lock)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        idle.extend(self.helpers)
+        self.finish()
+
+    cdef void share(self, Task task, void *context, Py_ssize_t count,
+                    Py_ssize_t seat) noexcept nogil:
+        """Run every one of `count` tasks. A task that shares again does all that work itself."""
+        cdef Py_ssize_t i, seats = min(self.size, count)
+        cdef PyThread_type_lock done
+        if self.sharing or seats <= 1:
+            for i in range(count):
+                task(context, i, seat)
+            return
+        self.task, self.context, self.next_index, self.task_count = task, context, 0, count
+        self.sharing = True
+        for i in range(1, seats):
+            PyThread_release_lock((<Helper>self.seats[i]).start)
+        self.work(0)
+        for i in range(1, seats):
+            done = (<Helper>self.seats[i]).done
+            if not spin_for(done):
+                while not PyThread_acquire_lock_timed(done, <int>(SECONDS_BETWEEN_LOOKS * 5e5), 0):
+                    self.look_for_signals()
+        self.sharing = False
+
+    cdef void work(self, Py_ssize_t seat) noexcept nogil:
+        cdef Py_ssize_t index
+        while True:
+            PyThread_acquire_lock(self.counter_lock, WAIT_LOCK)
+            index = self.next_index
+            self.next_index += 1
+            PyThread_release_lock(self.counter_lock)
+            if index >= self.task_count:
+                return
+            self.task(self.context, index, seat)

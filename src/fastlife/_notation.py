@@ -1,0 +1,139 @@
+"""Rule strings to tables and back: B/S, Hensel's isotropic letters, and MAP."""
+
+import base64
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from fastlife import _tables
+from fastlife._tables import CELLS, CENTRE, NW, SE, E, N, S, W
+
+# One neighbourhood for each letter, which also stands for its rotations and reflections.
+_EXAMPLES = {
+    1: {"c": 1, "e": 2},
+    2: {"a": 3, "c": 5, "e": 10, "i": 40, "k": 12, "n": 68},
+    3: dict(zip("aceijknqry", (11, 69, 42, 7, 14, 98, 13, 70, 41, 97), strict=True)),
+    4: dict(
+        zip("aceijknqrtwyz", (15, 325, 170, 45, 106, 99, 71, 102, 43, 105, 78, 101, 108), strict=True)
+    ),
+}
+_NEIGHBOURHOODS = {"": _tables.MOORE, "V": _tables.VON_NEUMANN, "H": _tables.HEXAGONAL}
+# The cells that number a MAP rule's bits, by its length. Hexagonal order is that of Golly's
+# QuickLife and HashLife.
+_MAP_CELLS = {86: CELLS, 22: (S, SE, W, CENTRE, E, NW, N), 6: (N, W, CENTRE, E, S)}
+
+_LIST = r"(?:[0-9](?:-?[aceijknqrtwyz]+)?)*"
+_BIRTH, _SURVIVAL = f"(?P<birth>{_LIST})", f"(?P<survival>{_LIST})"
+_SPELLINGS = (
+    f"b{_BIRTH}(?:(?:[/_]s?|s){_SURVIVAL})?",
+    f"s{_SURVIVAL}(?:(?:[/_]b?|b){_BIRTH})?",
+    f"{_SURVIVAL}[/_]b?{_BIRTH}",
+    f"{_BIRTH}[/_]s{_SURVIVAL}",
+)
+_OTHER_FAMILIES = {
+    r"[^/]*/[^/]*/[cg]?\d+[vh]?|g\d+b\d*s\d*": "a Generations rule, with more than two states",
+    r"r\d+,.*": "a Larger than Life rule",
+    r"w\d+": "a one-dimensional (Wolfram) rule",
+    r".*(history|super)": "a History or Super rule, with more than two states",
+    r"(?![bs][0-9/bs])[a-z][\w.+-]{2,}": "the name of a rule table",
+}
+
+
+def parse_table(text: str) -> bytes:
+    """Raise a ValueError that continues the words "rule ... "."""
+    if text.startswith("MAP"):
+        return _parse_map(text[3:])
+    lower = text.lower() if text.isascii() else text
+    if lower == "life":
+        return _tables.LIFE
+    suffix = lower[-1] if lower.endswith(("v", "h")) else ""
+    for spelling in _SPELLINGS:
+        if match := re.fullmatch(spelling, lower.removesuffix(suffix)):
+            lists = match["birth"] or "", match["survival"] or ""
+            if "_" in lower and not re.search("[a-z]", "".join(lists)):
+                raise ValueError("has '_', which is only for rules with Hensel letters; write '/'")
+            birth, survival = (_parse_list(digits, suffix.upper()) for digits in lists)
+            return bytes(n & ~CENTRE in (survival if n & CENTRE else birth) for n in range(512))
+    for pattern, family in _OTHER_FAMILIES.items():
+        if re.fullmatch(pattern, lower):
+            raise _unsupported(family)
+    raise ValueError("cannot be read; write one such as 'B3/S23', 'B2-a/S12' or 'MAP' and base64")
+
+
+def _unsupported(family: str) -> ValueError:
+    return ValueError(
+        f"is {family}; fastlife runs two-state rules on the 3x3 neighbourhood, such as 'B3/S23'"
+    )
+
+
+def _parse_map(data: str) -> bytes:
+    if not (match := re.fullmatch(r"([A-Za-z0-9+/]+?)(==)?(/\d{1,3})?", data)):
+        raise ValueError("has characters after MAP that are not base64")
+    if match[3] and len(match[1]) in _MAP_CELLS:
+        raise _unsupported("a Generations rule, with more than two states")
+    data = data.removesuffix("==")
+    if len(data) not in _MAP_CELLS or "=" in data:
+        raise ValueError(f"has {len(data)} characters after MAP; it needs 86, 22 or 6")
+    bits = np.unpackbits(np.frombuffer(base64.b64decode(data + "=="), np.uint8))
+    return bytes(bits[_tables.renumber(_MAP_CELLS[len(data)])])
+
+
+def _parse_list(text: str, suffix: str) -> set[int]:
+    """Return the arrangements of neighbours that a birth or survival list covers."""
+    neighbours = _NEIGHBOURHOODS[suffix]
+    items = re.findall(r"(\d)(-?)([a-z]*)", text)
+    covered = set()
+    for digit, minus, letters in dict.fromkeys(items):
+        count = int(digit)
+        if count > neighbours.bit_count():
+            raise ValueError(f"counts {count} neighbours, but a cell has {neighbours.bit_count()}")
+        if letters and suffix:
+            raise ValueError(f"has Hensel letters, which cannot go with a final {suffix}")
+        if unknown := set(letters) - set(_shapes(count)):
+            known = "".join(_shapes(count)) or "no letters"
+            raise ValueError(f"has {digit}{min(unknown)}, but {digit} takes {known}")
+        if (minus or not letters) and len({item for item in items if item[0] == digit}) > 1:
+            raise ValueError(f"lists {digit} twice in ways that conflict; write it once")
+        chosen = {n for letter in letters for n in _shapes(count)[letter]}
+        if minus or not letters:
+            chosen ^= {n for n in range(512) if (n & neighbours).bit_count() == count}
+        covered |= chosen
+    return covered
+
+
+@cache
+def _shapes(count: int) -> dict[str, set[int]]:
+    """Return the arrangements under each letter. Those of 5 to 7 complement those of 3 to 1."""
+    examples = _EXAMPLES.get(min(count, 8 - count), {})
+    flip = _tables.MOORE if count > 4 else 0
+    return {letter: set(_symmetries(example ^ flip)) for letter, example in examples.items()}
+
+
+def _symmetries(number: int) -> Iterator[int]:
+    for reflection in (_tables.MIRRORED, _tables.TRANSPOSED) * 4:
+        number = int(reflection[number])
+        yield number
+
+
+def spell_table(table: bytes) -> str:
+    for suffix, neighbours in _NEIGHBOURHOODS.items():
+        if counts := _tables.as_counts(table, neighbours):
+            birth, survival = ("".join(map(str, sorted(digits))) for digits in counts)
+            return f"B{birth}/S{survival}{suffix}"
+    if _tables.is_isotropic(table):
+        return f"B{_spell_list(table, 0)}/S{_spell_list(table, CENTRE)}"
+    packed = np.packbits(np.frombuffer(table, np.uint8)).tobytes()
+    return "MAP" + base64.b64encode(packed).decode().rstrip("=")
+
+
+def _spell_list(table: bytes, centre: int) -> str:
+    text = "0" * table[centre]
+    for count in range(1, 8):
+        shapes = _shapes(count)
+        present = "".join(letter for letter in shapes if table[min(shapes[letter]) + centre])
+        absent = "".join(letter for letter in shapes if letter not in present)
+        if present:
+            text += f"{count}{min(present, '-' + absent, key=len) if absent else ''}"
+    return text + "8" * table[_tables.MOORE + centre]

@@ -1,0 +1,21 @@
+"""The fallback, in Python and NumPy. `_backend.Backend` describes these names."""
+
+from fastlife._python.bands import Law
+from fastlife._python.runs import (
+    advance,
+    find_cycles,
+    laws,
+    record_history,
+    record_populations,
+    try_step,
+)
+
+__all__ = [
+    "Law",
+    "advance",
+    "find_cycles",
+    "laws",
+    "record_history",
+    "record_populations",
+    "try_step",
+]

@@ -1,0 +1,16 @@
+"""Type names that several modules share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Bytes: TypeAlias = NDArray[np.uint8]
+Ints: TypeAlias = NDArray[np.int64]
+Integer: TypeAlias = int | np.integer[Any]
+Bounds: TypeAlias = tuple[int, int, int, int]  # top, left, bottom, right; half-open
+Edges: TypeAlias = tuple[int, int]  # beyond the rows and beyond the columns
+
+# The same as fl_edge in the kernels. A wall's value is the state of its cells.
+DEAD, ALIVE, WRAP = range(3)

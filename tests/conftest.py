@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from fastlife import _backend
+
+# A missing extension raises here and fails the whole suite.
+BACKENDS = _backend.usable()
+if chosen := os.environ.get("FASTLIFE_TEST_BACKENDS"):
+    assert set(chosen.split(",")) <= set(BACKENDS), f"this machine runs only {BACKENDS}"
+    BACKENDS = chosen.split(",")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("FASTLIFE_TEST_EXAMPLES", "150")),
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def _using(request):
+    before = _backend.name
+    _backend.select(request.param)
+    yield request.param
+    _backend.select(before)
+
+
+backend = pytest.fixture(_using, name="backend", params=BACKENDS)
+native = pytest.fixture(_using, name="native", params=[n for n in BACKENDS if n != "python"])
+# For behaviour that does not depend on the instruction set: the best one, and the fallback.
+twin = pytest.fixture(_using, name="twin", params=list(dict.fromkeys([BACKENDS[0], BACKENDS[-1]])))

@@ -1,0 +1,169 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+import reference
+from hypothesis import given
+from hypothesis import strategies as st
+from reference import map_rule
+
+import fastlife
+from fastlife import Rule
+
+# Every neighbourhood, in the order of a MAP rule's bits.
+NEIGHBOURHOODS = (np.arange(512)[:, None] >> np.arange(8, -1, -1) & 1).reshape(512, 3, 3)
+LETTERS = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""]
+
+
+def table(rule):
+    return reference.evolve(NEIGHBOURHOODS, rule=rule)[:, 1, 1].astype(bool)
+
+
+@pytest.mark.parametrize(
+    ("canonical", "spellings"),
+    [
+        ("B3/S23", "b3s23 S23/B3 s23b3 B3/23 23/B3 S23/3 3/S23 23/3 Life LIFE B33/S322 B3/S23:T"),
+        ("B3/S23", "B3aceijknqry/S23 B3/S23:P0,0"),
+        ("B36/S23", "23/36"),
+        ("B23/S3", "3/23"),
+        ("B3/S", "B3 B3/ /3"),
+        ("B/S", "/ B/S B/SV"),
+        ("B2/S013V", "b2s013v 013/2V"),
+        ("B2/S34H", "34/2h"),
+        ("B2-a/S12", "B2ceikn/S12 B2-A_S12 12/2-a B2c2eikn/S12"),
+        ("B2ace/S", "B2eca B2-ikn"),
+        ("B1c/S", "B1-e"),
+        ("B3/S23:T30,30", "B3/S23:t30 Life:T30,30"),
+        ("B3/S23:P5,7", "23/3:p5,7"),
+    ],
+)
+def test_spellings(canonical, spellings):
+    for spelling in spellings.split():
+        assert str(Rule(spelling)) == canonical
+        assert Rule(spelling) == Rule(canonical)
+        assert hash(Rule(spelling)) == hash(Rule(canonical))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mask"), [("", "111/101/111"), ("V", "010/101/010"), ("H", "110/101/011")]
+)
+@given(data=st.data())
+def test_counts_mean_what_they_say(suffix, mask, data):
+    mask = reference.picture(mask)
+    birth, survival = (data.draw(st.lists(st.integers(0, int(mask.sum())))) for _ in "BS")
+    counts = (NEIGHBOURHOODS * mask).sum(axis=(1, 2))
+    expected = np.where(NEIGHBOURHOODS[:, 1, 1], np.isin(counts, survival), np.isin(counts, birth))
+    text = f"B{''.join(map(str, birth))}/S{''.join(map(str, survival))}{suffix}"
+    assert np.array_equal(table(text), expected)
+    assert Rule(map_rule(expected)) == Rule(text)
+
+
+def test_hensel_letters_cover_each_arrangement_once():
+    covered = np.zeros(512, int)
+    for count, letters in enumerate(LETTERS):
+        for letter in letters or [""]:
+            shapes = NEIGHBOURHOODS[chosen := table(f"B{count}{letter}/S")]
+            orbit = [np.rot90(shape, k) for shape in (shapes[0], shapes[0].T) for k in range(4)]
+            assert {shape.tobytes() for shape in shapes} == {shape.tobytes() for shape in orbit}
+            assert shapes[0].sum() == count
+            covered += chosen
+    assert np.array_equal(covered, 1 - NEIGHBOURHOODS[:, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "number"),
+    {"2k": 12, "3y": 97, "4w": 78, "5a": 79, "5j": 103, "5r": 109, "6i": 365, "7c": 239}.items(),
+)
+def test_hensel_letters_name_the_published_shapes(name, number):
+    assert table(f"B{name}/S")[number]
+    assert table(f"B/S{name}")[number + 16]
+
+
+isotropic_lists = st.tuples(
+    *(
+        st.sets(st.sampled_from([f"{count}{letter}" for letter in letters or [""]])).map("".join)
+        for count, letters in enumerate(LETTERS)
+    )
+).map("".join)
+any_rule = st.one_of(
+    st.builds("B{}/S{}".format, isotropic_lists, isotropic_lists),
+    st.lists(st.booleans(), min_size=512, max_size=512).map(map_rule),
+    st.from_regex(r"B0?1?2?3?4?5?6?7?8?/S0?1?2?3?4?5?6?7?8?|B0?1?2?3?4?/S0?1?2?3?4?[VH]", fullmatch=True),
+)
+
+
+@given(any_rule)
+def test_canonical_spelling_reads_back(text):
+    assert np.array_equal(table(str(Rule(text))), table(text))
+
+
+@given(rule=any_rule)
+def test_every_circuit_computes_its_whole_table(backend, rule):
+    assert np.array_equal(fastlife.evolve(NEIGHBOURHOODS, rule=rule)[:, 1, 1], table(rule))
+    side_by_side = np.hstack(NEIGHBOURHOODS)
+    assert np.array_equal(fastlife.evolve(side_by_side, rule=rule)[1, 1::3], table(rule))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [(row, col) for row in range(3) for col in range(3)],
+        [(2, 1), (2, 2), (1, 0), (1, 1), (1, 2), (0, 0), (0, 1)],
+        [(0, 1), (1, 0), (1, 1), (1, 2), (2, 1)],
+    ],
+)
+def test_map_bit_order(cells):
+    for place, (row, col) in enumerate(reversed(cells)):
+        copies_one_cell = map_rule(np.arange(2 ** len(cells)) >> place & 1)
+        for text in (copies_one_cell, copies_one_cell.rstrip("=")):
+            assert np.array_equal(table(text), NEIGHBOURHOODS[:, row, col])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("B39/S23", "9 neighbours"),
+        ("B5/S2V", "5 neighbours"),
+        ("B3/S23x", "cannot be read"),
+        ("B3/S23 B4", "cannot be read"),
+        ("23", "cannot be read"),
+        ("", "cannot be read"),
+        ("B2-/S", "cannot be read"),
+        ("B\N{ARABIC-INDIC DIGIT THREE}/S23", "cannot be read"),
+        ("B3_S23", "Hensel"),
+        ("B2z/S", "takes aceikn"),
+        ("B0c/S", "no letters"),
+        ("B22a/S", "twice"),
+        ("B2a/S2H", "final H"),
+        ("MAPAAAA", "86, 22 or 6"),
+        ("MAPAAAA*A", "base64"),
+        ("MAPAAAAAA/3", "Generations"),
+        ("345/2/4", "Generations"),
+        ("B2/S345/C4", "Generations"),
+        ("R5,C2,S33-57,B34-45", "Larger than Life"),
+        ("W110", "one-dimensional"),
+        ("LifeHistory", "History"),
+        ("Byl-Loop", "rule table"),
+        ("B3/S23:K30*,20", "Klein bottle"),
+        ("B3/S23:C30,20", "cross-surface"),
+        ("B3/S23:S30", "sphere"),
+        ("B3/S23:T30+5,20", "shifted torus"),
+        ("B3/S23:T0,7", "cylinder"),
+        ("B3/S23:P0,5", "strip"),
+        ("B3/S23:T5,5x", "cannot be read"),
+        ("B3/S23:", "cannot be read"),
+    ],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        Rule(text)
+
+
+def test_rules_are_values():
+    rule = Rule("B36/S23:T4,5")
+    assert rule == Rule(rule) == copy.deepcopy(rule) == pickle.loads(pickle.dumps(rule))
+    assert rule != Rule("B36/S23")
+    assert rule != str(rule)
+    with pytest.raises(AttributeError):
+        rule._table = b""
