@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -38,7 +39,8 @@ def extension(source: str) -> Extension:
     return Extension(
         f"fastlife._native.{name}",
         [source, *(paths(SIMD, "*.c") if links_the_loops else [])],
-        include_dirs=[SIMD.as_posix()],
+        include_dirs=[SIMD.as_posix(), numpy.get_include()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         depends=paths(SIMD, "*.h" if links_the_loops else "kernels.h"),
         extra_compile_args=FLAGS,
         optional=not REQUIRED,

@@ -12,7 +12,7 @@ from fastlife._types import Array, Bytes, Edges, Ints
 class Backend(Protocol):
     """What both packages offer. Boards are never empty, and have shape (boards, rows, cols)."""
 
-    laws: dict[tuple[Any, Any], Any]  # by the caller's (rule, boundary), for try_step
+    laws: dict[Any, dict[Any, Any]]  # by the caller's rule and then boundary, for try_step
 
     def instruction_sets(self) -> list[str]: ...
     def Law(self, instruction_set: str, table: bytes, edges: Edges) -> Any: ...  # noqa: N802

@@ -16,7 +16,7 @@ Boundary: TypeAlias = str | tuple[str, str] | list[str]
 
 MAX_GENERATIONS = 2**63 - 1  # the engines count in int64
 _EDGES = {"dead": DEAD, "alive": ALIVE, "wrap": WRAP}
-_MAX_LAWS = 1024  # about 2 MB; a search through more rules compiles each anew
+_MAX_RULES = 1024  # about 2 MB; a search through more rules compiles each anew
 # Cell updates, about 70 us of one generation, for which it is worth waking another thread.
 _WORK_PER_THREAD = 1 << 21
 _MAX_THREADS = 512  # more than any machine gains from, and fewer than systems allow
@@ -78,9 +78,9 @@ def edges_of(boundary: Any) -> Edges:
 def law_for(rule: Any, boundary: Any) -> Any:
     """Compile a rule and its edges, and file the result where `try_step` will look for it."""
     laws = _backend.active.laws
-    key = rule, (tuple(boundary) if isinstance(boundary, list) else boundary)
+    key = tuple(boundary) if isinstance(boundary, list) else boundary
     try:
-        return laws[key]
+        return laws[rule][key]
     except (KeyError, TypeError):
         pass
     parsed, edges = Rule(rule), edges_of(boundary)
@@ -89,9 +89,10 @@ def law_for(rule: Any, boundary: Any) -> Any:
             f"rule {brief(str(parsed))} names a grid, but an array is its own grid; "
             "drop the suffix and pass boundary='wrap' or boundary='dead'"
         )
-    if len(laws) >= _MAX_LAWS:
+    if len(laws) >= _MAX_RULES:
         laws.clear()
-    laws[key] = law = _backend.active.Law(_backend.name, parsed._table, edges)
+    law = _backend.active.Law(_backend.name, parsed._table, edges)
+    laws.setdefault(rule, {})[key] = law
     return law
 
 

@@ -34,8 +34,6 @@ cdef dict formats = {}
 cdef const fl_format *format_of(dtype) except NULL:
     known = formats.get(dtype)
     if known is None:
-        if dtype.kind not in "biuf":
-            raise TypeError(f"cells must be numbers, not {dtype}")
         known = formats.setdefault(dtype, Format(dtype))
     return &(<Format>known).format
 

@@ -55,12 +55,9 @@ def _cheapest_circuit(table: bytes) -> Circuit:
 def _totalistic(
     family: Family, birth: set[int], survival: set[int], diagonals: tuple[bool, bool]
 ) -> Circuit:
-    by_total = [(total in birth) + 2 * (total - 1 in survival) for total in range(10)]
-    fates = _coefficients(by_total + [0] * 6)
-    terms = []
-    for half_total in range(5):
-        terms += [fates[2 * half_total], 4 + fates[2 * half_total + 1]]
-    return Circuit(family, terms, by_total, diagonals)
+    by_centre = [(total in birth) + 2 * (total - 1 in survival) for total in range(16)]
+    by_total = [(0, 3, 1, 2)[truth_table] for truth_table in by_centre]
+    return Circuit(family, _coefficients(by_centre)[:10], by_total, diagonals)
 
 
 def _isotropic_terms(table: bytes) -> list[int]:

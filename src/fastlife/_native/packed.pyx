@@ -5,8 +5,8 @@ import numpy as np
 from libc.string cimport memset
 
 from fastlife._native.boards cimport face_memory, pack_rows, row_at, slot, unpack_rows
-from fastlife._native.sheet cimport MAX_LANES, MAX_STACKED_CELLS, Pair, Shape, shape_for
-from fastlife._native.simd cimport Law, divide_up
+from fastlife._native.sheet cimport MAX_LANES, Pair, Shape, shape_for
+from fastlife._native.simd cimport Law, divide_up, fl_kernels
 
 cdef enum:
     TASK_BYTES = 64 * 1024  # of a banded sheet: about 20 us of packing or counting
@@ -35,28 +35,39 @@ cdef void band_task(void *context, Py_ssize_t task, Py_ssize_t _seat) noexcept n
             unpack_rows(job.stack, firsts, 1, job.cells + y * job.shape.pitch)
 
 
-cdef void transfer_stacked(const Shape *shape, const Stack *stack, const Py_ssize_t *boards,
-                           Py_ssize_t count, uint8_t *cells, bint packing) noexcept nogil:
-    """Move up to eight boards to or from one byte of each element."""
-    cdef uint8_t flat[MAX_STACKED_CELLS]
+cdef void transfer_boards(const Stack *stack, const Group *group, uint8_t *flat,
+                          bint packing) noexcept nogil:
+    """Move each eight boards to or from a run of bytes, one for each of their cells."""
     cdef uint8_t *firsts[8]
-    cdef uint8_t *run = flat
-    cdef Py_ssize_t x, lane, cols = stack.cols, element = shape.element, pitch = shape.pitch
-    for lane in range(8):
-        firsts[lane] = row_at(stack, boards[lane], 0) if lane < count else NULL
-    if packing:
-        pack_rows(stack, firsts, stack.rows, flat)
-    for _ in range(stack.rows):
+    cdef Py_ssize_t byte, lane, board
+    for byte in range(divide_up(group.count, 8)):
+        for lane in range(8):
+            board = 8 * byte + lane
+            firsts[lane] = row_at(stack, group.boards[board], 0) if board < group.count else NULL
         if packing:
-            for x in range(cols):
-                cells[x * element] = run[x]
+            pack_rows(stack, firsts, stack.rows, flat)
         else:
-            for x in range(cols):
-                run[x] = cells[x * element]
-        cells += pitch
-        run += cols
-    if not packing:
-        unpack_rows(stack, firsts, stack.rows, flat)
+            unpack_rows(stack, firsts, stack.rows, flat)
+        flat += stack.rows * stack.cols
+
+
+cdef void transfer_stacked(const Shape *shape, const Stack *stack, const Group *group,
+                           uint8_t *cells, Pair flat, bint packing) noexcept nogil:
+    """Those runs, transposed, are the elements of a sheet."""
+    cdef const fl_kernels *kernels = stack.physics.kernels
+    cdef Py_ssize_t runs = shape.element
+    if packing:
+        transfer_boards(stack, group, flat.now, True)
+    else:
+        kernels.copy_columns(flat.now, shape.width, cells, shape.pitch, shape.height, shape.width)
+    while runs > 1:
+        kernels.riffle(flat.spare, flat.now, shape.height * shape.width // 2, not packing)
+        flat.now, flat.spare = flat.spare, flat.now
+        runs //= 2
+    if packing:
+        kernels.copy_columns(cells, shape.pitch, flat.now, shape.width, shape.height, shape.width)
+    else:
+        transfer_boards(stack, group, flat.now, False)
 
 
 cdef void group_task(void *run, Py_ssize_t index, Py_ssize_t seat) noexcept nogil:
@@ -67,16 +78,13 @@ cdef class Run:
     """Calls `run_group` for each sheetful of boards. Threads take sheets, or share a large one."""
 
     cdef int start(self, Boards source, Team team, Py_ssize_t buffers, int64_t stride) except -1:
-        cdef bint shared = (shape_for(&source.stack, 1, stride).banded and
-                            source.stack.count < 4 * team.size and source.stack.count % team.size)
-        cdef Py_ssize_t index, groups
         self.source, self.team = source, team
-        self.sheet = Sheet(source, team, team.size, stride)
-        groups = divide_up(source.stack.count, self.sheet.shape.boards)
-        if shared and self.sheet.block_count == 1:
-            shared = groups == 1
-        self.buffers_each = buffers
-        self.buffers = Scratch(buffers * (1 if shared else min(groups, team.size)),
+        self.sheet = Sheet(source, team, stride)
+        cdef Py_ssize_t index, groups = divide_up(source.stack.count, self.sheet.shape.boards)
+        cdef bint shared = (self.sheet.block_count > 1 and groups < 4 * team.size and
+                            groups % team.size)
+        self.buffers_each = buffers if self.sheet.shape.banded else buffers + 2  # to transpose in
+        self.buffers = Scratch(self.buffers_each * (1 if shared else min(groups, team.size)),
                                self.sheet.shape.size)
         with nogil:
             if shared:
@@ -111,13 +119,12 @@ cdef class Run:
         cdef const Shape *shape = &self.sheet.shape
         cdef Pass job = Pass(shape, stack, group.boards[0], buffer + shape.origin, packing,
                              divide_up(TASK_BYTES, shape.width))
-        cdef Py_ssize_t byte
         if shape.banded:
             self.team.share(band_task, &job, divide_up(shape.height, job.task_rows), group.seat)
-            return
-        for byte in range(divide_up(group.count, 8)):
-            transfer_stacked(shape, stack, group.boards + 8 * byte, group.count - 8 * byte,
-                             job.cells + byte, packing)
+        else:
+            transfer_stacked(shape, stack, group, job.cells,
+                             Pair(self.buffer(group, self.buffers_each - 2),
+                                  self.buffer(group, self.buffers_each - 1)), packing)
 
 
 cdef class Advance(Run):

@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from cpython.buffer cimport PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.stdint cimport int64_t, uint8_t
 
 from fastlife._native cimport packed, twopass
-from fastlife._native.boards cimport Boards, Stack, face_memory, format_of, has_byte_rows
+from fastlife._native.boards cimport Boards, Stack, face_memory, format_of
 from fastlife._native.sheet cimport Shape, shape_for
-from fastlife._native.simd cimport FL_TOTALISTIC, Law
+from fastlife._native.simd cimport Law, fl_format
 from fastlife._native.team cimport Team
 
 cdef enum:
-    # In cell updates. Below this, a memoryview and releasing the GIL would be a tenth of the call.
-    BRIEF_WORK = 1 << 16
-    # Below this, packing has not yet paid for the 5 us that it takes to set up.
-    PACKED_WORK = 1 << 18
+    # In cell updates, about 5 us. Below this a memoryview and releasing the GIL would be a tenth of
+    # the call, and packing would not repay its setting up.
+    BRIEF_WORK = 1 << 17
     # The Python API starts no threads below this, so up to here it has nothing to decide.
     SINGLE_THREAD_WORK = 1 << 22
     # A row costs about as much as this many more cells, whatever its length.
@@ -24,49 +23,52 @@ cdef enum:
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
 
+cnp.import_array()
 cdef object ndarray = np.ndarray
+cdef const fl_format *byte_format = format_of(np.dtype(np.uint8))
 
-# The API files compiled laws here under the caller's own (rule, boundary).
+# The API files compiled laws here by the caller's own rule, and then boundary.
 cdef dict known_laws = {}
 laws = known_laws
 
 
 def try_step(board, generations, rule, boundary, workers):
     """Step one plain array, unless there is anything to check or decide: then return False."""
-    cdef Py_buffer buffer
-    cdef Stack stack
     cdef int overflow
     if (type(board) is not ndarray or type(generations) is not int or
             not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):
         return False
+    cdef cnp.ndarray array = <cnp.ndarray>board
     cdef int64_t count = PyLong_AsLongLongAndOverflow(generations, &overflow)
-    try:
-        law = known_laws.get((rule, boundary))
-        if law is None or not 0 < count < SINGLE_THREAD_WORK:
-            return False
-        stack.format = format_of(board.dtype)
-        PyObject_GetBuffer(board, &buffer, PyBUF_STRIDES | PyBUF_WRITABLE)
-    except (TypeError, ValueError):
+    if not (0 < count < SINGLE_THREAD_WORK and cnp.PyArray_NDIM(array) == 2 and
+            cnp.PyArray_ISWRITEABLE(array) and cnp.PyArray_ISNUMBER(array) and
+            not cnp.PyArray_ISCOMPLEX(array)):
         return False
     try:
-        if buffer.ndim != 2 or not buffer.len:
-            return False
-        stack = Stack(<uint8_t *>buffer.buf, 1, buffer.shape[0], buffer.shape[1],
-                      0, buffer.strides[0], buffer.strides[1], stack.format, NULL)
-        face_memory(&stack, NULL, <Law>law)
-        if (stack.rows * stack.cols >= SINGLE_THREAD_WORK // count or
-                stack.col_stride < buffer.itemsize or
-                stack.rows > 1 and abs(stack.row_stride) < stack.cols * stack.col_stride):
-            return False  # too long, or cells may overlap
-        if stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK * (1 if count == 1 else 2):
-            twopass.step_briefly(&stack, count)
-        elif count == 1 and has_byte_rows(&stack):
-            twopass.step_board(board if board.dtype.kind != "i" else board.view(np.uint8), <Law>law)
-        else:
-            advance(board[np.newaxis], None, np.array([count], np.int64), law, 1)
-        return True
-    finally:
-        PyBuffer_Release(&buffer)
+        law = known_laws[rule][boundary]
+    except (KeyError, TypeError):
+        return False
+
+    cdef int kind = cnp.PyArray_TYPE(array)
+    cdef bint is_bytes = kind == cnp.NPY_UBYTE or kind == cnp.NPY_BOOL
+    cdef const fl_format *format = byte_format if is_bytes else format_of(array.descr)
+    cdef Stack stack = Stack(
+        <uint8_t *>cnp.PyArray_DATA(array), 1, cnp.PyArray_DIM(array, 0), cnp.PyArray_DIM(array, 1),
+        0, cnp.PyArray_STRIDE(array, 0), cnp.PyArray_STRIDE(array, 1),
+        format, NULL)
+    if not 0 < stack.rows * stack.cols < SINGLE_THREAD_WORK // count:
+        return False
+    face_memory(&stack, NULL, <Law>law)
+    if (stack.col_stride < stack.format.size or
+            stack.rows > 1 and abs(stack.row_stride) < stack.cols * stack.col_stride):
+        return False  # cells may overlap
+    if stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK:
+        twopass.step_briefly(&stack, count)
+    elif count == 1 and is_bytes:
+        twopass.step_board(board, <Law>law)
+    else:
+        advance(board[np.newaxis], None, np.array([count], np.int64), law, 1)
+    return True
 
 
 cdef bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:

@@ -6,8 +6,6 @@ from fastlife._native.team cimport Team
 
 cdef enum:
     MAX_LANES = 512  # the bits of the widest vector
-    # From about 128x128 a board fills the vectors by itself, and bands are cheaper to pack.
-    MAX_STACKED_CELLS = 128 * 128
 
 
 cdef struct Shape:

@@ -26,6 +26,8 @@ cdef enum:
     # Memory is crossed once a round, and 8 rows in 128 are stepped twice. 4 and 16 measure slower.
     ROUND_GENERATIONS = 8
     MIN_BLOCKED_HEIGHT = 4 * ROUND_GENERATIONS  # below this, margins would outweigh the cells
+    # From about 128x128 a board fills the vectors by itself, and bands are cheaper to pack.
+    MAX_STACKED_CELLS = 128 * 128
     # Less than this in a round, about 20 us, does not pay for a meeting of threads.
     MIN_SHARED_BYTES = 64 * 1024
     # Up to 0.2 s of the slowest rule. A huge sheet takes shorter rounds, to answer Ctrl-C.
@@ -77,9 +79,9 @@ cdef void block_task(void *context, Py_ssize_t block, Py_ssize_t seat) noexcept 
 cdef class Sheet:
     """The operations on buffers of one shape. It holds no cells, so threads can share it."""
 
-    def __cinit__(self, Boards boards, Team team, Py_ssize_t workers, int64_t stride):
+    def __cinit__(self, Boards boards, Team team, int64_t stride):
         cdef Py_ssize_t row, first_padded
-        self.shape = shape_for(&boards.stack, workers, stride)
+        self.shape = shape_for(&boards.stack, team.size, stride)
         self.physics, self.team = boards.stack.physics, team
         self.rows, self.cols = boards.stack.rows, boards.stack.cols
         self.last_lane = (self.rows - 1) // self.shape.height
@@ -94,7 +96,7 @@ cdef class Sheet:
             self.plan_row(row)
         for row in range(first_padded, self.shape.height + self.shape.margin):
             self.plan_row(row)
-        self.plan_blocks(workers)
+        self.plan_blocks(team.size)
 
     cdef void plan_row(self, Py_ssize_t row) noexcept:
         """Note where each lane of a row comes from, joining lanes that can move together."""

@@ -42,6 +42,7 @@ cdef extern from "kernels.h" nogil:
         void (*write_cells)(
             const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
             const fl_format *format) noexcept nogil
+        void (*riffle)(uint8_t *to, const uint8_t *source, ptrdiff_t half, int undo) noexcept nogil
         void (*pack)(uint8_t *packed, uint8_t **lanes, ptrdiff_t count) noexcept nogil
         void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count) noexcept nogil
         void (*step_sheet)(

@@ -9,7 +9,7 @@ from fastlife._types import Array, Bytes, Ints
 
 _SHORTCUT_CELLS = 1 << 20  # beyond this the checks are under a fiftieth of the call
 
-laws: dict[tuple[Any, Any], Any] = {}
+laws: dict[Any, dict[Any, Any]] = {}
 
 
 def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> bool:
@@ -21,8 +21,9 @@ def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: An
         and (generations, workers, board.ndim) == (1, None, 2)
         and 0 < board.size <= _SHORTCUT_CELLS
         and board.dtype.kind in "biuf"
-        and board.flags.carray
-        and (law := laws.get((rule, boundary)))
+        and board.flags.c_contiguous
+        and board.flags.writeable
+        and (law := laws.get(rule, {}).get(boundary))
     ):
         return False
     step_batch(board[None], law, 1)

@@ -15,6 +15,7 @@
 #define BACKEND avx2
 #define VEC_BYTES 32
 #define VEC_HAS_LOOKUP
+#define VEC_HAS_RESIZE
 typedef __m256i vec;
 
 #define vec_and _mm256_and_si256
@@ -38,11 +39,11 @@ FL_INLINE vec vec_splat8(uint8_t value) { return _mm256_set1_epi8((char)value); 
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm256_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm256_andnot_si256(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm256_min_epu8(v, vec_splat8(1)); }
-FL_INLINE vec vec_halve8(vec v) { return vec_lookup8(vec_splat32(0x01010000), v); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a, b), 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a, b), 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 4); }
+FL_INLINE vec vec_squeeze(vec a, vec b) { return _mm256_permute4x64_epi64(_mm256_packs_epi16(a, b), 0xD8); }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return ~(uint32_t)_mm256_movemask_epi8(vec_equal8(v, vec_splat8(0))); }
 
 /* Read from offset 16 + k, this shuffle moves bytes down by k, or up if k is negative. */
@@ -64,6 +65,16 @@ FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n)
         _mm_storeu_si128((__m128i *)(to + n - 16), slide(_mm256_extracti128_si256(v, 1), n - 32));
         _mm_storeu_si128((__m128i *)to, _mm256_castsi256_si128(v));
     }
+}
+
+FL_INLINE vec vec_spread(const uint8_t *from, const int size)
+{
+    const vec zero = vec_splat8(0);
+    if (size == 1) return vec_sub8(zero, vec_load(from));
+    if (size == 2) return _mm256_sub_epi16(zero, _mm256_cvtepu8_epi16(xmm_load(from)));
+    if (size == 4) return _mm256_sub_epi32(zero, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from)));
+    return vec_lookup8(vec_sub8(zero, vec_splat32((uint32_t)load_word(from, 4))),
+                       _mm256_set_epi64x(0x0303030303030303, 0x0202020202020202, 0x0101010101010101, 0));
 }
 
 #include "loops.h"

@@ -18,6 +18,7 @@
 #define VEC_BYTES 64
 #define VEC_HAS_LOOKUP
 #define VEC_TERNARY _mm512_ternarylogic_epi32
+#define VEC_HAS_RESIZE
 typedef __m512i vec;
 
 #define vec_load _mm512_loadu_si512
@@ -40,13 +41,17 @@ FL_INLINE vec vec_splat8(uint8_t value) { return _mm512_set1_epi8((char)value); 
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm512_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm512_andnot_si512(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm512_min_epu8(v, vec_splat8(1)); }
-FL_INLINE vec vec_equal8(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)); }
-FL_INLINE vec vec_halve8(vec v) { return vec_lookup8(vec_splat32(0x01010000), v); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return _mm512_alignr_epi8(b, _mm512_alignr_epi32(b, a, 12), 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 15); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm512_alignr_epi8(_mm512_alignr_epi32(b, a, 4), a, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 1); }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return _mm512_test_epi8_mask(v, v); }
+
+
+FL_INLINE vec vec_squeeze(vec a, vec b)
+{
+    return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), _mm512_packs_epi16(a, b));
+}
 
 FL_INLINE vec vec_load_pieces(const void *const *pieces)
 {
@@ -54,6 +59,15 @@ FL_INLINE vec vec_load_pieces(const void *const *pieces)
     v = _mm512_inserti32x4(v, piece(pieces[1]), 1);
     v = _mm512_inserti32x4(v, piece(pieces[2]), 2);
     return _mm512_inserti32x4(v, piece(pieces[3]), 3);
+}
+
+FL_INLINE vec vec_spread(const uint8_t *from, const int size)
+{
+    const vec zero = vec_splat8(0);
+    if (size == 1) return vec_sub8(zero, vec_load(from));
+    if (size == 2) return _mm512_sub_epi16(zero, _mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)from)));
+    if (size == 4) return _mm512_sub_epi32(zero, _mm512_cvtepu8_epi32(piece(from)));
+    return _mm512_sub_epi64(zero, _mm512_cvtepu8_epi64(_mm_loadl_epi64((const __m128i *)from)));
 }
 
 #include "loops.h"

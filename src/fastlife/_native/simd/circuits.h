@@ -1,9 +1,9 @@
 /* Rules as logic gates: each bit of a vector is a separate cell.
  *
  * Life has a circuit of its own. Every other rule is a polynomial over XOR and AND whose shape is
- * fixed by its family. The coefficients are functions of two cells: the circuit computes all such
- * functions into a small table, and the rule's `terms` pick from it. So nothing branches or is
- * interpreted. circuits.py works out the terms, and must order the inputs as they are here.
+ * fixed by its family. The coefficients are functions of a cell or two: the circuit computes all
+ * such functions into a small table, and the rule's `terms` pick from it. So nothing branches or
+ * is interpreted. circuits.py works out the terms, and must order the inputs as they are here.
  */
 
 typedef struct { vec nw, n, ne, w, centre, e, sw, s, se; } window;
@@ -41,17 +41,14 @@ FL_INLINE vec term(const vec *table, const uint16_t *terms, int i)
     return *(const vec *)((const uint8_t *)table + terms[i]);
 }
 
-/* A polynomial in bits 1, 2 and 3 of the total. A coefficient is f(centre) ^ (bit 0 & g(centre)). */
+/* A polynomial in the four bits of the total, whose ten terms are functions of the centre. */
 FL_INLINE vec totalistic(const uint16_t *terms, vec *table, total sum, vec centre)
 {
     vec coefficient[5];
     table[1] = vec_not(centre);
     table[2] = centre;
-    table[5] = vec_without(sum.ones_odd, centre);
-    table[6] = vec_and(sum.ones_odd, centre);
-    table[7] = sum.ones_odd;
     UNROLLED for (int i = 0; i < 5; i++)
-        coefficient[i] = vec_xor(term(table, terms, 2 * i), term(table, terms, 2 * i + 1));
+        coefficient[i] = xor_and(term(table, terms, 2 * i), sum.ones_odd, term(table, terms, 2 * i + 1));
 
     vec carry = vec_xor(sum.ones_odd, sum.ones_mixed);
     vec bit1 = vec_xor(carry, sum.twos_odd);
@@ -61,12 +58,12 @@ FL_INLINE vec totalistic(const uint16_t *terms, vec *table, total sum, vec centr
     return xor_and(xor_and(next, bit2, coefficient[2]), bit3, coefficient[4]);
 }
 
-enum { TOTALISTIC_TABLE = 8 };
+enum { TOTALISTIC_TABLE = 4 };
 
 /* Sets the entries that `totalistic` expects to find constant. */
 FL_INLINE void start_totalistic(vec *table)
 {
-    table[0] = table[4] = vec_splat8(0);
+    table[0] = vec_splat8(0);
     table[3] = vec_splat8(0xFF);
 }
 

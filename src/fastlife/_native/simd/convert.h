@@ -1,5 +1,4 @@
-/* Between the caller's cells, bytes of 0 or 1 ("states"), and bytes that hold eight lanes.
- * The loops over wide cells are plain C, which compilers vectorise for this file's target. */
+/* Between the caller's cells, bytes of 0 or 1 ("states"), and bytes that hold eight lanes. */
 
 #define WIDE_CELLS(bits) \
     FL_INLINE void read##bits(uint8_t *__restrict states, const uint8_t *__restrict cells, \
@@ -28,11 +27,57 @@ WIDE_CELLS(16)
 WIDE_CELLS(32)
 WIDE_CELLS(64)
 
-/* A constant stride is what lets the contiguous case vectorise. */
+#ifdef VEC_HAS_RESIZE
+/* `size` bytes repeated to fill a vector. */
+FL_INLINE vec repeated(const uint8_t *bytes, const int size)
+{
+    uint8_t pattern[16];
+    const void *const pieces[] = {pattern, pattern, pattern, pattern};
+    for (int i = 0; i < 16; i += size) memcpy(pattern + i, bytes, (size_t)size);
+    return vec_load_pieces(pieces);
+}
+
+/* These two take the whole vectors of contiguous cells, and return how many cells that was. */
+FL_INLINE ptrdiff_t read_vectors(const int size, uint8_t *states, const uint8_t *cells, ptrdiff_t count,
+                                 const fl_format *format)
+{
+    const vec significant = repeated(format->significant, size);
+    ptrdiff_t x = 0;
+    for (; x + VEC_BYTES <= count; x += VEC_BYTES) {
+        vec parts[8];
+        UNROLLED for (int i = 0; i < size; i++)
+            parts[i] = vec_and(vec_load(cells + x * size + i * VEC_BYTES), significant);
+        UNROLLED for (int left = size / 2; left; left /= 2) {
+            UNROLLED for (int i = 0; i < left; i++) parts[i] = vec_squeeze(parts[2 * i], parts[2 * i + 1]);
+        }
+        vec_store(states + x, vec_clamp8(parts[0]));
+    }
+    return x;
+}
+
+FL_INLINE ptrdiff_t write_vectors(const int size, const uint8_t *states, uint8_t *cells, ptrdiff_t count,
+                                  const fl_format *format)
+{
+    const vec one = repeated(format->one, size);
+    ptrdiff_t x = 0;
+    for (; x + VEC_BYTES <= count; x += VEC_BYTES) {
+        UNROLLED for (int i = 0; i < VEC_BYTES; i += VEC_BYTES / size)
+            vec_store(cells + (x + i) * size, vec_and(vec_spread(states + x + i, size), one));
+    }
+    return x;
+}
+#else
+#define read_vectors(size, states, cells, count, format) 0
+#define write_vectors(size, states, cells, count, format) 0
+#endif
+
 #define RETURN_BY_SIZE(verb, bits) \
-    if (format->size == bits / 8) { \
-        if (stride == bits / 8) verb##bits(states, cells, bits / 8, count, format); \
-        else verb##bits(states, cells, stride, count, format); \
+    if (format->size == bits / 8 && stride == bits / 8) { \
+        ptrdiff_t done = verb##_vectors(bits / 8, states, cells, count, format); \
+        verb##bits(states + done, cells + done * bits / 8, bits / 8, count - done, format); \
+        return; \
+    } else if (format->size == bits / 8) { \
+        verb##bits(states, cells, stride, count, format); \
         return; \
     }
 #define RETURN_IF_WORD(verb) \
@@ -73,17 +118,28 @@ FL_INLINE void unpack_vector(const uint8_t *packed, uint8_t *const *lanes, ptrdi
         store_some(lanes[k] + x, vec_and(vec_shr32(bits, k), vec_splat8(1)), n);
 }
 
+/* Shuffles two halves together like cards, or back again. Doing it k times transposes 2^k rows.
+ * Compilers vectorise these loops well for this file's target. */
+static void riffle(uint8_t *__restrict to, const uint8_t *__restrict from, ptrdiff_t half, int undo)
+{
+    if (undo) {
+        for (ptrdiff_t i = 0; i < half; i++) to[i] = from[2 * i], to[half + i] = from[2 * i + 1];
+    } else {
+        for (ptrdiff_t i = 0; i < half; i++) to[2 * i] = from[i], to[2 * i + 1] = from[half + i];
+    }
+}
+
 /* Bit k of packed[x] says whether lanes[k][x] is nonzero. */
 static void pack(uint8_t *packed, uint8_t **lanes, ptrdiff_t count)
 {
-    uint8_t *held[8]; /* a copy that no store can alias stays in registers */
-    memcpy(held, lanes, sizeof held);
-    EACH_VECTOR(count, pack_vector(packed, held, x, n));
+    uint8_t *own[8]; /* a copy that no store can alias stays in registers */
+    memcpy(own, lanes, sizeof own);
+    EACH_VECTOR(count, pack_vector(packed, own, x, n));
 }
 
 static void unpack(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count)
 {
-    uint8_t *held[8];
-    memcpy(held, lanes, sizeof held);
-    EACH_VECTOR(count, unpack_vector(packed, held, x, n));
+    uint8_t *own[8];
+    memcpy(own, lanes, sizeof own);
+    EACH_VECTOR(count, unpack_vector(packed, own, x, n));
 }

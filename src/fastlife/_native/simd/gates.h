@@ -21,6 +21,16 @@ GATE(choose, (A & B) | (~A & C), vec_xor(c, vec_and(a, vec_xor(b, c))))
 
 FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 
+/* Keeps a loaded value in a register. GCC would load it again for each use, and x86 takes two
+ * turns over a load that is not aligned. */
+FL_INLINE vec held(vec v)
+{
+#if defined(__GNUC__) && !defined(__clang__) && defined(FL_X86) && defined(VEC_HAS_LOOKUP) && !defined(FL_EMULATE_AVX512)
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 /* Loads and stores of 0 < n <= VEC_BYTES bytes. */
 FL_INLINE vec load_some(const uint8_t *from, ptrdiff_t n)
 {

@@ -35,7 +35,7 @@ typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERA
 
 typedef struct {
     fl_family family;
-    uint8_t by_total[16]; /* for the sum of all nine cells: bit 0 is birth, bit 1 survival */
+    uint8_t by_total[16]; /* the fate for each sum of all nine cells, as twopass.h numbers them */
     uint8_t diagonals[2]; /* 0xFF if NW and SE count; the same for NE and SW */
     uint16_t terms[128];  /* byte offsets into a circuit's table of vectors */
 } fl_rule;
@@ -70,6 +70,7 @@ typedef struct {
                        const fl_format *format);
     void (*write_cells)(const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                         const fl_format *format);
+    void (*riffle)(uint8_t *to, const uint8_t *from, ptrdiff_t half, int undo);
     void (*pack)(uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
     void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
     /* sheets.h */

@@ -7,8 +7,6 @@
  *   vec_and, vec_or, vec_xor, vec_without(a, b) = a & ~b
  *   vec_add8, vec_sub8             never asked to carry or borrow
  *   vec_clamp8                     1 in each byte that is not 0
- *   vec_equal8                     0xFF in each byte that is equal
- *   vec_halve8                     bytes of 0 to 3, shifted right
  *   vec_shl32, vec_shr32           each 32-bit word
  *   vec_previous8(a, b)            b moved up a byte, with a's last byte in front; also ...32
  *   vec_next8(a, b)                a moved down a byte, with b's first byte behind; also ...32
@@ -16,7 +14,10 @@
  *
  * and, where the hardware has them:
  *
- *   VEC_HAS_LOOKUP: vec_lookup8(table, index), the table's 16 bytes being in every piece
+ *   VEC_HAS_LOOKUP: vec_lookup8(table, index), the table's 16 bytes being in every piece;
+ *                   without it vec_equal8, which is 0xFF in each byte that is equal
+ *   VEC_HAS_RESIZE: vec_squeeze(a, b), a byte for each pair of bytes, 0 only if both are;
+ *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory
  *   VEC_TERNARY(a, b, c, truth_table)
  */
 #include "gates.h"
@@ -33,7 +34,7 @@
 
 OPEN_TABLE(BACKEND)
     mark_rows, shift_row,
-    read_cells, write_cells, pack, unpack,
+    read_cells, write_cells, riffle, pack, unpack,
     step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
     step_tiles, step_leaves,
 };

@@ -8,6 +8,7 @@
 #define BACKEND neon
 #define VEC_BYTES 16
 #define VEC_HAS_LOOKUP
+#define VEC_HAS_RESIZE
 typedef uint8x16_t vec;
 
 FL_INLINE vec vec_load(const void *from) { return vld1q_u8((const uint8_t *)from); }
@@ -22,8 +23,6 @@ FL_INLINE vec vec_without(vec a, vec b) { return vbicq_u8(a, b); }
 FL_INLINE vec vec_add8(vec a, vec b) { return vaddq_u8(a, b); }
 FL_INLINE vec vec_sub8(vec a, vec b) { return vsubq_u8(a, b); }
 FL_INLINE vec vec_clamp8(vec v) { return vminq_u8(v, vec_splat8(1)); }
-FL_INLINE vec vec_equal8(vec a, vec b) { return vceqq_u8(a, b); }
-FL_INLINE vec vec_halve8(vec v) { return vshrq_n_u8(v, 1); }
 FL_INLINE vec vec_lookup8(vec table, vec index) { return vqtbl1q_u8(table, index); }
 FL_INLINE vec vec_shl32(vec v, int n) { return vreinterpretq_u8_u32(vshlq_u32(vreinterpretq_u32_u8(v), vdupq_n_s32(n))); }
 FL_INLINE vec vec_shr32(vec v, int n) { return vec_shl32(v, -n); }
@@ -31,6 +30,7 @@ FL_INLINE vec vec_previous8(vec a, vec b) { return vextq_u8(a, b, 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return vextq_u8(a, b, 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return vextq_u8(a, b, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return vextq_u8(a, b, 4); }
+FL_INLINE vec vec_squeeze(vec a, vec b) { return vpmaxq_u8(a, b); }
 
 FL_INLINE vec vec_load_part(const uint8_t *from, ptrdiff_t n)
 {
@@ -49,6 +49,13 @@ FL_INLINE uint64_t vec_nonzero_bytes(vec v)
     vec weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
     vec bits = vandq_u8(vtstq_u8(v, v), weights);
     return vaddv_u8(vget_low_u8(bits)) | (uint64_t)vaddv_u8(vget_high_u8(bits)) << 8;
+}
+
+FL_INLINE vec vec_spread(const uint8_t *from, const int size)
+{
+    vec v = vec_sub8(vec_splat8(0), size == 1 ? vec_load(from) : vec_load_part(from, 16 / size));
+    for (int width = 1; width < size; width *= 2) v = vzip1q_u8(v, v);
+    return v;
 }
 
 #include "loops.h"

@@ -24,7 +24,6 @@ FL_INLINE vec vec_add8(vec a, vec b) { return pair(a.low + b.low, a.high + b.hig
 FL_INLINE vec vec_sub8(vec a, vec b) { return pair(a.low - b.low, a.high - b.high); }
 FL_INLINE vec vec_shl32(vec v, int n) { return vec_and(pair(v.low << n, v.high << n), vec_splat32(~0u << n)); }
 FL_INLINE vec vec_shr32(vec v, int n) { return vec_and(pair(v.low >> n, v.high >> n), vec_splat32(~0u >> n)); }
-FL_INLINE vec vec_halve8(vec v) { return vec_and(pair(v.low >> 1, v.high >> 1), vec_splat8(1)); }
 
 FL_INLINE vec vec_clamp8(vec v)
 {

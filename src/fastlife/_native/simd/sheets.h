@@ -8,7 +8,7 @@ enum { STRIP_ROWS = 32 };
 
 FL_INLINE line_sum sum_row(const uint8_t *cells, ptrdiff_t element)
 {
-    return sum_line(vec_load(cells - element), vec_load(cells + element), vec_load(cells));
+    return sum_line(held(vec_load(cells - element)), held(vec_load(cells + element)), held(vec_load(cells)));
 }
 
 /* Walks down one vector's width, using each row's sums for three rows of results. */
@@ -18,14 +18,15 @@ FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, co
 {
     line_sum up = sum_row(from - pitch, element), here = sum_row(from, element);
 #define STEP_ROW { \
+        FL_PREFETCH(from + pitch + 64); /* for a later strip: hardware does not foresee the turn */ \
         line_sum down = sum_row(from + pitch, element); \
         total sum = sum_lines(up, here, down); \
         vec centre = vec_load(from); \
         vec_store(to, is_life ? life(sum, centre) : totalistic(terms, table, sum, centre)); \
         up = here, here = down, from += pitch, to += to_pitch; \
     }
-    for (; height >= 4; height -= 4) { STEP_ROW STEP_ROW STEP_ROW STEP_ROW }
-    for (; height; height--) STEP_ROW
+    for (; height >= 2; height -= 2) { STEP_ROW STEP_ROW } /* a pair shares two gates */
+    if (height) STEP_ROW
 #undef STEP_ROW
 }
 
@@ -61,15 +62,20 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
 static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                        ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_rule *rule)
 {
-#define CASE(family) case family: step_rows(family, to, to_pitch, from, pitch, height, width, element, rule); break
+#define STEP(family, element) step_rows(family, to, to_pitch, from, pitch, height, width, element, rule)
+#define CASE(family) case family: STEP(family, element); break
+/* These loops are short of registers, and a constant element frees two. */
+#define TIGHT_CASE(family) case family: if (element == 1) STEP(family, 1); else STEP(family, element); break
     switch (rule->family) {
-        CASE(FL_LIFE);
-        CASE(FL_TOTALISTIC);
+        TIGHT_CASE(FL_LIFE);
+        TIGHT_CASE(FL_TOTALISTIC);
         CASE(FL_FEWER_CORNERS);
         CASE(FL_ISOTROPIC);
         CASE(FL_GENERAL);
     }
+#undef STEP
 #undef CASE
+#undef TIGHT_CASE
 }
 
 /* Sets the `lanes` of a row to those `shift` bits higher (or lower, if negative) in another. */

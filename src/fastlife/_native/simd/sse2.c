@@ -7,6 +7,7 @@
 
 #define BACKEND sse2
 #define VEC_BYTES 16
+#define VEC_HAS_RESIZE
 typedef __m128i vec;
 
 #define vec_load xmm_load
@@ -28,12 +29,19 @@ FL_INLINE vec vec_splat8(uint8_t value) { return _mm_set1_epi8((char)value); }
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm_andnot_si128(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm_min_epu8(v, vec_splat8(1)); }
-FL_INLINE vec vec_halve8(vec v) { return vec_and(vec_shr32(v, 1), vec_splat8(1)); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return JOIN(a, b, 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return JOIN(a, b, 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return JOIN(a, b, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return JOIN(a, b, 4); }
+FL_INLINE vec vec_squeeze(vec a, vec b) { return _mm_packs_epi16(a, b); }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return (uint16_t)~_mm_movemask_epi8(vec_equal8(v, vec_splat8(0))); }
+
+FL_INLINE vec vec_spread(const uint8_t *from, const int size)
+{
+    vec v = vec_sub8(vec_splat8(0), size == 1 ? vec_load(from) : _mm_cvtsi64_si128((int64_t)load_word(from, 16 / size)));
+    for (int width = 1; width < size; width *= 2) v = _mm_unpacklo_epi8(v, v);
+    return v;
+}
 
 #include "loops.h"
 #endif

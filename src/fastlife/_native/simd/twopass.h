@@ -20,56 +20,39 @@ typedef struct {
     ptrdiff_t stride;
 } sweep_rows;
 
-/* 2 in each cell that lives next. `total` counts the cell itself too. */
-FL_INLINE vec next_in_bit_one(const int life, const fl_rule *rule, vec by_total, vec total, vec cell)
+typedef struct {
+    vec by_total;
+    const fl_rule *rule;
+    int is_life;
+} byte_rule;
+
+/* Pass one: the next state in bit 1, from the sum of all nine cells. Adding the cell to the rule's
+ * entry gives bit 1 for each of the four fates: 0 never, 1 if alive, 2 always, 3 if dead. */
+FL_INLINE vec decide(byte_rule law, vec total, vec cell)
 {
-    if (life) {
-        vec lives = vec_equal8(vec_or(vec_sub8(total, cell), cell), vec_splat8(3));
-        return vec_and(lives, vec_splat8(2));
-    }
 #ifdef VEC_HAS_LOOKUP
-    vec fates = vec_lookup8(by_total, total);
-    (void)rule;
+    return vec_add8(vec_lookup8(law.by_total, total), cell);
 #else
-    vec fates = vec_splat8(0);
-    (void)by_total;
+    vec fate = vec_splat8(0);
+    if (law.is_life) return vec_equal8(vec_or(vec_sub8(total, cell), cell), vec_splat8(3));
     for (uint8_t sum = 0; sum <= 9; sum++) {
-        if (rule->by_total[sum])
-            fates = vec_or(fates, vec_and(vec_equal8(total, vec_splat8(sum)), vec_splat8(rule->by_total[sum])));
+        const uint8_t entry = law.rule->by_total[sum];
+        if (entry) fate = vec_or(fate, vec_and(vec_equal8(total, vec_splat8(sum)), vec_splat8(entry)));
     }
+    return vec_add8(fate, cell);
 #endif
-    vec lives = vec_clamp8(vec_and(fates, vec_add8(cell, vec_splat8(1))));
-    return vec_add8(lives, lives);
 }
 
-/* Sums each cell of n columns with those above and below it, and runs pass two on the row above. */
-FL_INLINE void sum_columns(const int height, sweep_rows rows, ptrdiff_t x, ptrdiff_t n, vec *sums)
-{
-    vec cells[SWEEP_ROWS + 2], marked = load_some(rows.above + x, n);
-    cells[0] = vec_and(marked, vec_splat8(1));
-    UNROLLED for (int r = 0; r < height; r++)
-        cells[r + 1] = vec_clamp8(load_some(rows.first + r * rows.stride + x, n));
-    cells[height + 1] = vec_clamp8(load_some(rows.below + x, n));
-    store_some(rows.above + x, vec_halve8(marked), n);
-    UNROLLED for (int r = 0; r < height; r++) /* rows 0 and 1 share an addition, as do 2 and 3 */
-        sums[r] = vec_add8(vec_add8(cells[r | 1], cells[(r | 1) + 1]), cells[r + 2 * (r & 1)]);
-}
+FL_INLINE vec mark(vec decided, vec cell) { return vec_or(vec_and(decided, vec_splat8(2)), cell); }
 
-/* Runs pass one on n columns, and pass two on all their rows but the last. `sums` are theirs,
- * `partial` adds the sums to their left, and both move on to the `following` columns. */
-FL_INLINE void mark_columns(const int height, const int life, const fl_rule *rule, vec by_total,
-                            sweep_rows rows, ptrdiff_t x, ptrdiff_t n,
-                            vec *partial, vec *sums, const vec *following)
+/* Pass two. */
+FL_INLINE vec shift(vec marked)
 {
-    UNROLLED for (int r = 0; r < height; r++) {
-        uint8_t *cells = rows.first + r * rows.stride + x;
-        vec cell = vec_clamp8(load_some(cells, n));
-        vec total = vec_add8(partial[r], vec_next8(sums[r], following[r]));
-        vec marked = vec_or(cell, next_in_bit_one(life, rule, by_total, total, cell));
-        store_some(cells, r == height - 1 ? marked : vec_halve8(marked), n);
-        partial[r] = vec_add8(following[r], vec_previous8(sums[r], following[r]));
-        sums[r] = following[r];
-    }
+#ifdef VEC_HAS_LOOKUP
+    return vec_lookup8(vec_splat32(0x01010000), marked); /* one instruction; x86 cannot shift bytes */
+#else
+    return vec_and(vec_shr32(marked, 1), vec_splat8(1));
+#endif
 }
 
 /* The column sums just beyond one side, which on a torus are those of `column`. */
@@ -86,61 +69,116 @@ FL_INLINE void sum_beyond(const int height, sweep_rows rows, fl_edge sides, ptrd
     UNROLLED for (int r = 0; r < height; r++) sums[r] = (uint8_t)(cells[r] + cells[r + 1] + cells[r + 2]);
 }
 
-/* The sums of the last 0 <= n < VEC_BYTES columns, followed by those beyond the right side. */
-FL_INLINE void sum_tail(const int height, sweep_rows rows, ptrdiff_t x, ptrdiff_t n, const uint8_t *right, vec *sums)
+/* What a sweep carries from each vector of columns to the next, for each of its rows. */
+typedef struct {
+    vec sums[SWEEP_ROWS];    /* of each cell with those above and below it */
+    vec partial[SWEEP_ROWS]; /* those plus the sums to their left */
+} columns;
+
+/* Steps the `behind` columns at x - VEC_BYTES, and sums the `ahead` columns at x. Either count may
+ * be 0. Where `ahead` is short of a vector, the sums to the `right` of the board come next. */
+FL_INLINE void move_right(const int height, byte_rule law, sweep_rows rows, ptrdiff_t x,
+                          ptrdiff_t behind, ptrdiff_t ahead, const uint8_t *right, columns *carried)
 {
-    if (!n) {
-        UNROLLED for (int r = 0; r < height; r++) sums[r] = vec_splat8(right[r]);
-        return;
+    const vec zero = vec_splat8(0);
+    vec up = zero, here = zero, down = zero, pair = zero;
+    if (ahead) {
+        vec marked = load_some(rows.above + x, ahead);
+        store_some(rows.above + x, shift(marked), ahead);
+        up = vec_and(marked, vec_splat8(1));
+        here = vec_clamp8(load_some(rows.first + x, ahead));
     }
-    sum_columns(height, rows, x, n, sums);
-    UNROLLED for (int r = 0; r < height; r++)
-        sums[r] = vec_or(sums[r], vec_without(vec_splat8(right[r]), leading_bytes(n)));
+    UNROLLED for (int r = 0; r < height; r++) {
+        uint8_t *row = rows.first + r * rows.stride;
+        if (ahead) down = vec_clamp8(load_some((r == height - 1 ? rows.below : row + rows.stride) + x, ahead));
+        if (r % 2 == 0) pair = vec_add8(here, down); /* which the next row shares */
+        vec sums = vec_add8(pair, r % 2 ? down : up);
+        up = here, here = down;
+        if (ahead < VEC_BYTES) sums = vec_or(sums, vec_without(vec_splat8(right[r]), leading_bytes(ahead)));
+        if (behind) {
+            vec cell = vec_clamp8(load_some(row + x - VEC_BYTES, behind));
+            vec next = decide(law, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
+            store_some(row + x - VEC_BYTES, r == height - 1 ? mark(next, cell) : shift(next), behind);
+        }
+        carried->partial[r] = vec_add8(sums, vec_previous8(carried->sums[r], sums));
+        carried->sums[r] = sums;
+    }
 }
 
-FL_INLINE void sweep(const int height, const int life, const fl_rule *rule, vec by_total,
-                     sweep_rows rows, ptrdiff_t cols, fl_edge sides)
+FL_INLINE void sweep(const int height, byte_rule law, sweep_rows rows, ptrdiff_t cols, fl_edge sides)
 {
-    const ptrdiff_t tail = cols % VEC_BYTES, whole = cols - tail;
-    vec sums[SWEEP_ROWS], partial[SWEEP_ROWS], following[SWEEP_ROWS];
     uint8_t left[SWEEP_ROWS], right[SWEEP_ROWS];
+    columns carried;
+    ptrdiff_t x = VEC_BYTES;
     sum_beyond(height, rows, sides, cols - 1, left);
     sum_beyond(height, rows, sides, 0, right);
-
-    if (whole) sum_columns(height, rows, 0, VEC_BYTES, sums);
-    else sum_tail(height, rows, 0, tail, right, sums);
-    UNROLLED for (int r = 0; r < height; r++)
-        partial[r] = vec_add8(sums[r], vec_previous8(vec_splat8(left[r]), sums[r]));
-    if (whole) {
-        for (ptrdiff_t x = VEC_BYTES; x < whole; x += VEC_BYTES) {
-            sum_columns(height, rows, x, VEC_BYTES, following);
-            mark_columns(height, life, rule, by_total, rows, x - VEC_BYTES, VEC_BYTES, partial, sums, following);
-        }
-        sum_tail(height, rows, whole, tail, right, following);
-        mark_columns(height, life, rule, by_total, rows, whole - VEC_BYTES, VEC_BYTES, partial, sums, following);
-    }
-    if (tail) { /* what follows the tail reaches no cell */
-        UNROLLED for (int r = 0; r < height; r++) following[r] = sums[r];
-        mark_columns(height, life, rule, by_total, rows, whole, tail, partial, sums, following);
+    UNROLLED for (int r = 0; r < height; r++) carried.sums[r] = carried.partial[r] = vec_splat8(left[r]);
+    move_right(height, law, rows, 0, 0, VEC_BYTES, right, &carried);
+    for (; x + VEC_BYTES <= cols; x += VEC_BYTES) move_right(height, law, rows, x, VEC_BYTES, VEC_BYTES, right, &carried);
+    const ptrdiff_t tail = cols & (VEC_BYTES - 1);
+    if (tail) {
+        move_right(height, law, rows, x, VEC_BYTES, tail, right, &carried);
+        move_right(height, law, rows, x + VEC_BYTES, tail, 0, right, &carried);
+    } else {
+        move_right(height, law, rows, x, VEC_BYTES, 0, right, &carried);
     }
 }
 
-FL_INLINE void sweep_down(const int life, const fl_rule *rule, sweep_rows rows, ptrdiff_t count,
-                          ptrdiff_t cols, fl_edge sides)
+FL_INLINE void sweep_wide(byte_rule law, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
-    const void *const pieces[] = {rule->by_total, rule->by_total, rule->by_total, rule->by_total};
-    const vec by_total = vec_load_pieces(pieces);
     const uint8_t *const bottom = rows.below;
     for (;;) {
         const int height = count >= SWEEP_ROWS ? SWEEP_ROWS : 1;
         count -= height;
         rows.below = count ? rows.first + height * rows.stride : bottom;
-        if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, life, rule, by_total, rows, cols, sides);
-        else sweep(1, life, rule, by_total, rows, cols, sides);
+        if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, law, rows, cols, sides);
+        else sweep(1, law, rows, cols, sides);
         if (!count) return;
         rows.first += height * rows.stride;
         rows.above = rows.first - rows.stride;
     }
+}
+
+/* Each cell of a short row plus those beside it. `alive` is the bits that make a cell so. */
+FL_INLINE vec sum_across(const uint8_t *row, uint8_t alive, vec cells, ptrdiff_t cols, fl_edge sides, vec in_row)
+{
+    const vec left = vec_splat8(sides == FL_WRAP ? (row[cols - 1] & alive) != 0 : sides);
+    const vec right = vec_splat8(sides == FL_WRAP ? (row[0] & alive) != 0 : sides);
+    const vec closed = vec_or(cells, vec_without(right, in_row));
+    return vec_add8(vec_add8(vec_previous8(left, closed), closed), vec_next8(closed, left));
+}
+
+/* Rows shorter than a vector have no sideways to go, so a single sweep takes them all. */
+FL_INLINE void sweep_narrow(byte_rule law, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+{
+    const vec in_row = leading_bytes(cols), marked = vec_load_part(rows.above, cols);
+    uint8_t *row = rows.first;
+    vec cell = vec_clamp8(vec_load_part(row, cols));
+    vec up = sum_across(rows.above, 1, vec_and(marked, vec_splat8(1)), cols, sides, in_row);
+    vec here = sum_across(row, 0xFF, cell, cols, sides, in_row);
+    vec_store_part(rows.above, shift(marked), cols);
+    for (;; row += rows.stride) {
+        const uint8_t *below = --count ? row + rows.stride : rows.below;
+        const vec following = vec_clamp8(vec_load_part(below, cols));
+        const vec down = sum_across(below, 0xFF, following, cols, sides, in_row);
+        const vec next = decide(law, vec_add8(vec_add8(up, here), down), cell);
+        if (!count) {
+            vec_store_part(row, mark(next, cell), cols);
+            return;
+        }
+        vec_store_part(row, shift(next), cols);
+        up = here, here = down, cell = following;
+    }
+}
+
+FL_INLINE void sweep_all(const int is_life, const fl_rule *rule, sweep_rows rows, ptrdiff_t count,
+                         ptrdiff_t cols, fl_edge sides)
+{
+    const void *const pieces[] = {rule->by_total, rule->by_total, rule->by_total, rule->by_total};
+    const byte_rule law = {vec_load_pieces(pieces), rule, is_life};
+    if (cols >= VEC_BYTES) sweep_wide(law, rows, count, cols, sides);
+    else if (sides == FL_DEAD) sweep_narrow(law, rows, count, cols, FL_DEAD);
+    else sweep_narrow(law, rows, count, cols, sides);
 }
 
 /* Takes a marked row `above` and rows >= 1 untouched ones, and leaves all finished but the last,
@@ -149,12 +187,17 @@ static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_
                       uint8_t *above, const uint8_t *below, fl_edge sides, const fl_rule *rule)
 {
     const sweep_rows top = {above, first, below, stride};
-    if (rule->family == FL_LIFE) sweep_down(1, rule, top, rows, cols, sides);
-    else sweep_down(0, rule, top, rows, cols, sides);
+#ifndef VEC_HAS_LOOKUP
+    if (rule->family == FL_LIFE) {
+        sweep_all(1, rule, top, rows, cols, sides);
+        return;
+    }
+#endif
+    sweep_all(0, rule, top, rows, cols, sides);
 }
 
 /* Pass two alone. */
 static void shift_row(uint8_t *row, ptrdiff_t cols)
 {
-    EACH_VECTOR(cols, store_some(row + x, vec_halve8(load_some(row + x, n)), n));
+    EACH_VECTOR(cols, store_some(row + x, shift(load_some(row + x, n)), n));
 }
