@@ -12,6 +12,8 @@
 
 /* Four rows share six loads; more would spill the sixteen registers of SSE2 and AVX2. */
 enum { SWEEP_ROWS = 4 };
+/* Aligned vectors are an eighth faster, which from this width repays a short one at each end. */
+enum { ALIGNED_FROM_COLS = 20 * VEC_BYTES };
 
 typedef struct {
     uint8_t *above; /* marked */
@@ -75,47 +77,75 @@ typedef struct {
     vec partial[SWEEP_ROWS]; /* those plus the sums to their left */
 } columns;
 
+/* n bytes of the vector at x: the first n, or the last -n if it begins before the row does. */
+FL_INLINE vec load_span(const uint8_t *row, ptrdiff_t x, ptrdiff_t n)
+{
+#if VEC_BYTES > 16
+    if (n < 0) return vec_load_end(row, -n);
+#endif
+    return load_some(row + x, n);
+}
+
+FL_INLINE void store_span(uint8_t *row, ptrdiff_t x, vec v, ptrdiff_t n)
+{
+#if VEC_BYTES > 16
+    if (n < 0) {
+        vec_store_end(row, v, -n);
+        return;
+    }
+#endif
+    store_some(row + x, v, n);
+}
+
 /* Steps the `behind` columns at x - VEC_BYTES, and sums the `ahead` columns at x. Either count may
- * be 0. Where `ahead` is short of a vector, the sums to the `right` of the board come next. */
+ * be 0. Where `ahead` is short of a vector, the sums `beyond` the board fill the rest. */
 FL_INLINE void move_right(const int height, byte_rule law, sweep_rows rows, ptrdiff_t x,
-                          ptrdiff_t behind, ptrdiff_t ahead, const uint8_t *right, columns *carried)
+                          ptrdiff_t behind, ptrdiff_t ahead, const uint8_t *beyond, columns *carried)
 {
     const vec zero = vec_splat8(0);
     vec up = zero, here = zero, down = zero, pair = zero;
     if (ahead) {
-        vec marked = load_some(rows.above + x, ahead);
-        store_some(rows.above + x, shift(marked), ahead);
+        vec marked = load_span(rows.above, x, ahead);
+        store_span(rows.above, x, shift(marked), ahead);
         up = vec_and(marked, vec_splat8(1));
-        here = vec_clamp8(load_some(rows.first + x, ahead));
+        here = vec_clamp8(load_span(rows.first, x, ahead));
     }
     UNROLLED for (int r = 0; r < height; r++) {
         uint8_t *row = rows.first + r * rows.stride;
-        if (ahead) down = vec_clamp8(load_some((r == height - 1 ? rows.below : row + rows.stride) + x, ahead));
+        if (ahead) down = vec_clamp8(load_span(r == height - 1 ? rows.below : row + rows.stride, x, ahead));
         if (r % 2 == 0) pair = vec_add8(here, down); /* which the next row shares */
         vec sums = vec_add8(pair, r % 2 ? down : up);
         up = here, here = down;
-        if (ahead < VEC_BYTES) sums = vec_or(sums, vec_without(vec_splat8(right[r]), leading_bytes(ahead)));
+        if (ahead < 0) sums = vec_or(sums, vec_and(vec_splat8(beyond[r]), leading_bytes(VEC_BYTES + ahead)));
+        else if (ahead < VEC_BYTES) sums = vec_or(sums, vec_without(vec_splat8(beyond[r]), leading_bytes(ahead)));
         if (behind) {
-            vec cell = vec_clamp8(load_some(row + x - VEC_BYTES, behind));
+            vec cell = vec_clamp8(load_span(row, x - VEC_BYTES, behind));
             vec next = decide(law, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
-            store_some(row + x - VEC_BYTES, r == height - 1 ? mark(next, cell) : shift(next), behind);
+            store_span(row, x - VEC_BYTES, r == height - 1 ? mark(next, cell) : shift(next), behind);
         }
         carried->partial[r] = vec_add8(sums, vec_previous8(carried->sums[r], sums));
         carried->sums[r] = sums;
     }
 }
 
-FL_INLINE void sweep(const int height, byte_rule law, sweep_rows rows, ptrdiff_t cols, fl_edge sides)
+/* Whole vectors start at column `head`. */
+FL_INLINE void sweep(const int height, byte_rule law, sweep_rows rows, ptrdiff_t head, ptrdiff_t cols,
+                     fl_edge sides)
 {
     uint8_t left[SWEEP_ROWS], right[SWEEP_ROWS];
     columns carried;
-    ptrdiff_t x = VEC_BYTES;
+    ptrdiff_t x = head + VEC_BYTES;
     sum_beyond(height, rows, sides, cols - 1, left);
     sum_beyond(height, rows, sides, 0, right);
     UNROLLED for (int r = 0; r < height; r++) carried.sums[r] = carried.partial[r] = vec_splat8(left[r]);
-    move_right(height, law, rows, 0, 0, VEC_BYTES, right, &carried);
+    if (head > 0) {
+        move_right(height, law, rows, head - VEC_BYTES, 0, -head, left, &carried);
+        move_right(height, law, rows, head, -head, VEC_BYTES, right, &carried);
+    } else {
+        move_right(height, law, rows, 0, 0, VEC_BYTES, right, &carried);
+    }
     for (; x + VEC_BYTES <= cols; x += VEC_BYTES) move_right(height, law, rows, x, VEC_BYTES, VEC_BYTES, right, &carried);
-    const ptrdiff_t tail = cols & (VEC_BYTES - 1);
+    const ptrdiff_t tail = (cols - head) & (VEC_BYTES - 1);
     if (tail) {
         move_right(height, law, rows, x, VEC_BYTES, tail, right, &carried);
         move_right(height, law, rows, x + VEC_BYTES, tail, 0, right, &carried);
@@ -127,12 +157,14 @@ FL_INLINE void sweep(const int height, byte_rule law, sweep_rows rows, ptrdiff_t
 FL_INLINE void sweep_wide(byte_rule law, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     const uint8_t *const bottom = rows.below;
+    const int can_align = cols >= ALIGNED_FROM_COLS && rows.stride % VEC_BYTES == 0;
+    const ptrdiff_t head = can_align ? (0 - (uintptr_t)rows.first) & (VEC_BYTES - 16) : 0;
     for (;;) {
         const int height = count >= SWEEP_ROWS ? SWEEP_ROWS : 1;
         count -= height;
         rows.below = count ? rows.first + height * rows.stride : bottom;
-        if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, law, rows, cols, sides);
-        else sweep(1, law, rows, cols, sides);
+        if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, law, rows, head, cols, sides);
+        else sweep(1, law, rows, 0, cols, sides);
         if (!count) return;
         rows.first += height * rows.stride;
         rows.above = rows.first - rows.stride;
