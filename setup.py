@@ -16,7 +16,11 @@ SIMD = NATIVE / "simd"
 REQUIRED = os.environ.get("FASTLIFE_REQUIRE_EXTENSION") == "1"
 
 # Here rather than in CFLAGS, because a user's CFLAGS replace Python's own.
-FLAGS = ["/O2"] if sys.platform == "win32" else os.environ.get("FASTLIFE_CFLAGS", "-O3 -g0 -fno-wrapv").split()
+FLAGS = (
+    ["/O2"]
+    if sys.platform == "win32"
+    else os.environ.get("FASTLIFE_CFLAGS", "-O3 -g0 -fno-wrapv").split()
+)
 
 DIRECTIVES = {
     "language_level": 3,

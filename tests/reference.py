@@ -1,13 +1,17 @@
 """Life written too simply to be wrong, and the inputs that tests share."""
 
+import _thread
 import base64
+import contextlib
 import itertools
 import os
 import subprocess
 import sys
 import textwrap
+import threading
 
 import numpy as np
+import pytest
 
 from fastlife import Rule
 
@@ -93,3 +97,15 @@ def output_of(code, *arguments, **environment):
     result = run_python(code, *arguments, **environment)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()
+
+
+@contextlib.contextmanager
+def ctrl_c_after(seconds):
+    """Interrupt a block that would otherwise never end."""
+    timer = threading.Timer(seconds, _thread.interrupt_main)
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        timer.cancel()

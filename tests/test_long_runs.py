@@ -48,7 +48,9 @@ def test_every_family_in_blocks_and_threads(rule, generations):
     options = {"rule": rule, "boundary": BOUNDARIES[generations - 1]}
     expected = reference.evolve(board, generations, **options)
     for workers in (1, 3):
-        assert np.array_equal(fastlife.evolve(board, generations, workers=workers, **options), expected)
+        assert np.array_equal(
+            fastlife.evolve(board, generations, workers=workers, **options), expected
+        )
 
 
 def test_threads_in_the_fallback_meet_at_the_right_rows():

@@ -157,7 +157,9 @@ def history(
      [0 0 0]]
     """
     array, law = readable(board), law_for(rule, boundary)
-    frames, stride, threads = _blank_frames(array, array.shape, np.uint8, generations, every, workers)
+    frames, stride, threads = _blank_frames(
+        array, array.shape, np.uint8, generations, every, workers
+    )
     if array.size:
         np.not_equal(array, 0, out=frames[0].view(bool))
         stacks = frames.reshape(len(frames), -1, *array.shape[-2:])

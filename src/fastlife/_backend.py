@@ -16,7 +16,9 @@ class Backend(Protocol):
 
     def instruction_sets(self) -> list[str]: ...
     def Law(self, instruction_set: str, table: bytes, edges: Edges) -> Any: ...  # noqa: N802
-    def try_step(self, board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> bool:
+    def try_step(
+        self, board: Any, generations: Any, rule: Any, boundary: Any, workers: Any
+    ) -> bool:
         """Step a board that needs no checks and return True, or do nothing and return False."""
 
     def advance(
@@ -26,7 +28,9 @@ class Backend(Protocol):
     def record_populations(
         self, boards: Array, counts: Ints, every: int, law: Any, workers: int
     ) -> None: ...
-    def find_cycles(self, boards: Array, limit: int, law: Any, workers: int) -> tuple[Ints, Ints]: ...
+    def find_cycles(
+        self, boards: Array, limit: int, law: Any, workers: int
+    ) -> tuple[Ints, Ints]: ...
 
 
 name: str

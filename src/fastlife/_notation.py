@@ -16,7 +16,11 @@ _EXAMPLES = {
     2: {"a": 3, "c": 5, "e": 10, "i": 40, "k": 12, "n": 68},
     3: dict(zip("aceijknqry", (11, 69, 42, 7, 14, 98, 13, 70, 41, 97), strict=True)),
     4: dict(
-        zip("aceijknqrtwyz", (15, 325, 170, 45, 106, 99, 71, 102, 43, 105, 78, 101, 108), strict=True)
+        zip(
+            "aceijknqrtwyz",
+            (15, 325, 170, 45, 106, 99, 71, 102, 43, 105, 78, 101, 108),
+            strict=True,
+        )
     ),
 }
 _NEIGHBOURHOODS = {"": _tables.MOORE, "V": _tables.VON_NEUMANN, "H": _tables.HEXAGONAL}

@@ -43,7 +43,7 @@ def generation_count(value: Any, name: str = "generations", *, least: int = 0) -
 
 def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Ints, int]:
     """Return a count for each board of a stack, and the largest."""
-    if not (isinstance(value, list | tuple | range) or getattr(value, "ndim", 0)):
+    if not (isinstance(value, list | tuple | range) or getattr(value, "ndim", None)):
         count = generation_count(value)
         return np.ndarray(stack, np.int64, np.int64(count), strides=(0,) * len(stack)), count
     try:

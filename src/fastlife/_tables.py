@@ -16,7 +16,7 @@ _ALIVE = (np.arange(512)[:, None] & CELLS) != 0
 def renumber(cells: tuple[int, ...]) -> NDArray[np.intp]:
     """Number every neighbourhood by just these cells, the first being the highest bit."""
     columns = [CELLS.index(cell) for cell in cells]
-    return _ALIVE[:, columns] @ (1 << np.arange(len(cells))[::-1])
+    return np.asarray(_ALIVE[:, columns] @ (1 << np.arange(len(cells))[::-1]))
 
 
 TRANSPOSED = renumber((NW, W, SW, N, CENTRE, S, NE, E, SE))

@@ -39,7 +39,9 @@ class Law:
                 lives |= counts == number
             out[...] = lives[:, 1:-1, 1:-1]
         else:
-            rows = (4 * frame[:, :, :-2] + 2 * frame[:, :, 1:-1] + frame[:, :, 2:]).astype(np.uint16)
+            rows = (4 * frame[:, :, :-2] + 2 * frame[:, :, 1:-1] + frame[:, :, 2:]).astype(
+                np.uint16
+            )
             numbers = 64 * rows[:, :-2] + 8 * rows[:, 1:-1] + rows[:, 2:]
             out[...] = np.frombuffer(self.table, np.uint8).take(numbers)
 

@@ -1,0 +1,46 @@
+# Each target sets up what it needs in .venv. CONTRIBUTING.md describes them.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+COMPILED := setup.py pyproject.toml $(wildcard src/fastlife/_native/*.p[yx][xd] src/fastlife/_native/simd/*)
+
+# Otherwise a compile error would leave a stale library, or the fallback, in use.
+export FASTLIFE_REQUIRE_EXTENSION := 1
+
+.PHONY: demo test lint bench check-wheel sanitize cross fuzz
+
+demo: .venv/installed
+	$(BIN)/fastlife info
+	$(BIN)/fastlife run acorn -g 5206
+	$(BIN)/python examples/speed.py
+
+test: .venv/installed .venv/with-test .venv/with-extras
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed .venv/with-lint .venv/with-extras
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint src/fastlife/_native/*.pyx src/fastlife/_native/*.pxd
+	$(BIN)/mypy
+
+bench: .venv/installed .venv/with-bench
+	$(BIN)/python -m bench $(ARGS)
+
+check-wheel sanitize cross: .venv/with-test .venv/with-build
+	PATH="$(CURDIR)/$(BIN):$$PATH" bash tools/$@.sh $(ARGS)
+
+fuzz: .venv/installed .venv/with-fuzz
+	$(BIN)/python tools/fuzz.py $(ARGS)
+
+.venv/made:
+	$(PYTHON) -m venv .venv
+	$(PIP) install "pip>=25.1"
+	@touch $@
+
+.venv/installed: .venv/made $(COMPILED)
+	$(PIP) install --editable .
+	@touch $@
+
+.venv/with-%: .venv/made pyproject.toml
+	$(PIP) install --group $*
+	@touch $@

@@ -1,0 +1,6 @@
+from fastlife._types import Edges
+
+def instruction_sets() -> list[str]: ...
+
+class Law:
+    def __init__(self, instruction_set: str, table: bytes, edges: Edges) -> None: ...

@@ -1,0 +1,93 @@
+"""What the array functions touch, and how much they allocate."""
+
+import ctypes
+import mmap
+import sys
+
+import numpy as np
+import pytest
+import reference
+from reference import RULE_IDS, RULES, output_of, run_python, soup
+
+import fastlife
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect and getrusage")
+PAGE = mmap.PAGESIZE
+
+
+@pytest.fixture(scope="module")
+def fenced():
+    """Bytes with a page on each side that kills the process if it is touched."""
+    size = 1 << 20
+    memory = np.frombuffer(mmap.mmap(-1, size + 2 * PAGE), np.uint8)
+    protect = ctypes.CDLL(None).mprotect
+    for offset in (0, PAGE + size):
+        assert protect(ctypes.c_void_p(memory.ctypes.data + offset), PAGE, 0) == 0
+    return memory[PAGE:-PAGE]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float32, np.int64])
+@pytest.mark.parametrize("generations", [1, 40])
+@pytest.mark.parametrize("rule", [RULES[0], RULES[-1]], ids=[RULE_IDS[0], RULE_IDS[-1]])
+def test_boards_beside_protected_pages(native, fenced, dtype, generations, rule):
+    shapes = [(5, cols) for cols in (1, 3, 7, 9, 15, 17, 31, 33, 63, 65, 129)]
+    for shape in [*shapes, (9, 1344), (70, 70), (40, 3, 5)]:
+        start = soup(shape, dtype)
+        expected = reference.evolve(start, generations, rule, "wrap")
+        for memory in (fenced[: start.nbytes], fenced[-start.nbytes :]):
+            board = memory.view(dtype).reshape(shape)
+            board[...] = start
+            fastlife.step(board, generations, rule=rule, boundary="wrap")
+            assert np.array_equal(board, expected)
+
+
+@pytest.mark.parametrize("cols", [640, 1280, 1344])
+def test_wide_rows_at_every_alignment(native, fenced, cols):
+    start = soup((11, cols))
+    for offset in range(64, 128, 8):
+        for boundary in reference.EDGES:
+            fenced[:] = 7
+            board = fenced[offset : offset + start.size].reshape(start.shape)
+            board[...] = start * 255
+            fastlife.step(board, boundary=boundary)
+            assert np.array_equal(board, reference.evolve(start, boundary=boundary))
+            assert np.count_nonzero(fenced == 7) == fenced.size - start.size
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "bool"])
+def test_one_generation_is_two_passes_in_place(native, dtype, tmp_path):
+    """Crash in mid-board: the last row stepped must hold its state and, in bit 1, the next."""
+    start, path = soup((64, PAGE)), tmp_path / "board"
+    start.tofile(path)
+    code = """
+        import ctypes, mmap, resource, sys, numpy as np, fastlife
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        board = np.asarray(np.memmap(sys.argv[1], sys.argv[2], shape=(64, mmap.PAGESIZE)))
+        ctypes.CDLL(None).mprotect(ctypes.c_void_p(board[32].ctypes.data), mmap.PAGESIZE, 0)
+        fastlife.step(board, workers=1)
+    """
+    assert run_python(code, path, dtype, FASTLIFE_BACKEND=native).returncode
+    left, following = np.fromfile(path, np.uint8).reshape(start.shape), reference.evolve(start)
+    (marked,) = np.flatnonzero((left > 1).any(axis=1))
+    assert 16 < marked < 32
+    assert np.array_equal(left[:marked], following[:marked])
+    assert np.array_equal(left[marked, 128:], (start + 2 * following)[marked, 128:])
+    assert np.array_equal(left[marked + 1 :], start[marked + 1 :])
+
+
+@pytest.mark.memory
+@pytest.mark.parametrize(
+    ("side", "generations", "allowed"), [(20_000, 1, 16e6), (8000, 9, 3 / 8 * 8000**2 + 4e6)]
+)
+def test_peak_memory(twin, side, generations, allowed):
+    code = """
+        import resource, sys, numpy as np, fastlife
+        side, generations = map(int, sys.argv[1:])
+        board = np.ones((side, side), np.uint8)
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        fastlife.step(board, generations, workers=2)
+        growth = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+        assert not board[1:-1].any()
+        print(growth * (1 if sys.platform == "darwin" else 1024))
+    """
+    assert int(output_of(code, side, generations, FASTLIFE_BACKEND=twin)) < allowed
