@@ -109,3 +109,14 @@ def ctrl_c_after(seconds):
             yield
     finally:
         timer.cancel()
+
+
+def cells_of(universe):
+    return set(map(tuple, universe.coords().tolist()))
+
+
+def on_the_plane(board, generations, rule="B3/S23", origin=(0, 0)):
+    """Return the live cells, from a board with more margin than light can cross."""
+    rows, cols = np.nonzero(evolve(np.pad(board, generations), generations, rule))
+    top, left = origin[0] - generations, origin[1] - generations
+    return {(top + row, left + col) for row, col in zip(rows.tolist(), cols.tolist(), strict=True)}

@@ -6,13 +6,44 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, Protocol, cast
 
-from fastlife._types import Array, Bytes, Edges, Ints
+from fastlife._types import Array, Bytes, Edges, Ints, Words
+
+
+class Store(Protocol):
+    """Interned quadtree nodes. One of level k is a square of side 2^k, and 0 is empty at any level.
+
+    Quarters come as NW, NE, SW, SE. Those of a level-4 node are 8x8 blocks of bits.
+    """
+
+    def join(self, level: int, nw: int, ne: int, sw: int, se: int) -> int: ...
+    def split(self, level: int, node: int) -> tuple[int, ...]: ...
+    def join_all(self, level: int, quarters: Words) -> Words: ...
+    def split_all(self, level: int, nodes: Words) -> Words: ...
+    def population(self, level: int, node: int) -> int: ...
+    def advance(
+        self,
+        level: int,
+        node: int,
+        generations: int,
+        keep: list[tuple[int, int]],
+        seconds: float,
+        max_memory: int,
+    ) -> int | None:
+        """Return the centre, under 2^(level - 2) generations on, or None if time runs out.
+
+        Every node may be freed but those within `keep`, a list of (level, node).
+        """
+
+    def tidy(self, level: int, root: int) -> None:
+        """Free every node outside `root`, if that is worth the time."""
 
 
 class Backend(Protocol):
     """What both packages offer. Boards are never empty, and have shape (boards, rows, cols)."""
 
     laws: dict[Any, dict[Any, Any]]  # by the caller's rule and then boundary, for try_step
+    Store: Callable[[Any], Store]  # takes a Law
+    Tiles: Any  # see _native/tiles.pyi; None where HashLife is the only engine
 
     def instruction_sets(self) -> list[str]: ...
     def Law(self, instruction_set: str, table: bytes, edges: Edges) -> Any: ...  # noqa: N802

@@ -13,8 +13,8 @@ from fastlife._types import Array, Ints
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
 
 
-def readable(board: Any, name: str = "board") -> Array:
-    """Return any array-like of numbers as an array of two or more axes, or an empty one of one."""
+def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
+    """Return any array-like of numbers as an array of enough axes, or else an empty one of one."""
     array = board if type(board) is np.ndarray else _convert(board, name)
     if array.dtype.kind not in "biuf":
         got = f"cells of {array.dtype}" if array.ndim else brief(board)
@@ -22,7 +22,7 @@ def readable(board: Any, name: str = "board") -> Array:
             f"{name} must hold bools, integers or floats, but got {got}; "
             "pass rows of numbers, in which nonzero is alive"
         )
-    if array.ndim < 2 and array.shape != (0,):
+    if array.ndim < least_axes and array.shape != (0,):
         raise ValueError(
             f"{name} must have rows and columns, but its shape is {array.shape}; "
             "reshape it, or write [row] for a single row"

@@ -23,7 +23,7 @@ _MAX_THREADS = 512  # more than any machine gains from, and fewer than systems a
 
 
 def integer(value: Any, name: str, *, least: int | None = 0, most: int | None = None) -> int:
-    if isinstance(value, bool | np.bool_):
+    if type(value) is not int and isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be an integer, not {value}")
     try:
         number = operator.index(value)

@@ -73,6 +73,16 @@ class Rule:
     def __reduce__(self) -> tuple[Any, ...]:
         return Rule, (self._text,)
 
+    def _require_no_b0(self) -> None:
+        if self._table[0]:
+            raise ValueError(
+                f"rule {brief(self._text)} is a B0 rule, which fills the whole plane at once; "
+                "a Universe cannot run it, but step() on an array can"
+            )
+
+    def _unbounded(self) -> "Rule":
+        return Rule(self._text.partition(":")[0]) if self._grid else self
+
 
 @lru_cache(maxsize=256)
 def _parse(text: str) -> tuple[Grid | None, bytes, str]:

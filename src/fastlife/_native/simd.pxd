@@ -1,5 +1,5 @@
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -71,6 +71,8 @@ cdef extern from "kernels.h" nogil:
             uint16_t *centre) noexcept nogil
 
     int fl_usable_kernels(const fl_kernels **found)
+    int fl_lowest_bit(uint32_t bits)
+    int fl_count_bits(uint64_t bits)
     void FL_PREFETCH(const void *address)
 
 

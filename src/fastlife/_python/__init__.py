@@ -1,6 +1,7 @@
 """The fallback, in Python and NumPy. `_backend.Backend` describes these names."""
 
 from fastlife._python.bands import Law
+from fastlife._python.hashlife import Store
 from fastlife._python.runs import (
     advance,
     find_cycles,
@@ -10,8 +11,12 @@ from fastlife._python.runs import (
     try_step,
 )
 
+Tiles = None
+
 __all__ = [
     "Law",
+    "Store",
+    "Tiles",
     "advance",
     "find_cycles",
     "laws",

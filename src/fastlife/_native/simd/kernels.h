@@ -16,6 +16,7 @@
 #endif
 
 #ifdef _MSC_VER
+#include <intrin.h>
 #define FL_INLINE static __forceinline
 #define FL_OUTLINE static __declspec(noinline)
 #define FL_PREFETCH(address) ((void)(address))
@@ -24,6 +25,26 @@
 #define FL_OUTLINE static __attribute__((noinline))
 #define FL_PREFETCH(address) __builtin_prefetch(address)
 #endif
+
+/* The index of the lowest bit that is set. There must be one. */
+FL_INLINE int fl_lowest_bit(uint32_t bits)
+{
+#ifdef _MSC_VER
+    unsigned long index;
+    _BitScanForward(&index, bits);
+    return (int)index;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
+/* In arithmetic, because x86-64 does not promise an instruction for it. */
+FL_INLINE int fl_count_bits(uint64_t bits)
+{
+    bits -= bits >> 1 & UINT64_C(0x5555555555555555);
+    bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));
+    return (int)(((bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >> 56);
+}
 
 enum { FL_MAX_VECTOR = 64 };
 

@@ -1,0 +1,136 @@
+"""Pattern files. Reading goes by content, and writing by name.
+
+A format is a module with `parse(lines)` and `compose(pattern)`.
+"""
+
+import io
+import os
+import re
+import warnings
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple
+
+from fastlife._files import FilePath, write_atomically
+from fastlife._formats import lif, macrocell, plaintext, rle
+from fastlife._formats.pattern import Pattern, fault, too_large
+from fastlife._formats.text import lines_of, read_within_limit, size_fault
+from fastlife._messages import brief
+from fastlife._plane.blocks import Blocks
+from fastlife._plane.table import NodeTable
+from fastlife._plane.windows import Cells
+from fastlife._rule import LIFE
+
+
+class _Format(NamedTuple):
+    compose: Callable[[Pattern[Cells]], list[str]]
+    suffixes: tuple[str, ...]
+    holds_rule: bool
+
+
+_FORMATS = {
+    "rle": _Format(rle.compose, (".rle",), True),
+    "cells": _Format(plaintext.compose, (".cells",), False),
+    "life106": _Format(lif.compose, (".lif", ".life"), False),
+    "mc": _Format(macrocell.compose, (".mc",), True),
+}
+_GZIP_LEVEL = 6  # 9 takes several times as long, to save a few parts in a hundred
+
+
+def parse(content: str | bytes) -> Pattern[Blocks | NodeTable]:
+    lines = lines_of(content)
+    tags, first = set(), ""
+    for index, line in enumerate(map(str.strip, lines)):
+        if line[:6].lower() == "#mcell":
+            raise fault(index, "MCell files are not supported; save the pattern as RLE")
+        if line.startswith("#"):
+            tags.add("#life" if re.match(r"#life\s*1\.0[56]", line.lower()) else line[:2].lower())
+        elif first := line:
+            break
+    if not first and not tags:
+        raise ValueError("there is no pattern: the text is empty")
+    if first[:4].upper() == "[M2]":
+        return macrocell.parse(lines)
+    if rle.HEADER_START.match(first):
+        return rle.parse(lines)
+    if "#life" in tags or ("#p" in tags and re.fullmatch("[.*O]+", first)):
+        return lif.parse(lines)
+    if tags or (first[0] in "0123456789bo$" and re.search("[0-9$!]", "".join(lines))):
+        return rle.parse(lines)
+    if first[0] in "!.*O":
+        return plaintext.parse(lines)
+    raise fault(
+        index,
+        f"{brief(first)} does not start an RLE, plaintext, Life 1.05 or 1.06, or macrocell file",
+    )
+
+
+def content_of(source: FilePath | IO[Any]) -> str | bytes:
+    if hasattr(source, "read"):
+        try:
+            return read_within_limit(source)  # type: ignore[arg-type]
+        except UnicodeDecodeError as error:
+            raise ValueError(
+                f"the file is not {error.encoding} text; pass its path, or open it with 'rb'"
+            ) from None
+    with open(_path(source), "rb") as file:
+        return read_within_limit(file)
+
+
+def _path(place: Any) -> str:
+    if not isinstance(place, str | os.PathLike):
+        raise TypeError(f"path_or_file must be a path or an open file, not {brief(place)}")
+    if "\n" in (path := os.fsdecode(place)) and not os.path.exists(path):
+        raise ValueError("path_or_file has a line break; for a pattern's text, use parse()")
+    return path
+
+
+def compose(pattern: Pattern[Cells], name: Any, stacklevel: int = 3) -> str:
+    if not isinstance(name, str) or name not in _FORMATS:
+        raise ValueError(
+            f"format must be one of {', '.join(map(repr, _FORMATS))}, not {brief(name)}"
+        )
+    lines = _FORMATS[name].compose(pattern)
+    text = "\n".join(lines) + "\n"
+    if cause := size_fault(len(text.encode()), len(lines)):  # never write what cannot be read
+        raise (
+            ValueError(f"{cause}; pickle the universe instead")
+            if name == "mc"
+            else too_large(cause)
+        )
+    if pattern.rule != LIFE and not _FORMATS[name].holds_rule:
+        warnings.warn(
+            f"the {name} format cannot hold the rule {pattern.rule}, so the file will be read as "
+            "B3/S23; use rle or mc to keep it",
+            stacklevel=stacklevel,
+        )
+    return text
+
+
+def choose(destination: FilePath | IO[Any], name: str | None) -> tuple[str, bool]:
+    """Return the format, and whether to compress it, which an open file is left to do itself."""
+    is_file = hasattr(destination, "write")
+    path = str(getattr(destination, "name", "")) if is_file else _path(destination)
+    stem = path.lower().removesuffix(".gz")
+    if name is None:
+        name = next((key for key, kind in _FORMATS.items() if stem.endswith(kind.suffixes)), None)
+    if name is None and not is_file:
+        raise ValueError(
+            f"the name {brief(path)} does not say which format to write; end it in .rle, .cells, "
+            ".lif or .mc, with .gz after that to compress it"
+        )
+    return "rle" if name is None else name, not is_file and path.lower().endswith(".gz")
+
+
+def write(pattern: Pattern[Cells], destination: Any, name: str | None) -> None:
+    name, compressed = choose(destination, name)
+    text = compose(pattern, name, stacklevel=4)
+    if hasattr(destination, "write"):
+        mode = getattr(destination, "mode", None)
+        is_binary = isinstance(destination, io.RawIOBase | io.BufferedIOBase) or "b" in str(mode)
+        destination.write(text.encode() if is_binary else text)
+    elif compressed:
+        import gzip
+
+        write_atomically(destination, gzip.compress(text.encode(), _GZIP_LEVEL, mtime=0))
+    else:
+        write_atomically(destination, text.encode())

@@ -1,0 +1,138 @@
+"""Golly's macrocell format: one quadtree node a line, which is never expanded to cells."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from fastlife._formats.pattern import Pattern, fault, number, rule_at, state_fault
+from fastlife._messages import brief
+from fastlife._plane.table import NodeTable
+from fastlife._plane.tree import Tree, new_store
+from fastlife._plane.windows import Cells
+from fastlife._rule import LIFE
+from fastlife._types import BLOCK_LEVEL, MAX_BITS
+
+_CENTRE = (1, 0)  # the cell to the south-east of the root's middle
+_MAX_LEVEL = MAX_BITS + 2
+_NODE = re.compile(r"([0-9]{1,18})" + r"\s+([0-9]{1,18})" * 4)
+_ROWS = ["".join(".*"[bits >> col & 1] for col in range(bits.bit_length())) for bits in range(256)]
+
+
+@lru_cache(maxsize=1024)
+def _row_bits(row: str) -> int:
+    """Return -1 for what is not a row, and more than 8 bits for one that is too long."""
+    if row.strip(".*O"):
+        return -1
+    return int("0" + row.rstrip(".")[::-1].translate(str.maketrans(".*O", "011")), 2)
+
+
+def _leaf(line: str, index: int) -> int:
+    rows = [_row_bits(row) for row in line.rstrip(".$").split("$", 8)]
+    if len(rows) > 8 or max(rows) > 0xFF:
+        raise fault(index, "a leaf has a live cell beyond its 8x8 square")
+    if min(rows) < 0:
+        raise fault(index, f"the leaf {brief(line)} may hold only '.', '*' and '$'")
+    return int.from_bytes(bytes(rows), "little")
+
+
+class _Nodes:
+    """Each node's level, and its bits if that is 3 or less, or else its row of a layer."""
+
+    def __init__(self, has_history: bool) -> None:
+        self.has_history = has_history
+        self.levels, self.values = [0], [0]
+        self.blocks = [0]
+        self.layers: list[list[int]] = []
+
+    def add_bits(self, level: int, bits: int) -> None:
+        self.levels.append(level)
+        self.values.append(len(self.blocks) if level == BLOCK_LEVEL else bits)
+        if level == BLOCK_LEVEL:
+            self.blocks.append(bits)
+
+    def add(self, level: int, quarters: list[int], index: int) -> None:
+        if not 1 <= level <= _MAX_LEVEL:
+            raise fault(index, f"a node's level must be from 1 to the limit of {_MAX_LEVEL}")
+        for quarter in quarters:
+            if level == 1:
+                if cause := state_fault(quarter, self.has_history):
+                    raise fault(index, f"a cell {cause}")
+            elif quarter >= len(self.levels):
+                raise fault(index, f"node {quarter} is used before it is defined")
+            elif quarter and self.levels[quarter] != level - 1:
+                found = f"node {quarter} is of level {self.levels[quarter]}"
+                raise fault(index, f"a node of level {level} needs level {level - 1}, but {found}")
+        parts = [quarter & 1 if level == 1 else self.values[quarter] for quarter in quarters]
+        if level <= BLOCK_LEVEL:
+            shifts = (shift << level - 1 for shift in (0, 1, 8, 9))
+            self.add_bits(level, sum(map(int.__lshift__, parts, shifts)))
+            return
+        while len(self.layers) < level - BLOCK_LEVEL:
+            self.layers.append([0, 0, 0, 0])
+        layer = self.layers[level - BLOCK_LEVEL - 1]
+        self.levels.append(level)
+        self.values.append(len(layer) // 4)
+        layer += parts
+
+    def table(self) -> NodeTable:
+        level = self.levels[-1] or BLOCK_LEVEL
+        blocks = self.blocks if level >= BLOCK_LEVEL else [0, self.values[-1]]
+        layers = self.layers[: max(0, level - BLOCK_LEVEL)]
+        top, left = (centre - (1 << level - 1) for centre in _CENTRE)
+        arrays = [np.array(layer, np.int64).reshape(-1, 4) for layer in layers]
+        return NodeTable(top, left, np.array(blocks, np.uint64), arrays)
+
+
+def parse(lines: list[str]) -> Pattern[NodeTable]:
+    rule, generation, name, comments = LIFE, 0, None, []
+    nodes, has_header = _Nodes(has_history=False), False
+    for index, line in enumerate(map(str.strip, lines)):
+        if not line:
+            continue
+        if line[0] == "#":
+            tag, _, text = " ".join(line.split(maxsplit=1)).partition(" ")
+            tag = tag.upper()
+            if tag == "#R":
+                rule, nodes.has_history = rule_at(text, index)
+            elif tag == "#G":
+                generation = number(text.replace(",", ""), index, "the generation")
+            elif tag == "#N" and name is None:
+                name = text or None
+            elif not tag.startswith("#FRAME"):
+                comments.append(text if len(tag) <= 2 else line[1:])
+        elif not has_header:
+            has_header = True
+        elif line[0] in ".*$":
+            nodes.add_bits(BLOCK_LEVEL, _leaf(line, index))
+        elif found := _NODE.fullmatch(line):
+            level, *quarters = map(int, found.groups())
+            nodes.add(level, quarters, index)
+        else:
+            raise fault(index, f"{brief(line)} is neither a leaf nor a level and four nodes")
+    return Pattern(nodes.table(), rule, generation, name, comments)
+
+
+def compose(pattern: Pattern[Cells]) -> list[str]:
+    lines = ["[M2] (fastlife)", f"#R {pattern.rule}"]
+    if pattern.generation:
+        lines.append(f"#G {pattern.generation}")
+    lines += pattern.notes("#N ", "#C ")
+    if not (bounds := pattern.cells.bounds):
+        return lines
+
+    table, (row, col) = pattern.cells.tree().table(), _CENTRE
+    reach = max(row - bounds[0], col - bounds[1], bounds[2] - row, bounds[3] - col)
+    level = max(table.level, reach.bit_length() + 1)
+    table = table.reframed(row - (1 << level - 1), col - (1 << level - 1), level)
+    table = Tree.build(table, new_store(LIFE)).trimmed().table()
+
+    for block in table.blocks[1:].tolist():
+        rows = block.to_bytes(8, "little").rstrip(b"\0")
+        lines.append("$".join(_ROWS[bits] for bits in rows) + "$")
+    first, count = 0, len(table.blocks) - 1  # the nodes before the layer below, and within it
+    for level, layer in enumerate(table.layers, BLOCK_LEVEL + 1):
+        numbers = np.where(layer > 0, layer + first, 0)[1:].tolist()
+        lines += (f"{level} {nw} {ne} {sw} {se}" for nw, ne, sw, se in numbers)
+        first, count = first + count, len(numbers)
+    return lines

@@ -1,0 +1,91 @@
+"""What a pattern file holds, and the parts of reading and writing one that formats share."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from fastlife._messages import brief
+from fastlife._plane.windows import MAX_COORDS, Cells
+from fastlife._rule import LIFE, Rule
+from fastlife._types import MAX_BITS, Ints
+
+MAX_CELLS = MAX_COORDS  # in a file that lists them; the largest known have about a tenth of this
+MAX_SPAN = 10**18  # of such a file's runs and sides, so that sums of them fit int64
+_COMMENT_WIDTH = 2000  # Golly takes the rest of a line of over 10,000 bytes for cells
+
+Form = TypeVar("Form", covariant=True)
+
+
+@dataclass(frozen=True)
+class Pattern(Generic[Form]):
+    cells: Form
+    rule: Rule = LIFE
+    generation: int = 0
+    name: str | None = None
+    comments: list[str] = field(default_factory=list)
+
+    def notes(self, name_prefix: str, comment_prefix: str) -> Iterator[str]:
+        """Yield the name and comments as lines, none of which any reader could take for cells."""
+        comments = self.comments
+        if self.name:
+            first, *rest = _safe_lines(self.name)
+            comments = rest + comments
+            yield name_prefix + first
+        for comment in comments:
+            yield from ((comment_prefix + line).rstrip() for line in _safe_lines(comment))
+
+
+def _safe_lines(text: str) -> Iterator[str]:
+    for line in text.splitlines() or [""]:
+        line = re.sub(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]", " ", line)
+        for start in range(0, len(line) or 1, _COMMENT_WIDTH):
+            yield line[start : start + _COMMENT_WIDTH]
+
+
+def offsets(cells: Cells) -> tuple[Ints, Ints]:
+    """Return the live cells in row-major order, from the top left of their bounds."""
+    top, left, bottom, right = bounds = cells.bounds or (0, 0, 0, 0)
+    if cells.population > MAX_CELLS or max(bottom - top, right - left) >= MAX_SPAN:
+        raise too_large(f"it has over {MAX_CELLS:,} live cells, or a side of 10^18 or more")
+    blocks = cells.blocks(bounds)
+    rows, cols = blocks.offsets()
+    return (rows + (blocks.top - top), cols + (blocks.left - left)) if len(rows) else (rows, cols)
+
+
+def too_large(reason: str) -> ValueError:
+    return ValueError(f"the pattern is too large for this format: {reason}; write it as .mc")
+
+
+def fault(index: int, cause: str) -> ValueError:
+    """Blame the line at this index, which people number from 1."""
+    return ValueError(f"line {index + 1}: {cause}")
+
+
+def number(text: str, index: int, what: str, *, signed: bool = False) -> int:
+    if not re.fullmatch("[+-]?[0-9]+" if signed else r"\+?[0-9]+", text):
+        raise fault(index, f"{what} must be a whole number, not {brief(text)}")
+    if len(text) > MAX_BITS // 3 or int(text).bit_length() > MAX_BITS:
+        raise fault(index, f"{what} is over the limit of 2^{MAX_BITS}")
+    return int(text)
+
+
+def rule_at(text: str, index: int) -> tuple[Rule, bool]:
+    """Return the rule, and whether its cells have the extra states of a History rule."""
+    base, colon, grid = text.partition(":")
+    has_history = base.lower().endswith("history") and len(base) > len("history")
+    try:
+        rule = Rule(base[: -len("history")] + colon + grid if has_history else text)
+        rule._require_no_b0()
+    except ValueError as error:
+        raise fault(index, str(error)) from None
+    return rule, has_history
+
+
+def state_fault(state: int, has_history: bool) -> str | None:
+    """Say what is wrong with a cell's state, if anything. Odd states are alive."""
+    if state == 6 and has_history:
+        return "is a History wall, which no two-state rule can run; remove the walls"
+    if state > (5 if has_history else 1):
+        return f"is state {state}, which the file's rule does not have"
+    return None

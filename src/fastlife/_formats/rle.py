@@ -1,0 +1,138 @@
+"""Run-length encoding, with Golly's extension for position and generation."""
+
+import re
+
+import numpy as np
+
+from fastlife._formats.pattern import Pattern, fault, number, offsets, rule_at
+from fastlife._formats.runs import Decoder
+from fastlife._messages import brief
+from fastlife._plane.blocks import Blocks
+from fastlife._plane.windows import Cells
+from fastlife._rule import LIFE, Grid
+
+HEADER_START = re.compile(r"x\s*=|x\s+[0-9]", re.IGNORECASE)
+_HEADER = re.compile(
+    r"x\s*=\s*(?P<x>[+-]?[0-9]+)[\s,]*y\s*=\s*(?P<y>[+-]?[0-9]+)[\s,]*(rule\s*=\s*(?P<rule>\S+?),?)?",
+    re.IGNORECASE,
+)
+_OLD_POSITION = re.compile(r"([+-]?[0-9]+[\s,]+[+-]?[0-9]+)?")
+_LINE = re.compile(r".{0,69}[bo$!]")  # 70 characters at most, broken between items
+_TOKENS_AT_A_TIME = 1 << 16
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.name: str | None = None
+        self.comments: list[str] = []
+        self.position: tuple[int, int] | None = None
+        self.generation = 0
+        self.size = (0, 0)
+        self.header_rule: tuple[str, int] | None = None
+        self.comment_rule: tuple[str, int] | None = None
+        self.data: dict[int, str] = {}
+
+    def read(self, lines: list[str]) -> None:
+        at_top, has_header = True, False
+        for index, line in enumerate(map(str.strip, lines)):
+            if not line:
+                continue
+            at_top = at_top and line[:6].upper() == "#CXRLE"
+            if at_top:
+                self.read_extension(line[6:], index)
+            elif line[0] == "#":
+                self.read_comment(line, index)
+            elif not self.data and not has_header and HEADER_START.match(line):
+                has_header = True
+                self.read_header(line, index)
+            else:
+                data, ended, after = line.partition("!")
+                self.data[index] = data
+                if ended:
+                    self.drop_last_count()
+                    self.comments += filter(None, map(str.strip, [after, *lines[index + 1 :]]))
+                    return
+        if not self.data and (not has_header or min(self.size) > 0):
+            raise fault(len(lines) - 1, "the file ends before any cells; is it cut short?")
+
+    def drop_last_count(self) -> None:
+        for index in reversed(self.data):
+            self.data[index] = self.data[index].rstrip("0123456789")
+            if self.data[index]:
+                return
+
+    def read_extension(self, text: str, index: int) -> None:
+        for item in re.sub(r" ?([=,]) ?", r"\1", " ".join(text.split())).split():
+            key, _, value = item.lower().partition("=")
+            if key == "pos":
+                x, _, y = value.partition(",")
+                left, top = (number(part, index, "Pos", signed=True) for part in (x, y))
+                self.position = top, left
+            elif key == "gen":
+                self.generation = number(value.replace(",", ""), index, "Gen")
+
+    def read_comment(self, line: str, index: int) -> None:
+        tag, text = (
+            (line[1:2].upper(), line[2:].strip()) if not line[2:3].strip() else ("", line[1:])
+        )
+        if tag == "N" and self.name is None:
+            self.name = text or None
+        elif tag == "R" and not _OLD_POSITION.fullmatch(text):
+            self.comment_rule = text, index
+        elif tag not in ("P", "R"):
+            self.comments.append(text.strip())
+
+    def read_header(self, line: str, index: int) -> None:
+        if not (header := _HEADER.fullmatch(" ".join(line.split()))):
+            raise fault(
+                index, f"the header {brief(line)} is not like 'x = 3, y = 3, rule = B3/S23'"
+            )
+        width, height = (number(header[key], index, key, signed=True) for key in "xy")
+        self.size = height, width
+        self.header_rule = (header["rule"], index) if header["rule"] else None
+
+    def corner(self, grid: Grid | None) -> tuple[int, int]:
+        if self.position or not grid:
+            return self.position or (0, 0)
+        height, width = self.size
+        if not (0 < height <= grid.height and 0 < width <= grid.width):
+            height, width = grid.height, grid.width
+        return -(height // 2), -(width // 2)
+
+
+def parse(lines: list[str]) -> Pattern[Blocks]:
+    file = _Reader()
+    file.read(lines)
+    given = file.header_rule or file.comment_rule
+    rule, has_history = rule_at(*given) if given else (LIFE, False)
+    top, left = file.corner(rule._grid)
+    blocks = Decoder(file.data, has_history).blocks(rule._grid)._replace(top=top, left=left)
+    return Pattern(blocks, rule, file.generation, file.name, file.comments)
+
+
+def compose(pattern: Pattern[Cells]) -> list[str]:
+    top, left, bottom, right = pattern.cells.bounds or (0, 0, 0, 0)
+    lines = []
+    if top or left or pattern.generation or pattern.rule._grid:
+        generation = f" Gen={pattern.generation}" if pattern.generation else ""
+        lines.append(f"#CXRLE Pos={left},{top}{generation}")
+    lines += pattern.notes("#N ", "#C ")
+    lines.append(f"x = {right - left}, y = {bottom - top}, rule = {pattern.rule}")
+    return lines + _LINE.findall(_encode(pattern.cells) + "!")
+
+
+def _encode(cells: Cells) -> str:
+    rows, cols = offsets(cells)
+    down = np.diff(rows, prepend=0)
+    gaps = np.where(down > 0, cols, np.diff(cols, prepend=-1) - 1)
+    is_start = (down > 0) | (gaps > 0)
+    is_start[:1] = True
+    starts = np.flatnonzero(is_start)
+    counts = np.stack([down[starts], gaps[starts], np.diff(starts, append=len(rows))], axis=1)
+    run, symbol = np.nonzero(counts)
+    keys, pieces = 3 * counts[run, symbol] + symbol, []
+    for start in range(0, len(keys), _TOKENS_AT_A_TIME):
+        distinct, which = np.unique(keys[start : start + _TOKENS_AT_A_TIME], return_inverse=True)
+        tokens = [f"{key // 3 if key > 5 else ''}{'$bo'[key % 3]}" for key in distinct.tolist()]
+        pieces.append("".join(np.array(tokens, object)[which]))
+    return "".join(pieces)

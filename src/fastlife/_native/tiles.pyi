@@ -1,0 +1,13 @@
+from fastlife._native.simd import Law
+from fastlife._types import Bounds, Ints, Words
+
+class Tiles:
+    generation: int
+    count: int
+    is_asleep: bool
+    def __init__(
+        self, law: Law, rows: Ints, cols: Ints, blocks: Words, max_memory: int
+    ) -> None: ...
+    def advance(self, generations: int, seconds: float, max_memory: int) -> None: ...
+    def census(self) -> tuple[int, Bounds]: ...
+    def blocks(self, top: int, left: int, bottom: int, right: int) -> tuple[Ints, Ints, Words]: ...

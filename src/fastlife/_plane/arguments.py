@@ -1,0 +1,110 @@
+"""Settle the positions, windows and coordinates that callers give a `Universe`."""
+
+from typing import Any
+
+import numpy as np
+
+from fastlife._boards import readable
+from fastlife._messages import brief
+from fastlife._options import integer
+from fastlife._plane.blocks import Blocks
+from fastlife._types import MAX_BITS, Array, Bounds
+
+LIMIT = (1 << MAX_BITS) - 1
+_HOW_TO_INDEX = "index a Universe as u[row, col] or u[top:bottom, left:right]"
+
+
+def position(value: Any, name: str) -> int:
+    return integer(value, name, least=-LIMIT, most=LIMIT)
+
+
+def positions(values: Any, name: str, parts: tuple[str, ...]) -> list[int]:
+    if isinstance(values, str) or not hasattr(values, "__len__") or len(values) != len(parts):
+        raise (ValueError if isinstance(values, tuple | list) else TypeError)(
+            f"{name} must be ({', '.join(parts)}), not {brief(values)}"
+        )
+    return [
+        position(value, f"the {part} of {name}") for value, part in zip(values, parts, strict=True)
+    ]
+
+
+def window_of(bounds: Any) -> Bounds:
+    top, left, bottom, right = positions(bounds, "bounds", ("top", "left", "bottom", "right"))
+    if bottom < top or right < left:
+        raise ValueError(f"bounds must be (top, left, bottom, right) in order, not {brief(bounds)}")
+    return top, left, bottom, right
+
+
+def one_board(board: Any) -> Array:
+    array = readable(board)
+    if array.ndim > 2:
+        raise ValueError(
+            f"board must be one board, but its shape is {array.shape}; index the stack"
+        )
+    return array.reshape(0, 0) if array.ndim == 1 else array
+
+
+def blocks_at(coords: Any) -> Blocks:
+    if not isinstance(coords, np.ndarray | list | tuple):
+        try:
+            coords = list(coords)
+        except TypeError:
+            raise TypeError(f"coords must be (row, col) pairs, not {brief(coords)}") from None
+    # As objects, because NumPy would turn a list that mixes huge and negative integers to floats.
+    array = coords if isinstance(coords, np.ndarray) else np.array(coords, object)
+    if array.shape[1:] != (2,) and array.shape != (0,):
+        raise ValueError(f"coords must be (row, col) pairs, of shape (n, 2), not {array.shape}")
+    array, top, left = array.reshape(-1, 2), 0, 0
+    if array.size and array.dtype.kind != "i":
+        array = np.array([position(n, "a coordinate") for n in array.flat], object).reshape(-1, 2)
+        top, left = (array.min(axis=0) + array.max(axis=0) + 1) // 2
+        array = array - np.array([top, left], object)
+    try:
+        rows, cols = np.asarray(array, np.int64).T
+    except OverflowError:
+        raise OverflowError("coords span more than 2^64; assign such cells one by one") from None
+    return Blocks.from_cells(rows, cols, top, left)
+
+
+def is_cell(key: Any) -> bool:
+    if not isinstance(key, tuple) or len(key) != 2:
+        raise TypeError(f"{_HOW_TO_INDEX}, not with {brief(key)}")
+    return not isinstance(key[0], slice) and not isinstance(key[1], slice)
+
+
+def is_open(key: tuple[Any, Any]) -> bool:
+    return any(
+        isinstance(part, slice) and (part.start is None or part.stop is None) for part in key
+    )
+
+
+def window_at(key: tuple[Any, Any], whole: Bounds) -> tuple[Bounds, tuple[int, ...]]:
+    """Return a key's window, with open ends at the edges of `whole`, and the shape it selects."""
+    spans, shape = [], []
+    for axis, (part, name) in enumerate(zip(key, ("a row", "a column"), strict=True)):
+        if not isinstance(part, slice):
+            spans.append((start := position(part, name), start + 1))
+            continue
+        if part.step is not None and position(part.step, "a step") != 1:
+            raise ValueError(f"{_HOW_TO_INDEX}, without a step; slice the array that it returns")
+        start = whole[axis] if part.start is None else position(part.start, name)
+        stop = max(start, whole[axis + 2] if part.stop is None else position(part.stop, name))
+        spans.append((start, stop))
+        shape.append(stop - start)
+    (top, bottom), (left, right) = spans
+    return (top, left, bottom, right), tuple(shape)
+
+
+def assigned(value: Any, shape: tuple[int, ...]) -> Array:
+    """Return one state, with no axes, or else cells of this shape."""
+    if isinstance(value, int):
+        return np.array(value != 0)
+    cells = readable([[value]] if np.isscalar(value) else value, "the value", least_axes=0)
+    if cells.size == 1:
+        return np.array(cells.reshape(()) != 0)
+    try:
+        return np.broadcast_to(cells, shape)
+    except ValueError:
+        raise ValueError(
+            f"the value has shape {cells.shape}, but the window has {brief(shape)}; make them match"
+        ) from None

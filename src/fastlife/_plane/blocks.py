@@ -1,0 +1,106 @@
+"""Cells as a list of 8x8 blocks: what engines, arrays and text files exchange."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from fastlife._plane.grouping import group, sort_order
+from fastlife._types import Array, Bounds, Bytes, Ints, Words
+
+_ONE = np.uint64(1)
+
+
+class Blocks(NamedTuple):
+    """Bit 8r + c of bits[i] is the cell (top + 8 rows[i] + r, left + 8 cols[i] + c).
+
+    No block is empty, and no two are in one place.
+    """
+
+    top: int
+    left: int
+    rows: Ints
+    cols: Ints
+    bits: Words
+
+    @classmethod
+    def from_array(cls, board: Array, top: int, left: int) -> Self:
+        grid = pack(board)
+        rows, cols = np.nonzero(grid)
+        return cls(top, left, rows, cols, grid[rows, cols])
+
+    @classmethod
+    def from_cells(cls, rows: Ints, cols: Ints, top: int = 0, left: int = 0) -> Self:
+        bits = _ONE << (8 * (rows & 7) + (cols & 7)).astype(np.uint64)
+        return cls.from_pieces(rows >> 3, cols >> 3, bits, top, left)
+
+    @classmethod
+    def from_runs(cls, rows: Ints, starts: Ints, lengths: Ints) -> Self:
+        ends = starts + lengths
+        pieces = (ends + 7 >> 3) - (starts >> 3)
+        run = np.repeat(np.arange(len(rows)), pieces)
+        cols = np.arange(len(run)) + ((ends + 7 >> 3) - pieces.cumsum())[run]
+        low, high = np.maximum(starts[run] - 8 * cols, 0), np.minimum(ends[run] - 8 * cols, 8)
+        rows = rows[run]
+        bits = ((1 << high) - (1 << low)).astype(np.uint64) << (8 * (rows & 7)).astype(np.uint64)
+        return cls.from_pieces(rows >> 3, cols, bits)
+
+    @classmethod
+    def from_pieces(cls, rows: Ints, cols: Ints, bits: Words, top: int = 0, left: int = 0) -> Self:
+        """Unite blocks that may share a place."""
+        examples, places = group(rows, cols)
+        united = np.zeros(len(examples), np.uint64)
+        np.bitwise_or.at(united, places, bits)
+        return cls(top, left, rows[examples], cols[examples], united)
+
+    @classmethod
+    def union(cls, parts: list[Self]) -> Self:
+        """Unite parts that all count from (0, 0)."""
+        rows, cols, bits = (np.concatenate([part[i] for part in parts]) for i in (2, 3, 4))
+        return cls.from_pieces(rows, cols, bits)
+
+    def offsets(self) -> tuple[Ints, Ints]:
+        """Return each live cell's row and column from (top, left), in row-major order."""
+        lines = _as_bytes(self.bits)
+        block, line = np.nonzero(lines)
+        order = sort_order(self.rows[block], line, self.cols[block])
+        block, line = block[order], line[order]
+        cells = np.flatnonzero(np.unpackbits(lines[block, line], bitorder="little"))
+        rows, cols = 8 * self.rows[block] + line, 8 * self.cols[block]
+        return rows[cells >> 3], cols[cells >> 3] + (cells & 7)
+
+    def draw(self, window: Bounds) -> Bytes:
+        """Return a window as an array. Every block must overlap it."""
+        first_row, first_col, end_row, end_col = in_blocks(window, self.top, self.left)
+        grid = np.zeros((end_row - first_row, end_col - first_col), np.uint64)
+        if len(self.bits):
+            grid[self.rows - first_row, self.cols - first_col] = self.bits
+        top, left = (window[0] - self.top) % 8, (window[1] - self.left) % 8
+        return unpack(grid)[top : top + window[2] - window[0], left : left + window[3] - window[1]]
+
+
+def in_blocks(window: Bounds, top: int, left: int) -> Bounds:
+    """Return the blocks that a window touches, counted from the one that starts at (top, left)."""
+    return (
+        window[0] - top >> 3,
+        window[1] - left >> 3,
+        window[2] - top + 7 >> 3,
+        window[3] - left + 7 >> 3,
+    )
+
+
+def _as_bytes(bits: Words) -> Bytes:
+    return np.ascontiguousarray(bits, "<u8").view(np.uint8).reshape(*bits.shape, 8)
+
+
+def pack(board: Array) -> Words:
+    """Return the grid of blocks that covers a board from its top left."""
+    cells = board if board.dtype.kind in "bu" and board.itemsize == 1 else board != 0
+    lines = np.zeros((len(board) + 7 & ~7, board.shape[1] + 7 >> 3), np.uint8)
+    lines[: len(board)] = np.packbits(cells, axis=1, bitorder="little")
+    by_block = lines.reshape(len(lines) // 8, 8, lines.shape[1]).transpose(0, 2, 1).copy()
+    return by_block.view("<u8")[..., 0].astype(np.uint64, copy=False)
+
+
+def unpack(grid: Words) -> Bytes:
+    lines = _as_bytes(grid).transpose(0, 2, 1).reshape(8 * len(grid), grid.shape[1])
+    return np.unpackbits(lines, axis=1, bitorder="little")

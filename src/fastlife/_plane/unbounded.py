@@ -1,0 +1,182 @@
+"""The unbounded plane, which moves between tiles and HashLife by how fast each is going.
+
+The cost of tiles is steady and easy to measure; that of HashLife is neither. So tiles set the pace,
+and HashLife runs on credit. It starts with a small share of the time that tiles would need, earns
+the time it saves, and gives way when the credit is gone. Time decides only which engine runs:
+results are the same.
+"""
+
+import math
+from contextlib import suppress
+from time import perf_counter
+
+from fastlife import _backend
+from fastlife._plane import edits
+from fastlife._plane.field import MAX_SIDE, Field
+from fastlife._plane.tree import Tree
+from fastlife._rule import Rule
+from fastlife._types import Array, Bounds
+
+# First guesses, until tiles have been timed. Being wrong costs only a longer or shorter trial.
+_SECONDS_PER_TILE = 12e-9  # for each generation
+_CELLS_PER_TILE = 10
+_CONVERSION_SECONDS, _CONVERSION_SECONDS_PER_TILE = 2e-4, 1e-6
+_BYTES_PER_TILE = 400
+
+_TRIAL_SHARE = 0.01  # of the time that tiles need, which a lost trial wastes about twice over
+_HEAD_START = 0.05  # seconds; after this a trial may take no longer than all that came before it
+_PATIENCE = 4  # each trial of the other engine waits until the time spent has grown this much
+_PROBE_SHARE = 0.03  # of HashLife's time, for finding out what tiles would really cost
+_PROBE_GENERATIONS = 16  # enough for settled tiles to fall asleep
+_SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
+_FIRST_SLICE = 1e-4  # long enough to time
+_FEW = 5  # generations: a round of tiles at most, too little for HashLife to gain on
+_QUICK = 0.1  # seconds; a stride of HashLife this short is tried again longer, from the same start
+_LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
+
+
+class Plane:
+    def __init__(self, tree: Tree, rule: Rule) -> None:
+        self.cells: Tree | Field = tree
+        self.rule, self._has_tiles = rule, _backend.active.Tiles is not None
+        self._spent = 0.0  # seconds of stepping
+        self._next_trial = 0.0  # a value of `_spent`
+        self._pace = 0.0  # the seconds that tiles took for a generation, or 0 if not yet timed
+        self._tiles_when_timed = 1.0
+        self._credit: float | None = None
+        self._stride = 1
+
+    def fill(self, window: Bounds, alive: bool) -> None:
+        self.cells = edits.filled(self.cells.tree(), window, alive)
+
+    def paste(self, window: Bounds, cells: Array) -> None:
+        self.cells = edits.pasted(self.cells.tree(), window, cells)
+
+    def advance(self, generations: int, engine: str, max_memory: int) -> None:
+        if engine == "hashlife" or not self._has_tiles:
+            self._by_hashlife(generations, max_memory)
+            return
+        if generations < _FEW and isinstance(self.cells, Field):
+            with suppress(MemoryError):  # the long way knows what to do about that
+                self.cells.advance(generations, math.inf, max_memory)
+                return
+        goal = self.cells.generation + generations
+        if engine == "auto":
+            try:
+                self._by_either(goal, max_memory)
+                return
+            except MemoryError:
+                if isinstance(self.cells, Field):
+                    self._by_hashlife(goal - self.cells.generation, max_memory)
+                    return
+        self._by_tiles(goal, max_memory)
+
+    def _by_hashlife(self, generations: int, max_memory: int) -> None:
+        self.cells = tree = self.cells.tree()
+        self.cells = tree.advanced(generations, max_memory) or tree
+
+    def _by_tiles(self, goal: int, max_memory: int) -> None:
+        while left := goal - self.cells.generation:
+            if isinstance(self.cells, Tree):
+                if _tile_count(self.cells) * _BYTES_PER_TILE > max_memory:
+                    raise MemoryError("the pattern is too large for tiles")
+                self.cells = Field(self.cells, self.rule, max_memory)
+            self.cells.advance(left, _SLICE, max_memory)
+
+    def _by_either(self, goal: int, max_memory: int) -> None:
+        while left := goal - self.cells.generation:
+            began, cells = perf_counter(), self.cells
+            if isinstance(cells, Tree):
+                if not self._try_hashlife(cells, left, max_memory):
+                    self._give_way(Field(self.cells.tree(), self.rule, max_memory))
+            elif self._is_time_for_trial(cells, left):
+                tree = cells.tree()
+                self._tiles_when_timed, self._credit = _tile_count(tree), None
+                if not self._try_hashlife(tree, left, max_memory) and self.cells is cells:
+                    self._give_way(cells)
+            else:
+                self._time_tiles(
+                    cells, left, min(_SLICE, _FIRST_SLICE + self._spent / 2), max_memory
+                )
+            self._spent += perf_counter() - began
+
+    def _give_way(self, field: Field) -> None:
+        self.cells, self._credit = field, None
+        self._next_trial = _PATIENCE * (self._spent + _CONVERSION_SECONDS)
+
+    def _time_tiles(self, field: Field, generations: int, seconds: float, max_memory: int) -> None:
+        began, before = perf_counter(), field.generation
+        field.advance(generations, seconds, max_memory)
+        self._pace = (perf_counter() - began) / min(field.generation - before, _LONG_RUN)
+
+    def _allowance(self, left: int, pace: float) -> float:
+        expected = self._spent + min(left, _LONG_RUN) * pace
+        return min(_TRIAL_SHARE * expected, _HEAD_START + self._spent)
+
+    def _is_time_for_trial(self, field: Field, left: int) -> bool:
+        if self._spent < self._next_trial or field.tiles.is_asleep:
+            return False
+        return self._allowance(left, self._pace) > _conversion(field.tiles.count)
+
+    def _try_hashlife(self, start: Tree, left: int, max_memory: int) -> bool:
+        """Go some way, and return whether HashLife has kept up with tiles."""
+        tiles = _tile_count(start)
+        if tiles * _BYTES_PER_TILE > max_memory:
+            pace = allowance = math.inf
+        else:
+            pace = self._pace_of_tiles(start, tiles, max_memory)
+            allowance = self._allowance(left, pace) + _conversion(tiles)
+        if self._credit is None:
+            self._credit = allowance
+            self._stride = _power_of_two(allowance / pace) if pace < math.inf else 1
+        began = perf_counter()
+        while True:
+            stride, attempt_began = min(self._stride, left), perf_counter()
+            worth = min(stride, _LONG_RUN) * pace
+            seconds = self._credit + worth - (attempt_began - began)
+            latest = self.cells if isinstance(self.cells, Tree) else None
+            if not (ahead := start.advanced(stride, max_memory, seconds, latest)):
+                return False
+            self.cells, now = ahead, perf_counter()
+            took = now - attempt_began + 1e-6
+            if stride < left:
+                self._stride *= _power_of_two(max(2, min(worth, 2 * _QUICK) / took))
+            if stride == left or took > _QUICK:
+                self._credit = min(self._credit + worth - (now - began), 2 * allowance)
+                return self._credit > 0 or stride < left
+
+    def _pace_of_tiles(self, tree: Tree, tiles: float, max_memory: int) -> float:
+        if self._spent >= max(self._next_trial, _conversion(tiles) / _PROBE_SHARE):
+            self._next_trial = _PATIENCE * self._spent
+            if tree is self.cells:
+                try:
+                    probe = Field(tree, self.rule, max_memory)
+                    for _ in range(2):
+                        self._time_tiles(probe, _PROBE_GENERATIONS, _SLICE, max_memory)
+                except MemoryError:
+                    return math.inf
+                self._tiles_when_timed = tiles
+        if not self._pace:
+            return tiles * _SECONDS_PER_TILE
+        return self._pace * tiles / self._tiles_when_timed
+
+
+def _tile_count(tree: Tree) -> float:
+    """Guess how many tiles a tree would make: infinitely many if tiles cannot hold it."""
+    population = tree.population
+    if population < 100 * _CELLS_PER_TILE and 1 << tree.level <= MAX_SIDE:
+        return 4 + population / _CELLS_PER_TILE
+    top, left, bottom, right = tree.bounds or (0, 0, 0, 0)
+    if max(bottom - top, right - left, population) > MAX_SIDE:
+        return math.inf
+    return min(
+        4 + population / _CELLS_PER_TILE, ((bottom - top) / 24 + 2) * ((right - left) / 24 + 2)
+    )
+
+
+def _conversion(tiles: float) -> float:
+    return _CONVERSION_SECONDS + tiles * _CONVERSION_SECONDS_PER_TILE
+
+
+def _power_of_two(most: float) -> int:
+    return 1 << max(0, int(min(most, _LONG_RUN)).bit_length() - 1)
