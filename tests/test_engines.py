@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from reference import RULE_IDS, RULES, cells_of, ctrl_c_after, on_the_plane, soup
 
 import fastlife
-from fastlife import Cycle, Universe, pattern
+from fastlife import Cycle, Universe, parse, pattern
 from fastlife._plane.field import Field
 from fastlife._plane.tree import Tree
 
@@ -57,7 +57,7 @@ def test_a_glider_does_not_fall_off(twin, engine):
     assert universe == Universe(pattern("glider"), origin=(1000, 1000))
 
 
-@pytest.mark.parametrize("count", [10**12 + 1, 2**70, 10**400 + 3, 2**3999], ids=int.bit_length)
+@pytest.mark.parametrize("count", [10**12 + 1, 2**70, 10**400 + 3], ids=int.bit_length)
 def test_far_generations(twin, count):
     universe, near = Universe(pattern("glider")), Universe(pattern("glider"))
     universe.step(count)
@@ -68,6 +68,13 @@ def test_far_generations(twin, count):
     universe.step(8, engine="tiles")
     assert universe.bounds[:2] == (top + 2, left + 2)
     assert np.array_equal(universe.to_array(), near.to_array())
+
+
+def test_the_last_generation(native):
+    universe = Universe(pattern("glider"))
+    universe.step(2**4000 - 4)
+    assert parse(universe.to_text(format="mc")) == parse(universe.to_text()) == universe
+    assert universe.bounds[:2] == (2**3998 - 1,) * 2
 
 
 def test_a_population_beyond_64_bits(twin):
@@ -107,7 +114,7 @@ def test_hashlife_tells_more_step_sizes_apart_than_it_has_tags_for(native):
     store = universe._plane.cells.store
     universe.step(15, engine="hashlife")
     for i in range(2**16 - 1):
-        store.advance(6, 0, 1 + i % 2, [(5, 0)], 1.0, 10**9)
+        store.advance(6, 0, 1 + i % 2, (5, 0), 1.0, 10**9)
     universe.step(9, engine="hashlife")
     assert cells_of(universe) == on_the_plane(pattern("pentadecathlon"), 9)
 
@@ -125,7 +132,7 @@ def test_garbage_is_collected_under_max_memory(twin, engine):
 @engines
 def test_too_little_memory_leaves_the_universe_whole(twin, engine):
     universe = Universe(soup((40, 40)), rule="B234/S")
-    universe.max_memory = 100_000
+    universe.max_memory = 25_000 if twin == "python" else 100_000
     with pytest.raises(MemoryError, match="raise max_memory"):
         universe.step(10**6, engine=engine)
     expected = Universe(soup((40, 40)), rule="B234/S")

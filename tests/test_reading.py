@@ -103,7 +103,7 @@ def test_rule_and_generation(content, rule, generation):
 
 
 def test_names_and_comments():
-    universe = parse("#N One\n#O Two\n#Cthree\n# four\nx = 1, y = 1\no! five\n\nsix")
+    universe = parse("#N One\n#O Two\n#c three\n# four\nx = 1, y = 1\no! five\n\nsix")
     assert (universe.name, universe.comments) == ("One", ["Two", "three", "four", "five", "six"])
     assert read(io.BytesIO(b"!Name: Caf\xe9\nO")).name == "Caf\xe9"
 

@@ -141,6 +141,8 @@ def test_golly_reads_every_format(tmp_path, file):
 @pytest.mark.parametrize("file", ["a.rle", "a.mc"])
 @pytest.mark.parametrize("rule", [*RULES[1:], "B3/S23:T31,20", "B36/S23:P30,21"])
 def test_golly_agrees_on_every_family(tmp_path, file, rule):
+    if rule.startswith("MAP") and file == "a.mc":
+        pytest.skip("Golly 3.3 runs a lopsided rule upside down in a macrocell file, even its own")
     universe = Universe(soup((20, 25)), rule=rule)
     universe.step(3)
     theirs = through_golly(universe, tmp_path / file, 40)

@@ -25,13 +25,13 @@ class Store(Protocol):
         level: int,
         node: int,
         generations: int,
-        keep: list[tuple[int, int]],
+        keep: tuple[int, int],
         seconds: float,
         max_memory: int,
     ) -> int | None:
         """Return the centre, under 2^(level - 2) generations on, or None if time runs out.
 
-        Every node may be freed but those within `keep`, a list of (level, node).
+        Every node may be freed but those within `keep`, which is a level and a node.
         """
 
     def tidy(self, level: int, root: int) -> None:

@@ -3,7 +3,6 @@
 import os
 import sys
 from functools import cache
-from pathlib import Path
 
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -26,7 +25,8 @@ def total_memory() -> int:
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     for name in _CGROUP_LIMITS:
         try:
-            limits.append(int(Path(name).read_text()))
+            with open(name, "rb") as file:
+                limits.append(int(file.read()))
         except (OSError, ValueError):  # absent, or "max"
             continue
     return min(limits)

@@ -53,15 +53,6 @@ class Universe:
     (1000000000000, 1000000000000, 1000000000003, 1000000000003)
     """
 
-    __slots__ = (
-        "__weakref__",
-        "_comments",
-        "_is_changing",
-        "_lock",
-        "_max_memory",
-        "_name",
-        "_plane",
-    )
     _plane: Plane | BoundedPlane
     _name: str | None
     _comments: list[str]
@@ -102,7 +93,7 @@ class Universe:
     def _open(self, pattern: Pattern[Blocks | NodeTable], max_memory: int | None = None) -> None:
         self._lock, self._is_changing = threading.RLock(), False
         self._name, self._comments = pattern.name, list(pattern.comments)
-        self._max_memory = max_memory
+        self._max_memory, self._default_memory = max_memory, total_memory() // _MEMORY_SHARE
         self._plane = _plane_of(pattern.cells, pattern.rule, pattern.generation)
 
     def _pattern(self, cells: Form) -> Pattern[Form]:
@@ -206,7 +197,7 @@ class Universe:
     @property
     def max_memory(self) -> int:
         """The most bytes an engine may take as it needs them; at first, a quarter of all."""
-        return self._max_memory or total_memory() // _MEMORY_SHARE
+        return self._max_memory or self._default_memory
 
     @max_memory.setter
     def max_memory(self, size: Integer) -> None:

@@ -13,7 +13,7 @@ class Store:
         level: int,
         node: int,
         generations: int,
-        keep: list[tuple[int, int]],
+        keep: tuple[int, int],
         seconds: float,
         max_memory: int,
     ) -> int | None: ...

@@ -28,8 +28,8 @@ from fastlife._native.team cimport Watch
 cdef enum:
     LEAF = 4
     BASE = 5
-    LAST_COUNTED_LEVEL = 15  # whose population fits 32 bits
     FIRST_CAPACITY = 256
+    SMALL_POOL = 1 << 14  # grows fourfold: moving costs more than its memory is worth
     HEADROOM = 16  # more records than are made between two checks for room
     MIN_FREED_SHARE = 8  # a collection that frees under an eighth would soon be followed by another
     NODES_BETWEEN_CLOCK_READINGS = 128  # about 30 us
@@ -113,7 +113,8 @@ cdef class Store:
     cdef Watch watch
     cdef Frame *frames  # by level
     cdef int top_level, last_generations_of_leaves, until_clock
-    cdef const uint64_t[:, :] kept  # (level, node) pairs
+    cdef int kept_level
+    cdef uint32_t kept_node
     cdef double deadline
     cdef size_t max_memory
     cdef bint is_full
@@ -185,9 +186,9 @@ cdef class Store:
         return self.count_large(level, node, {})
 
     cdef count_large(self, int level, uint32_t number, dict known):
-        if level <= LAST_COUNTED_LEVEL or not number:
-            return self.count_small(level, number)
-        cdef int i
+        cdef uint32_t i, small = self.count_small(level, number)
+        if small != UNKNOWN:
+            return small
         total = known.get(number, 0)
         if not total:
             for i in range(4):
@@ -197,15 +198,17 @@ cdef class Store:
         return total
 
     cdef uint32_t count_small(self, int level, uint32_t number) noexcept:
-        cdef uint32_t i, total = 0
+        """Return UNKNOWN for a population that does not fit."""
+        cdef uint64_t i, total = 0
         if level == LEAF:
             for i in range(4):
                 total += fl_count_bits(self.leaves.records[number].words[i])
-            return total
+            return <uint32_t>total
         cdef Node *node = &self.nodes.records[number].node
         if number and not node.population:
             for i in range(4):
-                node.population += self.count_small(level - 1, node.quarters[i])
+                total += self.count_small(level - 1, node.quarters[i])
+            node.population = <uint32_t>min(total, <uint64_t>UNKNOWN)
         return node.population
 
     def advance(self, int level, uint32_t node, generations, keep, double seconds,
@@ -226,7 +229,7 @@ cdef class Store:
                 self.frames[k].first_stride, stride = WHOLE, PARTIAL
         if generations != self.last_generations:
             self.begin_epoch(generations)
-        self.kept, self.watch = np.array(keep, np.uint64), Watch()
+        (self.kept_level, self.kept_node), self.watch = keep, Watch()
         self.deadline, self.max_memory, self.is_full = monotonic() + seconds, max_memory, False
         self.until_clock = NODES_BETWEEN_CLOCK_READINGS
         with nogil:
@@ -366,19 +369,20 @@ cdef class Store:
         return self.grow(pool, pool.capacity // MIN_FREED_SHARE + HEADROOM)
 
     cdef bint grow(self, Pool *pool, size_t wanted=HEADROOM) noexcept nogil:
-        """Take half of what is left at most: the old table and the other pool need some too."""
+        """Leave some of the allowance for the old table, and for the other pool."""
         if pool.count + wanted <= pool.capacity:
             return True
         cdef size_t used = <size_t>self.nodes.capacity + self.leaves.capacity
         cdef size_t allowed = self.max_memory // (BYTES_PER_RECORD + 1)  # and a mark
         cdef size_t left = allowed - min(allowed, used + pool.capacity // 3)
-        cdef size_t added = min(<size_t>pool.capacity, left * 3 // 4)
+        cdef size_t added = min(<size_t>pool.capacity * (3 if pool.capacity < SMALL_POOL else 1),
+                                left * 3 // 4)
         return added >= max(wanted, <size_t>pool.capacity >> 3) and resize(pool, pool.capacity + added)
 
     def tidy(self, int level, uint32_t root):
         """Free all but `root`, if callers have made enough since the last time for that to pay."""
-        if self.litter > max(<size_t>MIN_LITTER, (<size_t>self.nodes.count + self.leaves.count) // 2):
-            self.kept = np.array([(level, root)], np.uint64)
+        if self.litter > MIN_LITTER and 2 * self.litter > self.nodes.count + self.leaves.count:
+            self.kept_level, self.kept_node = level, root
             self.collect(self.top_level + 1, True)
 
     cdef bint collect(self, int lowest_frame, bint with_results) noexcept nogil:
@@ -393,8 +397,7 @@ cdef class Store:
             return False
         self.leaf_marks = self.node_marks + self.nodes.untouched
         self.node_marks[0] = self.leaf_marks[0] = True
-        for i in range(self.kept.shape[0]):
-            self.mark(self.kept[i, 1], self.kept[i, 0], with_results)
+        self.mark(self.kept_node, self.kept_level, with_results)
         for level in range(lowest_frame, self.top_level + 1):
             frame = &self.frames[level]
             self.mark(frame.node, level, with_results)

@@ -19,7 +19,7 @@ class Field:
 
     def __init__(self, tree: Tree, rule: Rule, max_memory: int) -> None:
         window = tree.square if 1 << tree.level <= MAX_SIDE else tree.bounds or (0, 0, 1, 1)
-        self._top, self._left, *blocks = tree.blocks(window)
+        self._top, self._left, *blocks = tree.source or tree.blocks(window)
         self._rule, self._first_generation = rule, tree.generation
         self.tiles: Any = _backend.active.Tiles(law_for(rule, "dead"), *blocks, max_memory)
         self._census: tuple[int, int, Bounds] = (-1, 0, window)

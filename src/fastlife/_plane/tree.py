@@ -41,6 +41,7 @@ class Tree:
     top: int
     left: int
     generation: int
+    source: Blocks | None = None  # what it was built from, which tiles can start from at once
 
     @classmethod
     def build(cls, cells: Blocks | NodeTable, store: "_backend.Store", generation: int = 0) -> Self:
@@ -65,7 +66,9 @@ class Tree:
         while level < MIN_LEVEL:
             level += 1
             root = store.join(level, root, 0, 0, 0)
-        return cls(store, level, root, top, left, generation)
+        return cls(
+            store, level, root, top, left, generation, cells if isinstance(cells, Blocks) else None
+        )
 
     def table(self) -> NodeTable:
         """Return each distinct node once."""
@@ -158,18 +161,16 @@ class Tree:
         move = (1 << self.level - 1) - (1 << level - 1)
         return type(self)(self.store, level, root, self.top + move, self.left + move, generation)
 
-    def advanced(
-        self, generations: int, max_memory: int, seconds: float = math.inf, keep: Self | None = None
-    ) -> Self | None:
-        """Return None if time runs out. Garbage collection spares this tree and `keep`."""
-        roots = [(tree.level, tree.root) for tree in (self, keep or self)]
+    def advanced(self, generations: int, max_memory: int, seconds: float = math.inf) -> Self | None:
+        """Return None if time runs out. This tree stays whole, whatever happens."""
         # Light must not leave the central half, starting from the central quarter.
         wide = self.grown(max(2, generations.bit_length() + 3 - self.level))
-        centre = self.store.advance(wide.level, wide.root, generations, roots, seconds, max_memory)
+        keep = self.level, self.root
+        centre = self.store.advance(wide.level, wide.root, generations, keep, seconds, max_memory)
         if centre is None:
             return None
         generation = self.generation + generations
         return self._about_same_centre(wide.level - 1, centre, generation).trimmed()
 
     def with_root(self, root: int) -> Self:
-        return replace(self, root=root).trimmed()
+        return replace(self, root=root, source=None).trimmed()

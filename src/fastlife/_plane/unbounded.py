@@ -20,18 +20,19 @@ from fastlife._types import Array, Bounds
 # First guesses, until tiles have been timed. Being wrong costs only a longer or shorter trial.
 _SECONDS_PER_TILE = 12e-9  # for each generation
 _CELLS_PER_TILE = 10
-_CONVERSION_SECONDS, _CONVERSION_SECONDS_PER_TILE = 2e-4, 1e-6
+_CONVERSION_SECONDS_PER_TILE = 1e-6
 _BYTES_PER_TILE = 400
 
-_TRIAL_SHARE = 0.01  # of the time that tiles need, which a lost trial wastes about twice over
-_HEAD_START = 0.05  # seconds; after this a trial may take no longer than all that came before it
+_TRIAL_SHARE = 0.015  # of the time that tiles need, which is all that lost trials may waste
+_SHORTEST_TRIAL = 5e-4  # seconds; less would go on Python's part of it
+_HEAD_START = 0.5  # seconds; after this a trial may take no longer than all that came before it
+_FIRST_STRIDE_SHARE = 0.125  # of the credit, in what tiles would take
 _PATIENCE = 4  # each trial of the other engine waits until the time spent has grown this much
 _PROBE_SHARE = 0.03  # of HashLife's time, for finding out what tiles would really cost
 _PROBE_GENERATIONS = 16  # enough for settled tiles to fall asleep
 _SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
-_FIRST_SLICE = 1e-4  # long enough to time
 _FEW = 5  # generations: a round of tiles at most, too little for HashLife to gain on
-_QUICK = 0.1  # seconds; a stride of HashLife this short is tried again longer, from the same start
+_LONG_STRIDE = 0.2  # seconds; HashLife's strides only double from here, so progress can be seen
 _LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
 
 
@@ -40,6 +41,7 @@ class Plane:
         self.cells: Tree | Field = tree
         self.rule, self._has_tiles = rule, _backend.active.Tiles is not None
         self._spent = 0.0  # seconds of stepping
+        self._lost = 0.0  # those that went on trials that HashLife lost
         self._next_trial = 0.0  # a value of `_spent`
         self._pace = 0.0  # the seconds that tiles took for a generation, or 0 if not yet timed
         self._tiles_when_timed = 1.0
@@ -85,77 +87,78 @@ class Plane:
 
     def _by_either(self, goal: int, max_memory: int) -> None:
         while left := goal - self.cells.generation:
-            began, cells = perf_counter(), self.cells
-            if isinstance(cells, Tree):
-                if not self._try_hashlife(cells, left, max_memory):
-                    self._give_way(Field(self.cells.tree(), self.rule, max_memory))
-            elif self._is_time_for_trial(cells, left):
-                tree = cells.tree()
-                self._tiles_when_timed, self._credit = _tile_count(tree), None
-                if not self._try_hashlife(tree, left, max_memory) and self.cells is cells:
-                    self._give_way(cells)
-            else:
-                self._time_tiles(
-                    cells, left, min(_SLICE, _FIRST_SLICE + self._spent / 2), max_memory
-                )
+            began, before = perf_counter(), self.cells
+            if isinstance(before, Field) and not self._is_time_for_trial(before, left):
+                seconds = min(_SLICE, _SHORTEST_TRIAL + self._spent / 2)
+                self._time_tiles(before, left, seconds, max_memory)
+            elif not self._try_hashlife(left, max_memory):
+                self._credit, self._lost = None, self._lost + perf_counter() - began
+                self._next_trial = _PATIENCE * (self._spent + perf_counter() - began)
+                if isinstance(self.cells, Tree) and self.cells.generation < goal:
+                    self.cells = Field(self.cells, self.rule, max_memory)
             self._spent += perf_counter() - began
-
-    def _give_way(self, field: Field) -> None:
-        self.cells, self._credit = field, None
-        self._next_trial = _PATIENCE * (self._spent + _CONVERSION_SECONDS)
 
     def _time_tiles(self, field: Field, generations: int, seconds: float, max_memory: int) -> None:
         began, before = perf_counter(), field.generation
         field.advance(generations, seconds, max_memory)
-        self._pace = (perf_counter() - began) / min(field.generation - before, _LONG_RUN)
+        self._pace = (perf_counter() - began + 1e-9) / min(field.generation - before, _LONG_RUN)
 
     def _allowance(self, left: int, pace: float) -> float:
-        expected = self._spent + min(left, _LONG_RUN) * pace
-        return min(_TRIAL_SHARE * expected, _HEAD_START + self._spent)
+        ahead = max(0.0, _TRIAL_SHARE * min(left, _LONG_RUN) * pace - self._lost)
+        return min(_TRIAL_SHARE * self._spent + ahead, _HEAD_START + self._spent)
 
     def _is_time_for_trial(self, field: Field, left: int) -> bool:
         if self._spent < self._next_trial or field.tiles.is_asleep:
             return False
-        return self._allowance(left, self._pace) > _conversion(field.tiles.count)
+        cost = _SHORTEST_TRIAL + 2 * field.tiles.count * _CONVERSION_SECONDS_PER_TILE
+        return self._allowance(left, self._pace) > cost
 
-    def _try_hashlife(self, start: Tree, left: int, max_memory: int) -> bool:
+    def _try_hashlife(self, left: int, max_memory: int) -> bool:
         """Go some way, and return whether HashLife has kept up with tiles."""
+        start = self.cells.tree()
         tiles = _tile_count(start)
-        if tiles * _BYTES_PER_TILE > max_memory:
-            pace = allowance = math.inf
-        else:
-            pace = self._pace_of_tiles(start, tiles, max_memory)
-            allowance = self._allowance(left, pace) + _conversion(tiles)
+        if start is not self.cells:
+            self._tiles_when_timed = tiles
+        pace = self._pace_of_tiles(start, tiles, max_memory)
+        # Staying as a tree also saves a conversion, for as long as that would have taken.
+        allowance = max(self._allowance(left, pace), tiles * _CONVERSION_SECONDS_PER_TILE)
+        if pace < math.inf and allowance < _SHORTEST_TRIAL:
+            return False
+        began, ahead, stride = perf_counter(), None, left
         if self._credit is None:
+            # One descent is the cheapest way for a regular pattern, and what it learns is kept.
             self._credit = allowance
-            self._stride = _power_of_two(allowance / pace) if pace < math.inf else 1
-        began = perf_counter()
-        while True:
-            stride, attempt_began = min(self._stride, left), perf_counter()
-            worth = min(stride, _LONG_RUN) * pace
-            seconds = self._credit + worth - (attempt_began - began)
-            latest = self.cells if isinstance(self.cells, Tree) else None
-            if not (ahead := start.advanced(stride, max_memory, seconds, latest)):
-                return False
-            self.cells, now = ahead, perf_counter()
-            took = now - attempt_began + 1e-6
-            if stride < left:
-                self._stride *= _power_of_two(max(2, min(worth, 2 * _QUICK) / took))
-            if stride == left or took > _QUICK:
-                self._credit = min(self._credit + worth - (now - began), 2 * allowance)
-                return self._credit > 0 or stride < left
+            self._stride = _power_of_two(allowance * _FIRST_STRIDE_SHARE / pace)
+            ahead = start.advanced(left, max_memory, min(allowance, _HEAD_START) * 3 / 4)
+        if not ahead and self._credit > 0:
+            stride = min(self._stride, left)
+            seconds = self._credit + min(stride, _LONG_RUN) * pace - (perf_counter() - began)
+            ahead = start.advanced(stride, max_memory, seconds)
+        if not ahead:
+            return False
+        self.cells, took, worth = (
+            ahead,
+            perf_counter() - began + 1e-9,
+            min(stride, _LONG_RUN) * pace,
+        )
+        self._credit = min(self._credit + worth - took, 2 * allowance) if pace < math.inf else 1
+        if stride < left:
+            self._stride *= _power_of_two(max(2, min(worth, _LONG_STRIDE) / took))
+        return True
 
     def _pace_of_tiles(self, tree: Tree, tiles: float, max_memory: int) -> float:
-        if self._spent >= max(self._next_trial, _conversion(tiles) / _PROBE_SHARE):
-            self._next_trial = _PATIENCE * self._spent
-            if tree is self.cells:
-                try:
-                    probe = Field(tree, self.rule, max_memory)
-                    for _ in range(2):
-                        self._time_tiles(probe, _PROBE_GENERATIONS, _SLICE, max_memory)
-                except MemoryError:
-                    return math.inf
-                self._tiles_when_timed = tiles
+        """Return their seconds a generation, now and then timing a copy: it may be mostly asleep."""
+        if tiles * _BYTES_PER_TILE > max_memory:
+            return math.inf
+        cost = _SHORTEST_TRIAL + tiles * _CONVERSION_SECONDS_PER_TILE
+        if tree is self.cells and self._spent >= max(self._next_trial, cost / _PROBE_SHARE):
+            self._next_trial, self._tiles_when_timed = _PATIENCE * self._spent, tiles
+            try:
+                probe = Field(tree, self.rule, max_memory)
+                for _ in range(2):
+                    self._time_tiles(probe, _PROBE_GENERATIONS, _SLICE, max_memory)
+            except MemoryError:
+                return math.inf
         if not self._pace:
             return tiles * _SECONDS_PER_TILE
         return self._pace * tiles / self._tiles_when_timed
@@ -174,9 +177,6 @@ def _tile_count(tree: Tree) -> float:
     )
 
 
-def _conversion(tiles: float) -> float:
-    return _CONVERSION_SECONDS + tiles * _CONVERSION_SECONDS_PER_TILE
-
-
 def _power_of_two(most: float) -> int:
-    return 1 << max(0, int(min(most, _LONG_RUN)).bit_length() - 1)
+    """Round down, to 1 at least. So is NaN, which comes of tiles that cannot run at all."""
+    return 1 << int(min(most, _LONG_RUN)).bit_length() - 1 if most >= 1 else 1

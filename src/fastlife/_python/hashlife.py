@@ -57,12 +57,12 @@ class Store:
         level: int,
         node: int,
         generations: int,
-        keep: list[tuple[int, int]],
+        keep: tuple[int, int],
         seconds: float,
         max_memory: int,
     ) -> int | None:
         """There is no other engine to turn to, so this never runs out of time."""
-        self._held, self._max_nodes = [[root for _, root in keep]], max_memory // _BYTES_PER_NODE
+        self._held, self._max_nodes = [[keep[1]]], max_memory // _BYTES_PER_NODE
         return unwind(self._future(level, node, generations))
 
     def _future(self, level: int, node: int, generations: int) -> Recursion:
@@ -72,7 +72,7 @@ class Store:
         self._held.append(held)
         if len(self._nodes) > self._max_nodes:
             self._collect()
-            if len(self._nodes) > self._max_nodes * 7 // 8:
+            if len(self._nodes) > self._max_nodes * 3 // 4:
                 raise MemoryError("HashLife needs more memory")
         if level <= _BASE_LEVEL:
             result = self._step_as_array(level, node, generations)

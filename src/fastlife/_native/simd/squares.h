@@ -101,7 +101,9 @@ FL_INLINE void step_each_tile(const fl_family family, fl_tile **tiles, ptrdiff_t
 static void step_tiles(fl_tile **tiles, ptrdiff_t count, int generations, const fl_rule *rule,
                        uint32_t *results, uint16_t *changes)
 {
-    BY_FAMILY(step_each_tile, tiles, count, generations, rule, results, changes);
+    /* A known count lets the compiler drop the last generation's work on the halo. */
+    if (rule->family == FL_LIFE && generations == FL_TILE_HALO) step_each_tile(FL_LIFE, tiles, count, FL_TILE_HALO, rule, results, changes);
+    else BY_FAMILY(step_each_tile, tiles, count, generations, rule, results, changes);
 }
 
 FL_INLINE void step_four_leaves(const fl_family family, const uint16_t **leaves, int generations,
