@@ -1,10 +1,11 @@
 """Conway's Game of Life for NumPy: in place on arrays, or on the unbounded plane."""
 
+import importlib as _importlib
+import typing as _typing
+
 from fastlife._arrays import backend, evolve, find_cycle, history, neighbors, populations, step
 from fastlife._cycle import Cycle
-from fastlife._patterns import pattern, pattern_names
 from fastlife._rule import Rule
-from fastlife._universe import Universe, parse, read
 
 __version__ = "0.1.0"
 
@@ -13,6 +14,7 @@ __all__ = [
     "Rule",
     "Universe",
     "__version__",
+    "animate",
     "backend",
     "evolve",
     "find_cycle",
@@ -23,8 +25,29 @@ __all__ = [
     "pattern_names",
     "populations",
     "read",
+    "render",
     "step",
 ]
 
-# Pickles name a class by its module, and only the public one is promised to last.
-Cycle.__module__ = Rule.__module__ = Universe.__module__ = __name__
+if _typing.TYPE_CHECKING:
+    from fastlife._patterns import pattern, pattern_names
+    from fastlife._pictures import animate, render
+    from fastlife._universe import Universe, parse, read
+else:
+    # These load at first use, so that a program that only steps arrays starts quickly.
+    _HOMES = {
+        **dict.fromkeys(["pattern", "pattern_names"], "_patterns"),
+        **dict.fromkeys(["animate", "render"], "_pictures"),
+        **dict.fromkeys(["Universe", "parse", "read"], "_universe"),
+    }
+
+    def __getattr__(name: str) -> object:
+        if name == "dask":
+            return _importlib.import_module("fastlife.dask")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'fastlife' has no attribute {name!r}")
+        globals()[name] = getattr(_importlib.import_module(f"fastlife.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -18,7 +18,6 @@ from fastlife._options import (
     law_for,
     thread_count,
 )
-from fastlife._python.bands import count_neighbors
 from fastlife._rule import Rule
 from fastlife._types import Array, Bytes, Integer, Ints
 
@@ -250,6 +249,8 @@ def neighbors(board: ArrayLike, *, boundary: Boundary = "dead") -> Bytes:
     [[2 2 2]
      [3 2 2]]
     """
+    from fastlife._python.bands import count_neighbors  # spares other calls loading the fallback
+
     array, edges = readable(board), edges_of(boundary)
     require_memory(array.size, "the result", "count part of the board at a time")
     counts = np.empty(array.shape, np.uint8)

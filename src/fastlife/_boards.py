@@ -30,6 +30,13 @@ def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
     return array
 
 
+def one_board(board: Any, name: str = "board") -> Array:
+    array = readable(board, name)
+    if array.ndim > 2:
+        raise ValueError(f"{name} must be one board, but its shape is {array.shape}; pick one out")
+    return array.reshape(0, 0) if array.ndim == 1 else array
+
+
 def _convert(board: Any, name: str) -> Array:
     if board is None:
         raise TypeError(

@@ -22,6 +22,8 @@ class Cycle:
     True
     """
 
+    __module__ = "fastlife"  # pickles name it, and only the public name is promised to last
+
     start: Any
     period: Any
     shift: tuple[int, int] = (0, 0)

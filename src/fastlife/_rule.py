@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from fastlife._messages import brief
 from fastlife._notation import parse_table, spell_table
+from fastlife._types import Bounds
 
 _OTHER_GRIDS = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
 
@@ -14,6 +15,11 @@ class Grid(NamedTuple):
     kind: str  # "T" is a torus, and "P" a plane with a dead outside
     width: int
     height: int
+
+    @property
+    def extent(self) -> Bounds:
+        top, left = -(self.height // 2), -(self.width // 2)
+        return top, left, top + self.height, left + self.width
 
 
 class Rule:
@@ -37,6 +43,7 @@ class Rule:
     True
     """
 
+    __module__ = "fastlife"  # pickles name it, and only the public name is promised to last
     __slots__ = ("_grid", "_table", "_text")
     _grid: Grid | None
     _table: bytes

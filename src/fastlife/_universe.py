@@ -8,6 +8,7 @@ from typing import IO, Any, NoReturn, Self, TypeVar
 from numpy.typing import ArrayLike
 
 from fastlife import _formats
+from fastlife._boards import one_board
 from fastlife._cycle import Cycle
 from fastlife._files import FilePath
 from fastlife._formats.pattern import Pattern
@@ -16,7 +17,7 @@ from fastlife._messages import brief
 from fastlife._options import integer
 from fastlife._plane import arguments, pickles, repeats, windows
 from fastlife._plane.blocks import Blocks
-from fastlife._plane.bounded import BoundedPlane, extent
+from fastlife._plane.bounded import BoundedPlane
 from fastlife._plane.table import NodeTable
 from fastlife._plane.tree import Tree, new_store
 from fastlife._plane.unbounded import Plane
@@ -25,6 +26,7 @@ from fastlife._types import MAX_BITS, Bounds, Bytes, Integer, Ints
 
 _ENGINES = ("auto", "tiles", "hashlife")
 _MEMORY_SHARE = 4  # a quarter leaves room for the caller, and for the other engine during a switch
+_NOTEBOOK_SIZE = 512  # pixels
 _NO_CELLS = (0, 0, 0, 0)
 Form = TypeVar("Form")
 
@@ -53,6 +55,7 @@ class Universe:
     (1000000000000, 1000000000000, 1000000000003, 1000000000003)
     """
 
+    __module__ = "fastlife"  # pickles name it, and only the public name is promised to last
     _plane: Plane | BoundedPlane
     _name: str | None
     _comments: list[str]
@@ -66,11 +69,11 @@ class Universe:
         rule: str | Rule = "B3/S23",
     ) -> None:
         rule = Rule(rule)
-        corner = extent(rule._grid)[:2] if rule._grid else (0, 0)
+        corner = rule._grid.extent[:2] if rule._grid else (0, 0)
         top, left = arguments.positions(
             corner if origin is None else origin, "origin", ("row", "col")
         )
-        array = arguments.one_board([] if board is None else board)
+        array = one_board([] if board is None else board)
         self._open(Pattern(Blocks.from_array(array, top, left), rule))
 
     @classmethod
@@ -208,7 +211,7 @@ class Universe:
 
     def _window(self, key: Any) -> tuple[Bounds, tuple[int, ...]]:
         grid = self.rule._grid
-        whole = (extent(grid) if grid else self.bounds) if arguments.is_open(key) else None
+        whole = (grid.extent if grid else self.bounds) if arguments.is_open(key) else None
         return arguments.window_at(key, whole or _NO_CELLS)
 
     def __getitem__(self, key: tuple[Integer | slice, Integer | slice]) -> Any:
@@ -327,6 +330,15 @@ class Universe:
 
     def __iter__(self) -> NoReturn:
         raise TypeError("a Universe is not iterable; use its coords() or to_array()")
+
+    def _repr_png_(self) -> bytes | None:
+        """Jupyter shows this, or without Pillow the repr."""
+        from fastlife._pictures import as_png  # which is built on this class
+
+        try:
+            return as_png(self, max_size=_NOTEBOOK_SIZE)
+        except ImportError:
+            return None
 
     def __repr__(self) -> str:
         name = f" {brief(self._name)}" if self._name else ""

@@ -35,15 +35,6 @@ def window_of(bounds: Any) -> Bounds:
     return top, left, bottom, right
 
 
-def one_board(board: Any) -> Array:
-    array = readable(board)
-    if array.ndim > 2:
-        raise ValueError(
-            f"board must be one board, but its shape is {array.shape}; index the stack"
-        )
-    return array.reshape(0, 0) if array.ndim == 1 else array
-
-
 def blocks_at(coords: Any) -> Blocks:
     if not isinstance(coords, np.ndarray | list | tuple):
         try:

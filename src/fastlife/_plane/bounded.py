@@ -23,11 +23,6 @@ _STRIDE_SECONDS = 0.2  # about the most work that Ctrl-C throws away
 _SEARCH_SHARE = 256  # a search for a cycle costs several times a plain run of its length
 
 
-def extent(grid: Grid) -> Bounds:
-    top, left = -(grid.height // 2), -(grid.width // 2)
-    return top, left, top + grid.height, left + grid.width
-
-
 @dataclass(frozen=True)
 class Board:
     """A step makes a new one, so that Ctrl-C cannot part the cells from their generation."""
@@ -74,7 +69,7 @@ class BoundedPlane:
                 f"rule {brief(str(rule))} names a grid of more than 2^30 cells; drop the suffix "
                 "for the unbounded plane, or step an array with boundary="
             )
-        self._extent, self.rule = extent(grid), rule
+        self._extent, self.rule = grid.extent, rule
         self._boundary = "wrap" if grid.kind == "T" else "dead"
         self._require_inside(tree.bounds)
         self.cells = Board(

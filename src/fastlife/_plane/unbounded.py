@@ -110,7 +110,7 @@ class Plane:
     def _is_time_for_trial(self, field: Field, left: int) -> bool:
         if self._spent < self._next_trial or field.tiles.is_asleep:
             return False
-        cost = _SHORTEST_TRIAL + 2 * field.tiles.count * _CONVERSION_SECONDS_PER_TILE
+        cost: float = _SHORTEST_TRIAL + 2 * field.tiles.count * _CONVERSION_SECONDS_PER_TILE
         return self._allowance(left, self._pace) > cost
 
     def _try_hashlife(self, left: int, max_memory: int) -> bool:
@@ -147,7 +147,7 @@ class Plane:
         return True
 
     def _pace_of_tiles(self, tree: Tree, tiles: float, max_memory: int) -> float:
-        """Return their seconds a generation, now and then timing a copy: it may be mostly asleep."""
+        """Return their seconds a generation, timing a copy now and then: most may be asleep."""
         if tiles * _BYTES_PER_TILE > max_memory:
             return math.inf
         cost = _SHORTEST_TRIAL + tiles * _CONVERSION_SECONDS_PER_TILE

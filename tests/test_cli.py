@@ -1,0 +1,211 @@
+"""The fastlife command, in this process where that can show it and otherwise in a real one."""
+
+import io
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import fastlife
+from fastlife._cli import main
+
+COMMAND = [sys.executable, "-m", "fastlife"]
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        assert main(shlex.split(line)) == status
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "count"), [("5206", 5206), ("1e9", 10**9), ("2^40", 2**40), ("1.2e30", 12 * 10**29)]
+)
+def test_run(cli, text, count):
+    report = json.loads(cli(f"run glider -g {text} --json").out)
+    assert list(report) == ["generation", "population", "bounds", "seconds"]
+    assert (report["generation"], report["population"]) == (count, 5)
+    assert report["bounds"][1] == count // 4
+    assert f"generation: {count}\npopulation: 5\n" in cli(f"run glider -g {text}").out
+
+
+def test_converting_and_resuming(cli, monkeypatch):
+    cli("run acorn -g 5000 -o a.rle")
+    cli("run a.rle -g 0 -o a.mc.gz")
+    with open("a.mc.gz", "rb") as file:
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(file))
+        assert "generation: 5206\npopulation: 633\n" in cli("run - -g 206").out
+    warning = cli("run a.rle -g 0 --rule B36/S23 -o a.cells").err
+    assert warning.startswith("fastlife: the cells format cannot hold the rule B36/S23")
+    assert warning.count("\n") == 1
+
+
+def test_random_sources(cli):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        soup = f"random:100x200 --density 0.2 --seed {seed} --rule B3/S23:T200,100"
+        cli(f"run {soup} -g 0 -o {name}.mc")
+    a, b, c = (fastlife.read(f"{name}.mc") for name in "abc")
+    assert a == b != c
+    assert (a.bounds, round(a.population / 20_000, 1)) == ((-50, -100, 50, 100), 0.2)
+
+
+@pytest.mark.parametrize(
+    ("source", "kind"),
+    [
+        ("block", "still life"),
+        ("pulsar", "oscillator, period 3"),
+        ("glider", "spaceship, period 4, moving (1, 1)"),
+        ("diehard", "dies out at generation 130"),
+        ("pi-heptomino", "settles at generation 173: oscillator, period 2"),
+        ("gosper-gun -g 50", "does not repeat within 50"),
+        ("random:3x3 --density 0", "empty"),
+    ],
+)
+def test_info_on_a_pattern(cli, source, kind):
+    assert f"\nkind: {kind}" in cli(f"info {source}").out
+
+
+def test_info_on_the_installation(cli):
+    out = cli("info").out
+    for fact in (fastlife.__version__, fastlife.backend(), "threads: ", *fastlife.pattern_names()):
+        assert fact in out
+
+
+def test_control_characters_never_reach_the_terminal(cli, tmp_path):
+    (tmp_path / "a.rle").write_text("#N \x1b[2J\n#C \x9b1m\x07\u202e\n3o!", "utf-8")
+    (tmp_path / "b.rle").write_text("x = 1, y = 1, rule = \x1b[2J\no!")
+    out = cli("info a.rle").out + cli("info b.rle", 1).err + cli("info '\x1b.rle'", 1).err
+    assert "name: ?[2J" in out
+    assert out.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "advice"),
+    [
+        ("", 2, "required"),
+        ("run glider", 2, "-g"),
+        ("run glider -g 1.5", 2, "2^40"),
+        ("run glider -g 9^9999", 2, "below"),
+        ("run glidr -g 1", 1, "'glider'"),
+        ("run none.rle -g 1", 1, "none.rle: No such file"),
+        ("run random:9 -g 1", 1, "ROWSxCOLS"),
+        ("run random:999999999x999999999 -g 1", 1, "smaller"),
+        ("run random:9x9 --density nan -g 1", 2, "from 0 to 1"),
+        ("run glider --seed 1 -g 1", 1, "only for a random"),
+        ("run glider --rule B9 -g 1", 1, "B9"),
+        ("run glider --rule B2/S -g 1e99 -o a.txt", 1, ".rle"),
+        ("run glider --rule B2/S -g 1e99 -o none/a.rle", 1, "no folder"),
+        ("render glider -o a.jpg", 1, ".png or .gif"),
+        ("show glider --every 0", 2, "1 or more"),
+    ],
+)
+def test_errors_are_one_line(cli, line, status, advice):
+    out, err = cli(line, status)
+    assert (out, err.count("\n"), os.listdir()) == ("", 1, [])
+    assert advice in err
+
+
+def test_render(cli):
+    image = pytest.importorskip("PIL.Image")
+    cli("render glider -g 4 -o a.png --scale 1")
+    with image.open("a.png") as png:
+        assert np.array_equal(np.asarray(png), fastlife.pattern("glider") * 255)
+    cli("render glider -g 20 --every 8 -o a.gif --scale 1")
+    with image.open("a.gif") as gif:
+        assert (gif.size, gif.n_frames) == ((8, 8), 4)
+        gif.seek(3)
+        assert np.array_equal(
+            np.asarray(gif.convert("1")), np.pad(fastlife.pattern("glider"), (5, 0))
+        )
+    assert "raise --every" in cli("render glider -g 1e9 --every 1 -o b.gif", 1).err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes and signals")
+@pytest.mark.parametrize("ending", ["closed pipe", "ctrl-c"])
+def test_quiet_endings(ending):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    line = "show glider" if ending == "closed pipe" else "info glider --rule B2/S -g 1e9"
+    with subprocess.Popen([*COMMAND, *line.split()], **pipes) as process:
+        process.stdout.readline()
+        if ending == "ctrl-c":
+            process.send_signal(signal.SIGINT)
+        else:
+            process.stdout.close()
+        assert process.stderr.read() == b""
+        assert process.wait() == (130 if ending == "ctrl-c" else 141)
+
+
+class Terminal:
+    def __init__(self, socket):
+        self.socket = socket
+        self.tmux("-f", os.devnull, "new-session", "-d", "-x", "60", "-y", "15", "sh")
+
+    def tmux(self, *arguments):
+        command = ["tmux", "-u", "-S", self.socket, *arguments]
+        return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+    def start(self, line):
+        self.tmux(
+            "send-keys",
+            f"clear; PYTHONUTF8=1 {shlex.join(COMMAND)} {line}; echo status=$?",
+            "Enter",
+        )
+
+    def wait_for(self, text):
+        deadline = time.monotonic() + 60
+        while text not in (screen := self.tmux("capture-pane", "-p")):
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.02)
+        return screen
+
+    def is_restored(self):
+        return self.tmux("display", "-p", "#{alternate_on} #{cursor_flag}").strip() == "0 1"
+
+
+@pytest.fixture
+def terminal(tmp_path_factory):
+    if not shutil.which("tmux"):
+        pytest.skip("needs tmux")
+    made = Terminal(str(tmp_path_factory.mktemp("t") / "s"))
+    yield made
+    made.tmux("kill-server")
+
+
+@pytest.mark.parametrize(("key", "status"), [("C-c", 0), ("C-\\", 131)])
+def test_show_fits_the_window_and_gives_it_back(terminal, key, status):
+    terminal.start("show random:300x300")
+    assert "population" in terminal.wait_for("scale 1:").splitlines()[14]
+    assert not terminal.is_restored()
+    terminal.tmux("send-keys", key)
+    terminal.wait_for(f"status={status}")
+    assert terminal.is_restored()
+
+
+def test_show_leaves_its_last_frame(terminal):
+    terminal.start("show blinker -g 3")
+    screen = terminal.wait_for("status=0")
+    assert "generation 3  population 3" in screen
+    assert sorted(c for c in screen if not c.isascii())[-1] == "\u2588"
+    assert terminal.is_restored()
+
+
+def test_a_long_run_shows_progress(terminal):
+    terminal.start("run glider --rule B2/S -g 1e9")
+    terminal.wait_for("0% [")
+    terminal.tmux("send-keys", "C-c")
+    deadline = time.monotonic() + 60
+    while "0% [" in (screen := terminal.tmux("capture-pane", "-p")):
+        assert time.monotonic() < deadline
+    assert "Traceback" not in screen

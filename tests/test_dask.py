@@ -1,0 +1,76 @@
+"""Dask results equal those of a single array."""
+
+import numpy as np
+import pytest
+from reference import BOUNDARIES, RULES, soup
+
+import fastlife
+
+da = pytest.importorskip("dask.array")
+
+UNEVEN = ((5, 1, 11, 0, 6), (2, 17, 7))
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES, ids="-".join)
+@pytest.mark.parametrize("chunks", [UNEVEN, (23, 9), (4, 26), -1], ids=str)
+def test_every_boundary(boundary, chunks):
+    board = soup((23, 26), np.float32) * 255
+    for generations, rule in ((0, RULES[0]), (1, RULES[0]), (30, RULES[-1])):
+        lazy = fastlife.dask.evolve(
+            array := da.from_array(board, chunks), generations, rule=rule, boundary=boundary
+        )
+        assert (lazy.dtype, lazy.chunks) == (array.dtype, array.chunks)
+        expected = fastlife.evolve(board, generations, rule=rule, boundary=boundary)
+        assert np.array_equal(lazy.compute(), expected)
+    assert board.max() == 255
+
+
+@pytest.mark.parametrize("generations", [21, [3, 0, 25], [[1], [40]]], ids=str)
+@pytest.mark.parametrize("chunks", [(1, 2, 9, 8), (2, 1, -1, -1)], ids=str)
+def test_stacks(generations, chunks):
+    boards = soup((2, 3, 20, 17))
+    lazy = fastlife.dask.evolve(da.from_array(boards, chunks), generations, boundary="wrap")
+    assert np.array_equal(lazy.compute(), fastlife.evolve(boards, generations, boundary="wrap"))
+
+
+def test_nothing_runs_until_asked():
+    lazy = da.zeros((8, 8), chunks=4).map_blocks(lambda _: 1 / 0, meta=np.empty((0, 0)))
+    result = fastlife.dask.evolve(lazy, 9)
+    with pytest.raises(ZeroDivisionError):
+        result.compute()
+
+
+def test_plain_and_empty_arrays():
+    assert fastlife.dask.evolve([[1, 1, 1]]).compute().tolist() == [[0, 1, 0]]
+    assert fastlife.dask.evolve(da.zeros((0, 9), chunks=3), 5).compute().shape == (0, 9)
+
+
+def test_refusals_come_at_once():
+    array = da.ones((8, 8), chunks=4)
+    for call, error, advice in (
+        (lambda: fastlife.dask.evolve(array, -1), ValueError, "0 or more"),
+        (lambda: fastlife.dask.evolve(array, 10**9), ValueError, "larger chunks"),
+        (lambda: fastlife.dask.evolve(array, rule="B9"), ValueError, "rule"),
+        (lambda: fastlife.dask.evolve(array, boundary="reflect"), ValueError, "boundary"),
+        (lambda: fastlife.dask.evolve(array[0]), ValueError, "rows and columns"),
+        (lambda: fastlife.dask.evolve(array * 1j), TypeError, "complex"),
+        (lambda: fastlife.dask.evolve(array[array[0] > 0]), ValueError, "compute_chunk_sizes"),
+        (lambda: fastlife.dask.evolve(da.ma.masked_equal(array, 0)), TypeError, "masked"),
+        (lambda: fastlife.step(array), TypeError, "fastlife.dask.evolve"),
+        (lambda: fastlife.evolve(array), TypeError, "fastlife.dask.evolve"),
+    ):
+        with pytest.raises(error, match=advice):
+            call()
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_two_worker_processes():
+    distributed = pytest.importorskip("distributed")
+    board, boundary = soup((300, 401)), ("wrap", "dead")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.Client(n_workers=2, processes=True, **options) as client:
+        lazy = fastlife.dask.evolve(
+            da.from_array(board, (70, 90)), 150, boundary=boundary
+        ).persist()
+        assert np.array_equal(lazy.compute(), fastlife.evolve(board, 150, boundary=boundary))
+        assert sum(map(bool, client.has_what().values())) == 2

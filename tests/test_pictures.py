@@ -1,0 +1,96 @@
+"""render, animate and notebooks."""
+
+import io
+import sys
+
+import numpy as np
+import pytest
+from reference import soup
+
+import fastlife
+from fastlife import Universe, animate, pattern, render
+
+Image = pytest.importorskip("PIL.Image")
+
+
+def lit(image):
+    return np.asarray(image.convert("L")) > 127
+
+
+def frames_of(path):
+    with Image.open(path) as gif:
+        return [(gif.seek(i), lit(gif), gif.info["duration"])[1:] for i in range(gif.n_frames)]
+
+
+@pytest.mark.parametrize("source", [np.asarray, Universe, lambda board: (board * -0.5).tolist()])
+def test_cells_become_squares(source):
+    board = pattern("gosper-gun")
+    assert np.array_equal(lit(render(source(board), scale=3)), np.kron(board, np.ones((3, 3))))
+    assert render(source(board)).size == (36 * 16, 9 * 16)
+    assert render(source(board), max_size=100).size == (72, 18)
+
+
+def test_shrinking_loses_no_cell():
+    board = soup((301, 500), density=0.002) * 0.25
+    board[0, 0] = board[-1, -1] = 1
+    expected = np.pad(board, ((0, 4), (0, 0))).reshape(61, 5, 100, 5).any(axis=(1, 3))
+    for source in (board, Universe(board)):
+        assert np.array_equal(lit(render(source, max_size=100)), expected)
+
+
+def test_vast_bounded_and_empty_universes():
+    gun = Universe(pattern("gosper-gun"))
+    gun.step(2**100)
+    stream = lit(render(gun))
+    assert stream.shape == (1024, 1024)
+    assert stream.any(axis=0).all()
+    assert stream.sum() < 3 * 1024
+    assert render(Universe([[1]], rule="B3/S23:T30,20"), scale=1).size == (30, 20)
+    assert not lit(render(Universe())).any()
+    with pytest.raises(ValueError, match="leave it out"):
+        render(gun, scale=1)
+
+
+def test_a_gif_has_each_frame(tmp_path):
+    def in_place(board):
+        for _ in range(6):
+            yield board
+            fastlife.step(board)
+
+    expected = fastlife.history(soup((20, 30)), 5)
+    for frames in (expected, in_place(soup((20, 30)))):
+        animate(frames, tmp_path / "a.gif", scale=1, fps=20)
+        pictures, delays = zip(*frames_of(tmp_path / "a.gif"), strict=True)
+        assert np.array_equal(pictures, expected)
+        assert set(delays) == {50}
+
+
+@pytest.mark.parametrize(
+    ("frames", "options", "advice"),
+    [
+        ([], {}, "empty"),
+        (np.ones((3, 3)), {}, "each frame"),
+        ([np.ones((3, 3)), np.ones((3, 4))], {}, "one shape"),
+        (np.ones((2, 3, 3)), {"fps": 0}, "fps"),
+        (np.ones((2, 3, 3)), {"scale": 0}, "scale"),
+        (np.ones((2, 1, 70_000)), {"scale": 1}, "lower the scale"),
+    ],
+)
+def test_bad_animations_write_nothing(tmp_path, frames, options, advice):
+    with pytest.raises(ValueError, match=advice):
+        animate(frames, tmp_path / "a.gif", **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_notebooks(monkeypatch):
+    universe = Universe(pattern("glider"))
+    universe.name = "Glider"
+    assert np.array_equal(lit(Image.open(io.BytesIO(universe._repr_png_()))), lit(render(universe)))
+    assert (
+        repr(universe)
+        == "<Universe 'Glider' rule=B3/S23 generation=0 population=5 bounds=(0, 0, 3, 3)>"
+    )
+    monkeypatch.setitem(sys.modules, "PIL.Image", None)
+    assert universe._repr_png_() is None
+    with pytest.raises(ImportError, match=r"pip install 'fastlife-ca\[plot\]'"):
+        render(universe)
