@@ -10,6 +10,7 @@ import reference
 from reference import RULE_IDS, RULES, output_of, run_python, soup
 
 import fastlife
+from fastlife._machine import total_memory
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect and getrusage")
 PAGE = mmap.PAGESIZE
@@ -91,3 +92,104 @@ def test_peak_memory(twin, side, generations, allowed):
         print(growth * (1 if sys.platform == "darwin" else 1024))
     """
     assert int(output_of(code, side, generations, FASTLIFE_BACKEND=twin)) < allowed
+
+
+@pytest.mark.memory
+def test_memory_stays_flat(native):
+    code = """
+        import resource, sys, numpy as np, fastlife
+        small, large = np.ones((8, 8), np.uint8), np.ones((40, 600), np.float32)
+        def churn(times):
+            for i in range(times):
+                for _ in range(1000):
+                    fastlife.step(small)
+                fastlife.find_cycle(large, 9), fastlife.populations(large, 9)
+                fastlife.evolve(large, 200, workers=2)
+                universe = fastlife.Universe(fastlife.pattern("acorn"))
+                universe.step(300, engine="hashlife"), universe.step(300, engine="tiles")
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        before = churn(50)
+        print((churn(1000) - before) * (1 if sys.platform == "darwin" else 1024))
+    """
+    assert int(output_of(code, FASTLIFE_BACKEND=native)) < 2e6
+
+
+LIMIT_MEMORY = """
+    import resource, numpy as np, fastlife
+    def with_spare(size, call):
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        before = resource.getrlimit(resource.RLIMIT_AS)
+        resource.setrlimit(resource.RLIMIT_AS, (used + size, before[1]))
+        try:
+            call()
+        except MemoryError:
+            return False
+        finally:
+            resource.setrlimit(resource.RLIMIT_AS, before)
+        return True
+"""
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+
+
+@on_linux
+@pytest.mark.memory
+@pytest.mark.parametrize("generations", [1, 9])
+def test_a_failed_allocation_leaves_the_board_alone(generations):
+    code = f"""{LIMIT_MEMORY}
+    start = np.random.default_rng(0).integers(0, 2, (64, 2_000_000), np.uint8)
+    board, outcomes = start.copy(), []
+    for spare in (0, 1, 2, 4, 8, 16, 32, 200):
+        step = lambda: fastlife.step(board, {generations}, workers=2)
+        outcomes.append(with_spare(spare << 20, step))
+        if outcomes[-1]:
+            break
+        assert np.array_equal(board, start)
+    assert np.array_equal(board, fastlife.evolve(start, {generations}))
+    print(outcomes[0], outcomes[-1])
+    """
+    assert output_of(code, MALLOC_MMAP_THRESHOLD_="65536") == "False True"
+
+
+@on_linux
+@pytest.mark.memory
+@pytest.mark.parametrize("engine", ["auto", "tiles", "hashlife"])
+def test_a_failed_allocation_leaves_the_universe_whole(engine):
+    code = f"""{LIMIT_MEMORY}
+    start = np.random.default_rng(0).integers(0, 2, (1500, 1500), np.uint8)
+    for spare in (0, 1, 2):
+        universe, expected = (fastlife.Universe(start, rule="B2/S") for _ in range(2))
+        assert not with_spare(spare << 20, lambda: universe.step(10**6, engine="{engine}"))
+        expected.step(universe.generation)
+        assert universe == expected
+    """
+    output_of(code, MALLOC_MMAP_THRESHOLD_="65536")
+
+
+@on_linux
+@pytest.mark.memory
+@pytest.mark.parametrize("engine", ["auto", "hashlife"])
+def test_max_memory_is_kept_to(engine):
+    code = f"""{LIMIT_MEMORY}
+    universe = fastlife.Universe(np.random.default_rng(0).integers(0, 2, (400, 400)))
+    universe.max_memory = 8 << 20
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    universe.step(20_000, engine="{engine}")
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+    """
+    assert int(output_of(code)) < 10 << 10
+
+
+@pytest.mark.memory
+@pytest.mark.skipif(total_memory() < 12e9, reason="needs 6 GB to spare")
+def test_more_than_2_to_the_32_cells():
+    board, patch = np.zeros((66_000, 66_000), np.uint8), soup((200, 200))
+    corners = np.ix_(*[np.r_[-100:100]] * 2)
+    board[corners] = np.pad(patch[20:-20, 20:-20], 20)
+    expected = board[corners]
+    for generations in (1, 9):
+        fastlife.step(board, generations, boundary="wrap")
+        expected = reference.evolve(expected, generations)
+        assert np.array_equal(board[corners], expected)
+        assert np.count_nonzero(board) == expected.sum()
+    board[:] = 1
+    assert fastlife.populations(board, 1).tolist() == [66_000**2, 4]

@@ -1,0 +1,45 @@
+"""The cost of a cell as one thing about the input changes, to show where it jumps."""
+
+from functools import partial
+
+import numpy as np
+
+import fastlife
+from bench.many_generations import RULES
+from bench.race import best_times, figure, soup
+
+GENERATIONS = [1, 2, 3, 8, 100]
+_CELLS = 1 << 20
+_LAYOUTS = {
+    "transposed": np.transpose,
+    "upside down": np.flipud,
+    "mirrored": np.fliplr,
+    "inner slice": lambda board: board[1:-1, 1:-1],
+    "every other column": lambda board: board[:, ::2],
+}
+
+
+def _cases():
+    for cols in (1, 3, 8, 15, 16, 31, 32, 33, 63, 65, 100, 1000, 1024, 1025, 32768, 262144, _CELLS):
+        yield f"{_CELLS // cols}x{cols}", soup((_CELLS // cols, cols)), {}
+    for side in (64, 128, 200, 360, 512, 2048, 4096):
+        yield f"{side}x{side}", soup((side, side)), {}
+    for side in (4, 8, 16, 32, 33, 64, 128, 129, 256):
+        yield f"stack of {side}x{side}", soup((_CELLS // side**2, side, side)), {}
+    for count in (2, 7, 8, 31, 32, 100):
+        yield f"{count} of 32x32", soup((count, 32, 32)), {}
+    for dtype in ("bool", "int16", "float32", ">i4", "int64", "longdouble"):
+        yield dtype, soup((1024, 1024), dtype), {}
+    for name, view in _LAYOUTS.items():
+        yield name, view(soup((1024, 1024))), {}
+    for boundary in ("wrap", ("dead", "alive")):
+        yield f"{boundary}, transposed", soup((1024, 1024)).T, {"boundary": boundary}
+    for name, rule in RULES.items():
+        yield name, soup((1024, 1024)), {"rule": rule}
+
+
+def run(report):
+    report.table("Picoseconds a cell a generation, in runs of each length", ["board", *GENERATIONS])
+    for name, board, options in _cases():
+        times = best_times({n: partial(fastlife.step, board, n, **options) for n in GENERATIONS})
+        report.row(name, *(figure(time * 1e12 / board.size / n) for n, time in times.items()))

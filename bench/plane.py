@@ -1,0 +1,96 @@
+"""A Universe against the better engine of Golly and of lifelib. Loading is left out for all."""
+
+import multiprocessing
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import fastlife
+from bench.race import check, duration, soup
+
+# Each has its generations, and whether it is chaotic: the peers must be told their better engine.
+BUILT_IN = [
+    ("acorn", 5206, True),
+    ("rabbits", 20_000, True),
+    ("soup", 10_000, True),
+    ("gosper-gun", 2**40, False),
+]
+IN_CORPUS = [
+    ("lifewiki-2026/lidka.rle", 30_000, True),
+    ("lifewiki-2026/breeder1.rle", 2**20, False),
+    ("lifewiki-2026/turingmachine.rle", 2**20, False),
+    ("golly/HashLife/Metacell/metapixel-galaxy.mc.gz", 2**20, False),
+]
+_RUNS = 3
+
+
+def _ours(path, generations, _):
+    universe = fastlife.read(path)
+    start = time.perf_counter()
+    universe.step(generations)
+    population = universe.population
+    return time.perf_counter() - start, population
+
+
+def _golly(path, generations, is_chaotic):
+    engine = ["QuickLife", "-i", str(generations)] if is_chaotic else ["HashLife"]
+    command = ["bgolly", "-M", "4000", "-b", "-m", str(generations), "-a", *engine, path]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    stamps = re.findall(r"^(\S+) pop (\S+)", printed, re.MULTILINE)
+    return float(stamps[-1][0]) - float(stamps[0][0]), int(stamps[-1][1].replace(",", ""))
+
+
+def _lifelib(path, generations, is_chaotic):
+    import lifelib
+
+    pattern = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=4000).load(str(path))
+    start = time.perf_counter()
+    population = pattern[generations].population
+    return time.perf_counter() - start, population
+
+
+def _in_new_process(timed, *arguments):
+    """So that nothing is remembered from the last run."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(timed, arguments)
+
+
+def _cases(report):
+    for name, *rest in BUILT_IN:
+        board = soup((1024, 1024), density=0.5) if name == "soup" else fastlife.pattern(name)
+        yield name, fastlife.Universe(board), *rest
+    if corpus := os.environ.get("FASTLIFE_CORPUS"):
+        for file, *rest in IN_CORPUS:
+            yield Path(file).name.split(".")[0], fastlife.read(Path(corpus, file)), *rest
+    else:
+        report.say("\nSkipped the community's patterns, because FASTLIFE_CORPUS is not set.")
+
+
+def run(report):
+    contenders, cases = {"fastlife": _ours}, list(_cases(report))
+    if shutil.which("bgolly"):
+        contenders["Golly"] = _golly
+    else:
+        report.say("\nSkipped Golly, because bgolly is not installed.")
+    if report.has("lifelib"):
+        contenders["python-lifelib"] = _lifelib
+    report.table("The plane", ["pattern, generations", *contenders])
+    with tempfile.TemporaryDirectory() as folder:
+        for name, universe, generations, is_chaotic in cases:
+            universe.write(path := Path(folder, "pattern.rle" if is_chaotic else "pattern.mc"))
+            runs = [
+                [
+                    _in_new_process(timed, path, generations, is_chaotic)
+                    for timed in contenders.values()
+                ]
+                for _ in range(_RUNS)
+            ]
+            best = [min(attempts) for attempts in zip(*runs, strict=True)]
+            for contender, (_, population) in zip(contenders, best, strict=True):
+                check(f"{contender} or fastlife", population, best[0][1])
+            count = f"{generations:,}" if is_chaotic else f"2^{generations.bit_length() - 1}"
+            report.row(f"{name}, {count}", *(duration(seconds) for seconds, _ in best))

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Runs the kernel tests on processors that this x86-64 Linux machine is not, and compiles for
+# Windows. Name some of: nehalem avx512 neon windows. CONTRIBUTING.md lists what each needs.
+set -euo pipefail
+export FASTLIFE_TEST_EXAMPLES=40
+
+# Arguments: the backend that must be chosen, the build, and the command that runs Python.
+kernel_tests() {
+    local backend=$1 build=$2
+    shift 2
+    export PYTHONPATH=$PWD/$build/lib:$PWD/$build/packages FASTLIFE_TEST_BACKENDS=$backend
+    test "$("$@" -c 'import fastlife; print(fastlife.backend())')" = "$backend"
+    "$@" -m pytest -q tests/test_{step,long_runs,rules,engines}.py \
+        tests/test_memory.py::test_{boards_beside_protected_pages,wide_rows_at_every_alignment}
+}
+
+nehalem() {
+    bash tools/build-copy.sh build/nehalem
+    kernel_tests sse2 build/nehalem qemu-x86_64 -cpu Nehalem "$(command -v python)"
+}
+
+avx512() {
+    if ! grep -q avx512bw /proc/cpuinfo; then
+        export FASTLIFE_CFLAGS="-O1 -g0 -Wno-psabi -I$PWD/tools -DFL_EMULATE_AVX512=<emulated_avx512.h>"
+    fi
+    bash tools/build-copy.sh build/avx512
+    kernel_tests avx512 build/avx512 python
+}
+
+neon() {
+    local version arm=$PWD/build/arm-python
+    version=$(python -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+    [ -d "$arm" ] ||
+        micromamba create --quiet --yes --prefix "$arm" --platform linux-aarch64 --no-pyc \
+            --channel conda-forge "python=$version"
+    CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" SETUPTOOLS_EXT_SUFFIX=.so \
+        CFLAGS="-I$arm/include/python$version" bash tools/build-copy.sh build/neon
+    python -m pip install --quiet --target build/neon/packages --only-binary :all: \
+        --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 numpy pytest hypothesis
+    kernel_tests neon build/neon qemu-aarch64 -L /usr/aarch64-linux-gnu "$arm/bin/python$version"
+}
+
+windows() {
+    for source in src/fastlife/_native/simd/*.c; do
+        x86_64-w64-mingw32-gcc -O3 -Wall -Wextra -Werror -c "$source" -o /dev/null
+    done
+}
+
+for target in ${@:-nehalem avx512 neon windows}; do
+    echo "== $target"
+    ("$target")
+done

@@ -1,0 +1,93 @@
+"""Fuzz one parser, or the engines against each other: fuzz.py TARGET [SECONDS]."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+import numpy as np
+
+with atheris.instrument_imports(include=["fastlife"]):
+    from fastlife import Rule, Universe, _backend, evolve, parse, pattern
+
+RULES = ["B3/S23", "B36/S23", "B2/S013V", "B24/S35H", "B2-a/S12", "B1/S1", "MAP" + "B9" * 43]
+WORDS = ["#CXRLE Pos=", " Gen=", "#r ", "#R ", "#P ", "#G ", "rule = ", "LifeHistory", ":T9,9"]
+WORDS += [":P4,7", "MAP", "9" * 18, "!Name:", "#Life 1.05", "1 1 0 3 5", "\r\n"]
+MOST_CELLS = 10_000  # larger patterns are parsed, but writing them again would slow the search
+
+
+def check_file(data):
+    try:
+        universe = parse(data)
+    except ValueError:
+        return
+    assert parse(universe.to_text(format="mc")) == universe
+    top, left, bottom, right = universe.bounds or (0, 0, 0, 0)
+    if universe.population < MOST_CELLS and max(bottom - top, right - left) < 10**18:
+        again = parse(universe.to_text())
+        assert (again, again.generation) == (universe, universe.generation)
+
+
+def check_rule(data):
+    try:
+        rule = Rule(data.decode("utf-8", "replace"))
+    except ValueError:
+        return
+    assert Rule(str(rule)) == rule
+
+
+def check_engines(data):
+    """A run of steps and edits on the plane must match an array with room to spare."""
+    choose = atheris.FuzzedDataProvider(data)
+    rule, origin = choose.PickValueInList(RULES), choose.ConsumeInt(9)
+    side, margin = 40, 200
+    _backend.select(choose.PickValueInList(_backend.usable()))
+    universe, board = Universe(rule=rule), np.zeros((side + 2 * margin,) * 2, np.uint8)
+    universe.max_memory = choose.PickValueInList([300_000, 10**9])
+    for _ in range(4):
+        y, x, rows, cols = (choose.ConsumeIntInRange(0, side // 2) for _ in range(4))
+        patch = np.random.default_rng(choose.ConsumeUInt(2)).random((rows, cols)) < 0.4
+        universe[origin + y : origin + y + rows, x : x + cols] = patch
+        board[margin + y : margin + y + rows, margin + x : margin + x + cols] = patch
+        goal = universe.generation + choose.ConsumeIntInRange(0, margin // 4)
+        before, engine = universe.generation, choose.PickValueInList(["auto", "tiles", "hashlife"])
+        try:
+            universe.step(goal - before, engine=engine)
+            assert universe.generation == goal
+        except MemoryError:
+            assert universe.max_memory < 10**9
+        board = evolve(board, universe.generation - before, rule=rule)
+        window = universe[origin - margin : origin + side + margin, -margin : side + margin]
+        assert np.array_equal(window, board)
+        assert universe.population == board.sum()
+
+
+def sample(name):
+    universe = Universe(pattern("gosper-gun"), origin=(-3, 5))
+    universe.name, universe.comments = "Gun", ["A comment"]
+    return universe.to_text(format=name)
+
+
+TARGETS = {
+    "rle": (check_file, [sample("rle")]),
+    "cells": (check_file, [sample("cells"), ".O\n\n *"]),
+    "lif": (check_file, [sample("life106"), "#Life 1.05\n#N\n#P -1 2\n.*\n**\n#P 9 9\n*"]),
+    "mc": (check_file, [sample("mc")]),
+    "rule": (check_rule, [*RULES, "23/3:T9,9"]),
+    "engines": (check_engines, ["0123456789" * 6]),
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:
+        sys.exit(f"{__doc__} The targets are {', '.join(TARGETS)}.")
+    (check, seeds), seconds = TARGETS[sys.argv[1]], [*sys.argv[2:], "300"][0]
+    folder = Path(tempfile.mkdtemp(prefix="fastlife-fuzz-"))
+    (corpus := folder / "corpus").mkdir()
+    for i, seed in enumerate(seeds):
+        (corpus / str(i)).write_text(seed)
+    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS)
+    (folder / "words").write_text("".join(f'"{word}"\n' for word in escaped))
+    flags = [f"-max_total_time={seconds}", "-max_len=600", "-timeout=30", "-rss_limit_mb=6000"]
+    flags += [f"-dict={folder}/words", f"-artifact_prefix={folder}/"]
+    atheris.Setup([sys.argv[0], str(corpus), *flags], check)
+    atheris.Fuzz()

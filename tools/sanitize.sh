@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Runs the suite on every compiled backend under AddressSanitizer and UBSan. Needs GCC on Linux.
+set -euo pipefail
+sanitizers=-fsanitize=address,undefined
+CC=gcc LDFLAGS=$sanitizers FASTLIFE_CFLAGS="-O1 -g1 -fno-wrapv $sanitizers -fno-sanitize-recover=all" \
+    bash tools/build-copy.sh build/sanitize
+
+export PYTHONPATH=$PWD/build/sanitize/lib PYTHONMALLOC=malloc
+export LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)"
+# Python keeps much until it exits, so leaks are left to tests/test_memory.py.
+export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+FASTLIFE_TEST_BACKENDS=$(python -c '
+from fastlife import _backend
+assert "sanitize" in _backend.__file__
+print(*_backend.usable()[:-1], sep=",")')
+export FASTLIFE_TEST_BACKENDS
+
+# A report goes straight to descriptor 2 as the process dies, so pytest must leave that alone.
+python -m pytest --capture=sys -m "not memory" "$@"
