@@ -1,4 +1,4 @@
-"""A Universe against the better engine of Golly and of lifelib. Loading is left out for all."""
+"""A Universe against Golly's better engine and lifelib's HashLife. Loading is left out."""
 
 import multiprocessing
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 import fastlife
 from bench.race import check, duration, soup
 
-# Each has its generations, and whether it is chaotic: the peers must be told their better engine.
+# Each has its generations, and whether it is chaotic: Golly must be told its better engine.
 BUILT_IN = [
     ("acorn", 5206, True),
     ("rabbits", 20_000, True),
@@ -44,7 +44,7 @@ def _golly(path, generations, is_chaotic):
     return float(stamps[-1][0]) - float(stamps[0][0]), int(stamps[-1][1].replace(",", ""))
 
 
-def _lifelib(path, generations, is_chaotic):
+def _lifelib(path, generations, _):
     import lifelib
 
     pattern = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=4000).load(str(path))

@@ -143,6 +143,7 @@ def test_names_and_comments():
         ("[M2]\n*$\n4 0 0 1", 3, "four nodes"),
         ("[M2]\n1 0 0 2 0", 2, "state 2"),
         (f"x = 1, y = 1\n{10**17}o!", 2, "limit"),
+        (f"x = 1, y = 1\n{'9999999o8$' * 9}!", 2, "long runs"),
         (f"x = 1, y = 1\n{'9' * 5000}bo!", 2, "limit"),
         (f"x = 1, y = 1\n{'999999999999999999b' * 20}o!", 2, "limit"),
         (f"#CXRLE Gen={'9' * 5000}\nx = 1, y = 1\no!", 1, "limit"),

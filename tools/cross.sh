@@ -21,7 +21,7 @@ nehalem() {
 
 avx512() {
     if ! grep -q avx512bw /proc/cpuinfo; then
-        export FASTLIFE_CFLAGS="-O1 -g0 -Wno-psabi -I$PWD/tools -DFL_EMULATE_AVX512=<emulated_avx512.h>"
+        export FASTLIFE_CFLAGS="-O2 -g0 -mavx2 -Wno-psabi -I$PWD/tools -DFL_EMULATE_AVX512=<emulated_avx512.h>"
     fi
     bash tools/build-copy.sh build/avx512
     kernel_tests avx512 build/avx512 python

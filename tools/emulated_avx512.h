@@ -1,6 +1,5 @@
-/* AVX-512 on any processor: SIMDe, and plain loops for what its older releases lack. */
+/* AVX-512 on a processor with AVX2: SIMDe, and plain loops for what its older releases lack. */
 #define SIMDE_ENABLE_NATIVE_ALIASES
-#define SIMDE_NO_NATIVE
 #include <simde/x86/avx512.h>
 
 typedef uint64_t __mmask64;

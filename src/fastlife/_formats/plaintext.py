@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from fastlife._formats.pattern import Pattern, fault, too_large
+from fastlife._formats.pattern import MAX_CELLS, Pattern, fault, too_large
 from fastlife._formats.runs import Decoder
 from fastlife._formats.text import size_fault
 from fastlife._messages import brief
@@ -54,6 +54,8 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     top, left, bottom, right = bounds = pattern.cells.bounds or (0, 0, 0, 0)
     if cause := size_fault((bottom - top) * (right - left + 1), bottom - top):
         raise too_large(cause)
+    if pattern.cells.population > MAX_CELLS:
+        raise too_large(f"it has over {MAX_CELLS:,} live cells")
     picture = np.frombuffer(b".O", np.uint8)[draw(pattern.cells, bounds)]
     notes = list(pattern.notes("!Name: ", "! ")) or ["!Name:"]  # so that even no cells is a file
     return notes + [row.tobytes().decode() for row in picture]

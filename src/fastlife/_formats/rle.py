@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from fastlife._formats.pattern import Pattern, fault, number, offsets, rule_at
-from fastlife._formats.runs import Decoder
+from fastlife._formats.pattern import Pattern, fault, number, offsets, rule_at, too_large
+from fastlife._formats.runs import Decoder, Tally
 from fastlife._messages import brief
 from fastlife._plane.blocks import Blocks
 from fastlife._plane.windows import Cells
@@ -129,6 +129,8 @@ def _encode(cells: Cells) -> str:
     is_start[:1] = True
     starts = np.flatnonzero(is_start)
     counts = np.stack([down[starts], gaps[starts], np.diff(starts, append=len(rows))], axis=1)
+    if cause := Tally().excess(counts[:, 2]):
+        raise too_large(cause)
     run, symbol = np.nonzero(counts)
     keys, pieces = 3 * counts[run, symbol] + symbol, []
     for start in range(0, len(keys), _TOKENS_AT_A_TIME):

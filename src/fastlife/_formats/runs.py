@@ -14,8 +14,26 @@ from fastlife._types import Bytes, Ints
 
 _CHUNK = 1 << 16  # characters, whose arrays stay in cache
 _MAX_DIGITS = len(str(MAX_SPAN - 1))
+# A few characters of long runs can stand for gigabytes of blocks, so those have a limit of their own.
+_LONG_RUN, _MAX_LONG_RUN_CELLS = 64, 30_000_000
 _UNKNOWN, _DIGIT, _DEAD, _LIVE, _ROW, _SPACE = range(6)
 _PREFIXED_STATE = re.compile("([p-y])([A-X])")
+
+
+class Tally:
+    """Holds runs of live cells against the limits."""
+
+    def __init__(self) -> None:
+        self._cells = self._cells_in_long_runs = 0.0
+
+    def excess(self, lengths: Ints) -> str | None:
+        self._cells += lengths.sum(dtype=float)
+        self._cells_in_long_runs += lengths[lengths > _LONG_RUN].sum(dtype=float)
+        if self._cells_in_long_runs > _MAX_LONG_RUN_CELLS:
+            return f"live cells in long runs are over the limit of {_MAX_LONG_RUN_CELLS:,}"
+        return (
+            f"live cells are over the limit of {MAX_CELLS:,}" if self._cells > MAX_CELLS else None
+        )
 
 
 def _kinds(has_history: bool) -> Bytes:
@@ -46,7 +64,7 @@ class Decoder:
 
     def blocks(self, clip: Grid | None = None) -> Blocks:
         """Return the live cells, the first position being (0, 0)."""
-        text, start, population = self._text, 0, 0.0
+        text, start, tally = self._text, 0, Tally()
         if any(prefix in text for prefix in "pqrstuvwxy") and (
             found := _PREFIXED_STATE.search(text)
         ):
@@ -62,8 +80,8 @@ class Decoder:
                 rows, cols = rows[inside], cols[inside]
                 lengths = np.minimum(lengths[inside], clip.width - cols)
             start += len(chunk)
-            if (population := population + lengths.sum(dtype=float)) > MAX_CELLS:
-                raise self._fault(start - 1, f"live cells are over the limit of {MAX_CELLS:,}")
+            if cause := tally.excess(lengths):
+                raise self._fault(start - 1, cause)
             parts.append(Blocks.from_runs(rows, cols, lengths))
         return Blocks.union(parts)
 
