@@ -156,3 +156,23 @@ def test_cycle_of_a_large_board_in_threads():
     start, period = reference.cycle(board[-30:, -30:], 50)
     assert period <= 2
     assert fastlife.find_cycle(board, 50, workers=3) == fastlife.Cycle(start, 2)
+
+
+@pytest.mark.parametrize("boundary", [("dead", "alive"), ("alive", "dead")])
+@pytest.mark.parametrize("shape", [(2, 1), (9, 7), (150, 203), (40, 12, 9), (2100, 2050)], ids=str)
+def test_corners_of_unlike_walls_on_transposed_boards(native, boundary, shape):
+    rule = "B1357/S02468" if boundary[0] == "dead" else reference.RULES[-1]
+    board = soup(shape, np.int16).swapaxes(-1, -2)[..., ::-1, :]
+    for generations in (1, 11):
+        expected = reference.evolve(board, generations, rule, boundary)
+        fastlife.step(board, generations, rule=rule, boundary=boundary, workers=2)
+        assert np.array_equal(board, expected)
+
+
+@pytest.mark.parametrize("shape", [(1, 5, 5), (3, 20, 9), (40, 50, 50), (33, 130, 135)], ids=str)
+def test_stacks_on_each_route(native, shape):
+    boards = soup(shape)
+    for generations in (1, 1, 6):  # only a rule that has been seen takes the shortest route
+        expected = reference.evolve(boards, generations)
+        fastlife.step(boards, generations)
+        assert np.array_equal(boards, expected)

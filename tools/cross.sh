@@ -46,7 +46,8 @@ windows() {
     done
 }
 
-for target in ${@:-nehalem avx512 neon windows}; do
+[ $# -gt 0 ] || set -- nehalem avx512 neon windows
+for target in "$@"; do
     echo "== $target"
     ("$target")
 done

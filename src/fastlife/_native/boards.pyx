@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.string cimport memset
 
-from fastlife._native.simd cimport FL_ALIVE, FL_DEAD, FL_MAX_VECTOR, round_up
+from fastlife._native.simd cimport FL_MAX_VECTOR, round_up
 
 # Cells converted at a time. Eight such runs sit on the stack and stay in L1.
 cdef enum:
@@ -77,9 +77,6 @@ cdef void face_memory(Stack *source, Stack *target, Law law) noexcept:
     """Turn the boards, and the law with them, so that the source's rows run forwards in memory."""
     cdef Py_ssize_t down = source.row_stride, across = source.col_stride
     cdef bint transposed = source.rows > 1 and (source.cols == 1 or 0 < abs(down) < abs(across))
-    cdef const Physics *physics = &law.seen[0][0]
-    if physics.row_edge + physics.col_edge == FL_DEAD + FL_ALIVE:
-        transposed = False  # where unlike walls meet, the corner is the columns' wall
     cdef bint mirrored = (down if transposed else across) < 0
     turn(source, transposed, mirrored, law)
     if target:

@@ -28,17 +28,17 @@ class Circuit(NamedTuple):
     diagonals: tuple[bool, bool] = (True, True)
 
 
-def circuit_for(table: bytes, transposed: int, mirrored: int) -> Circuit:
-    """Return the circuit for a board that was transposed and then mirrored left to right."""
+def turned(table: bytes, transposed: int, mirrored: int) -> bytes:
+    """Return the table for a board that was transposed and then mirrored left to right."""
     if transposed:
         table = _tables.turn(table, _tables.TRANSPOSED)
     if mirrored:
         table = _tables.turn(table, _tables.MIRRORED)
-    return _cheapest_circuit(table)
+    return table
 
 
 @lru_cache(maxsize=8)  # the turns of most rules are all the same
-def _cheapest_circuit(table: bytes) -> Circuit:
+def circuit_for(table: bytes) -> Circuit:
     for falling, rising in ((True, True), (True, False), (False, True), (False, False)):
         neighbours = _tables.VON_NEUMANN + falling * (NW + SE) + rising * (NE + SW)
         counts = _tables.as_counts(table, neighbours)
@@ -57,7 +57,11 @@ def _totalistic(
 ) -> Circuit:
     by_centre = [(total in birth) + 2 * (total - 1 in survival) for total in range(16)]
     by_total = [(0, 3, 1, 2)[truth_table] for truth_table in by_centre]
-    return Circuit(family, _coefficients(by_centre)[:10], by_total, diagonals)
+    zero, one, two, three, four = (
+        np.array(_coefficients(by_centre[2 * half :][:2])) for half in range(5)
+    )
+    terms = np.concatenate([two, two ^ zero, zero ^ four, one, one ^ three]).tolist()
+    return Circuit(family, terms, by_total, diagonals)
 
 
 def _isotropic_terms(table: bytes) -> list[int]:

@@ -33,14 +33,16 @@ laws = known_laws
 
 
 def try_step(board, generations, rule, boundary, workers):
-    """Step one plain array, unless there is anything to check or decide: then return False."""
+    """Step a plain board or stack, unless there is anything to check or decide: then return False."""
     cdef int overflow
     if (type(board) is not ndarray or type(generations) is not int or
             not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):
         return False
     cdef cnp.ndarray array = <cnp.ndarray>board
     cdef int64_t count = PyLong_AsLongLongAndOverflow(generations, &overflow)
-    if not (0 < count < SINGLE_THREAD_WORK and cnp.PyArray_NDIM(array) == 2 and
+    cdef int axes = cnp.PyArray_NDIM(array)
+    if not (0 < count < SINGLE_THREAD_WORK and
+            (axes == 2 or axes == 3 and cnp.PyArray_IS_C_CONTIGUOUS(array)) and
             cnp.PyArray_ISWRITEABLE(array) and cnp.PyArray_ISNUMBER(array) and
             not cnp.PyArray_ISCOMPLEX(array)):
         return False
@@ -52,18 +54,22 @@ def try_step(board, generations, rule, boundary, workers):
     cdef int kind = cnp.PyArray_TYPE(array)
     cdef bint is_bytes = kind == cnp.NPY_UBYTE or kind == cnp.NPY_BOOL
     cdef const fl_format *format = byte_format if is_bytes else format_of(array.descr)
-    cdef Stack stack = Stack(
-        <uint8_t *>cnp.PyArray_DATA(array), 1, cnp.PyArray_DIM(array, 0), cnp.PyArray_DIM(array, 1),
-        0, cnp.PyArray_STRIDE(array, 0), cnp.PyArray_STRIDE(array, 1),
-        format, NULL)
-    if not 0 < stack.rows * stack.cols < SINGLE_THREAD_WORK // count:
+    cdef const cnp.npy_intp *shape = cnp.PyArray_DIMS(array) + axes - 2
+    cdef const cnp.npy_intp *strides = cnp.PyArray_STRIDES(array) + axes - 2
+    cdef Stack stack = Stack(<uint8_t *>cnp.PyArray_DATA(array), 1, shape[0], shape[1],
+                             0, strides[0], strides[1], format, NULL)
+    if axes == 3:
+        stack.count, stack.board_stride = cnp.PyArray_DIM(array, 0), cnp.PyArray_STRIDE(array, 0)
+    if not 0 < stack.count * stack.rows * stack.cols < SINGLE_THREAD_WORK // count:
         return False
     face_memory(&stack, NULL, <Law>law)
     if (stack.col_stride < stack.format.size or
             stack.rows > 1 and abs(stack.row_stride) < stack.cols * stack.col_stride):
         return False  # cells may overlap
-    if stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK:
+    if stack.count * stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK:
         twopass.step_briefly(&stack, count)
+    elif axes == 3:
+        advance(board, None, np.full(stack.count, count, np.int64), law, 1)
     elif count == 1 and is_bytes:
         twopass.step_board(board, <Law>law)
     else:
@@ -77,7 +83,7 @@ cdef bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t worke
     if not generations or 2 * shape.size > 3 * cells // 8 + PACKED_ALLOWANCE:
         return False
     if generations == 1:  # only tiny boards, whose rows would leave most of each vector empty
-        return stack.count >= 32 and cells <= 32 * 32
+        return stack.count >= 32 and cells < 64 * 64
     return True
 
 

@@ -17,17 +17,19 @@ generation, so blocks need nothing from each other and threads meet once a round
 from libc.string cimport memcpy, memset
 
 from fastlife._native.boards cimport Boards, slot
-from fastlife._native.simd cimport FL_MAX_VECTOR, FL_WRAP, divide_up, round_up
+from fastlife._native.simd cimport FL_MAX_VECTOR, FL_WRAP, divide_up, fl_kernels, round_up
 
 cdef enum:
     # Two buffers of this size share a 512 KB L2 cache, the smallest in common use, with room over.
     CACHED_BYTES = 160 * 1024
     BLOCK_WIDTH = 1024  # a block's overlap costs one more vector a row, so rows should be long
-    # Memory is crossed once a round, and 8 rows in 128 are stepped twice. 4 and 16 measure slower.
+    # Memory is crossed once a round, and 7 rows in 160 are stepped twice. 16 measures no faster.
     ROUND_GENERATIONS = 8
     MIN_BLOCKED_HEIGHT = 4 * ROUND_GENERATIONS  # below this, margins would outweigh the cells
-    # From about 128x128 a board fills the vectors by itself, and bands are cheaper to pack.
+    # From about 128x128 a board fills the vectors by itself, and bands are cheaper to pack. But its
+    # margins still cost much, so boards that are many enough to fill the lanes stack while they fit.
     MAX_STACKED_CELLS = 128 * 128
+    MANY_BOARDS = 32
     # Less than this in a round, about 20 us, does not pay for a meeting of threads.
     MIN_SHARED_BYTES = 64 * 1024
     # Up to 0.2 s of the slowest rule. A huge sheet takes shorter rounds, to answer Ctrl-C.
@@ -38,8 +40,9 @@ cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noe
     """Lay out sheets that `workers` share, and that are looked at every `stride` generations."""
     cdef Shape shape
     cdef Py_ssize_t vector = stack.physics.kernels.vector_bytes, cells = stack.rows * stack.cols
-    shape.banded = cells > MAX_STACKED_CELLS or stack.count == 1 or (
-        stack.count < 8 and stack.rows >= 8 * stack.count)
+    shape.banded = (
+        cells > (CACHED_BYTES if stack.count >= MANY_BOARDS * workers else MAX_STACKED_CELLS) or
+        stack.count == 1 or stack.count < 8 and stack.rows >= 8 * stack.count)
     shape.element = shape.margin = shape.boards = 1
     shape.height = stack.rows
     if shape.banded:
@@ -164,6 +167,12 @@ cdef class Sheet:
             source = slot(self.walls, self.physics.col_edge)
             self.physics.kernels.copy_columns(cells - side, pitch, source, 0, height, side)
             self.physics.kernels.copy_columns(cells + width, pitch, source, 0, height, side)
+        for i in range(self.move_count * self.physics.rows_own_corners):
+            move = &self.moves[i]
+            if move.from_wall:
+                self.physics.kernels.move_lanes(
+                    buffer + self.shape.origin + move.to_row * pitch - side,
+                    slot(self.walls, self.physics.row_edge), width + 2 * side, 0, move.lanes)
 
     cdef void step_block(self, const Pair *pair, Py_ssize_t block, Py_ssize_t generations,
                          Py_ssize_t seat) noexcept nogil:
@@ -190,23 +199,23 @@ cdef class Sheet:
     cdef void restore_walls(self, uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                             Py_ssize_t left, Py_ssize_t right) noexcept nogil:
         """Reset the cells just outside the board in part of a sheet. None further out matter."""
-        cdef Py_ssize_t pitch = self.block_pitch
+        cdef Py_ssize_t turn, pitch = self.block_pitch
         cdef const uint8_t *wall
-        if self.physics.row_edge != FL_WRAP:
-            wall = slot(self.walls, self.physics.row_edge)
-            if top < 0:
-                self.physics.kernels.move_lanes(cells + (-1 - top) * pitch, wall, right - left,
-                                                0, 1)
-            if top <= self.last_height < bottom:
-                self.physics.kernels.move_lanes(cells + (self.last_height - top) * pitch, wall,
-                                                right - left, 0, 1 << self.last_lane)
-        if self.physics.col_edge != FL_WRAP:
-            wall = slot(self.walls, self.physics.col_edge)
-            if left < 0:
-                self.physics.kernels.copy_columns(cells - 1 - left, pitch, wall, 0, bottom - top, 1)
-            if right > self.cols:
-                self.physics.kernels.copy_columns(cells + self.cols - left, pitch, wall, 0,
-                                                  bottom - top, 1)
+        cdef const fl_kernels *kernels = self.physics.kernels
+        for turn in range(2):  # whichever owns the corners goes last
+            if turn == self.physics.rows_own_corners and self.physics.row_edge != FL_WRAP:
+                wall = slot(self.walls, self.physics.row_edge)
+                if top < 0:
+                    kernels.move_lanes(cells + (-1 - top) * pitch, wall, right - left, 0, 1)
+                if top <= self.last_height < bottom:
+                    kernels.move_lanes(cells + (self.last_height - top) * pitch, wall, right - left,
+                                       0, 1 << self.last_lane)
+            if turn != self.physics.rows_own_corners and self.physics.col_edge != FL_WRAP:
+                wall = slot(self.walls, self.physics.col_edge)
+                if left < 0:
+                    kernels.copy_columns(cells - 1 - left, pitch, wall, 0, bottom - top, 1)
+                if right > self.cols:
+                    kernels.copy_columns(cells + self.cols - left, pitch, wall, 0, bottom - top, 1)
 
     cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t seat) noexcept nogil:
         """Return the generations finished, which falls short only on an interruption."""

@@ -1,6 +1,8 @@
 """Links the vector loops, and binds a rule to those of one instruction set."""
 
-from fastlife._native.circuits import circuit_for
+from libc.string cimport memcpy
+
+from fastlife._native.circuits import circuit_for, turned
 
 cdef const fl_kernels *usable[FL_MAX_BACKENDS]
 cdef int usable_count = fl_usable_kernels(usable)
@@ -22,11 +24,14 @@ cdef class Law:
         cdef Physics *physics
         for transposed in range(2):
             for mirrored in range(2):
-                circuit = circuit_for(table, transposed, mirrored)
+                seen_table = turned(table, transposed, mirrored)
+                circuit = circuit_for(seen_table)
                 physics = &self.seen[transposed][mirrored]
                 physics.kernels = kernels
                 physics.row_edge = edges[transposed]
                 physics.col_edge = edges[1 - transposed]
+                physics.rows_own_corners = transposed and set(edges) == {FL_DEAD, FL_ALIVE}
+                memcpy(physics.table, <const char *>seen_table, sizeof(physics.table))
                 physics.rule.family = circuit.family
                 physics.rule.diagonals = [0xFF * counts for counts in circuit.diagonals]
                 for i, fates in enumerate(circuit.by_total):

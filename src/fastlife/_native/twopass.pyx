@@ -135,28 +135,66 @@ cdef void step_by_circuit(const Physics *physics, uint8_t *staged, Py_ssize_t co
     physics.kernels.unpack(after, lanes, size)
 
 
+cdef inline uint8_t *cell_at(const Stack *board, Py_ssize_t index, Py_ssize_t row,
+                             Py_ssize_t col) noexcept nogil:
+    return row_at(board, index, row) + col * board.col_stride
+
+
+cdef int foresee_corners(const Stack *board, Py_ssize_t index) noexcept nogil:
+    """Return a bit for the next state of each corner cell, if the sweep would get those wrong."""
+    cdef int corner, i, number, fates = 0
+    cdef Py_ssize_t row, col
+    cdef uint8_t state
+    for corner in range(4 * board.physics.rows_own_corners):
+        number = 0
+        for i in range(9):
+            row = corner // 2 * (board.rows - 1) + i // 3 - 1
+            col = corner % 2 * (board.cols - 1) + i % 3 - 1
+            state = board.physics.col_edge if 0 <= row < board.rows else board.physics.row_edge
+            if 0 <= row < board.rows and 0 <= col < board.cols:
+                board.physics.kernels.read_cells(&state, cell_at(board, index, row, col), 0, 1,
+                                                 board.format)
+            number = 2 * number + state
+        fates |= board.physics.table[number] << corner
+    return fates
+
+
+cdef inline void mend_corners(const Stack *board, Py_ssize_t index, int fates) noexcept nogil:
+    cdef int corner
+    cdef uint8_t state
+    for corner in range(4 * board.physics.rows_own_corners):
+        state = fates >> corner & 1
+        board.physics.kernels.write_cells(
+            &state,
+            cell_at(board, index, corner // 2 * (board.rows - 1), corner % 2 * (board.cols - 1)),
+            0, 1, board.format)
+
+
 cdef inline void step_whole(const Stack *board, Py_ssize_t index, uint8_t *scratch) noexcept nogil:
+    cdef int fates = foresee_corners(board, index)
     save_edges(board, index, 0, board.rows, scratch)
     step_slab(board, row_at(board, index, 0), board.rows, scratch)
+    mend_corners(board, index, fates)
 
 
 cdef int repeat(const Stack *board, int64_t generations) except -1 nogil:
     cdef uint8_t on_stack[STACK_SCRATCH]
     cdef uint8_t *scratch = on_stack
-    cdef Py_ssize_t size = scratch_size(board)
+    cdef Py_ssize_t index, size = scratch_size(board)
     if size > STACK_SCRATCH:
         scratch = <uint8_t *>PyMem_RawCalloc(size, 1)
         if not scratch:
             raise MemoryError("no memory for a few rows of scratch; the board is unchanged")
-    for _ in range(generations):
-        step_whole(board, 0, scratch)
+    for index in range(board.count):
+        for _ in range(generations):
+            step_whole(board, index, scratch)
     if size > STACK_SCRATCH:
         PyMem_RawFree(scratch)
     return 0
 
 
 cdef int step_briefly(const Stack *board, int64_t generations) except -1:
-    """Step one board for so short a time that releasing the GIL would not pay."""
+    """Step boards for so short a time that releasing the GIL would not pay."""
     return repeat(board, generations)
 
 
@@ -181,6 +219,7 @@ cdef class Job:
 
     cdef void step_batch(self, Py_ssize_t start, Py_ssize_t seat) noexcept nogil:
         cdef Py_ssize_t index, part
+        cdef int fates
         for index in range(start, min(start + self.batch, self.source.count)):
             if self.source.cells != self.target.cells or not self.generations[index]:
                 if self.team.stopped:
@@ -192,11 +231,12 @@ cdef class Job:
                 if self.slabs == 1:
                     step_whole(self.target, index, slot(self.scratch, seat))
                     continue
-                self.index = index
+                self.index, fates = index, foresee_corners(self.target, index)
                 for part in range(self.slabs):
                     save_edges(self.target, index, self.first_row(part), self.first_row(part + 1),
                                slot(self.scratch, part))
                 self.team.share(slab_task, <void *>self, self.slabs, seat)
+                mend_corners(self.target, index, fates)
 
     cdef Py_ssize_t first_row(self, Py_ssize_t part) noexcept nogil:
         return <int64_t>self.target.rows * part // self.slabs

@@ -1,7 +1,7 @@
 /* AVX-512 (F, BW and VL), switched on for this file alone. loops.h describes the operations. */
 #include "kernels.h"
 #ifdef FL_X86
-#include <string.h>
+#include "words.h"
 
 #ifdef FL_EMULATE_AVX512
 #include FL_EMULATE_AVX512 /* a header that supplies the intrinsics, for tests on other processors */
@@ -14,7 +14,10 @@
 #endif
 #endif
 
+extern const fl_kernels fl_avx2;
+
 #define BACKEND avx512
+#define NARROWER fl_avx2
 #define VEC_BYTES 64
 #define VEC_HAS_LOOKUP
 #define VEC_TERNARY _mm512_ternarylogic_epi32
@@ -48,7 +51,6 @@ FL_INLINE vec vec_previous32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 15
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm512_alignr_epi8(_mm512_alignr_epi32(b, a, 4), a, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 1); }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return _mm512_test_epi8_mask(v, v); }
-
 
 FL_INLINE vec vec_squeeze(vec a, vec b)
 {

@@ -41,7 +41,8 @@ FL_INLINE vec term(const vec *table, const uint16_t *terms, int i)
     return *(const vec *)((const uint8_t *)table + terms[i]);
 }
 
-/* A polynomial in the four bits of the total, whose ten terms are functions of the centre. */
+/* Half the total, 0 to 4, picks from five coefficients. Each is a function of the total's lowest bit
+ * and, through two terms, of the centre. */
 FL_INLINE vec totalistic(const uint16_t *terms, vec *table, total sum, vec centre)
 {
     vec coefficient[5];
@@ -50,12 +51,10 @@ FL_INLINE vec totalistic(const uint16_t *terms, vec *table, total sum, vec centr
     UNROLLED for (int i = 0; i < 5; i++)
         coefficient[i] = xor_and(term(table, terms, 2 * i), sum.ones_odd, term(table, terms, 2 * i + 1));
 
-    vec carry = vec_xor(sum.ones_odd, sum.ones_mixed);
-    vec bit1 = vec_xor(carry, sum.twos_odd);
-    vec bit2 = xor_without(sum.twos_mixed, sum.twos_odd, carry);
-    vec bit3 = vec_without(vec_and(carry, sum.twos_odd), sum.twos_mixed);
-    vec next = xor_and(coefficient[0], bit1, xor_and(coefficient[1], bit2, coefficient[3]));
-    return xor_and(xor_and(next, bit2, coefficient[2]), bit3, coefficient[4]);
+    vec half_is_odd = parity(sum.ones_odd, sum.ones_mixed, sum.twos_odd);
+    vec high = vec_xor(sum.twos_odd, sum.twos_mixed); /* tells 3 from 1, and 4 from 0 */
+    vec if_even = xor_without(coefficient[0], xor_and(coefficient[1], high, coefficient[2]), sum.twos_mixed);
+    return choose(half_is_odd, xor_and(coefficient[3], high, coefficient[4]), if_even);
 }
 
 enum { TOTALISTIC_TABLE = 4 };

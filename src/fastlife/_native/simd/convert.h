@@ -28,6 +28,8 @@ WIDE_CELLS(32)
 WIDE_CELLS(64)
 
 #ifdef VEC_HAS_RESIZE
+enum { ALIGNED_FROM_VECTORS = 8 }; /* aligning costs one more */
+
 /* `size` bytes repeated to fill a vector. */
 FL_INLINE vec repeated(const uint8_t *bytes, const int size)
 {
@@ -37,13 +39,21 @@ FL_INLINE vec repeated(const uint8_t *bytes, const int size)
     return vec_load_pieces(pieces);
 }
 
-/* These two take the whole vectors of contiguous cells, and return how many cells that was. */
-FL_INLINE ptrdiff_t read_vectors(const int size, uint8_t *states, const uint8_t *cells, ptrdiff_t count,
-                                 const fl_format *format)
+/* Where the next vector of `count` cells starts: aligned in the caller's memory after the first,
+ * and flush with the end at the last. Those two overlap their neighbours, which does no harm. */
+FL_INLINE ptrdiff_t next_start(const int size, const uint8_t *cells, ptrdiff_t x, ptrdiff_t count)
+{
+    x += VEC_BYTES;
+    if (x == VEC_BYTES && count >= ALIGNED_FROM_VECTORS * VEC_BYTES) x -= (ptrdiff_t)((uintptr_t)cells % VEC_BYTES) / size;
+    return x < count && x + VEC_BYTES > count ? count - VEC_BYTES : x;
+}
+
+/* These two take contiguous cells, a vector of them at least. */
+FL_INLINE void read_vectors(const int size, uint8_t *states, const uint8_t *cells, ptrdiff_t count,
+                            const fl_format *format)
 {
     const vec significant = repeated(format->significant, size);
-    ptrdiff_t x = 0;
-    for (; x + VEC_BYTES <= count; x += VEC_BYTES) {
+    for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
         vec parts[8];
         UNROLLED for (int i = 0; i < size; i++)
             parts[i] = vec_and(vec_load(cells + x * size + i * VEC_BYTES), significant);
@@ -52,54 +62,56 @@ FL_INLINE ptrdiff_t read_vectors(const int size, uint8_t *states, const uint8_t 
         }
         vec_store(states + x, vec_clamp8(parts[0]));
     }
-    return x;
 }
 
-FL_INLINE ptrdiff_t write_vectors(const int size, const uint8_t *states, uint8_t *cells, ptrdiff_t count,
-                                  const fl_format *format)
+FL_INLINE void write_vectors(const int size, const uint8_t *states, uint8_t *cells, ptrdiff_t count,
+                             const fl_format *format)
 {
     const vec one = repeated(format->one, size);
-    ptrdiff_t x = 0;
-    for (; x + VEC_BYTES <= count; x += VEC_BYTES) {
-        UNROLLED for (int i = 0; i < VEC_BYTES; i += VEC_BYTES / size)
+    for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
+        UNROLLED for (int i = 0; i < VEC_BYTES; i += VEC_BYTES / size) {
             vec_store(cells + (x + i) * size, vec_and(vec_spread(states + x + i, size), one));
+        }
     }
-    return x;
 }
+#define FILLS_A_VECTOR(count) ((count) >= VEC_BYTES)
 #else
-#define read_vectors(size, states, cells, count, format) 0
-#define write_vectors(size, states, cells, count, format) 0
+#define FILLS_A_VECTOR(count) 0
+#define read_vectors(size, states, cells, count, format) (void)0
+#define write_vectors(size, states, cells, count, format) (void)0
 #endif
 
 #define RETURN_BY_SIZE(verb, bits) \
-    if (format->size == bits / 8 && stride == bits / 8) { \
-        ptrdiff_t done = verb##_vectors(bits / 8, states, cells, count, format); \
-        verb##bits(states + done, cells + done * bits / 8, bits / 8, count - done, format); \
-        return; \
-    } else if (format->size == bits / 8) { \
-        verb##bits(states, cells, stride, count, format); \
+    if (format->size == bits / 8) { \
+        if (stride != bits / 8) verb##bits(states, cells, stride, count, format); \
+        else if (FILLS_A_VECTOR(count)) verb##_vectors(bits / 8, states, cells, count, format); \
+        else verb##bits(states, cells, bits / 8, count, format); \
         return; \
     }
 #define RETURN_IF_WORD(verb) \
     RETURN_BY_SIZE(verb, 8) RETURN_BY_SIZE(verb, 16) RETURN_BY_SIZE(verb, 32) RETURN_BY_SIZE(verb, 64)
 
+/* What is not a word is a long double, of 12 or 16 bytes: two words, which may overlap. */
 static void read_cells(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                        const fl_format *format)
 {
     RETURN_IF_WORD(read)
-    for (ptrdiff_t i = 0; i < count; i++) { /* long double */
-        uint8_t bits = 0;
-        for (ptrdiff_t k = 0; k < format->size; k++) bits |= cells[i * stride + k] & format->significant[k];
-        states[i] = bits != 0;
-    }
+    const ptrdiff_t second = format->size - 8;
+    const uint64_t low = load_word(format->significant, 8), high = load_word(format->significant + second, 8);
+    for (ptrdiff_t i = 0; i < count; i++)
+        states[i] = ((load_word(cells + i * stride, 8) & low) | (load_word(cells + i * stride + second, 8) & high)) != 0;
 }
 
 static void write_cells(const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                         const fl_format *format)
 {
     RETURN_IF_WORD(write)
+    const ptrdiff_t second = format->size - 8;
+    const uint64_t low = load_word(format->one, 8), high = load_word(format->one + second, 8);
     for (ptrdiff_t i = 0; i < count; i++) {
-        for (ptrdiff_t k = 0; k < format->size; k++) cells[i * stride + k] = states[i] ? format->one[k] : 0;
+        const uint64_t alive = 0 - (uint64_t)states[i];
+        store_word(cells + i * stride, low & alive, 8);
+        store_word(cells + i * stride + second, high & alive, 8);
     }
 }
 

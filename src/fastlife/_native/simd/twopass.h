@@ -213,12 +213,22 @@ FL_INLINE void sweep_all(const int is_life, const fl_rule *rule, sweep_rows rows
     else sweep_narrow(law, rows, count, cols, sides);
 }
 
+/* A masked store holds up any load within its whole vector, and so the next row's. At 25x25 that
+ * took longer than all of 64x64; on longer rows it is a small share. */
+FL_INLINE int is_short_and_ragged(ptrdiff_t cols) { return cols % VEC_BYTES && cols < 4 * VEC_BYTES; }
+
 /* Takes a marked row `above` and rows >= 1 untouched ones, and leaves all finished but the last,
  * which is marked. `below` is only read. The rule must be FL_LIFE or FL_TOTALISTIC. */
 static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols,
                       uint8_t *above, const uint8_t *below, fl_edge sides, const fl_rule *rule)
 {
     const sweep_rows top = {above, first, below, stride};
+#ifdef NARROWER
+    if (is_short_and_ragged(cols)) {
+        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, rule);
+        return;
+    }
+#endif
 #ifndef VEC_HAS_LOOKUP
     if (rule->family == FL_LIFE) {
         sweep_all(1, rule, top, rows, cols, sides);
@@ -231,5 +241,11 @@ static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_
 /* Pass two alone. */
 static void shift_row(uint8_t *row, ptrdiff_t cols)
 {
+#ifdef NARROWER
+    if (is_short_and_ragged(cols)) {
+        NARROWER.shift_row(row, cols);
+        return;
+    }
+#endif
     EACH_VECTOR(cols, store_some(row + x, shift(load_some(row + x, n)), n));
 }
