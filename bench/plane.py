@@ -45,9 +45,11 @@ def _golly(path, generations, is_chaotic):
 
 
 def _lifelib(path, generations, _):
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # its helper process complains as it is ended
     import lifelib
 
     pattern = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=4000).load(str(path))
+    assert pattern.population  # its first call is slow, and belongs to loading
     start = time.perf_counter()
     population = pattern[generations].population
     return time.perf_counter() - start, population

@@ -129,6 +129,19 @@ def test_garbage_is_collected_under_max_memory(twin, engine):
     assert tight == roomy
 
 
+def test_auto_goes_on_while_either_engine_has_room(native):
+    scattered = np.zeros((3000, 3000), np.uint8)  # one node for HashLife, and thousands of tiles
+    for col in range(3):
+        scattered[::64, col::64] = 1
+    for board, size, count in ((scattered, 600_000, 3), (soup((150, 150)), 250_000, 3000)):
+        roomy, tight = Universe(board), Universe(board)
+        tight.max_memory = size
+        for _ in range(4):
+            roomy.step(count)
+            tight.step(count)
+        assert tight == roomy
+
+
 @engines
 def test_too_little_memory_leaves_the_universe_whole(twin, engine):
     universe = Universe(soup((40, 40)), rule="B234/S")

@@ -40,9 +40,14 @@ neon() {
     kernel_tests neon build/neon qemu-aarch64 -L /usr/aarch64-linux-gnu "$arm/bin/python$version"
 }
 
+# Twice: as mingw itself, and then taking the branches for MSVC, whose intrinsics mingw also has.
 windows() {
+    mkdir -p build
+    printf '%s\n' '#include <intrin.h>' '#include <stdint.h>' '#include <string.h>' '#undef __forceinline' \
+        '#define __forceinline inline' '#define _MSC_VER 1940' >build/as-msvc.h
     for source in src/fastlife/_native/simd/*.c; do
         x86_64-w64-mingw32-gcc -O3 -Wall -Wextra -Werror -c "$source" -o /dev/null
+        x86_64-w64-mingw32-gcc -Wall -Werror -mxsave -include build/as-msvc.h -fsyntax-only "$source"
     done
 }
 

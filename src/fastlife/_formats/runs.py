@@ -14,7 +14,7 @@ from fastlife._types import Bytes, Ints
 
 _CHUNK = 1 << 16  # characters, whose arrays stay in cache
 _MAX_DIGITS = len(str(MAX_SPAN - 1))
-# A few characters of long runs can stand for gigabytes of blocks, so those have a limit of their own.
+# A few characters of long runs can stand for gigabytes of blocks, so those have their own limit.
 _LONG_RUN, _MAX_LONG_RUN_CELLS = 64, 30_000_000
 _UNKNOWN, _DIGIT, _DEAD, _LIVE, _ROW, _SPACE = range(6)
 _PREFIXED_STATE = re.compile("([p-y])([A-X])")

@@ -375,9 +375,9 @@ cdef class Store:
         cdef size_t used = <size_t>self.nodes.capacity + self.leaves.capacity
         cdef size_t allowed = self.max_memory // (BYTES_PER_RECORD + 1)  # and a mark
         cdef size_t left = allowed - min(allowed, used + pool.capacity // 3)
-        cdef size_t added = min(<size_t>pool.capacity * (3 if pool.capacity < SMALL_POOL else 1),
-                                left * 3 // 4)
-        return added >= max(wanted, <size_t>pool.capacity >> 3) and resize(pool, pool.capacity + added)
+        cdef size_t capacity = pool.capacity
+        cdef size_t added = min(3 * capacity if capacity < SMALL_POOL else capacity, left * 3 // 4)
+        return added >= max(wanted, capacity // 8) and resize(pool, capacity + added)
 
     def tidy(self, int level, uint32_t root):
         """Free all but `root`, if callers have made enough since the last time for that to pay."""

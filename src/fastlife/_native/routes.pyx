@@ -33,7 +33,7 @@ laws = known_laws
 
 
 def try_step(board, generations, rule, boundary, workers):
-    """Step a plain board or stack, unless there is anything to check or decide: then return False."""
+    """Step a plain board or stack, or return False if there is anything to check or decide."""
     cdef int overflow
     if (type(board) is not ndarray or type(generations) is not int or
             not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):

@@ -27,7 +27,7 @@ cdef enum:
     ROUND_GENERATIONS = 8
     MIN_BLOCKED_HEIGHT = 4 * ROUND_GENERATIONS  # below this, margins would outweigh the cells
     # From about 128x128 a board fills the vectors by itself, and bands are cheaper to pack. But its
-    # margins still cost much, so boards that are many enough to fill the lanes stack while they fit.
+    # margins still cost much, so boards that can fill the lanes stack while they fit the cache.
     MAX_STACKED_CELLS = 128 * 128
     MANY_BOARDS = 32
     # Less than this in a round, about 20 us, does not pay for a meeting of threads.

@@ -81,7 +81,7 @@ cdef struct Physics:
     fl_rule rule
     fl_edge row_edge  # beyond the first and last rows
     fl_edge col_edge
-    # Where unlike walls meet, the corner is the columns' wall, unless the board has been transposed.
+    # Where unlike walls meet, the corner is the columns' wall, unless the board is transposed.
     bint rows_own_corners
     uint8_t table[512]  # only for those corners
 

@@ -56,26 +56,15 @@ class Plane:
 
     def advance(self, generations: int, engine: str, max_memory: int) -> None:
         if engine == "hashlife" or not self._has_tiles:
-            self._by_hashlife(generations, max_memory)
+            self.cells = tree = self.cells.tree()
+            self.cells = tree.advanced(generations, max_memory) or tree
             return
         if generations < _FEW and isinstance(self.cells, Field):
             with suppress(MemoryError):  # the long way knows what to do about that
                 self.cells.advance(generations, math.inf, max_memory)
                 return
         goal = self.cells.generation + generations
-        if engine == "auto":
-            try:
-                self._by_either(goal, max_memory)
-                return
-            except MemoryError:
-                if isinstance(self.cells, Field):
-                    self._by_hashlife(goal - self.cells.generation, max_memory)
-                    return
-        self._by_tiles(goal, max_memory)
-
-    def _by_hashlife(self, generations: int, max_memory: int) -> None:
-        self.cells = tree = self.cells.tree()
-        self.cells = tree.advanced(generations, max_memory) or tree
+        (self._by_either if engine == "auto" else self._by_tiles)(goal, max_memory)
 
     def _by_tiles(self, goal: int, max_memory: int) -> None:
         while left := goal - self.cells.generation:
@@ -86,16 +75,25 @@ class Plane:
             self.cells.advance(left, _SLICE, max_memory)
 
     def _by_either(self, goal: int, max_memory: int) -> None:
+        tiles_fit = True
         while left := goal - self.cells.generation:
-            began, before = perf_counter(), self.cells
-            if isinstance(before, Field) and not self._is_time_for_trial(before, left):
-                seconds = min(_SLICE, _SHORTEST_TRIAL + self._spent / 2)
-                self._time_tiles(before, left, seconds, max_memory)
-            elif not self._try_hashlife(left, max_memory):
-                self._credit, self._lost = None, self._lost + perf_counter() - began
-                self._next_trial = _PATIENCE * (self._spent + perf_counter() - began)
-                if isinstance(self.cells, Tree) and self.cells.generation < goal:
-                    self.cells = Field(self.cells, self.rule, max_memory)
+            began = perf_counter()
+            is_on_tiles = isinstance(self.cells, Field) and not self._is_time_for_trial(
+                self.cells, left
+            )
+            if not (is_on_tiles and tiles_fit):
+                is_on_tiles = not self._try_hashlife(left, max_memory, tiles_fit)
+                if is_on_tiles:
+                    self._credit, self._lost = None, self._lost + perf_counter() - began
+                    self._next_trial = _PATIENCE * (self._spent + perf_counter() - began)
+            if is_on_tiles:
+                try:
+                    if isinstance(self.cells, Tree):
+                        self.cells = Field(self.cells, self.rule, max_memory)
+                    seconds = min(_SLICE, _SHORTEST_TRIAL + self._spent / 2)
+                    self._time_tiles(self.cells, left, seconds, max_memory)
+                except MemoryError:
+                    tiles_fit = False
             self._spent += perf_counter() - began
 
     def _time_tiles(self, field: Field, generations: int, seconds: float, max_memory: int) -> None:
@@ -113,35 +111,40 @@ class Plane:
         cost: float = _SHORTEST_TRIAL + 2 * field.tiles.count * _CONVERSION_SECONDS_PER_TILE
         return self._allowance(left, self._pace) > cost
 
-    def _try_hashlife(self, left: int, max_memory: int) -> bool:
-        """Go some way, and return whether HashLife has kept up with tiles."""
+    def _try_hashlife(self, left: int, max_memory: int, tiles_fit: bool) -> bool:
+        """Go some way and return True, or go nowhere because tiles would do better."""
         start = self.cells.tree()
         tiles = _tile_count(start)
         if start is not self.cells:
             self._tiles_when_timed = tiles
-        pace = self._pace_of_tiles(start, tiles, max_memory)
+        pace = self._pace_of_tiles(start, tiles, max_memory) if tiles_fit else math.inf
+        if pace == math.inf:  # HashLife has no rival, but strides still let progress be seen
+            return self._stride_ahead(start, left, pace, _HEAD_START, max_memory)
         # Staying as a tree also saves a conversion, for as long as that would have taken.
         allowance = max(self._allowance(left, pace), tiles * _CONVERSION_SECONDS_PER_TILE)
-        if pace < math.inf and allowance < _SHORTEST_TRIAL:
-            return False
+        with suppress(MemoryError):
+            is_worth_trying = allowance >= _SHORTEST_TRIAL and (self._credit or 0) >= 0
+            return is_worth_trying and self._stride_ahead(start, left, pace, allowance, max_memory)
+        return False
+
+    def _stride_ahead(
+        self, start: Tree, left: int, pace: float, allowance: float, max_memory: int
+    ) -> bool:
         began, ahead, stride = perf_counter(), None, left
         if self._credit is None:
             # One descent is the cheapest way for a regular pattern, and what it learns is kept.
             self._credit = allowance
             self._stride = _power_of_two(allowance * _FIRST_STRIDE_SHARE / pace)
             ahead = start.advanced(left, max_memory, min(allowance, _HEAD_START) * 3 / 4)
-        if not ahead and self._credit > 0:
+        if not ahead:
             stride = min(self._stride, left)
             seconds = self._credit + min(stride, _LONG_RUN) * pace - (perf_counter() - began)
             ahead = start.advanced(stride, max_memory, seconds)
         if not ahead:
             return False
-        self.cells, took, worth = (
-            ahead,
-            perf_counter() - began + 1e-9,
-            min(stride, _LONG_RUN) * pace,
-        )
-        self._credit = min(self._credit + worth - took, 2 * allowance) if pace < math.inf else 1
+        self.cells, took = ahead, perf_counter() - began + 1e-9
+        worth = min(stride, _LONG_RUN) * pace
+        self._credit = min(self._credit + worth - took, 2 * allowance)
         if stride < left:
             self._stride *= _power_of_two(max(2, min(worth, _LONG_STRIDE) / took))
         return True
@@ -178,5 +181,4 @@ def _tile_count(tree: Tree) -> float:
 
 
 def _power_of_two(most: float) -> int:
-    """Round down, to 1 at least. So is NaN, which comes of tiles that cannot run at all."""
     return 1 << int(min(most, _LONG_RUN)).bit_length() - 1 if most >= 1 else 1
