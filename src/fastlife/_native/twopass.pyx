@@ -23,7 +23,7 @@ import numpy as np
 
 cdef enum:
     STACK_SCRATCH = 16384  # bytes; enough that boards which take under 10 us never allocate
-    STAGED_CELLS = 2048  # at eight bytes a cell, these stay in L1 between reading and writing
+    STAGED_BYTES = 16384  # of the caller's cells, which stay in L1 between reading and writing
     PACKED_CELLS = 65536  # more rows for each lane waste less on the two that frame them
     BATCH_CELLS = 1 << 18  # about 10 us of small boards, so that threads seldom meet at the counter
 
@@ -41,7 +41,8 @@ cdef inline bint is_direct(const Stack *board) noexcept nogil:
 cdef inline Py_ssize_t staged_rows(const Stack *board) noexcept nogil:
     if needs_circuit(board):
         return round_up(min(board.rows, max(1, PACKED_CELLS // board.cols)), 8)
-    return min(board.rows, round_up(max(1, STAGED_CELLS // board.cols), 4))
+    return min(board.rows,
+               round_up(max(1, STAGED_BYTES // max(2, board.format.size) // board.cols), 4))
 
 
 cdef Py_ssize_t scratch_size(const Stack *board) noexcept nogil:

@@ -67,9 +67,6 @@ FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n)
     }
 }
 
-FL_INLINE vec vec_load_end(const uint8_t *from, ptrdiff_t n) { (void)n; return halves(_mm_setzero_si128(), xmm_load(from)); }
-FL_INLINE void vec_store_end(uint8_t *to, vec v, ptrdiff_t n) { (void)n; _mm_storeu_si128((__m128i *)to, _mm256_extracti128_si256(v, 1)); }
-
 FL_INLINE vec vec_spread(const uint8_t *from, const int size)
 {
     const vec zero = vec_splat8(0);

@@ -40,8 +40,6 @@ FL_INLINE __m128i piece(const void *from) { return _mm_loadu_si128((const __m128
 
 FL_INLINE vec vec_load_part(const uint8_t *from, ptrdiff_t n) { return _mm512_maskz_loadu_epi8(first_bytes(n), from); }
 FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n) { _mm512_mask_storeu_epi8(to, first_bytes(n), v); }
-FL_INLINE vec vec_load_end(const uint8_t *from, ptrdiff_t n) { return _mm512_maskz_loadu_epi8(~first_bytes(64 - n), from + n - 64); }
-FL_INLINE void vec_store_end(uint8_t *to, vec v, ptrdiff_t n) { _mm512_mask_storeu_epi8(to + n - 64, ~first_bytes(64 - n), v); }
 FL_INLINE vec vec_splat8(uint8_t value) { return _mm512_set1_epi8((char)value); }
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm512_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm512_andnot_si512(b, a); }

@@ -2,7 +2,6 @@
  *
  *   vec_load, vec_store            any alignment
  *   vec_load_part, vec_store_part  the first 0 < n < VEC_BYTES bytes, touching no others
- *   vec_load_end, vec_store_end    if VEC_BYTES > 16, the last n bytes, a multiple of 16
  *   vec_load_pieces                VEC_BYTES / 16 pieces of 16 bytes
  *   vec_splat8, vec_splat32
  *   vec_and, vec_or, vec_xor, vec_without(a, b) = a & ~b

@@ -12,7 +12,7 @@
 
 /* Four rows share six loads; more would spill the sixteen registers of SSE2 and AVX2. */
 enum { SWEEP_ROWS = 4 };
-/* Aligned vectors are an eighth faster, which from this width repays a short one at each end. */
+/* Aligned vectors are an eighth faster, which from this width repays one more at each end. */
 enum { ALIGNED_FROM_COLS = 20 * VEC_BYTES };
 
 typedef struct {
@@ -57,18 +57,21 @@ FL_INLINE vec shift(vec marked)
 #endif
 }
 
-/* The column sums just beyond one side, which on a torus are those of `column`. */
-FL_INLINE void sum_beyond(const int height, sweep_rows rows, fl_edge sides, ptrdiff_t column, uint8_t *sums)
+/* For each row of a sweep, its cell in one column plus those above and below. */
+FL_INLINE void sum_column(const int height, sweep_rows rows, ptrdiff_t column, uint8_t *sums)
 {
     int cells[SWEEP_ROWS + 2];
-    if (sides != FL_WRAP) {
-        UNROLLED for (int r = 0; r < height; r++) sums[r] = (uint8_t)(3 * sides);
-        return;
-    }
     cells[0] = rows.above[column] & 1;
     UNROLLED for (int r = 0; r < height; r++) cells[r + 1] = rows.first[r * rows.stride + column] != 0;
     cells[height + 1] = rows.below[column] != 0;
     UNROLLED for (int r = 0; r < height; r++) sums[r] = (uint8_t)(cells[r] + cells[r + 1] + cells[r + 2]);
+}
+
+/* The same just beyond one side, which on a torus is `column`. */
+FL_INLINE void sum_beyond(const int height, sweep_rows rows, fl_edge sides, ptrdiff_t column, uint8_t *sums)
+{
+    if (sides == FL_WRAP) sum_column(height, rows, column, sums);
+    else UNROLLED for (int r = 0; r < height; r++) sums[r] = (uint8_t)(3 * sides);
 }
 
 /* What a sweep carries from each vector of columns to the next, for each of its rows. */
@@ -77,88 +80,82 @@ typedef struct {
     vec partial[SWEEP_ROWS]; /* those plus the sums to their left */
 } columns;
 
-/* n bytes of the vector at x: the first n, or the last -n if it begins before the row does. */
-FL_INLINE vec load_span(const uint8_t *row, ptrdiff_t x, ptrdiff_t n)
-{
-#if VEC_BYTES > 16
-    if (n < 0) return vec_load_end(row, -n);
-#endif
-    return load_some(row + x, n);
-}
-
-FL_INLINE void store_span(uint8_t *row, ptrdiff_t x, vec v, ptrdiff_t n)
-{
-#if VEC_BYTES > 16
-    if (n < 0) {
-        vec_store_end(row, v, -n);
-        return;
-    }
-#endif
-    store_some(row + x, v, n);
-}
-
-/* Steps the `behind` columns at x - VEC_BYTES, and sums the `ahead` columns at x. Either count may
- * be 0. Where `ahead` is short of a vector, the sums `beyond` the board fill the rest. */
-FL_INLINE void move_right(const int height, byte_rule law, sweep_rows rows, ptrdiff_t x,
-                          ptrdiff_t behind, ptrdiff_t ahead, const uint8_t *beyond, columns *carried)
+/* Steps the vector behind x, if `has_behind`, and sums the one at x, or else takes the sums `beyond`.
+ * Results go to the board, or to `aside`: the row above and then each of the sweep's. */
+FL_INLINE void move_right(const int height, byte_rule law, sweep_rows rows, ptrdiff_t x, const int has_behind,
+                          const uint8_t *beyond, columns *carried, vec *aside)
 {
     const vec zero = vec_splat8(0);
     vec up = zero, here = zero, down = zero, pair = zero;
-    if (ahead) {
-        vec marked = load_span(rows.above, x, ahead);
-        store_span(rows.above, x, shift(marked), ahead);
+    if (!beyond) {
+        const vec marked = vec_load(rows.above + x);
+        vec_store(aside ? (uint8_t *)aside : rows.above + x, shift(marked));
         up = vec_and(marked, vec_splat8(1));
-        here = vec_clamp8(load_span(rows.first, x, ahead));
+        here = vec_clamp8(vec_load(rows.first + x));
     }
     UNROLLED for (int r = 0; r < height; r++) {
         uint8_t *row = rows.first + r * rows.stride;
-        if (ahead) down = vec_clamp8(load_span(r == height - 1 ? rows.below : row + rows.stride, x, ahead));
+        if (!beyond) down = vec_clamp8(vec_load((r == height - 1 ? rows.below : row + rows.stride) + x));
         if (r % 2 == 0) pair = vec_add8(here, down); /* which the next row shares */
-        vec sums = vec_add8(pair, r % 2 ? down : up);
+        const vec sums = beyond ? vec_splat8(beyond[r]) : vec_add8(pair, r % 2 ? down : up);
         up = here, here = down;
-        if (ahead < 0) sums = vec_or(sums, vec_and(vec_splat8(beyond[r]), leading_bytes(VEC_BYTES + ahead)));
-        else if (ahead < VEC_BYTES) sums = vec_or(sums, vec_without(vec_splat8(beyond[r]), leading_bytes(ahead)));
-        if (behind) {
-            vec cell = vec_clamp8(load_span(row, x - VEC_BYTES, behind));
-            vec next = decide(law, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
-            store_span(row, x - VEC_BYTES, r == height - 1 ? mark(next, cell) : shift(next), behind);
+        if (has_behind) {
+            const vec cell = vec_clamp8(vec_load(row + x - VEC_BYTES));
+            const vec next = decide(law, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
+            vec_store(aside ? (uint8_t *)(aside + r + 1) : row + x - VEC_BYTES, r == height - 1 ? mark(next, cell) : shift(next));
         }
         carried->partial[r] = vec_add8(sums, vec_previous8(carried->sums[r], sums));
         carried->sums[r] = sums;
     }
 }
 
-/* Whole vectors start at column `head`. */
+/* Steps whole vectors from `start` to `end`, between columns whose sums are `left` and `right`. */
+FL_INLINE void step_span(const int height, byte_rule law, sweep_rows rows, ptrdiff_t start, ptrdiff_t end,
+                         const uint8_t *left, const uint8_t *right, vec *aside)
+{
+    columns carried;
+    UNROLLED for (int r = 0; r < height; r++) carried.sums[r] = carried.partial[r] = vec_splat8(left[r]);
+    move_right(height, law, rows, start, 0, NULL, &carried, aside);
+    for (ptrdiff_t x = start + VEC_BYTES; x < end; x += VEC_BYTES) move_right(height, law, rows, x, 1, NULL, &carried, aside);
+    move_right(height, law, rows, end, 1, right, &carried, aside);
+}
+
+FL_INLINE void put_back(const int height, sweep_rows rows, ptrdiff_t x, const vec *aside)
+{
+    vec_store(rows.above + x, aside[0]);
+    UNROLLED for (int r = 0; r < height; r++) vec_store(rows.first + r * rows.stride + x, aside[r + 1]);
+}
+
+/* Whole vectors start at column `head`. What is left at either end is covered by one that overlaps
+ * them: it is worked out first, while the rows are untouched, and stored last. */
 FL_INLINE void sweep(const int height, byte_rule law, sweep_rows rows, ptrdiff_t head, ptrdiff_t cols,
                      fl_edge sides)
 {
-    uint8_t left[SWEEP_ROWS], right[SWEEP_ROWS];
-    columns carried;
-    ptrdiff_t x = head + VEC_BYTES;
+    const ptrdiff_t end = cols - ((cols - head) & (VEC_BYTES - 1));
+    uint8_t left[SWEEP_ROWS], right[SWEEP_ROWS], inner[SWEEP_ROWS];
+    vec first[SWEEP_ROWS + 1], last[SWEEP_ROWS + 1];
     sum_beyond(height, rows, sides, cols - 1, left);
     sum_beyond(height, rows, sides, 0, right);
-    UNROLLED for (int r = 0; r < height; r++) carried.sums[r] = carried.partial[r] = vec_splat8(left[r]);
-    if (head > 0) {
-        move_right(height, law, rows, head - VEC_BYTES, 0, -head, left, &carried);
-        move_right(height, law, rows, head, -head, VEC_BYTES, right, &carried);
-    } else {
-        move_right(height, law, rows, 0, 0, VEC_BYTES, right, &carried);
+    if (head) {
+        sum_column(height, rows, VEC_BYTES, inner);
+        step_span(height, law, rows, 0, VEC_BYTES, left, inner, first);
+        sum_column(height, rows, head - 1, left);
     }
-    for (; x + VEC_BYTES <= cols; x += VEC_BYTES) move_right(height, law, rows, x, VEC_BYTES, VEC_BYTES, right, &carried);
-    const ptrdiff_t tail = (cols - head) & (VEC_BYTES - 1);
-    if (tail) {
-        move_right(height, law, rows, x, VEC_BYTES, tail, right, &carried);
-        move_right(height, law, rows, x + VEC_BYTES, tail, 0, right, &carried);
-    } else {
-        move_right(height, law, rows, x, VEC_BYTES, 0, right, &carried);
+    if (end < cols) {
+        sum_column(height, rows, cols - VEC_BYTES - 1, inner);
+        step_span(height, law, rows, cols - VEC_BYTES, cols, inner, right, last);
+        sum_column(height, rows, end, right);
     }
+    step_span(height, law, rows, head, end, left, right, NULL);
+    if (head) put_back(height, rows, 0, first);
+    if (end < cols) put_back(height, rows, cols - VEC_BYTES, last);
 }
 
 FL_INLINE void sweep_wide(byte_rule law, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     const uint8_t *const bottom = rows.below;
     const int can_align = cols >= ALIGNED_FROM_COLS && rows.stride % VEC_BYTES == 0;
-    const ptrdiff_t head = can_align ? (0 - (uintptr_t)rows.first) & (VEC_BYTES - 16) : 0;
+    const ptrdiff_t head = can_align ? (0 - (uintptr_t)rows.first) & (VEC_BYTES - 1) : 0;
     for (;;) {
         const int height = count >= SWEEP_ROWS ? SWEEP_ROWS : 1;
         count -= height;
@@ -213,10 +210,6 @@ FL_INLINE void sweep_all(const int is_life, const fl_rule *rule, sweep_rows rows
     else sweep_narrow(law, rows, count, cols, sides);
 }
 
-/* A masked store holds up any load within its whole vector, and so the next row's. At 25x25 that
- * took longer than all of 64x64; on longer rows it is a small share. */
-FL_INLINE int is_short_and_ragged(ptrdiff_t cols) { return cols % VEC_BYTES && cols < 4 * VEC_BYTES; }
-
 /* Takes a marked row `above` and rows >= 1 untouched ones, and leaves all finished but the last,
  * which is marked. `below` is only read. The rule must be FL_LIFE or FL_TOTALISTIC. */
 static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols,
@@ -224,7 +217,8 @@ static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_
 {
     const sweep_rows top = {above, first, below, stride};
 #ifdef NARROWER
-    if (is_short_and_ragged(cols)) {
+    /* A masked store holds up any load within its whole vector, and so the next short row's. */
+    if (cols < VEC_BYTES) {
         NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, rule);
         return;
     }
@@ -242,7 +236,7 @@ static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_
 static void shift_row(uint8_t *row, ptrdiff_t cols)
 {
 #ifdef NARROWER
-    if (is_short_and_ragged(cols)) {
+    if (cols < VEC_BYTES) {
         NARROWER.shift_row(row, cols);
         return;
     }
