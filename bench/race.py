@@ -6,8 +6,8 @@ from importlib.util import find_spec
 
 import numpy as np
 
-_ROUNDS, _SLICE = 7, 0.03
-_PATIENCE = 1.5  # seconds; a slow call gets fewer rounds, since noise matters less to it
+_ROUNDS, _SLICE = 25, 0.01
+_PATIENCE = 3  # seconds; a slow call gets fewer rounds, since noise matters less to it
 
 
 def soup(shape, dtype=np.uint8, density=0.35):

@@ -19,7 +19,11 @@
 #include <intrin.h>
 #define FL_INLINE static __forceinline
 #define FL_OUTLINE static __declspec(noinline)
+#ifdef FL_X86
+#define FL_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
 #define FL_PREFETCH(address) ((void)(address))
+#endif
 #else
 #define FL_INLINE static inline __attribute__((always_inline))
 #define FL_OUTLINE static __attribute__((noinline))
@@ -46,7 +50,7 @@ FL_INLINE int fl_count_bits(uint64_t bits)
     return (int)(((bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >> 56);
 }
 
-enum { FL_MAX_VECTOR = 64 };
+enum { FL_MAX_VECTOR = 64, FL_CACHE_LINE = 64 };
 
 /* A wall's value is the state of its cells. */
 typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;

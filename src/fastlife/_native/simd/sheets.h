@@ -18,8 +18,8 @@ FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, co
 {
     line_sum up = sum_row(from - pitch, element), here = sum_row(from, element);
 #define STEP_ROW { \
-        FL_PREFETCH(from + pitch + 64); /* for later strips: hardware does not foresee the turn */ \
-        FL_PREFETCH(to + 128); \
+        FL_PREFETCH(from + pitch + FL_CACHE_LINE); /* for later strips, which hardware does not foresee */ \
+        FL_PREFETCH(to + 2 * FL_CACHE_LINE); \
         line_sum down = sum_row(from + pitch, element); \
         total sum = sum_lines(up, here, down); \
         vec centre = vec_load(from); \

@@ -116,7 +116,13 @@ FL_INLINE void step_span(const int height, byte_rule law, sweep_rows rows, ptrdi
     columns carried;
     UNROLLED for (int r = 0; r < height; r++) carried.sums[r] = carried.partial[r] = vec_splat8(left[r]);
     move_right(height, law, rows, start, 0, NULL, &carried, aside);
-    for (ptrdiff_t x = start + VEC_BYTES; x < end; x += VEC_BYTES) move_right(height, law, rows, x, 1, NULL, &carried, aside);
+    /* Hardware is slow to follow four short streams, so ask for the next sweep's rows as one. */
+    const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * height : height + 1));
+    for (ptrdiff_t x = start + VEC_BYTES; x < end; x += VEC_BYTES) {
+        UNROLLED for (int i = 0; i < height * VEC_BYTES; i += FL_CACHE_LINE)
+            FL_PREFETCH((const void *)(coming + (uintptr_t)(height * x + i)));
+        move_right(height, law, rows, x, 1, NULL, &carried, aside);
+    }
     move_right(height, law, rows, end, 1, right, &carried, aside);
 }
 
