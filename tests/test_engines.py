@@ -104,7 +104,8 @@ def test_auto_leaves_each_engine_when_it_must(native):
     for _ in range(2000):
         chaos.step()
     assert isinstance(chaos._plane.cells, Field)
-    gun.step(100, engine="tiles")
+    gun.step(100)
+    gun._plane._next_trial = 1e9  # as after a long time on tiles
     gun.step(2**50)
     assert isinstance(gun._plane.cells, Tree)
 

@@ -43,6 +43,7 @@ class Plane:
         self._spent = 0.0  # seconds of stepping
         self._lost = 0.0  # those that went on trials that HashLife lost
         self._next_trial = 0.0  # a value of `_spent`
+        self._last_allowance = 0.0  # a call that can afford far more need not wait for that
         self._pace = 0.0  # the seconds that tiles took for a generation, or 0 if not yet timed
         self._tiles_when_timed = 1.0
         self._credit: float | None = None
@@ -70,7 +71,9 @@ class Plane:
         while left := goal - self.cells.generation:
             if isinstance(self.cells, Tree):
                 if _tile_count(self.cells) * _BYTES_PER_TILE > max_memory:
-                    raise MemoryError("the pattern is too large for tiles")
+                    raise MemoryError(
+                        "the pattern is too large for tiles, but may suit engine='auto'"
+                    )
                 self.cells = Field(self.cells, self.rule, max_memory)
             self.cells.advance(left, _SLICE, max_memory)
 
@@ -78,10 +81,8 @@ class Plane:
         tiles_fit = True
         while left := goal - self.cells.generation:
             began = perf_counter()
-            is_on_tiles = isinstance(self.cells, Field) and not self._is_time_for_trial(
-                self.cells, left
-            )
-            if not (is_on_tiles and tiles_fit):
+            is_on_tiles = tiles_fit and self._stays_on_tiles(left)
+            if not is_on_tiles:
                 is_on_tiles = not self._try_hashlife(left, max_memory, tiles_fit)
                 if is_on_tiles:
                     self._credit, self._lost = None, self._lost + perf_counter() - began
@@ -105,11 +106,14 @@ class Plane:
         ahead = max(0.0, _TRIAL_SHARE * min(left, _LONG_RUN) * pace - self._lost)
         return min(_TRIAL_SHARE * self._spent + ahead, _HEAD_START + self._spent)
 
-    def _is_time_for_trial(self, field: Field, left: int) -> bool:
-        if self._spent < self._next_trial or field.tiles.is_asleep:
+    def _stays_on_tiles(self, left: int) -> bool:
+        """Return whether the cells are tiles, and it is not yet time for a trial."""
+        if not isinstance(self.cells, Field):
             return False
-        cost: float = _SHORTEST_TRIAL + 2 * field.tiles.count * _CONVERSION_SECONDS_PER_TILE
-        return self._allowance(left, self._pace) > cost
+        tiles, allowance = self.cells.tiles, self._allowance(left, self._pace)
+        cost = _SHORTEST_TRIAL + 2 * int(tiles.count) * _CONVERSION_SECONDS_PER_TILE
+        is_due = self._spent >= self._next_trial or allowance > _PATIENCE**2 * self._last_allowance
+        return bool(tiles.is_asleep) or allowance < cost or not is_due
 
     def _try_hashlife(self, left: int, max_memory: int, tiles_fit: bool) -> bool:
         """Go some way and return True, or go nowhere because tiles would do better."""
@@ -133,7 +137,7 @@ class Plane:
         began, ahead, stride = perf_counter(), None, left
         if self._credit is None:
             # One descent is the cheapest way for a regular pattern, and what it learns is kept.
-            self._credit = allowance
+            self._credit = self._last_allowance = allowance
             self._stride = _power_of_two(allowance * _FIRST_STRIDE_SHARE / pace)
             ahead = start.advanced(left, max_memory, min(allowance, _HEAD_START) * 3 / 4)
         if not ahead:
