@@ -2,7 +2,7 @@
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
-typedef uint64_t __mmask64;
+#define __mmask64 uint64_t
 
 static inline __m512i emulated_masked_load(__mmask64 mask, const uint8_t *from)
 {
