@@ -1,6 +1,7 @@
 # Each target sets up what it needs in .venv. CONTRIBUTING.md describes them.
 PYTHON ?= python3
 BIN := .venv/bin
+IN_VENV = PATH="$(CURDIR)/$(BIN):$$PATH"
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 COMPILED := setup.py pyproject.toml $(wildcard src/fastlife/_native/*.p[yx][xd] src/fastlife/_native/simd/*)
 
@@ -20,14 +21,14 @@ test: .venv/installed .venv/with-test .venv/with-extras
 lint: .venv/installed .venv/with-lint .venv/with-extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint src/fastlife/_native/*.pyx src/fastlife/_native/*.pxd
+	$(IN_VENV) cython-lint src/fastlife/_native/*.pyx src/fastlife/_native/*.pxd
 	$(BIN)/mypy
 
 bench: .venv/installed .venv/with-bench
 	$(BIN)/python -m bench $(ARGS)
 
 check-wheel sanitize cross: .venv/with-test .venv/with-build
-	PATH="$(CURDIR)/$(BIN):$$PATH" bash tools/$@.sh $(ARGS)
+	$(IN_VENV) bash tools/$@.sh $(ARGS)
 
 fuzz: .venv/installed .venv/with-fuzz
 	$(BIN)/python tools/fuzz.py $(ARGS)
