@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +11,9 @@ BACKENDS = _backend.usable()
 if chosen := os.environ.get("FASTLIFE_TEST_BACKENDS"):
     assert set(chosen.split(",")) <= set(BACKENDS), f"this machine runs only {BACKENDS}"
     BACKENDS = chosen.split(",")
+
+# A background job starts with Ctrl-C ignored, and the tests that press it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
