@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from libc.stdlib cimport llabs
 from libc.string cimport memset
 
 from fastlife._native.simd cimport FL_MAX_VECTOR, round_up
@@ -76,7 +77,7 @@ cdef void turn(Stack *stack, bint transposed, bint mirrored, Law law) noexcept:
 cdef void face_memory(Stack *source, Stack *target, Law law) noexcept:
     """Turn the boards, and the law with them, so that the source's rows run forwards in memory."""
     cdef Py_ssize_t down = source.row_stride, across = source.col_stride
-    cdef bint transposed = source.rows > 1 and (source.cols == 1 or 0 < abs(down) < abs(across))
+    cdef bint transposed = source.rows > 1 and (source.cols == 1 or 0 < llabs(down) < llabs(across))
     cdef bint mirrored = (down if transposed else across) < 0
     turn(source, transposed, mirrored, law)
     if target:

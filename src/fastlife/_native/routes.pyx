@@ -5,6 +5,7 @@ import numpy as np
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.stdint cimport int64_t, uint8_t
+from libc.stdlib cimport llabs
 
 from fastlife._native cimport packed, twopass
 from fastlife._native.boards cimport Boards, Stack, face_memory, format_of
@@ -64,7 +65,7 @@ def try_step(board, generations, rule, boundary, workers):
         return False
     face_memory(&stack, NULL, <Law>law)
     if (stack.col_stride < stack.format.size or
-            stack.rows > 1 and abs(stack.row_stride) < stack.cols * stack.col_stride):
+            stack.rows > 1 and llabs(stack.row_stride) < stack.cols * stack.col_stride):
         return False  # cells may overlap
     if stack.count * stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK:
         twopass.step_briefly(&stack, count)
