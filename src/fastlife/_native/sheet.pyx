@@ -32,8 +32,7 @@ cdef enum:
     MANY_BOARDS = 32
     # Less than this in a round, about 20 us, does not pay for a meeting of threads.
     MIN_SHARED_BYTES = 64 * 1024
-    # Up to 0.2 s of the slowest rule. A huge sheet takes shorter rounds, to answer Ctrl-C.
-    MAX_ROUND_BYTES = 256 * 1024 * 1024
+    ROUND_COST = 4096  # in cell updates: the least that any round takes, however tiny its sheet
 
 
 cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noexcept:
@@ -76,7 +75,9 @@ cdef struct Round:
 
 cdef void block_task(void *context, Py_ssize_t block, Py_ssize_t seat) noexcept nogil:
     cdef Round *round = <Round *>context
-    (<Sheet>round.sheet).step_block(round.pair, block, round.generations, seat)
+    cdef int64_t cells = 8 * (<Sheet>round.sheet).block_height * (<Sheet>round.sheet).block_width
+    if (<Sheet>round.sheet).team.keep_going(seat, (cells + ROUND_COST) * round.generations):
+        (<Sheet>round.sheet).step_block(round.pair, block, round.generations, seat)
 
 
 cdef class Sheet:
@@ -221,12 +222,11 @@ cdef class Sheet:
         """Return the generations finished, which falls short only on an interruption."""
         cdef int64_t done = 0
         cdef Round round = Round(<void *>self, pair, 1)
-        while done < generations and self.team.keep_going(
-                seat, 8 * self.shape.size * round.generations):
+        while done < generations:
             round.generations = min(self.shape.margin, generations - done)
-            if self.shape.size * round.generations > MAX_ROUND_BYTES * self.team.size:
-                round.generations = max(1, MAX_ROUND_BYTES * self.team.size // self.shape.size)
             self.team.share(block_task, &round, self.block_count, seat)
+            if self.team.stopped:  # the round may be unfinished, but it wrote only to the spare
+                break
             pair.now, pair.spare = pair.spare, pair.now
             self.fill_margins(pair.now)
             done += round.generations
