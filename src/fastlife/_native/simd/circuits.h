@@ -41,20 +41,22 @@ FL_INLINE vec term(const vec *table, const uint16_t *terms, int i)
     return *(const vec *)((const uint8_t *)table + terms[i]);
 }
 
-/* Half the total, 0 to 4, picks from five coefficients. Each is a function of the total's lowest bit
- * and, through two terms, of the centre. */
+/* A function of the total's lowest bit and, through two terms, of the centre. */
+FL_INLINE vec of_two(const vec *table, const uint16_t *terms, int i, total sum)
+{
+    return held(xor_and(term(table, terms, 2 * i), sum.ones_odd, term(table, terms, 2 * i + 1)));
+}
+
+/* Half the total, 0 to 4, picks from five of those. They are held in turn, to spare registers. */
 FL_INLINE vec totalistic(const uint16_t *terms, vec *table, total sum, vec centre)
 {
-    vec coefficient[5];
     table[1] = vec_not(centre);
     table[2] = centre;
-    UNROLLED for (int i = 0; i < 5; i++)
-        coefficient[i] = xor_and(term(table, terms, 2 * i), sum.ones_odd, term(table, terms, 2 * i + 1));
-
     vec half_is_odd = parity(sum.ones_odd, sum.ones_mixed, sum.twos_odd);
     vec high = vec_xor(sum.twos_odd, sum.twos_mixed); /* tells 3 from 1, and 4 from 0 */
-    vec if_even = xor_without(coefficient[0], xor_and(coefficient[1], high, coefficient[2]), sum.twos_mixed);
-    return choose(half_is_odd, xor_and(coefficient[3], high, coefficient[4]), if_even);
+    vec if_even = held(xor_and(of_two(table, terms, 1, sum), high, of_two(table, terms, 2, sum)));
+    if_even = held(xor_without(of_two(table, terms, 0, sum), if_even, sum.twos_mixed));
+    return choose(half_is_odd, xor_and(of_two(table, terms, 3, sum), high, of_two(table, terms, 4, sum)), if_even);
 }
 
 enum { TOTALISTIC_TABLE = 4 };

@@ -63,10 +63,14 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
 static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                        ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_rule *rule)
 {
-#define STEP(family, element) step_rows(family, to, to_pitch, from, pitch, height, width, element, rule)
-#define CASE(family) case family: STEP(family, element); break
-/* These loops are short of registers, and a constant element frees two. */
-#define TIGHT_CASE(family) case family: if (element == 1) STEP(family, 1); else STEP(family, element); break
+#define STEP(family, to_pitch, element) step_rows(family, to, to_pitch, from, pitch, height, width, element, rule)
+#define CASE(family) case family: STEP(family, to_pitch, element); break
+/* These loops are short of registers, and a constant element and a single pitch free three. */
+#define TIGHT_CASE(family) case family: \
+    if (element != 1) STEP(family, to_pitch, element); \
+    else if (to_pitch != pitch) STEP(family, to_pitch, 1); \
+    else STEP(family, pitch, 1); \
+    break
     switch (rule->family) {
         TIGHT_CASE(FL_LIFE);
         TIGHT_CASE(FL_TOTALISTIC);
