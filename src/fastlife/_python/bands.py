@@ -31,7 +31,7 @@ class Law:
         if self.table == _tables.LIFE:
             counts = _neighbor_counts(frame)
             counts |= frame
-            np.equal(counts[:, 1:-1, 1:-1], 3, out=_as_bools(out), casting="unsafe")
+            _as_bools(out)[...] = np.equal(counts, 3, counts.view(bool))[:, 1:-1, 1:-1]
         elif self.counts:
             counts, lives = _neighbor_counts(frame), np.zeros(frame.shape, bool)
             counts += frame * np.uint8(9)
@@ -77,7 +77,7 @@ def _frames(
         bottom = min(top + height, rows)
         frame = np.empty((count, bottom - top + 2, cols + 2), np.uint8)
         cells = boards[:, top : bottom + 1]
-        np.not_equal(cells, 0, out=frame[:, 1 : 1 + cells.shape[1], 1:-1].view(bool))
+        frame[:, 1 : 1 + cells.shape[1], 1:-1] = (cells != 0).view(np.uint8)
         frame[:, 0, 1:-1] = above
         if bottom == rows:
             frame[:, -1, 1:-1] = below
