@@ -12,8 +12,25 @@ from reference import RULE_IDS, RULES, output_of, run_python, soup
 import fastlife
 from fastlife._machine import total_memory
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect and getrusage")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 PAGE = mmap.PAGESIZE
+PRELUDE = """
+    import resource, sys, numpy as np, fastlife
+    def peak():  # getrusage would start from the parent's peak, and hide anything smaller
+        return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+    def with_spare(size, call):
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        before = resource.getrlimit(resource.RLIMIT_AS)
+        resource.setrlimit(resource.RLIMIT_AS, (used + size, before[1]))
+        try:
+            call()
+        except MemoryError:
+            return False
+        finally:
+            resource.setrlimit(resource.RLIMIT_AS, before)
+        return True
+"""
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS")
 
 
 @pytest.fixture(scope="module")
@@ -76,66 +93,49 @@ def test_one_generation_is_two_passes_in_place(native, dtype, tmp_path):
     assert np.array_equal(left[marked + 1 :], start[marked + 1 :])
 
 
+@on_linux
 @pytest.mark.memory
 @pytest.mark.parametrize(
     ("side", "generations", "allowed"), [(20_000, 1, 16e6), (8000, 9, 3 / 8 * 8000**2 + 4e6)]
 )
 def test_peak_memory(twin, side, generations, allowed):
-    code = """
-        import resource, sys, numpy as np, fastlife
-        side, generations = map(int, sys.argv[1:])
-        board = np.ones((side, side), np.uint8)
-        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        fastlife.step(board, generations, workers=2)
-        growth = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-        assert not board[1:-1].any()
-        print(growth * (1 if sys.platform == "darwin" else 1024))
+    code = f"""{PRELUDE}
+    side, generations = map(int, sys.argv[1:])
+    board = np.ones((side, side), np.uint8)
+    before = peak()
+    fastlife.step(board, generations, workers=2)
+    growth = peak() - before
+    assert not board[1:-1].any()
+    print(growth)
     """
     assert int(output_of(code, side, generations, FASTLIFE_BACKEND=twin)) < allowed
 
 
+@on_linux
 @pytest.mark.memory
 def test_memory_stays_flat(native):
-    code = """
-        import resource, sys, numpy as np, fastlife
-        small, large = np.ones((8, 8), np.uint8), np.ones((40, 600), np.float32)
-        def churn(times):
-            for i in range(times):
-                for _ in range(1000):
-                    fastlife.step(small)
-                fastlife.find_cycle(large, 9), fastlife.populations(large, 9)
-                fastlife.evolve(large, 200, workers=2)
-                universe = fastlife.Universe(fastlife.pattern("acorn"))
-                universe.step(300, engine="hashlife"), universe.step(300, engine="tiles")
-            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        before = churn(50)
-        print((churn(1000) - before) * (1 if sys.platform == "darwin" else 1024))
+    code = f"""{PRELUDE}
+    small, large = np.ones((8, 8), np.uint8), np.ones((40, 600), np.float32)
+    def churn(times):
+        for i in range(times):
+            for _ in range(1000):
+                fastlife.step(small)
+            fastlife.find_cycle(large, 9), fastlife.populations(large, 9)
+            fastlife.evolve(large, 200, workers=2)
+            universe = fastlife.Universe(fastlife.pattern("acorn"))
+            universe.step(300, engine="hashlife"), universe.step(300, engine="tiles")
+        return peak()
+    before = churn(50)
+    print(churn(1000) - before)
     """
     assert int(output_of(code, FASTLIFE_BACKEND=native)) < 2e6
-
-
-LIMIT_MEMORY = """
-    import resource, numpy as np, fastlife
-    def with_spare(size, call):
-        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        before = resource.getrlimit(resource.RLIMIT_AS)
-        resource.setrlimit(resource.RLIMIT_AS, (used + size, before[1]))
-        try:
-            call()
-        except MemoryError:
-            return False
-        finally:
-            resource.setrlimit(resource.RLIMIT_AS, before)
-        return True
-"""
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
 
 
 @on_linux
 @pytest.mark.memory
 @pytest.mark.parametrize("generations", [1, 9])
 def test_a_failed_allocation_leaves_the_board_alone(generations):
-    code = f"""{LIMIT_MEMORY}
+    code = f"""{PRELUDE}
     start = np.random.default_rng(0).integers(0, 2, (64, 2_000_000), np.uint8)
     board, outcomes = start.copy(), []
     for spare in (0, 1, 2, 4, 8, 16, 32, 200):
@@ -154,7 +154,7 @@ def test_a_failed_allocation_leaves_the_board_alone(generations):
 @pytest.mark.memory
 @pytest.mark.parametrize("engine", ["auto", "tiles", "hashlife"])
 def test_a_failed_allocation_leaves_the_universe_whole(engine):
-    code = f"""{LIMIT_MEMORY}
+    code = f"""{PRELUDE}
     start = np.random.default_rng(0).integers(0, 2, (1500, 1500), np.uint8)
     for spare in (0, 1, 2):
         universe, expected = (fastlife.Universe(start, rule="B2/S") for _ in range(2))
@@ -169,14 +169,14 @@ def test_a_failed_allocation_leaves_the_universe_whole(engine):
 @pytest.mark.memory
 @pytest.mark.parametrize("engine", ["auto", "hashlife"])
 def test_max_memory_is_kept_to(engine):
-    code = f"""{LIMIT_MEMORY}
+    code = f"""{PRELUDE}
     universe = fastlife.Universe(np.random.default_rng(0).integers(0, 2, (400, 400)))
     universe.max_memory = 8 << 20
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = peak()
     universe.step(20_000, engine="{engine}")
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+    print(peak() - before)
     """
-    assert int(output_of(code)) < 10 << 10
+    assert int(output_of(code)) < 10 << 20
 
 
 @pytest.mark.memory
