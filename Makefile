@@ -3,7 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 IN_VENV = PATH="$(CURDIR)/$(BIN):$$PATH"
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
-COMPILED := setup.py pyproject.toml $(wildcard src/fastlife/_native/*.p[yx][xd] src/fastlife/_native/simd/*)
+CYTHON := $(wildcard src/fastlife/_native/*.p[yx][xd] src/fastlife/_native/*/*.p[yx][xd])
+COMPILED := setup.py pyproject.toml $(CYTHON) $(wildcard src/fastlife/_native/simd/*)
 
 # Otherwise a compile error would leave a stale library, or the fallback, in use.
 export FASTLIFE_REQUIRE_EXTENSION := 1
@@ -21,7 +22,10 @@ test: .venv/installed .venv/with-test .venv/with-extras
 lint: .venv/installed .venv/with-lint .venv/with-extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(IN_VENV) cython-lint src/fastlife/_native/*.pyx src/fastlife/_native/*.pxd
+	$(IN_VENV) cython-lint $(CYTHON)
+	$(BIN)/lint-imports
+	@# import-linter cannot see into Cython, which may import only from its own layer and those below.
+	! grep -P '(from|import) fastlife(?!\._(native|rules|shared))' $(CYTHON)
 	$(BIN)/mypy
 
 bench: .venv/installed .venv/with-bench

@@ -34,14 +34,14 @@ DIRECTIVES = {
 
 
 def paths(folder: Path, pattern: str) -> list[str]:
-    return sorted(path.as_posix() for path in folder.glob(pattern))
+    return sorted(path.as_posix() for path in folder.rglob(pattern))
 
 
 def extension(source: str) -> Extension:
-    name = Path(source).stem
-    links_the_loops = name == "simd"
+    name = ".".join(Path(source).relative_to("src").with_suffix("").parts)
+    links_the_loops = name == "fastlife._native.rules"
     return Extension(
-        f"fastlife._native.{name}",
+        name,
         [source, *(paths(SIMD, "*.c") if links_the_loops else [])],
         include_dirs=[SIMD.as_posix(), numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],

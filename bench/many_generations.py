@@ -5,7 +5,7 @@ from functools import partial
 import fastlife
 from bench.array_peers import reference
 from bench.race import best_times, check, duration, figure, soup
-from fastlife._machine import usable_cores
+from fastlife._shared.machine import usable_cores
 
 LONG_RUNS = [(64, 1000), (256, 1000), (1000, 1000), (1024, 1000), (8192, 256), (26000, 256)]
 STACKS = [((100_000, 8, 8), 20), ((50_000, 25, 25), 5), ((10_000, 32, 32), 100)]

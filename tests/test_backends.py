@@ -6,7 +6,7 @@ from reference import output_of, run_python
 from fastlife import _backend
 
 NAME_IT = "import fastlife; print(fastlife.backend())"
-WITHOUT_EXTENSION = "import sys; sys.modules['fastlife._native.simd'] = None; " + NAME_IT
+WITHOUT_EXTENSION = "import sys; sys.modules['fastlife._native.rules'] = None; " + NAME_IT
 
 
 def test_the_best_is_the_default():

@@ -4,8 +4,8 @@ import importlib as _importlib
 import typing as _typing
 
 from fastlife._arrays import backend, evolve, find_cycle, history, neighbors, populations, step
-from fastlife._cycle import Cycle
-from fastlife._rule import Rule
+from fastlife._arrays.cycle import Cycle
+from fastlife._rules.rule import Rule
 
 __version__ = "0.1.0"
 

@@ -1,15 +1,20 @@
-"""The one place that picks a backend: all of `_native`, or else `_python`."""
+"""The choice of backend (all of `_native`, or else `_python`), and compiling a rule for it."""
 
 import os
 import warnings
 from collections.abc import Callable
-from importlib import import_module
-from typing import Any, Protocol, cast
+from functools import lru_cache
+from typing import Any, Protocol, TypeVar
 
-from fastlife._types import Array, Bytes, Edges, Ints, Words
+from fastlife._rules.spec import RuleSpec
+from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Words
+
+Compiled = TypeVar("Compiled")  # each backend has its own class of compiled rules
+
+_RECENT_RULES = 256  # under a megabyte
 
 
-class Store(Protocol):
+class NodeStore(Protocol):
     """Interned quadtree nodes. One of level k is a square of side 2^k, and 0 is empty at any level.
 
     Quarters come as NW, NE, SW, SE. Those of a level-4 node are 8x8 blocks of bits.
@@ -38,52 +43,112 @@ class Store(Protocol):
         """Free every node outside `root`, if that is worth the time."""
 
 
-class Backend(Protocol):
+class Tiles(Protocol):
+    """Cells as tiles that change in place. Positions count from the first blocks' (0, 0)."""
+
+    @property
+    def generation(self) -> int: ...
+    @property
+    def count(self) -> int: ...
+    @property
+    def period(self) -> int:
+        """A multiple of the pattern's period once every tile sleeps, and until then 0."""
+
+    def advance(self, generations: int, seconds: float, max_memory: int) -> None:
+        """Stop early, at a whole generation, once `seconds` have passed or every tile sleeps."""
+
+    def measure(self) -> tuple[int, tuple[int, int, int, int]]:
+        """Return the population and the bounds, which mean nothing if that is 0."""
+
+    def blocks(self, top: int, left: int, bottom: int, right: int) -> tuple[Ints, Ints, Words]:
+        """Return the rows, columns and bits of the live blocks within bounds, in blocks."""
+
+
+class Backend(Protocol[Compiled]):
     """What both packages offer. Boards are never empty, and have shape (boards, rows, cols)."""
 
-    laws: dict[Any, dict[Any, Any]]  # by the caller's rule and then boundary, for try_step
-    Store: Callable[[Any], Store]  # takes a Law
-    Tiles: Any  # see _native/tiles.pyi; None where HashLife is the only engine
+    # The API files compiled rules here for `try_step`, by the caller's own rule and then boundary.
+    known_rules: dict[Any, dict[Any, Compiled]]
 
-    def instruction_sets(self) -> list[str]: ...
-    def Law(self, instruction_set: str, table: bytes, edges: Edges) -> Any: ...  # noqa: N802
+    @property
+    def CompiledRule(self) -> Callable[[str, bytes, Edges], Compiled]:  # noqa: N802
+        """Takes the backend's name, a rule's table and the edges of the board."""
+
+    @property
+    def NodeStore(self) -> Callable[[Compiled], NodeStore]: ...  # noqa: N802
+    @property
+    def Tiles(self) -> Callable[[Compiled, Ints, Ints, Words, int], Tiles] | None:  # noqa: N802
+        """Takes the rows, columns and bits of blocks, and max_memory. The fallback has none."""
+
     def try_step(
         self, board: Any, generations: Any, rule: Any, boundary: Any, workers: Any
     ) -> bool:
         """Step a board that needs no checks and return True, or do nothing and return False."""
 
     def advance(
-        self, source: Array, target: Array | None, generations: Ints, law: Any, workers: int
-    ) -> None: ...
-    def record_history(self, frames: Bytes, every: int, law: Any, workers: int) -> None: ...
+        self, source: Array, target: Array | None, generations: Ints, rule: Compiled, workers: int
+    ) -> None:
+        """Step each board by its own count, into `target` or else in place."""
+
+    def record_history(self, frames: Bytes, every: int, rule: Compiled, workers: int) -> None:
+        """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
+
     def record_populations(
-        self, boards: Array, counts: Ints, every: int, law: Any, workers: int
-    ) -> None: ...
+        self, boards: Array, counts: Ints, every: int, rule: Compiled, workers: int
+    ) -> None:
+        """Fill a zeroed array of (frames, boards)."""
+
     def find_cycles(
-        self, boards: Array, limit: int, law: Any, workers: int
-    ) -> tuple[Ints, Ints]: ...
+        self, boards: Array, limit: int, rule: Compiled, workers: int
+    ) -> tuple[Ints, Ints]:
+        """Return each board's start and period, or -1 for both."""
 
 
 name: str
-active: Backend
+active: Backend[Any]
 try_step: Callable[[Any, Any, Any, Any, Any], bool]  # one lookup fewer on the hottest path
 
 
-def _package(backend_name: str) -> Backend:
-    package = "_python" if backend_name == "python" else "_native"
-    return cast(Backend, import_module(f"fastlife.{package}"))
+def _native() -> Backend[Any]:
+    import fastlife._native as package
+
+    return _checked(package)
+
+
+def _fallback() -> Backend[Any]:
+    import fastlife._python as package
+
+    return _checked(package)
+
+
+def _checked(package: Backend[Compiled]) -> Backend[Compiled]:
+    """Have mypy hold a package to the protocol, with one class of compiled rules throughout."""
+    return package
 
 
 def usable() -> list[str]:
     """Name every backend that can run here, best first. Raises if the extension is missing."""
-    return [*_package("native").instruction_sets(), "python"]
+    from fastlife._native import instruction_sets
+
+    return [*instruction_sets(), "python"]
 
 
 def select(backend_name: str) -> None:
     global name, active, try_step
-    name, active = backend_name, _package(backend_name)
+    name, active = backend_name, _fallback() if backend_name == "python" else _native()
     try_step = active.try_step
-    active.laws.clear()
+    active.known_rules.clear()
+    _compile.cache_clear()
+
+
+def compile_rule(rule: RuleSpec, edges: Edges = (Edge.DEAD, Edge.DEAD)) -> Any:
+    """Return what the active backend's functions take as a rule. Its grid plays no part."""
+    return _compile(rule.table, edges)
+
+
+@lru_cache(maxsize=_RECENT_RULES)
+def _compile(table: bytes, edges: Edges) -> Any:
+    return active.CompiledRule(name, table, edges)
 
 
 def _choose(forced: str) -> str:

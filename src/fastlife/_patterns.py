@@ -2,8 +2,9 @@
 
 import re
 
-from fastlife._messages import brief
-from fastlife._types import Bytes
+from fastlife._shared.messages import brief
+from fastlife._shared.public import public
+from fastlife._shared.types import Bytes
 from fastlife._universe import parse
 
 _RLE = {
@@ -44,6 +45,7 @@ _RLE = {
 }
 
 
+@public
 def pattern_names() -> list[str]:
     """List the names that `pattern` knows, in alphabetical order.
 
@@ -55,6 +57,7 @@ def pattern_names() -> list[str]:
     return sorted(_RLE)
 
 
+@public
 def pattern(name: str) -> Bytes:
     """Return a classic pattern as a new uint8 array with no margin.
 

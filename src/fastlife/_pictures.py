@@ -3,59 +3,26 @@
 import io
 import numbers
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife._boards import one_board
-from fastlife._extras import require
-from fastlife._files import FilePath, write_atomically
-from fastlife._messages import brief
-from fastlife._options import integer
-from fastlife._types import Array, Bounds
-from fastlife._universe import Universe
+from fastlife._arrays.boards import one_board
+from fastlife._cells.images import MAX_SIZE, fit, image_of_board, image_of_pattern
+from fastlife._shared.files import FilePath, write_atomically
+from fastlife._shared.integers import integer
+from fastlife._shared.messages import brief
+from fastlife._shared.public import public
+from fastlife._universe.universe import Universe, held
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MAX_SIZE = 1024
-_MAX_AUTOMATIC_SCALE = 16  # so that a glider is not a poster
-_MAX_PIXELS = 1 << 28  # only a given scale can come near this
 _MAX_GIF_SIDE = 65535
 _GIF_FPS = (0.01, 50)  # a delay is in hundredths of a second, and viewers slow down any under two
 
 
-def stage(universe: Universe) -> Bounds:
-    """Return what a picture shows: a bounded grid whole, or else the live cells."""
-    grid = universe.rule._grid
-    return grid.extent if grid else universe.bounds or (0, 0, 1, 1)
-
-
-def fit(rows: int, cols: int, scale: Any, max_size: int = MAX_SIZE) -> tuple[int, int]:
-    """Return the cells to a pixel and the pixels to a cell, one of which is 1."""
-    longest = max(rows, cols, 1)
-    if scale is None:
-        return -(-longest // max_size), max(1, min(max_size // longest, _MAX_AUTOMATIC_SCALE))
-    scale = integer(scale, "scale", least=1)
-    if max(rows, 1) * max(cols, 1) * scale**2 > _MAX_PIXELS:
-        raise ValueError(
-            f"scale {brief(scale)} would make a picture of over 2^28 pixels from {brief(rows)} x "
-            f"{brief(cols)} cells; leave it out, and the picture is made to fit"
-        )
-    return 1, scale
-
-
-def _image(board: Array, block: int, scale: int) -> "Image":
-    pixels = board if board.size else np.zeros((1, 1), bool)
-    for axis in range(2 if block > 1 else 0):
-        starts = np.arange(0, pixels.shape[axis], block)
-        pixels = np.logical_or.reduceat(pixels, starts, axis, dtype=bool)
-    pixels = ((pixels != 0) * np.uint8(255)).repeat(scale, axis=1).repeat(scale, axis=0)
-    image: Image = require("PIL.Image", "plot").fromarray(pixels)
-    return image
-
-
+@public
 def render(
     source: Universe | ArrayLike, *, scale: int | None = None, max_size: int = MAX_SIZE
 ) -> "Image":
@@ -77,13 +44,13 @@ def render(
     """
     max_size = integer(max_size, "max_size", least=1)
     if isinstance(source, Universe):
-        top, left, bottom, right = bounds = stage(source)
-        block, scale = fit(bottom - top, right - left, scale, max_size)
-        return _image(source.to_array(bounds=bounds, block=block), 1, scale)
+        with held(source) as pattern:
+            return image_of_pattern(pattern, scale, max_size)
     board = one_board(source, "source")
-    return _image(board, *fit(board.shape[0], board.shape[1], scale, max_size))
+    return image_of_board(board, *fit(board.shape[0], board.shape[1], scale, max_size))
 
 
+@public
 def animate(
     frames: Iterable[ArrayLike], path: FilePath, *, scale: int | None = None, fps: float = 10
 ) -> None:
@@ -123,9 +90,3 @@ def animate(
     file, delay = io.BytesIO(), 10 * round(100 / float(fps))
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=delay, loop=0)
     write_atomically(path, file.getvalue())
-
-
-def as_png(source: Universe, scale: int | None = None, max_size: int = MAX_SIZE) -> bytes:
-    file = io.BytesIO()
-    render(source, scale=scale, max_size=max_size).save(file, "PNG")
-    return file.getvalue()

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-import fastlife
-from fastlife._boards import readable
-from fastlife._extras import require
-from fastlife._options import Boundary, edges_of, generation_counts, law_for
-from fastlife._rule import Rule
-from fastlife._types import WRAP, Array, Ints
+from fastlife import _arrays
+from fastlife._arrays.boards import readable
+from fastlife._arrays.options import Boundary, compiled_rule, edges_of, generation_counts
+from fastlife._rules.rule import Rule
+from fastlife._shared.extras import require
+from fastlife._shared.types import Array, Edge, Ints
 
 if TYPE_CHECKING:
     from dask.array import Array as DaskArray
@@ -55,7 +55,7 @@ def evolve(
     if any(math.isnan(side) for side in array.shape):
         raise ValueError("array has chunks of unknown size; call its compute_chunk_sizes() first")
     readable(array._meta if array.ndim > 1 else np.broadcast_to(0, array.shape), "array")
-    law_for(rule, boundary)
+    compiled_rule(rule, boundary)
     counts, most = generation_counts(generations, array.shape[:-2])
     cells: DaskArray = array != 0
 
@@ -73,7 +73,7 @@ def evolve(
             _step_chunk,
             cells,
             depth=dict.fromkeys(split, min(depth, most - done)),
-            boundary={axis: "periodic" if e == WRAP else "none" for axis, e in split.items()},
+            boundary={axis: "periodic" if e == Edge.WRAP else "none" for axis, e in split.items()},
             meta=np.empty((0,) * array.ndim, bool),
             counts=np.clip(counts - done, 0, depth)
             if any(counts.strides)
@@ -90,4 +90,4 @@ def _step_chunk(
 ) -> Array:
     if isinstance(counts, np.ndarray):
         counts = counts[tuple(slice(*span) for span in block_info[0]["array-location"][:-2])]
-    return fastlife.evolve(chunk, counts, rule=rule, boundary=edges, workers=1)
+    return _arrays.evolve(chunk, counts, rule=rule, boundary=edges, workers=1)

@@ -10,7 +10,7 @@ import reference
 from reference import RULE_IDS, RULES, output_of, run_python, soup
 
 import fastlife
-from fastlife._machine import total_memory
+from fastlife._shared.machine import total_memory
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 PAGE = mmap.PAGESIZE

@@ -13,8 +13,8 @@ from reference import RULE_IDS, RULES, cells_of, ctrl_c_after, on_the_plane, sou
 
 import fastlife
 from fastlife import Cycle, Universe, parse, pattern
-from fastlife._plane.field import Field
-from fastlife._plane.tree import Tree
+from fastlife._cells.tree import Tree
+from fastlife._plane.tiles import TiledCells
 
 ENGINES = ["auto", "tiles", "hashlife"]
 engines = pytest.mark.parametrize("engine", ENGINES)
@@ -103,7 +103,7 @@ def test_auto_leaves_each_engine_when_it_must(native):
     chaos, gun = Universe(soup((200, 200))), Universe(pattern("gosper-gun"))
     for _ in range(2000):
         chaos.step()
-    assert isinstance(chaos._plane.cells, Field)
+    assert isinstance(chaos._plane.cells, TiledCells)
     gun.step(100)
     gun._plane._next_trial = 1e9  # as after a long time on tiles
     gun.step(2**50)

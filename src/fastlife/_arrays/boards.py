@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._messages import brief
-from fastlife._types import Array, Ints
+from fastlife._shared.messages import brief
+from fastlife._shared.types import Array, Ints
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
 

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from fastlife._shared.public import public
 
+
+@public
 @dataclass(frozen=True)
 class Cycle:
     """When a board first repeats itself, confirmed by exact comparison.
@@ -21,8 +24,6 @@ class Cycle:
     >>> Cycle(start=0, period=2).found
     True
     """
-
-    __module__ = "fastlife"  # pickles name it, and only the public name is promised to last
 
     start: Any
     period: Any

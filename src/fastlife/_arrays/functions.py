@@ -7,19 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife import _backend
-from fastlife._boards import as_stack, list_rows, readable, stack_views, writable
-from fastlife._cycle import Cycle
-from fastlife._machine import require_memory
-from fastlife._options import (
+from fastlife._arrays.boards import as_stack, list_rows, readable, stack_views, writable
+from fastlife._arrays.cycle import Cycle
+from fastlife._arrays.options import (
     Boundary,
+    compiled_rule,
     edges_of,
     generation_count,
     generation_counts,
-    law_for,
-    thread_count,
 )
-from fastlife._rule import Rule
-from fastlife._types import Array, Bytes, Integer, Ints
+from fastlife._rules.rule import Rule
+from fastlife._shared.machine import require_memory
+from fastlife._shared.public import public
+from fastlife._shared.types import Array, Bytes, Integer, Ints
+from fastlife._shared.workers import thread_count
 
 # Copying this much takes less time than the checks that step() can then skip.
 _COPIED_BYTES = 1 << 18
@@ -27,6 +28,7 @@ _COPIED_BYTES = 1 << 18
 _TYPICAL_LIFETIME = 1000
 
 
+@public
 def step(
     board: Any,
     generations: ArrayLike = 1,
@@ -72,12 +74,12 @@ def step(
 
 
 def _step_array(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> None:
-    array, law = writable(board), law_for(rule, boundary)
+    array, compiled = writable(board), compiled_rule(rule, boundary)
     counts, most = generation_counts(generations, array.shape[:-2])
     threads = thread_count(workers, array.size * most)
     if array.size:
         for stack, stack_counts in stack_views(array, counts):
-            _backend.active.advance(stack, None, stack_counts, law, threads)
+            _backend.active.advance(stack, None, stack_counts, compiled, threads)
 
 
 def _step_lists(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> None:
@@ -90,6 +92,7 @@ def _step_lists(board: Any, generations: Any, rule: Any, boundary: Any, workers:
         list(map(list.__setitem__, rows, [slice(None)] * len(rows), stepped))
 
 
+@public
 def evolve(
     board: ArrayLike,
     generations: ArrayLike = 1,
@@ -114,7 +117,7 @@ def evolve(
         result = array.copy(order="K")
         step(result, generations, rule=rule, boundary=boundary, workers=workers)
         return result
-    law = law_for(rule, boundary)
+    compiled = compiled_rule(rule, boundary)
     counts, most = generation_counts(generations, array.shape[:-2])
     threads = thread_count(workers, array.size * most)
     if not array.size:
@@ -122,10 +125,11 @@ def evolve(
     require_memory(array.nbytes, "the result", "use step(), which works in place")
     source = as_stack(array)
     result = np.empty_like(source)
-    _backend.active.advance(source, result, counts.reshape(-1), law, threads)
+    _backend.active.advance(source, result, counts.reshape(-1), compiled, threads)
     return result.reshape(array.shape)
 
 
+@public
 def history(
     board: ArrayLike,
     generations: Integer,
@@ -155,17 +159,18 @@ def history(
      [0 1 0]
      [0 0 0]]
     """
-    array, law = readable(board), law_for(rule, boundary)
+    array, compiled = readable(board), compiled_rule(rule, boundary)
     frames, stride, threads = _blank_frames(
         array, array.shape, np.uint8, generations, every, workers
     )
     if array.size:
         np.not_equal(array, 0, out=frames[0].view(bool))
         stacks = frames.reshape(len(frames), -1, *array.shape[-2:])
-        _backend.active.record_history(stacks, stride, law, threads)
+        _backend.active.record_history(stacks, stride, compiled, threads)
     return frames
 
 
+@public
 def populations(
     board: ArrayLike,
     generations: Integer,
@@ -186,12 +191,12 @@ def populations(
     >>> print(populations([[1, 1, 1]], 3))
     [3 1 0 0]
     """
-    array, law = readable(board), law_for(rule, boundary)
+    array, compiled = readable(board), compiled_rule(rule, boundary)
     stack = array.shape[:-2]
     counts, stride, threads = _blank_frames(array, stack, np.int64, generations, every, workers)
     if array.size:
         flat = counts.reshape(len(counts), -1)
-        _backend.active.record_populations(as_stack(array), flat, stride, law, threads)
+        _backend.active.record_populations(as_stack(array), flat, stride, compiled, threads)
     return counts
 
 
@@ -207,6 +212,7 @@ def _blank_frames(
     return np.zeros((frames, *shape), dtype), stride, threads
 
 
+@public
 def find_cycle(
     board: ArrayLike,
     max_generations: Integer,
@@ -227,12 +233,12 @@ def find_cycle(
     >>> find_cycle(board, 100, boundary="wrap")
     Cycle(start=0, period=32, shift=(0, 0))
     """
-    array, law = readable(board), law_for(rule, boundary)
+    array, compiled = readable(board), compiled_rule(rule, boundary)
     limit = generation_count(max_generations, "max_generations")
     threads = thread_count(workers, array.size * min(limit, _TYPICAL_LIFETIME))
     stack = array.shape[:-2]
     if array.size:
-        start, period = _backend.active.find_cycles(as_stack(array), limit, law, threads)
+        start, period = _backend.active.find_cycles(as_stack(array), limit, compiled, threads)
     else:
         start, period = np.full(stack, 0 if limit else -1), np.full(stack, 1 if limit else -1)
     if not stack:
@@ -240,6 +246,7 @@ def find_cycle(
     return Cycle(start.reshape(stack), period.reshape(stack))
 
 
+@public
 def neighbors(board: ArrayLike, *, boundary: Boundary = "dead") -> Bytes:
     """Return how many of each cell's eight neighbours are alive, as uint8.
 
@@ -249,7 +256,7 @@ def neighbors(board: ArrayLike, *, boundary: Boundary = "dead") -> Bytes:
     [[2 2 2]
      [3 2 2]]
     """
-    from fastlife._python.bands import count_neighbors  # spares other calls loading the fallback
+    from fastlife._python.strips import count_neighbors  # spares other calls loading the fallback
 
     array, edges = readable(board), edges_of(boundary)
     require_memory(array.size, "the result", "count part of the board at a time")
@@ -259,6 +266,7 @@ def neighbors(board: ArrayLike, *, boundary: Boundary = "dead") -> Bytes:
     return counts
 
 
+@public
 def backend() -> str:
     """Name the code that runs: "avx512", "avx2", "sse2", "neon", "portable" or "python".
 

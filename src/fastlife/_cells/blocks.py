@@ -4,8 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from fastlife._plane.grouping import group, sort_order
-from fastlife._types import Array, Bounds, Bytes, Ints, Words
+from fastlife._cells.grouping import group, sort_order
+from fastlife._shared.types import Array, Bounds, Bytes, Ints, Words
 
 _ONE = np.uint64(1)
 
@@ -36,9 +36,10 @@ class Blocks(NamedTuple):
     @classmethod
     def from_runs(cls, rows: Ints, starts: Ints, lengths: Ints) -> Self:
         ends = starts + lengths
-        pieces = (ends + 7 >> 3) - (starts >> 3)
+        end_cols = (ends + 7) >> 3
+        pieces = end_cols - (starts >> 3)
         run = np.repeat(np.arange(len(rows)), pieces)
-        cols = np.arange(len(run)) + ((ends + 7 >> 3) - pieces.cumsum())[run]
+        cols = np.arange(len(run)) + (end_cols - pieces.cumsum())[run]
         low, high = np.maximum(starts[run] - 8 * cols, 0), np.minimum(ends[run] - 8 * cols, 8)
         rows = rows[run]
         bits = ((1 << high) - (1 << low)).astype(np.uint64) << (8 * (rows & 7)).astype(np.uint64)
@@ -74,17 +75,17 @@ class Blocks(NamedTuple):
         grid = np.zeros((end_row - first_row, end_col - first_col), np.uint64)
         if len(self.bits):
             grid[self.rows - first_row, self.cols - first_col] = self.bits
-        top, left = (window[0] - self.top) % 8, (window[1] - self.left) % 8
-        return unpack(grid)[top : top + window[2] - window[0], left : left + window[3] - window[1]]
+        top, left = (window.top - self.top) % 8, (window.left - self.left) % 8
+        return unpack(grid)[top : top + window.height, left : left + window.width]
 
 
 def in_blocks(window: Bounds, top: int, left: int) -> Bounds:
     """Return the blocks that a window touches, counted from the one that starts at (top, left)."""
-    return (
-        window[0] - top >> 3,
-        window[1] - left >> 3,
-        window[2] - top + 7 >> 3,
-        window[3] - left + 7 >> 3,
+    return Bounds(
+        (window.top - top) >> 3,
+        (window.left - left) >> 3,
+        (window.bottom - top + 7) >> 3,
+        (window.right - left + 7) >> 3,
     )
 
 
@@ -95,7 +96,7 @@ def _as_bytes(bits: Words) -> Bytes:
 def pack(board: Array) -> Words:
     """Return the grid of blocks that covers a board from its top left."""
     cells = board if board.dtype.kind in "bu" and board.itemsize == 1 else board != 0
-    lines = np.zeros((len(board) + 7 & ~7, board.shape[1] + 7 >> 3), np.uint8)
+    lines = np.zeros(((len(board) + 7) & ~7, (board.shape[1] + 7) >> 3), np.uint8)
     lines[: len(board)] = np.packbits(cells, axis=1, bitorder="little")
     by_block = lines.reshape(len(lines) // 8, 8, lines.shape[1]).transpose(0, 2, 1).copy()
     return by_block.view("<u8")[..., 0].astype(np.uint64, copy=False)

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from fastlife._plane.blocks import in_blocks, pack, unpack
-from fastlife._plane.tree import Tree
-from fastlife._recursion import Recursion, unwind
-from fastlife._types import BLOCK_LEVEL, Array, Bounds
+from fastlife._cells.blocks import in_blocks, pack, unpack
+from fastlife._cells.tree import Tree
+from fastlife._shared.recursion import Recursion, unwind
+from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
 
 
 def _covering(tree: Tree, window: Bounds) -> Tree:
     tree.store.tidy(tree.level, tree.root)
     half = 1 << tree.level - 1
     row, col = tree.top + half, tree.left + half
-    reach = max(row - window[0], col - window[1], window[2] - row, window[3] - col)
+    reach = max(row - window.top, col - window.left, window.bottom - row, window.right - col)
     return tree.grown((reach - 1).bit_length() + 1 - tree.level) if reach > half else tree
 
 
@@ -41,7 +41,9 @@ def filled(tree: Tree, window: Bounds, alive: bool) -> Tree:
             known[key] = store.join(level, *quarters)
         return known.get(key, 0)
 
-    offsets = (edge - origin for edge, origin in zip(window, tree.square[:2] * 2, strict=True))
+    offsets = (
+        edge - origin for edge, origin in zip(window, (tree.top, tree.left) * 2, strict=True)
+    )
     return tree.with_root(unwind(fill(tree.level, tree.root, *offsets)))
 
 
@@ -61,7 +63,7 @@ def pasted(tree: Tree, window: Bounds, cells: Array) -> Tree:
         ]
         opened.append((level, whole, grid))
 
-    canvas, y, x = unpack(grid), (window[0] - tree.top) % 8, (window[1] - tree.left) % 8
+    canvas, y, x = unpack(grid), (window.top - tree.top) % 8, (window.left - tree.left) % 8
     np.not_equal(cells, 0, out=canvas[y : y + len(cells), x : x + cells.shape[1]].view(bool))
     grid = pack(canvas)
     for level, whole, part in reversed(opened):

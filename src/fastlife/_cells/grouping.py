@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastlife._types import Array, Ints
+from fastlife._shared.types import Array, Ints
 
 _KEY_LIMIT = 1 << 62
 _FEW = 64  # up to here, NumPy's slow sort on several keys beats making one key

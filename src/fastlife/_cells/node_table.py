@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._plane.grouping import group
-from fastlife._types import BLOCK_LEVEL, Array, Ints, Words
+from fastlife._cells.grouping import group
+from fastlife._shared.types import BLOCK_LEVEL, Array, Ints, Words
 
 _EVERY_ROW = 0x0101010101010101
 _QUARTERS = np.array([[0, 1, 4, 5], [1, 2, 5, 6], [4, 5, 8, 9], [5, 6, 9, 10]])  # of 3x3, in 4x4
@@ -17,6 +17,15 @@ class NodeTable(NamedTuple):
 
     Below the first layer are the 8x8 `blocks`. Index 0 is empty everywhere, and the root is the
     last node of the last layer. Its top-left cell is (top, left).
+
+    For example, a 32x32 square whose only live cells are (0, 0) and (24, 24) has
+
+        blocks = [0, 1]                  block 1 has its top-left cell alive
+        layers[0] = [[0, 0, 0, 0],       16x16 nodes:
+                     [1, 0, 0, 0],       node 1 has block 1 in its NW quarter,
+                     [0, 0, 0, 1]]       and node 2 has it in its SE
+        layers[1] = [[0, 0, 0, 0],       32x32 nodes:
+                     [1, 0, 0, 2]]       the root has node 1 in its NW and node 2 in its SE
     """
 
     top: int

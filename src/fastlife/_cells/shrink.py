@@ -6,9 +6,9 @@ pixels that are already lit.
 
 import numpy as np
 
-from fastlife._plane.grouping import group
-from fastlife._plane.tree import Tree
-from fastlife._types import BLOCK_LEVEL, Array, Bounds, Bytes, Words
+from fastlife._cells.grouping import group
+from fastlife._cells.tree import Tree
+from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds, Bytes, Words
 
 _BATCH = 1 << 15  # nodes split at a time, which bounds memory and keeps the arrays in cache
 _INT64_BITS = 60  # beyond this, positions are Python's integers
@@ -22,10 +22,10 @@ def _split(tree: Tree, level: int, nodes: Words) -> Words:
     return nodes[:, None] >> shifts & np.uint64(_MASKS[level])
 
 
-def shrink(tree: Tree, window: Bounds, block: int, pixels: Bytes) -> None:
+def shrink(tree: Tree, window: Bounds, pixel_side: int, pixels: Bytes) -> None:
     """Light the pixels, which start dark."""
-    extents = window[2] - window[0], window[3] - window[1]
-    corner = np.array([[tree.top - window[0]], [tree.left - window[1]]], object)
+    extents = window.height, window.width
+    corner = np.array([[tree.top - window.top], [tree.left - window.left]], object)
     pending = [(tree.level, np.array([tree.root], np.uint64), corner)] if tree.root else []
     while pending:
         level, nodes, corners = pending.pop()
@@ -33,9 +33,9 @@ def shrink(tree: Tree, window: Bounds, block: int, pixels: Bytes) -> None:
             ends = np.array(extents, object)[:, None]
             visible = ((corners > -(1 << level)) & (corners < ends)).all(axis=0)
             nodes, corners = nodes[visible], corners[:, visible]
-            if max(level, max(*extents, block).bit_length()) <= _INT64_BITS:
+            if max(level, max(*extents, pixel_side).bit_length()) <= _INT64_BITS:
                 corners = corners.astype(np.int64)
-        nodes, corners = _settle(nodes, corners, 1 << level, extents, block, pixels)
+        nodes, corners = _settle(nodes, corners, 1 << level, extents, pixel_side, pixels)
         for start in range(0, len(nodes), _BATCH):
             quarters = _split(tree, level, nodes[start : start + _BATCH])
             parent, which = np.nonzero(quarters)
@@ -44,16 +44,21 @@ def shrink(tree: Tree, window: Bounds, block: int, pixels: Bytes) -> None:
 
 
 def _settle(
-    nodes: Words, corners: Array, side: int, extents: tuple[int, int], block: int, pixels: Bytes
+    nodes: Words,
+    corners: Array,
+    side: int,
+    extents: tuple[int, int],
+    pixel_side: int,
+    pixels: Bytes,
 ) -> tuple[Words, Array]:
     """Light the pixels that hold a whole node, and return the nodes that must be split."""
     last_cell = np.array(extents, corners.dtype)[:, None] - 1
     low, high = np.maximum(corners, 0), np.minimum(corners + (side - 1), last_cell)
     undecided = (low <= high).all(axis=0)
-    if side > block:
+    if side > pixel_side:
         return nodes[undecided], corners[:, undecided]
     nodes, corners, low, high = nodes[undecided], *(a[:, undecided] for a in (corners, low, high))
-    first, last = (low // block).astype(np.intp), (high // block).astype(np.intp)
+    first, last = (low // pixel_side).astype(np.intp), (high // pixel_side).astype(np.intp)
     fits = (first == last) & (high - low == side - 1)
     pixels[tuple(first[:, fits.all(axis=0)])] = 1
     lit = np.ones(len(nodes), np.uint8)
@@ -61,6 +66,6 @@ def _settle(
         lit &= pixels[rows, first[1]] & pixels[rows, last[1]]
     # Along an axis on which a node fits, only its pixel matters. Copies of a node that lie along a
     # border then become one, and otherwise they would double at each level.
-    nodes, corners = nodes[lit == 0], np.where(fits, low - low % block, corners)[:, lit == 0]
+    nodes, corners = nodes[lit == 0], np.where(fits, low - low % pixel_side, corners)[:, lit == 0]
     examples, _ = group(*corners, nodes)
     return nodes[examples], corners[:, examples]

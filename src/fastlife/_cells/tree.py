@@ -1,4 +1,4 @@
-"""The plane as a quadtree in a backend's store, where HashLife steps it.
+"""The plane as a quadtree in a backend's node store, where HashLife steps it.
 
 It is also the form in which cells are edited, compared and stored, since it can hold any pattern.
 """
@@ -11,20 +11,19 @@ from typing import Self
 import numpy as np
 
 from fastlife import _backend
-from fastlife._options import law_for
-from fastlife._plane.blocks import Blocks, in_blocks
-from fastlife._plane.grouping import group
-from fastlife._plane.table import NodeTable
-from fastlife._rule import Rule
-from fastlife._types import BLOCK_LEVEL, Bounds
+from fastlife._cells.blocks import Blocks, in_blocks
+from fastlife._cells.grouping import group
+from fastlife._cells.node_table import NodeTable
+from fastlife._rules.spec import RuleSpec
+from fastlife._shared.types import BLOCK_LEVEL, Bounds
 
 MIN_LEVEL = BLOCK_LEVEL + 2  # so that the root's quarters are nodes too
 # For the top, left, bottom and right: the quarters on that side, and then the other two.
 _SIDES = ((0, 1, 2, 3), (0, 2, 1, 3), (2, 3, 0, 1), (1, 3, 0, 2))
 
 
-def new_store(rule: Rule) -> "_backend.Store":
-    return _backend.active.Store(law_for(rule._unbounded(), "dead"))
+def new_store(rule: RuleSpec) -> _backend.NodeStore:
+    return _backend.active.NodeStore(_backend.compile_rule(rule))
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Tree:
     another share a store, and only the newest may be used.
     """
 
-    store: "_backend.Store"
+    store: _backend.NodeStore
     level: int
     root: int
     top: int
@@ -44,7 +43,9 @@ class Tree:
     source: Blocks | None = None  # what it was built from, which tiles can start from at once
 
     @classmethod
-    def build(cls, cells: Blocks | NodeTable, store: "_backend.Store", generation: int = 0) -> Self:
+    def build(
+        cls, cells: Blocks | NodeTable, store: _backend.NodeStore, generation: int = 0
+    ) -> Self:
         if isinstance(cells, NodeTable):
             nodes = cells.blocks
             for level, layer in enumerate(cells.layers, BLOCK_LEVEL + 1):
@@ -70,7 +71,7 @@ class Tree:
             store, level, root, top, left, generation, cells if isinstance(cells, Blocks) else None
         )
 
-    def table(self) -> NodeTable:
+    def node_table(self) -> NodeTable:
         """Return each distinct node once."""
         nodes, layers = np.array([0, self.root] if self.root else [0], np.uint64), []
         for level in range(self.level, BLOCK_LEVEL, -1):
@@ -84,7 +85,8 @@ class Tree:
 
     @property
     def square(self) -> Bounds:
-        return self.top, self.left, self.top + (1 << self.level), self.left + (1 << self.level)
+        side = 1 << self.level
+        return Bounds(self.top, self.left, self.top + side, self.left + side)
 
     @cached_property
     def population(self) -> int:
@@ -96,7 +98,7 @@ class Tree:
             return None
         top, left, bottom, right = self.square
         gaps = [self._gap(side) for side in range(4)]
-        return top + gaps[0], left + gaps[1], bottom - gaps[2], right - gaps[3]
+        return Bounds(top + gaps[0], left + gaps[1], bottom - gaps[2], right - gaps[3])
 
     def _gap(self, side: int) -> int:
         """Follow the nodes nearest to one side down to their cells."""

@@ -1,39 +1,22 @@
 """Rectangles of the plane, and reading them out as arrays or coordinates."""
 
-from typing import Protocol
-
 import numpy as np
 
-from fastlife._machine import require_memory
-from fastlife._messages import brief
-from fastlife._plane.blocks import Blocks
-from fastlife._plane.shrink import shrink
-from fastlife._plane.tree import Tree
-from fastlife._types import Bounds, Bytes, Ints
+from fastlife._cells.protocol import Cells
+from fastlife._cells.shrink import shrink
+from fastlife._shared.machine import require_memory
+from fastlife._shared.messages import brief
+from fastlife._shared.types import Bounds, Bytes, Ints
 
 MAX_ARRAY_CELLS = 1 << 32
 MAX_COORDS = 10**8  # 1.6 GB, and about three times that while they are sorted
 _STRIP_CELLS = 1 << 26  # drawn at a time, so that the work space stays small beside the result
 
 
-class Cells(Protocol):
-    """One generation, in whatever form an engine keeps it."""
-
-    @property
-    def generation(self) -> int: ...
-    @property
-    def population(self) -> int: ...
-    @property
-    def bounds(self) -> Bounds | None: ...
-    def cell(self, row: int, col: int) -> int: ...
-    def blocks(self, window: Bounds) -> Blocks: ...
-    def tree(self) -> Tree: ...
-
-
 def overlap(one: Bounds, other: Bounds) -> Bounds | None:
-    top, left = max(one[0], other[0]), max(one[1], other[1])
-    bottom, right = min(one[2], other[2]), min(one[3], other[3])
-    return (top, left, bottom, right) if top < bottom and left < right else None
+    top, left = max(one.top, other.top), max(one.left, other.left)
+    bottom, right = min(one.bottom, other.bottom), min(one.right, other.right)
+    return Bounds(top, left, bottom, right) if top < bottom and left < right else None
 
 
 def contains(outer: Bounds, inner: Bounds) -> bool:
@@ -41,13 +24,14 @@ def contains(outer: Bounds, inner: Bounds) -> bool:
 
 
 def slices(part: Bounds, whole: Bounds) -> tuple[slice, slice]:
-    top, left = whole[:2]
-    return slice(part[0] - top, part[2] - top), slice(part[1] - left, part[3] - left)
+    """Return where `part` lies in an array of `whole`."""
+    rows = slice(part.top - whole.top, part.bottom - whole.top)
+    return rows, slice(part.left - whole.left, part.right - whole.left)
 
 
-def shape_of(window: Bounds, block: int = 1) -> tuple[int, int]:
+def shape_of(window: Bounds, pixel_side: int = 1) -> tuple[int, int]:
     """Return the shape of a window as an array, unless that would be too large."""
-    rows, cols = -((window[0] - window[2]) // block), -((window[1] - window[3]) // block)
+    rows, cols = -(-window.height // pixel_side), -(-window.width // pixel_side)
     advice = "use a smaller window, or to_array() with a larger block"
     if max(rows, 1) * max(cols, 1) > MAX_ARRAY_CELLS:
         raise MemoryError(
@@ -57,18 +41,18 @@ def shape_of(window: Bounds, block: int = 1) -> tuple[int, int]:
     return rows, cols
 
 
-def draw(cells: Cells, window: Bounds, block: int = 1) -> Bytes:
+def draw(cells: Cells, window: Bounds, pixel_side: int = 1) -> Bytes:
     top, left, bottom, right = window
-    rows, cols = shape_of(window, block)
+    rows, cols = shape_of(window, pixel_side)
     pixels = np.zeros((rows, cols), np.uint8)
-    if pixels.size and block > 1:
-        shrink(cells.tree(), window, block, pixels)
+    if pixels.size and pixel_side > 1:
+        shrink(cells.tree(), window, pixel_side, pixels)
     elif pixels.size:
         width = min(cols, _STRIP_CELLS // 8)
         height = _STRIP_CELLS // max(width, 8)
         for y in range(top, bottom, height):
             for x in range(left, right, width):
-                strip = y, x, min(y + height, bottom), min(x + width, right)
+                strip = Bounds(y, x, min(y + height, bottom), min(x + width, right))
                 if len((blocks := cells.blocks(strip)).bits):
                     pixels[slices(strip, window)] = blocks.draw(strip)
     return pixels

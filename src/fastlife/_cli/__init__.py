@@ -1,4 +1,4 @@
-"""The `fastlife` command: how it starts and ends. `options` has its grammar."""
+"""The `fastlife` command. This file has how it starts and ends. `options` has its grammar."""
 
 import io
 import os

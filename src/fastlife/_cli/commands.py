@@ -9,13 +9,16 @@ from collections.abc import Iterator
 from time import perf_counter
 
 import fastlife
-from fastlife import Universe, _formats, _pictures
+from fastlife import Universe, _formats
+from fastlife._cells import images
 from fastlife._cli.sources import load
 from fastlife._cli.terminal import printable, progress_bar
-from fastlife._extras import require
-from fastlife._files import write_atomically
-from fastlife._messages import brief
-from fastlife._options import default_workers
+from fastlife._shared.extras import require
+from fastlife._shared.files import write_atomically
+from fastlife._shared.messages import brief
+from fastlife._shared.types import Bounds
+from fastlife._shared.workers import default_workers
+from fastlife._universe.universe import stage_of
 
 _USUAL_FRAMES = 500  # without --every, a GIF skips generations to stay within this
 _MAX_FRAMES = 5000  # all are held in memory, at up to a megabyte each
@@ -65,7 +68,9 @@ def render(options: Namespace) -> None:
     if suffix == ".png":
         with progress_bar(universe, total):
             universe.step(total)
-        write_atomically(options.output, _pictures.as_png(universe, options.scale))
+        write_atomically(
+            options.output, images.as_png(fastlife.render(universe, scale=options.scale))
+        )
         return
 
     every = options.every or max(1, -(-total // _USUAL_FRAMES))
@@ -74,12 +79,14 @@ def render(options: Namespace) -> None:
     # A first run finds the window that holds every frame, so that the picture keeps still.
     scout = universe.copy()
     with progress_bar(scout, total):
-        stages = [_pictures.stage(u) for u in _frames(scout, total, every) if u.bounds]
-    tops, lefts, bottoms, rights = zip(*stages or [_pictures.stage(universe)], strict=True)
-    window = min(tops), min(lefts), max(bottoms), max(rights)
-    block, scale = _pictures.fit(window[2] - window[0], window[3] - window[1], options.scale)
+        stages = [stage_of(u) for u in _frames(scout, total, every) if u.bounds]
+    tops, lefts, bottoms, rights = zip(*stages or [stage_of(universe)], strict=True)
+    window = Bounds(min(tops), min(lefts), max(bottoms), max(rights))
+    pixel_side, scale = images.fit(window.height, window.width, options.scale)
     with progress_bar(universe, total):
-        boards = (u.to_array(bounds=window, block=block) for u in _frames(universe, total, every))
+        boards = (
+            u.to_array(bounds=window, block=pixel_side) for u in _frames(universe, total, every)
+        )
         fastlife.animate(boards, options.output, scale=scale, fps=options.fps)
 
 

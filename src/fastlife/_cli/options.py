@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 
 from fastlife import __version__
 from fastlife._cli import commands, show
-from fastlife._messages import brief
-from fastlife._types import MAX_BITS
+from fastlife._shared.messages import brief
+from fastlife._shared.types import MAX_BITS
 
 _SOURCE = "a pattern file, - for standard input, a built-in pattern's name, or random:ROWSxCOLS"
 

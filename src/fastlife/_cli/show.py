@@ -10,8 +10,8 @@ import numpy as np
 from fastlife import Universe
 from fastlife._cli.sources import load
 from fastlife._cli.terminal import own_screen, size_of
-from fastlife._messages import brief
-from fastlife._pictures import stage
+from fastlife._shared.messages import brief
+from fastlife._universe.universe import stage_of
 
 _HALF_BLOCKS, _ASCII = " \u2580\u2584\u2588", " '.:"  # neither, upper, lower and both
 
@@ -20,23 +20,28 @@ class _Camera:
     """It keeps still until the pattern leaves its view, so that movement can be seen."""
 
     def __init__(self) -> None:
-        self.top = self.left = self.block = 0
+        self.top = self.left = self.pixel_side = 0
 
     def picture(self, universe: Universe, height: int, width: int) -> list[str]:
-        top, left, bottom, right = stage(universe)
-        block = max(-((top - bottom) // height), -((left - right) // width))
+        top, left, bottom, right = stage_of(universe)
+        pixel_side = max(-((top - bottom) // height), -((left - right) // width))
         is_in_view = (
-            self.top <= top <= bottom <= self.top + height * self.block
-            and self.left <= left <= right <= self.left + width * self.block
+            self.top <= top <= bottom <= self.top + height * self.pixel_side
+            and self.left <= left <= right <= self.left + width * self.pixel_side
         )
-        if not is_in_view or 2 * block <= self.block:
-            self.block = block
+        if not is_in_view or 2 * pixel_side <= self.pixel_side:
+            self.pixel_side = pixel_side
             self.top, self.left = (
-                (top + bottom - height * block) // 2,
-                (left + right - width * block) // 2,
+                (top + bottom - height * pixel_side) // 2,
+                (left + right - width * pixel_side) // 2,
             )
-        view = self.top, self.left, self.top + height * self.block, self.left + width * self.block
-        pixels = universe.to_array(bounds=view, block=self.block)
+        view = (
+            self.top,
+            self.left,
+            self.top + height * self.pixel_side,
+            self.left + width * self.pixel_side,
+        )
+        pixels = universe.to_array(bounds=view, block=self.pixel_side)
         glyphs = np.array(list(_glyphs()))[pixels[::2] + 2 * pixels[1::2]]
         return ["".join(line).rstrip() for line in glyphs.tolist()]
 
@@ -45,7 +50,10 @@ class _Camera:
         width = max(1, cols - 1)  # writing in the last column makes some terminals wrap
         lines = self.picture(universe, 2 * max(1, rows - 1), width)
         status = f"generation {brief(universe.generation)}  population {brief(universe.population)}"
-        return [*lines, (status + f"  scale 1:{brief(self.block)}" * (self.block > 1))[:width]]
+        return [
+            *lines,
+            (status + f"  scale 1:{brief(self.pixel_side)}" * (self.pixel_side > 1))[:width],
+        ]
 
 
 def _glyphs() -> str:

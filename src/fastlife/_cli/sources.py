@@ -9,8 +9,8 @@ import numpy as np
 
 import fastlife
 from fastlife import Universe
-from fastlife._machine import require_memory
-from fastlife._messages import brief
+from fastlife._shared.machine import require_memory
+from fastlife._shared.messages import brief
 
 _DENSITY = 0.5
 _BYTES_PER_RANDOM_CELL = 8  # its random number, and then the blocks and tree made from it

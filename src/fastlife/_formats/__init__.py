@@ -1,4 +1,4 @@
-"""Pattern files. Reading goes by content, and writing by name.
+"""Text to and from a `Pattern`. Reading goes by content, and writing by name.
 
 A format is a module with `parse(lines)` and `compose(pattern)`.
 """
@@ -10,15 +10,16 @@ import warnings
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple
 
-from fastlife._files import FilePath, write_atomically
+from fastlife._cells.blocks import Blocks
+from fastlife._cells.node_table import NodeTable
+from fastlife._cells.pattern import Pattern
+from fastlife._cells.protocol import Cells
 from fastlife._formats import lif, macrocell, plaintext, rle
-from fastlife._formats.pattern import Pattern, fault, too_large
+from fastlife._formats.fields import fault, too_large
 from fastlife._formats.text import lines_of, read_within_limit, size_fault
-from fastlife._messages import brief
-from fastlife._plane.blocks import Blocks
-from fastlife._plane.table import NodeTable
-from fastlife._plane.windows import Cells
-from fastlife._rule import LIFE
+from fastlife._rules.spec import LIFE
+from fastlife._shared.files import FilePath, write_atomically
+from fastlife._shared.messages import brief
 
 
 class _Format(NamedTuple):

@@ -1,39 +1,29 @@
-"""What a pattern file holds, and the parts of reading and writing one that formats share."""
+"""The fields that several formats have, such as numbers, rules and comments, and their faults."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
-from fastlife._messages import brief
-from fastlife._plane.windows import MAX_COORDS, Cells
-from fastlife._rule import LIFE, Rule
-from fastlife._types import MAX_BITS, Ints
+from fastlife._cells.pattern import Pattern
+from fastlife._cells.protocol import Cells
+from fastlife._cells.windows import MAX_COORDS
+from fastlife._rules.spec import RuleSpec, parse_rule
+from fastlife._shared.messages import brief
+from fastlife._shared.types import MAX_BITS, NOWHERE, Ints
 
 MAX_CELLS = MAX_COORDS  # in a file that lists them; the largest known have about a tenth of this
 MAX_SPAN = 10**18  # of such a file's runs and sides, so that sums of them fit int64
 _COMMENT_WIDTH = 2000  # Golly takes the rest of a line of over 10,000 bytes for cells
 
-Form = TypeVar("Form", covariant=True)
 
-
-@dataclass(frozen=True)
-class Pattern(Generic[Form]):
-    cells: Form
-    rule: Rule = LIFE
-    generation: int = 0
-    name: str | None = None
-    comments: list[str] = field(default_factory=list)
-
-    def notes(self, name_prefix: str, comment_prefix: str) -> Iterator[str]:
-        """Yield the name and comments as lines, none of which any reader could take for cells."""
-        comments = self.comments
-        if self.name:
-            first, *rest = _safe_lines(self.name)
-            comments = rest + comments
-            yield name_prefix + first
-        for comment in comments:
-            yield from ((comment_prefix + line).rstrip() for line in _safe_lines(comment))
+def notes(pattern: Pattern[Cells], name_prefix: str, comment_prefix: str) -> Iterator[str]:
+    """Yield the name and comments as lines, none of which any reader could take for cells."""
+    comments = pattern.comments
+    if pattern.name:
+        first, *rest = _safe_lines(pattern.name)
+        comments = rest + comments
+        yield name_prefix + first
+    for comment in comments:
+        yield from ((comment_prefix + line).rstrip() for line in _safe_lines(comment))
 
 
 def _safe_lines(text: str) -> Iterator[str]:
@@ -45,7 +35,7 @@ def _safe_lines(text: str) -> Iterator[str]:
 
 def offsets(cells: Cells) -> tuple[Ints, Ints]:
     """Return the live cells in row-major order, from the top left of their bounds."""
-    top, left, bottom, right = bounds = cells.bounds or (0, 0, 0, 0)
+    top, left, bottom, right = bounds = cells.bounds or NOWHERE
     if cells.population > MAX_CELLS or max(bottom - top, right - left) >= MAX_SPAN:
         raise too_large(f"it has over {MAX_CELLS:,} live cells, or a side of 10^18 or more")
     blocks = cells.blocks(bounds)
@@ -70,13 +60,13 @@ def number(text: str, index: int, what: str, *, signed: bool = False) -> int:
     return int(text)
 
 
-def rule_at(text: str, index: int) -> tuple[Rule, bool]:
+def rule_at(text: str, index: int) -> tuple[RuleSpec, bool]:
     """Return the rule, and whether its cells have the extra states of a History rule."""
     base, colon, grid = text.partition(":")
     has_history = base.lower().endswith("history") and len(base) > len("history")
     try:
-        rule = Rule(base[: -len("history")] + colon + grid if has_history else text)
-        rule._require_no_b0()
+        rule = parse_rule(base[: -len("history")] + colon + grid if has_history else text)
+        rule.require_no_b0()
     except ValueError as error:
         raise fault(index, str(error)) from None
     return rule, has_history

@@ -1,13 +1,15 @@
-"""Life 1.05, which is blocks of picture, and Life 1.06, which is a list of cells."""
+"""Life 1.05, which is small pictures with positions, and Life 1.06, which is a list of cells."""
 
 import re
 
 import numpy as np
 
-from fastlife._formats.pattern import (
+from fastlife._cells.blocks import Blocks
+from fastlife._cells.pattern import Pattern
+from fastlife._cells.protocol import Cells
+from fastlife._formats.fields import (
     MAX_CELLS,
     MAX_SPAN,
-    Pattern,
     fault,
     number,
     offsets,
@@ -15,10 +17,9 @@ from fastlife._formats.pattern import (
     too_large,
 )
 from fastlife._formats.text import size_fault
-from fastlife._messages import brief
-from fastlife._plane.blocks import Blocks
-from fastlife._plane.windows import Cells
-from fastlife._rule import LIFE
+from fastlife._rules.spec import LIFE
+from fastlife._shared.messages import brief
+from fastlife._shared.types import NOWHERE
 
 _CELL = re.compile(r"([+-]?[0-9]+)\s+([+-]?[0-9]+)")
 _NOT_A_CELL = re.compile(r"[^.*O]")
@@ -79,6 +80,6 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
 def compose(pattern: Pattern[Cells]) -> list[str]:
     if cause := size_fault(0, pattern.cells.population):
         raise too_large(cause)
-    top, left = (pattern.cells.bounds or (0, 0))[:2]
+    top, left = (pattern.cells.bounds or NOWHERE)[:2]
     rows, cols = (axis.tolist() for axis in offsets(pattern.cells))
     return ["#Life 1.06", *(f"{left + x} {top + y}" for y, x in zip(rows, cols, strict=True))]

@@ -5,13 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from fastlife._formats.pattern import Pattern, fault, number, rule_at, state_fault
-from fastlife._messages import brief
-from fastlife._plane.table import NodeTable
-from fastlife._plane.tree import Tree, new_store
-from fastlife._plane.windows import Cells
-from fastlife._rule import LIFE
-from fastlife._types import BLOCK_LEVEL, MAX_BITS
+from fastlife._cells.node_table import NodeTable
+from fastlife._cells.pattern import Pattern
+from fastlife._cells.protocol import Cells
+from fastlife._cells.tree import Tree, new_store
+from fastlife._formats.fields import fault, notes, number, rule_at, state_fault
+from fastlife._rules.spec import LIFE
+from fastlife._shared.messages import brief
+from fastlife._shared.types import BLOCK_LEVEL, MAX_BITS
 
 _CENTRE = (1, 0)  # the cell to the south-east of the root's middle
 _MAX_LEVEL = MAX_BITS + 2
@@ -75,7 +76,7 @@ class _Nodes:
         self.values.append(len(layer) // 4)
         layer += parts
 
-    def table(self) -> NodeTable:
+    def node_table(self) -> NodeTable:
         level = self.levels[-1] or BLOCK_LEVEL
         blocks = self.blocks if level >= BLOCK_LEVEL else [0, self.values[-1]]
         layers = self.layers[: max(0, level - BLOCK_LEVEL)]
@@ -110,28 +111,28 @@ def parse(lines: list[str]) -> Pattern[NodeTable]:
             nodes.add(level, quarters, index)
         else:
             raise fault(index, f"{brief(line)} is neither a leaf nor a level and four nodes")
-    return Pattern(nodes.table(), rule, generation, name, comments)
+    return Pattern(nodes.node_table(), rule, generation, name, comments)
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:
     lines = ["[M2] (fastlife)", f"#R {pattern.rule}"]
     if pattern.generation:
         lines.append(f"#G {pattern.generation}")
-    lines += pattern.notes("#N ", "#C ")
+    lines += notes(pattern, "#N ", "#C ")
     if not (bounds := pattern.cells.bounds):
         return lines
 
-    table, (row, col) = pattern.cells.tree().table(), _CENTRE
-    reach = max(row - bounds[0], col - bounds[1], bounds[2] - row, bounds[3] - col)
-    level = max(table.level, reach.bit_length() + 1)
-    table = table.reframed(row - (1 << level - 1), col - (1 << level - 1), level)
-    table = Tree.build(table, new_store(LIFE)).trimmed().table()
+    node_table, (row, col) = pattern.cells.tree().node_table(), _CENTRE
+    reach = max(row - bounds.top, col - bounds.left, bounds.bottom - row, bounds.right - col)
+    level = max(node_table.level, reach.bit_length() + 1)
+    node_table = node_table.reframed(row - (1 << level - 1), col - (1 << level - 1), level)
+    node_table = Tree.build(node_table, new_store(LIFE)).trimmed().node_table()
 
-    for block in table.blocks[1:].tolist():
+    for block in node_table.blocks[1:].tolist():
         rows = block.to_bytes(8, "little").rstrip(b"\0")
         lines.append("$".join(_ROWS[bits] for bits in rows) + "$")
-    first, count = 0, len(table.blocks) - 1  # the nodes before the layer below, and within it
-    for level, layer in enumerate(table.layers, BLOCK_LEVEL + 1):
+    first, count = 0, len(node_table.blocks) - 1  # the nodes before the layer below, and within it
+    for level, layer in enumerate(node_table.layers, BLOCK_LEVEL + 1):
         numbers = np.where(layer > 0, layer + first, 0)[1:].tolist()
         lines += (f"{level} {nw} {ne} {sw} {se}" for nw, ne, sw, se in numbers)
         first, count = first + count, len(numbers)

@@ -4,12 +4,15 @@ import re
 
 import numpy as np
 
-from fastlife._formats.pattern import MAX_CELLS, Pattern, fault, too_large
+from fastlife._cells.blocks import Blocks
+from fastlife._cells.pattern import Pattern
+from fastlife._cells.protocol import Cells
+from fastlife._cells.windows import draw
+from fastlife._formats.fields import MAX_CELLS, fault, notes, too_large
 from fastlife._formats.runs import Decoder
 from fastlife._formats.text import size_fault
-from fastlife._messages import brief
-from fastlife._plane.blocks import Blocks
-from fastlife._plane.windows import Cells, draw
+from fastlife._shared.messages import brief
+from fastlife._shared.types import NOWHERE
 
 _AS_RUNS = str.maketrans("O* ", "oob")
 _NOT_A_CELL = {  # by whether the file opens with `!`, and whether it has dots for dead cells
@@ -51,11 +54,11 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:
-    top, left, bottom, right = bounds = pattern.cells.bounds or (0, 0, 0, 0)
+    top, left, bottom, right = bounds = pattern.cells.bounds or NOWHERE
     if cause := size_fault((bottom - top) * (right - left + 1), bottom - top):
         raise too_large(cause)
     if pattern.cells.population > MAX_CELLS:
         raise too_large(f"it has over {MAX_CELLS:,} live cells")
     picture = np.frombuffer(b".O", np.uint8)[draw(pattern.cells, bounds)]
-    notes = list(pattern.notes("!Name: ", "! ")) or ["!Name:"]  # so that even no cells is a file
-    return notes + [row.tobytes().decode() for row in picture]
+    heading = list(notes(pattern, "!Name: ", "! ")) or ["!Name:"]  # so that even no cells is a file
+    return heading + [row.tobytes().decode() for row in picture]

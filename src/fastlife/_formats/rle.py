@@ -4,12 +4,15 @@ import re
 
 import numpy as np
 
-from fastlife._formats.pattern import Pattern, fault, number, offsets, rule_at, too_large
+from fastlife._cells.blocks import Blocks
+from fastlife._cells.pattern import Pattern
+from fastlife._cells.protocol import Cells
+from fastlife._formats.fields import fault, notes, number, offsets, rule_at, too_large
 from fastlife._formats.runs import Decoder, Tally
-from fastlife._messages import brief
-from fastlife._plane.blocks import Blocks
-from fastlife._plane.windows import Cells
-from fastlife._rule import LIFE, Grid
+from fastlife._rules.grids import Grid
+from fastlife._rules.spec import LIFE
+from fastlife._shared.messages import brief
+from fastlife._shared.types import NOWHERE
 
 HEADER_START = re.compile(r"x\s*=|x\s+[0-9]", re.IGNORECASE)
 _HEADER = re.compile(
@@ -105,18 +108,18 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
     file.read(lines)
     given = file.header_rule or file.comment_rule
     rule, has_history = rule_at(*given) if given else (LIFE, False)
-    top, left = file.corner(rule._grid)
-    blocks = Decoder(file.data, has_history).blocks(rule._grid)._replace(top=top, left=left)
+    top, left = file.corner(rule.grid)
+    blocks = Decoder(file.data, has_history).blocks(rule.grid)._replace(top=top, left=left)
     return Pattern(blocks, rule, file.generation, file.name, file.comments)
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:
-    top, left, bottom, right = pattern.cells.bounds or (0, 0, 0, 0)
+    top, left, bottom, right = pattern.cells.bounds or NOWHERE
     lines = []
-    if top or left or pattern.generation or pattern.rule._grid:
+    if top or left or pattern.generation or pattern.rule.grid:
         generation = f" Gen={pattern.generation}" if pattern.generation else ""
         lines.append(f"#CXRLE Pos={left},{top}{generation}")
-    lines += pattern.notes("#N ", "#C ")
+    lines += notes(pattern, "#N ", "#C ")
     lines.append(f"x = {right - left}, y = {bottom - top}, rule = {pattern.rule}")
     return lines + _LINE.findall(_encode(pattern.cells) + "!")
 

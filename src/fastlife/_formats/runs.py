@@ -6,11 +6,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from fastlife._formats.pattern import MAX_CELLS, MAX_SPAN, fault, state_fault
-from fastlife._messages import brief
-from fastlife._plane.blocks import Blocks
-from fastlife._rule import Grid
-from fastlife._types import Bytes, Ints
+from fastlife._cells.blocks import Blocks
+from fastlife._formats.fields import MAX_CELLS, MAX_SPAN, fault, state_fault
+from fastlife._rules.grids import Grid
+from fastlife._shared.messages import brief
+from fastlife._shared.types import Bytes, Ints
 
 _CHUNK = 1 << 16  # characters, whose arrays stay in cache
 _MAX_DIGITS = len(str(MAX_SPAN - 1))

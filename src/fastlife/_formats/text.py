@@ -5,7 +5,7 @@ import io
 import zlib
 from typing import IO, Any
 
-from fastlife._formats.pattern import fault
+from fastlife._formats.fields import fault
 
 MAX_BYTES = 1 << 28  # after decompression; about ten times the largest patterns in circulation
 MAX_LINES = 1 << 24

@@ -14,7 +14,7 @@ cdef extern from "kernels.h" nogil:
     ctypedef enum fl_family:
         FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL
 
-    ctypedef struct fl_rule:
+    ctypedef struct fl_circuit:
         fl_family family
         uint8_t by_total[16]
         uint8_t diagonals[2]
@@ -34,7 +34,7 @@ cdef extern from "kernels.h" nogil:
         ptrdiff_t vector_bytes
         void (*mark_rows)(
             uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
-            const uint8_t *below, fl_edge sides, const fl_rule *rule) noexcept nogil
+            const uint8_t *below, fl_edge sides, const fl_circuit *rule) noexcept nogil
         void (*shift_row)(uint8_t *row, ptrdiff_t cols) noexcept nogil
         void (*read_cells)(
             uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
@@ -48,7 +48,7 @@ cdef extern from "kernels.h" nogil:
         void (*step_sheet)(
             uint8_t *to, ptrdiff_t to_pitch, const uint8_t *source, ptrdiff_t pitch,
             ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
-            const fl_rule *rule) noexcept nogil
+            const fl_circuit *rule) noexcept nogil
         void (*move_lanes)(
             uint8_t *to, const uint8_t *source, ptrdiff_t width, int shift,
             uint8_t lanes) noexcept nogil
@@ -64,30 +64,16 @@ cdef extern from "kernels.h" nogil:
             const uint8_t *source, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
             int64_t *counts) noexcept nogil
         void (*step_tiles)(
-            fl_tile **tiles, ptrdiff_t count, int generations, const fl_rule *rule,
+            fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *rule,
             uint32_t *results, uint16_t *changes) noexcept nogil
         void (*step_leaves)(
-            const uint16_t **leaves, int generations, const fl_rule *rule,
+            const uint16_t **leaves, int generations, const fl_circuit *rule,
             uint16_t *centre) noexcept nogil
 
     int fl_usable_kernels(const fl_kernels **found)
     int fl_lowest_bit(uint32_t bits)
     int fl_count_bits(uint64_t bits)
     void FL_PREFETCH(const void *address)
-
-
-cdef struct Physics:
-    const fl_kernels *kernels
-    fl_rule rule
-    fl_edge row_edge  # beyond the first and last rows
-    fl_edge col_edge
-    # Where unlike walls meet, the corner is the columns' wall, unless the board is transposed.
-    bint rows_own_corners
-    uint8_t table[512]  # only for those corners
-
-
-cdef class Law:
-    cdef Physics seen[2][2]  # [transposed][mirrored]
 
 
 cdef inline Py_ssize_t divide_up(Py_ssize_t amount, Py_ssize_t unit) noexcept nogil:

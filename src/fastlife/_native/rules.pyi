@@ -1,6 +1,6 @@
-from fastlife._types import Edges
+from fastlife._shared.types import Edges
 
 def instruction_sets() -> list[str]: ...
 
-class Law:
+class CompiledRule:
     def __init__(self, instruction_set: str, table: bytes, edges: Edges) -> None: ...

@@ -1,8 +1,8 @@
 from cpython.pythread cimport PyThread_type_lock
 from libc.stdint cimport int64_t
 
-# `seat` is 0 on the calling thread, and tells each helper which scratch is its own.
-ctypedef void (*Task)(void *context, Py_ssize_t index, Py_ssize_t seat) noexcept nogil
+# `worker` is 0 on the calling thread, and tells each helper which scratch is its own.
+ctypedef void (*Task)(void *context, Py_ssize_t index, Py_ssize_t worker) noexcept nogil
 
 
 cdef class Watch:
@@ -11,7 +11,7 @@ cdef class Watch:
     cdef int64_t unwatched_work
     cdef double now
     cdef double next_look
-    cdef bint keep_going(self, Py_ssize_t seat, int64_t work) noexcept nogil
+    cdef bint keep_going(self, Py_ssize_t worker, int64_t work) noexcept nogil
     cdef void look_for_signals(self) noexcept nogil
     cdef int finish(self) except -1
 
@@ -19,7 +19,7 @@ cdef class Watch:
 cdef class Team(Watch):
     cdef Py_ssize_t size
     cdef list helpers
-    cdef void **seats
+    cdef void **by_worker
     cdef PyThread_type_lock counter_lock
     cdef bint sharing
     cdef Task task
@@ -27,5 +27,5 @@ cdef class Team(Watch):
     cdef Py_ssize_t next_index
     cdef Py_ssize_t task_count
     cdef void share(self, Task task, void *context, Py_ssize_t count,
-                    Py_ssize_t seat) noexcept nogil
-    cdef void work(self, Py_ssize_t seat) noexcept nogil
+                    Py_ssize_t worker) noexcept nogil
+    cdef void work(self, Py_ssize_t worker) noexcept nogil

@@ -31,8 +31,8 @@ cdef double SPIN_SECONDS = 50e-6
 cdef class Watch:
     """Runs signal handlers now and then, and keeps what they raise until the work has stopped."""
 
-    cdef bint keep_going(self, Py_ssize_t seat, int64_t work) noexcept nogil:
-        if seat == 0:
+    cdef bint keep_going(self, Py_ssize_t worker, int64_t work) noexcept nogil:
+        if worker == 0:
             self.unwatched_work += work
             if self.unwatched_work >= WORK_BETWEEN_CLOCK_READINGS:
                 self.unwatched_work = 0
@@ -62,7 +62,7 @@ cdef class Watch:
 cdef class Helper:
     cdef PyThread_type_lock start, done  # each is held until it is released as a signal
     cdef void *team
-    cdef Py_ssize_t seat
+    cdef Py_ssize_t worker
 
     def __dealloc__(self):
         if self.start:
@@ -88,7 +88,7 @@ cdef void serve(void *helper) noexcept nogil:
     while True:
         if not spin_for((<Helper>helper).start):
             PyThread_acquire_lock((<Helper>helper).start, WAIT_LOCK)
-        (<Team>(<Helper>helper).team).work((<Helper>helper).seat)
+        (<Team>(<Helper>helper).team).work((<Helper>helper).worker)
         PyThread_release_lock((<Helper>helper).done)
 
 
@@ -119,21 +119,21 @@ cdef class Team(Watch):
         self.helpers = []
         if workers == 1:
             return
-        self.seats = <void **>PyMem_Malloc(workers * sizeof(void *))
+        self.by_worker = <void **>PyMem_Malloc(workers * sizeof(void *))
         self.counter_lock = PyThread_allocate_lock()
-        if not self.seats or not self.counter_lock:
+        if not self.by_worker or not self.counter_lock:
             raise MemoryError("no memory for threads; pass workers=1")
         while self.size < workers:
             helper = borrow_helper()
             if helper is None:
                 break
             self.helpers.append(helper)
-            helper.team, helper.seat = <void *>self, self.size
-            self.seats[self.size] = <void *>helper
+            helper.team, helper.worker = <void *>self, self.size
+            self.by_worker[self.size] = <void *>helper
             self.size += 1
 
     def __dealloc__(self):
-        PyMem_Free(self.seats)
+        PyMem_Free(self.by_worker)
         if self.counter_lock:
             PyThread_free_lock(self.counter_lock)
 
@@ -145,27 +145,27 @@ cdef class Team(Watch):
         self.finish()
 
     cdef void share(self, Task task, void *context, Py_ssize_t count,
-                    Py_ssize_t seat) noexcept nogil:
+                    Py_ssize_t worker) noexcept nogil:
         """Run every one of `count` tasks. A task that shares again does all that work itself."""
-        cdef Py_ssize_t i, seats = min(self.size, count)
+        cdef Py_ssize_t i, workers = min(self.size, count)
         cdef PyThread_type_lock done
-        if self.sharing or seats <= 1:
+        if self.sharing or workers <= 1:
             for i in range(count):
-                task(context, i, seat)
+                task(context, i, worker)
             return
         self.task, self.context, self.next_index, self.task_count = task, context, 0, count
         self.sharing = True
-        for i in range(1, seats):
-            PyThread_release_lock((<Helper>self.seats[i]).start)
+        for i in range(1, workers):
+            PyThread_release_lock((<Helper>self.by_worker[i]).start)
         self.work(0)
-        for i in range(1, seats):
-            done = (<Helper>self.seats[i]).done
+        for i in range(1, workers):
+            done = (<Helper>self.by_worker[i]).done
             if not spin_for(done):
                 while not PyThread_acquire_lock_timed(done, <int>(SECONDS_BETWEEN_LOOKS * 5e5), 0):
                     self.look_for_signals()
         self.sharing = False
 
-    cdef void work(self, Py_ssize_t seat) noexcept nogil:
+    cdef void work(self, Py_ssize_t worker) noexcept nogil:
         cdef Py_ssize_t index
         while True:
             PyThread_acquire_lock(self.counter_lock, WAIT_LOCK)
@@ -174,4 +174,4 @@ cdef class Team(Watch):
             PyThread_release_lock(self.counter_lock)
             if index >= self.task_count:
                 return
-            self.task(self.context, index, seat)
+            self.task(self.context, index, worker)

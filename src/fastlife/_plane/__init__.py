@@ -1,1 +1,1 @@
-"""The cells behind a `Universe`, in each of their forms, and the choice between those."""
+"""Stepping the plane: the engines, behind one protocol, and the choice between them."""

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 
-from fastlife._cycle import Cycle
-from fastlife._plane.tree import Tree, new_store
-from fastlife._plane.unbounded import Plane
-from fastlife._plane.windows import Cells
-from fastlife._rule import LIFE, Rule
-
-_NOWHERE = (0, 0, 0, 0)
+from fastlife._arrays.cycle import Cycle
+from fastlife._cells.protocol import Cells
+from fastlife._cells.tree import Tree, new_store
+from fastlife._cells.windows import draw
+from fastlife._plane.bounded import find_grid_cycle
+from fastlife._plane.plane import Plane
+from fastlife._rules.spec import LIFE, RuleSpec
+from fastlife._shared.types import NOWHERE
 
 
 def _outline(cells: Cells) -> tuple[int, int, int]:
-    top, left, bottom, right = cells.bounds or _NOWHERE
+    top, left, bottom, right = cells.bounds or NOWHERE
     return bottom - top, right - left, cells.population
 
 
 def _shift(before: Cells, after: Cells) -> tuple[int, int]:
-    old, new = before.bounds or _NOWHERE, after.bounds or _NOWHERE
-    return new[0] - old[0], new[1] - old[1]
+    old, new = before.bounds or NOWHERE, after.bounds or NOWHERE
+    return new.top - old.top, new.left - old.left
 
 
 def same_shape(one: Cells, other: Cells) -> bool:
@@ -26,24 +27,26 @@ def same_shape(one: Cells, other: Cells) -> bool:
     if _outline(one) != _outline(other):
         return False
     (down, across), store = _shift(one, other), new_store(LIFE)
-    first, second = one.tree().table(), other.tree().table()
+    first, second = one.tree().node_table(), other.tree().node_table()
     level = max(first.level, second.level)
     first = first.reframed(first.top, first.left, level)
     second = second.reframed(first.top + down, first.left + across, level)
     return Tree.build(first, store).root == Tree.build(second, store).root
 
 
-def find_cycle(cells: Cells, rule: Rule, limit: int, max_memory: int) -> Cycle:
+def find_cycle(cells: Cells, rule: RuleSpec, limit: int, max_memory: int) -> Cycle:
     """Any cycle that counts holds generation `limit`, so look for that shape from the start.
 
     Leaps make that generation cheap, and no history is kept.
     """
+    if rule.grid:
+        return find_grid_cycle(draw(cells, rule.grid.extent), rule, limit)
 
     def copier(source: Cells) -> Callable[[int], Plane]:
-        table = source.tree().table()
+        nodes = source.tree().node_table()
 
         def copy_after(generations: int) -> Plane:
-            plane = Plane(Tree.build(table, new_store(rule)), rule)
+            plane = Plane(nodes, rule)
             plane.advance(generations, "auto", max_memory)
             return plane
 

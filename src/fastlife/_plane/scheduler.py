@@ -1,188 +1,165 @@
-"""The unbounded plane, which moves between tiles and HashLife by how fast each is going.
+"""The choice between a steady engine and one that learns, by how fast each is going.
 
-The cost of tiles is steady and easy to measure; that of HashLife is neither. So tiles set the pace,
-and HashLife runs on credit. It starts with a small share of the time that tiles would need, earns
-the time it saves, and gives way when the credit is gone. Time decides only which engine runs:
-results are the same.
+The steady engine sets the pace, and the learner runs on credit. It starts with a small share of the
+time that the other would need, earns the time it saves, and gives way when the credit is gone. Time
+decides only which engine runs: results are the same.
 """
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
-from time import perf_counter
 
-from fastlife import _backend
-from fastlife._plane import edits
-from fastlife._plane.field import MAX_SIDE, Field
-from fastlife._plane.tree import Tree
-from fastlife._rule import Rule
-from fastlife._types import Array, Bounds
+from fastlife._plane.engine import Engine, Forecast, SteadyEngine
 
-# First guesses, until tiles have been timed. Being wrong costs only a longer or shorter trial.
-_SECONDS_PER_TILE = 12e-9  # for each generation
-_CELLS_PER_TILE = 10
-_CONVERSION_SECONDS_PER_TILE = 1e-6
-_BYTES_PER_TILE = 400
-
-_TRIAL_SHARE = 0.015  # of the time that tiles need, which is all that lost trials may waste
+_TRIAL_SHARE = 0.015  # of the steady engine's time, which is all that lost trials may waste
 _SHORTEST_TRIAL = 5e-4  # seconds; less would go on Python's part of it
 _HEAD_START = 0.5  # seconds; after this a trial may take no longer than all that came before it
-_FIRST_STRIDE_SHARE = 0.125  # of the credit, in what tiles would take
+_FIRST_STRIDE_SHARE = 0.125  # of the credit, in what the steady engine would take
 _PATIENCE = 4  # each trial of the other engine waits until the time spent has grown this much
-_PROBE_SHARE = 0.03  # of HashLife's time, for finding out what tiles would really cost
-_PROBE_GENERATIONS = 16  # enough for settled tiles to fall asleep
+_PROBE_SHARE = 0.03  # of the learner's time, for finding out what the other would really cost
+_PROBE_GENERATIONS = 16  # enough for settled parts to fall asleep
 _SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
-_FEW = 5  # generations: a round of tiles at most, too little for HashLife to gain on
-_LONG_STRIDE = 0.2  # seconds; HashLife's strides only double from here, so progress can be seen
-_LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
+_FEW = 5  # generations: too few for the learner to gain on
+_LONG_STRIDE = 0.2  # seconds; the learner's strides only double from here, so progress can be seen
+_LONG_RUN = 1 << 60  # generations: more than the steady engine can ever do, and still a float
 
 
-class Plane:
-    def __init__(self, tree: Tree, rule: Rule) -> None:
-        self.cells: Tree | Field = tree
-        self.rule, self._has_tiles = rule, _backend.active.Tiles is not None
+class Scheduler:
+    """The cells are those of `current`. With no steady engine there is nothing to choose."""
+
+    def __init__(
+        self, learner: Engine, steady: SteadyEngine | None, clock: Callable[[], float]
+    ) -> None:
+        self.current = self._learner = learner
+        self._steady, self._clock = steady, clock
         self._spent = 0.0  # seconds of stepping
-        self._lost = 0.0  # those that went on trials that HashLife lost
+        self._lost = 0.0  # those that went on trials that the learner lost
         self._next_trial = 0.0  # a value of `_spent`
         self._last_allowance = 0.0  # a call that can afford far more need not wait for that
-        self._pace = 0.0  # the seconds that tiles took for a generation, or 0 if not yet timed
-        self._tiles_when_timed = 1.0
+        self._pace = 0.0  # the steady engine's seconds a generation, or 0 if not yet timed
+        self._forecast_when_timed = 1.0
         self._credit: float | None = None
         self._stride = 1
 
-    def fill(self, window: Bounds, alive: bool) -> None:
-        self.cells = edits.filled(self.cells.tree(), window, alive)
+    def switch_to(self, engine: Engine, max_memory: int) -> None:
+        if engine is not self.current:
+            engine.load(self.current.cells, max_memory)
+            self._adopt(engine)
 
-    def paste(self, window: Bounds, cells: Array) -> None:
-        self.cells = edits.pasted(self.cells.tree(), window, cells)
+    def _adopt(self, engine: Engine) -> None:
+        self.current = engine
+        if self._steady and engine is not self._steady:
+            self._steady.unload()
 
-    def advance(self, generations: int, engine: str, max_memory: int) -> None:
-        if engine == "hashlife" or not self._has_tiles:
-            self.cells = tree = self.cells.tree()
-            self.cells = tree.advanced(generations, max_memory) or tree
-            return
-        if generations < _FEW and isinstance(self.cells, Field):
+    def advance_on(self, engine: Engine, generations: int, max_memory: int) -> None:
+        self.switch_to(engine, max_memory)
+        goal = engine.cells.generation + generations
+        seconds = _SLICE if engine is self._steady else math.inf
+        while left := goal - engine.cells.generation:
+            engine.advance(left, seconds, max_memory)
+
+    def advance(self, generations: int, max_memory: int) -> None:
+        steady, goal = self._steady, self.current.cells.generation + generations
+        if not steady:
+            return self.advance_on(self._learner, generations, max_memory)
+        if generations < _FEW and self.current is steady:
             with suppress(MemoryError):  # the long way knows what to do about that
-                self.cells.advance(generations, math.inf, max_memory)
-                return
-        goal = self.cells.generation + generations
-        (self._by_either if engine == "auto" else self._by_tiles)(goal, max_memory)
-
-    def _by_tiles(self, goal: int, max_memory: int) -> None:
-        while left := goal - self.cells.generation:
-            if isinstance(self.cells, Tree):
-                if _tile_count(self.cells) * _BYTES_PER_TILE > max_memory:
-                    raise MemoryError(
-                        "the pattern is too large for tiles, but may suit engine='auto'"
-                    )
-                self.cells = Field(self.cells, self.rule, max_memory)
-            self.cells.advance(left, _SLICE, max_memory)
-
-    def _by_either(self, goal: int, max_memory: int) -> None:
-        tiles_fit = True
-        while left := goal - self.cells.generation:
-            began = perf_counter()
-            is_on_tiles = tiles_fit and self._stays_on_tiles(left)
-            if not is_on_tiles:
-                is_on_tiles = not self._try_hashlife(left, max_memory, tiles_fit)
-                if is_on_tiles:
-                    self._credit, self._lost = None, self._lost + perf_counter() - began
-                    self._next_trial = _PATIENCE * (self._spent + perf_counter() - began)
-            if is_on_tiles:
+                steady.advance(generations, math.inf, max_memory)
+        steady_fits = True
+        while left := goal - self.current.cells.generation:
+            began, forecast = self._clock(), Forecast(math.inf, math.inf)
+            if steady_fits:
+                forecast = steady.forecast(self.current.cells, max_memory)
+            stays = steady_fits and self.current is steady and not self._is_due(left, forecast)
+            if not stays and not self._try_learner(steady, left, forecast, max_memory):
+                self._credit, self._lost = None, self._lost + self._clock() - began
+                self._next_trial = _PATIENCE * (self._spent + self._clock() - began)
+                stays = True
+            if stays:
                 try:
-                    if isinstance(self.cells, Tree):
-                        self.cells = Field(self.cells, self.rule, max_memory)
+                    self.switch_to(steady, max_memory)
                     seconds = min(_SLICE, _SHORTEST_TRIAL + self._spent / 2)
-                    self._time_tiles(self.cells, left, seconds, max_memory)
+                    self._time(steady, left, seconds, max_memory)
                 except MemoryError:
-                    tiles_fit = False
-            self._spent += perf_counter() - began
+                    steady_fits = False
+            self._spent += self._clock() - began
 
-    def _time_tiles(self, field: Field, generations: int, seconds: float, max_memory: int) -> None:
-        began, before = perf_counter(), field.generation
-        field.advance(generations, seconds, max_memory)
-        self._pace = (perf_counter() - began + 1e-9) / min(field.generation - before, _LONG_RUN)
+    def _time(self, steady: Engine, generations: int, seconds: float, max_memory: int) -> None:
+        began, before = self._clock(), steady.cells.generation
+        steady.advance(generations, seconds, max_memory)
+        done = min(steady.cells.generation - before, _LONG_RUN)
+        self._pace = (self._clock() - began + 1e-9) / done
 
     def _allowance(self, left: int, pace: float) -> float:
         ahead = max(0.0, _TRIAL_SHARE * min(left, _LONG_RUN) * pace - self._lost)
         return min(_TRIAL_SHARE * self._spent + ahead, _HEAD_START + self._spent)
 
-    def _stays_on_tiles(self, left: int) -> bool:
-        """Return whether the cells are tiles, and it is not yet time for a trial."""
-        if not isinstance(self.cells, Field):
+    def _is_due(self, left: int, forecast: Forecast) -> bool:
+        """Return whether it is time to leave the steady engine for a trial."""
+        allowance = self._allowance(left, self._pace)
+        if not forecast.pace or allowance < _SHORTEST_TRIAL + 2 * forecast.loading:
             return False
-        tiles, allowance = self.cells.tiles, self._allowance(left, self._pace)
-        cost = _SHORTEST_TRIAL + 2 * int(tiles.count) * _CONVERSION_SECONDS_PER_TILE
-        is_due = self._spent >= self._next_trial or allowance > _PATIENCE**2 * self._last_allowance
-        return bool(tiles.is_asleep) or allowance < cost or not is_due
+        return self._spent >= self._next_trial or allowance > _PATIENCE**2 * self._last_allowance
 
-    def _try_hashlife(self, left: int, max_memory: int, tiles_fit: bool) -> bool:
-        """Go some way and return True, or go nowhere because tiles would do better."""
-        start = self.cells.tree()
-        tiles = _tile_count(start)
-        if start is not self.cells:
-            self._tiles_when_timed = tiles
-        pace = self._pace_of_tiles(start, tiles, max_memory) if tiles_fit else math.inf
-        if pace == math.inf:  # HashLife has no rival, but strides still let progress be seen
-            return self._stride_ahead(start, left, pace, _HEAD_START, max_memory)
-        # Staying as a tree also saves a conversion, for as long as that would have taken.
-        allowance = max(self._allowance(left, pace), tiles * _CONVERSION_SECONDS_PER_TILE)
+    def _try_learner(
+        self, steady: SteadyEngine, left: int, forecast: Forecast, max_memory: int
+    ) -> bool:
+        """Go some way and return True, or go nowhere because the steady engine would do better."""
+        if self.current is not self._learner:
+            self._learner.load(self.current.cells, max_memory)
+            if forecast.pace < math.inf:
+                forecast = steady.forecast(self._learner.cells, max_memory)
+                self._forecast_when_timed = forecast.pace
+        pace = self._steady_pace(steady, forecast, max_memory)
+        if pace == math.inf:  # the learner has no rival, but strides still let progress be seen
+            return self._stride_ahead(left, pace, _HEAD_START, max_memory)
+        # Staying with the learner also saves loading, for as long as that would have taken.
+        allowance = max(self._allowance(left, pace), forecast.loading)
         with suppress(MemoryError):
             is_worth_trying = allowance >= _SHORTEST_TRIAL and (self._credit or 0) >= 0
-            return is_worth_trying and self._stride_ahead(start, left, pace, allowance, max_memory)
+            return is_worth_trying and self._stride_ahead(left, pace, allowance, max_memory)
         return False
 
-    def _stride_ahead(
-        self, start: Tree, left: int, pace: float, allowance: float, max_memory: int
-    ) -> bool:
-        began, ahead, stride = perf_counter(), None, left
+    def _stride_ahead(self, left: int, pace: float, allowance: float, max_memory: int) -> bool:
+        learner, began, stride = self._learner, self._clock(), left
+        start = learner.cells.generation
         if self._credit is None:
             # One descent is the cheapest way for a regular pattern, and what it learns is kept.
             self._credit = self._last_allowance = allowance
             self._stride = _power_of_two(allowance * _FIRST_STRIDE_SHARE / pace)
-            ahead = start.advanced(left, max_memory, min(allowance, _HEAD_START) * 3 / 4)
-        if not ahead:
+            learner.advance(left, min(allowance, _HEAD_START) * 3 / 4, max_memory)
+        if learner.cells.generation == start:
             stride = min(self._stride, left)
-            seconds = self._credit + min(stride, _LONG_RUN) * pace - (perf_counter() - began)
-            ahead = start.advanced(stride, max_memory, seconds)
-        if not ahead:
+            seconds = self._credit + min(stride, _LONG_RUN) * pace - (self._clock() - began)
+            learner.advance(stride, seconds, max_memory)
+        if learner.cells.generation == start:
             return False
-        self.cells, took = ahead, perf_counter() - began + 1e-9
-        worth = min(stride, _LONG_RUN) * pace
+        self._adopt(learner)
+        took, worth = self._clock() - began + 1e-9, min(stride, _LONG_RUN) * pace
         self._credit = min(self._credit + worth - took, 2 * allowance)
         if stride < left:
             self._stride *= _power_of_two(max(2, min(worth, _LONG_STRIDE) / took))
         return True
 
-    def _pace_of_tiles(self, tree: Tree, tiles: float, max_memory: int) -> float:
-        """Return their seconds a generation, timing a copy now and then: most may be asleep."""
-        if tiles * _BYTES_PER_TILE > max_memory:
+    def _steady_pace(self, steady: SteadyEngine, forecast: Forecast, max_memory: int) -> float:
+        """Return its seconds a generation, timing it on a copy now and then."""
+        if forecast.pace == math.inf:
             return math.inf
-        cost = _SHORTEST_TRIAL + tiles * _CONVERSION_SECONDS_PER_TILE
-        if tree is self.cells and self._spent >= max(self._next_trial, cost / _PROBE_SHARE):
-            self._next_trial, self._tiles_when_timed = _PATIENCE * self._spent, tiles
+        due = max(self._next_trial, (_SHORTEST_TRIAL + forecast.loading) / _PROBE_SHARE)
+        if self.current is self._learner and self._spent >= due:
+            self._next_trial, self._forecast_when_timed = _PATIENCE * self._spent, forecast.pace
             try:
-                probe = Field(tree, self.rule, max_memory)
+                steady.load(self._learner.cells, max_memory)
                 for _ in range(2):
-                    self._time_tiles(probe, _PROBE_GENERATIONS, _SLICE, max_memory)
+                    self._time(steady, _PROBE_GENERATIONS, _SLICE, max_memory)
             except MemoryError:
                 return math.inf
+            finally:
+                steady.unload()
         if not self._pace:
-            return tiles * _SECONDS_PER_TILE
-        return self._pace * tiles / self._tiles_when_timed
-
-
-def _tile_count(tree: Tree) -> float:
-    """Guess how many tiles a tree would make: infinitely many if tiles cannot hold it."""
-    population = tree.population
-    if population < 100 * _CELLS_PER_TILE and 1 << tree.level <= MAX_SIDE:
-        return 4 + population / _CELLS_PER_TILE
-    top, left, bottom, right = tree.bounds or (0, 0, 0, 0)
-    if max(bottom - top, right - left, population) > MAX_SIDE:
-        return math.inf
-    return min(
-        4 + population / _CELLS_PER_TILE, ((bottom - top) / 24 + 2) * ((right - left) / 24 + 2)
-    )
+            return forecast.pace
+        return self._pace * forecast.pace / self._forecast_when_timed
 
 
 def _power_of_two(most: float) -> int:
-    return 1 << int(min(most, _LONG_RUN)).bit_length() - 1 if most >= 1 else 1
+    return 1 << (int(min(most, _LONG_RUN)).bit_length() - 1) if most >= 1 else 1

@@ -1,10 +1,10 @@
-"""HashLife in plain Python. `_backend.Store` describes it; small squares are stepped as arrays."""
+"""HashLife in plain Python. `_backend.NodeStore` describes it; small squares go as arrays."""
 
 import numpy as np
 
-from fastlife._python.bands import Law
-from fastlife._recursion import Recursion, unwind
-from fastlife._types import BLOCK_LEVEL, Bytes, Words
+from fastlife._python.strips import CompiledRule
+from fastlife._shared.recursion import Recursion, unwind
+from fastlife._shared.types import BLOCK_LEVEL, Bytes, Words
 
 _BASE_LEVEL = 6  # at 64x64 NumPy's work begins to outweigh its overhead
 _BYTES_PER_NODE = 400  # its tuple and numbers, and its share of the dictionaries
@@ -13,9 +13,9 @@ _EMPTY = (0, 0, 0, 0, 0)
 _MIDDLES = (0, 1, 4, 5)  # a 2x2 square within 4x4
 
 
-class Store:
-    def __init__(self, law: Law) -> None:
-        self._law = law
+class NodeStore:
+    def __init__(self, rule: CompiledRule) -> None:
+        self._rule = rule
         self._nodes: dict[int, tuple[int, ...]] = {0: _EMPTY}  # the level, then the quarters
         self._numbers: dict[tuple[int, ...], int] = {}
         self._futures: dict[tuple[int, int], int] = {}
@@ -102,7 +102,7 @@ class Store:
         cells, quarter = self._cells(level, node)[None], 1 << level - 2
         for _ in range(generations):
             before, cells = cells, np.empty_like(cells[:, 2:, 2:])
-            self._law.apply(before, cells)
+            self._rule.apply(before, cells)
         start = quarter - generations
         centre = cells[0, start : start + 2 * quarter, start : start + 2 * quarter]
         return self._node(level - 1, np.packbits(centre, axis=1, bitorder="little"))

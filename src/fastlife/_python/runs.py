@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._python.bands import Law, batches, step_batch
-from fastlife._types import Array, Bytes, Ints
+from fastlife._python.strips import CompiledRule, batches, step_batch
+from fastlife._shared.types import Array, Bytes, Ints
 
 _SHORTCUT_CELLS = 1 << 20  # beyond this the checks are under a fiftieth of the call
 
-laws: dict[Any, dict[Any, Any]] = {}
+known_rules: dict[Any, dict[Any, Any]] = {}
 
 
 def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> bool:
@@ -23,59 +23,63 @@ def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: An
         and board.dtype.kind in "biuf"
         and board.flags.c_contiguous
         and board.flags.writeable
-        and (law := laws.get(rule, {}).get(boundary))
+        and (compiled := known_rules.get(rule, {}).get(boundary))
     ):
         return False
-    step_batch(board[None], law, 1)
+    step_batch(board[None], compiled, 1)
     return True
 
 
-def _repeat(boards: Array, generations: int, law: Law, workers: int) -> None:
+def _repeat(boards: Array, generations: int, rule: CompiledRule, workers: int) -> None:
     for _ in range(generations):
-        step_batch(boards, law, workers)
+        step_batch(boards, rule, workers)
 
 
-def _advance_each(boards: Array, generations: Ints, law: Law, workers: int) -> None:
+def _advance_each(boards: Array, generations: Ints, rule: CompiledRule, workers: int) -> None:
     done = int(generations.min())
-    _repeat(boards, done, law, workers)
+    _repeat(boards, done, rule, workers)
     for stop in np.unique(generations[generations > done]).tolist():
         going = generations >= stop
         part = boards[going]
-        _repeat(part, stop - done, law, workers)
+        _repeat(part, stop - done, rule, workers)
         boards[going], done = part, stop
 
 
-def advance(source: Array, target: Array | None, generations: Ints, law: Law, workers: int) -> None:
+def advance(
+    source: Array, target: Array | None, generations: Ints, rule: CompiledRule, workers: int
+) -> None:
     for batch in batches(source):
         boards = source[batch] if target is None else target[batch]
         if target is not None or not generations[batch].all():
             np.not_equal(source[batch], 0, out=boards, casting="unsafe")
-        _advance_each(boards, generations[batch], law, workers)
+        _advance_each(boards, generations[batch], rule, workers)
 
 
-def record_history(frames: Bytes, every: int, law: Law, workers: int) -> None:
+def record_history(frames: Bytes, every: int, rule: CompiledRule, workers: int) -> None:
     for batch in batches(frames[0]):
         for frame in range(1, len(frames)):
             frames[frame, batch] = frames[frame - 1, batch]
-            _repeat(frames[frame, batch], every, law, workers)
+            _repeat(frames[frame, batch], every, rule, workers)
 
 
-def record_populations(boards: Array, counts: Ints, every: int, law: Law, workers: int) -> None:
+def record_populations(
+    boards: Array, counts: Ints, every: int, rule: CompiledRule, workers: int
+) -> None:
     for batch in batches(boards):
         part = boards[batch] != 0
         for frame in range(len(counts)):
-            _repeat(part, every if frame else 0, law, workers)
+            _repeat(part, every if frame else 0, rule, workers)
             counts[frame, batch] = np.count_nonzero(part, axis=(1, 2) if len(part) > 1 else None)
 
 
-def find_cycles(boards: Array, limit: int, law: Law, workers: int) -> tuple[Ints, Ints]:
+def find_cycles(boards: Array, limit: int, rule: CompiledRule, workers: int) -> tuple[Ints, Ints]:
     starts, periods = np.full((2, len(boards)), -1, np.int64)
     for batch in batches(boards):
         first = boards[batch] != 0
-        period = _find_periods(first, limit, law, workers)
+        period = _find_periods(first, limit, rule, workers)
         cyclic = period > 0
         if cyclic.any():
-            starts[batch][cyclic] = _find_starts(first[cyclic], period[cyclic], law, workers)
+            starts[batch][cyclic] = _find_starts(first[cyclic], period[cyclic], rule, workers)
         periods[batch] = period
     late = (starts < 0) | (periods > limit - starts)
     starts[late] = periods[late] = -1
@@ -86,14 +90,14 @@ def _equal(one: Array, other: Array) -> Array:
     return np.asarray((one == other).all(axis=(1, 2)))
 
 
-def _find_periods(first: Array, limit: int, law: Law, workers: int) -> Ints:
+def _find_periods(first: Array, limit: int, rule: CompiledRule, workers: int) -> Ints:
     """Use Brent's method, with the last snapshot at the limit, by when any cycle has begun."""
     periods, pending = np.zeros(len(first), np.int64), np.arange(len(first))
     now, taken = first.copy(), 0
     while True:
         snapshot, window = now.copy(), min(taken + 1, limit - taken)
         for period in range(1, (window or limit) + 1):
-            step_batch(now, law, workers)
+            step_batch(now, rule, workers)
             if (same := _equal(now, snapshot)).any():
                 periods[pending[same]] = period
                 pending, now, snapshot = pending[~same], now[~same], snapshot[~same]
@@ -104,14 +108,14 @@ def _find_periods(first: Array, limit: int, law: Law, workers: int) -> Ints:
         taken += window
 
 
-def _find_starts(behind: Array, periods: Ints, law: Law, workers: int) -> Ints:
+def _find_starts(behind: Array, periods: Ints, rule: CompiledRule, workers: int) -> Ints:
     """Step two copies, a period apart, until they meet."""
     starts, pending = np.zeros(len(behind), np.int64), np.arange(len(behind))
     ahead = behind.copy()
-    _advance_each(ahead, periods, law, workers)
+    _advance_each(ahead, periods, rule, workers)
     while (apart := ~_equal(ahead, behind)).any():
         pending, ahead, behind = pending[apart], ahead[apart], behind[apart]
         starts[pending] += 1
-        step_batch(ahead, law, workers)
-        step_batch(behind, law, workers)
+        step_batch(ahead, rule, workers)
+        step_batch(behind, rule, workers)
     return starts

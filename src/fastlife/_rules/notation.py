@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
-from fastlife import _tables
-from fastlife._tables import CELLS, CENTRE, NW, SE, E, N, S, W
+from fastlife._rules import tables
+from fastlife._rules.tables import CELLS, CENTRE, NW, SE, E, N, S, W
 
 # One neighbourhood for each letter, which also stands for its rotations and reflections.
 _EXAMPLES = {
@@ -23,7 +23,7 @@ _EXAMPLES = {
         )
     ),
 }
-_NEIGHBOURHOODS = {"": _tables.MOORE, "V": _tables.VON_NEUMANN, "H": _tables.HEXAGONAL}
+_NEIGHBOURHOODS = {"": tables.MOORE, "V": tables.VON_NEUMANN, "H": tables.HEXAGONAL}
 # The cells that number a MAP rule's bits, by its length. Hexagonal order is that of Golly's
 # QuickLife and HashLife.
 _MAP_CELLS = {86: CELLS, 22: (S, SE, W, CENTRE, E, NW, N), 6: (N, W, CENTRE, E, S)}
@@ -51,7 +51,7 @@ def parse_table(text: str) -> bytes:
         return _parse_map(text[3:])
     lower = text.lower() if text.isascii() else text
     if lower == "life":
-        return _tables.LIFE
+        return tables.LIFE
     suffix = lower[-1] if lower.endswith(("v", "h")) else ""
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, lower.removesuffix(suffix)):
@@ -81,7 +81,7 @@ def _parse_map(data: str) -> bytes:
     if len(data) not in _MAP_CELLS or "=" in data:
         raise ValueError(f"has {len(data)} characters after MAP; it needs 86, 22 or 6")
     bits = np.unpackbits(np.frombuffer(base64.b64decode(data + "=="), np.uint8))
-    return bytes(bits[_tables.renumber(_MAP_CELLS[len(data)])])
+    return bytes(bits[tables.renumber(_MAP_CELLS[len(data)])])
 
 
 def _parse_list(text: str, suffix: str) -> set[int]:
@@ -111,22 +111,22 @@ def _parse_list(text: str, suffix: str) -> set[int]:
 def _shapes(count: int) -> dict[str, set[int]]:
     """Return the arrangements under each letter. Those of 5 to 7 complement those of 3 to 1."""
     examples = _EXAMPLES.get(min(count, 8 - count), {})
-    flip = _tables.MOORE if count > 4 else 0
+    flip = tables.MOORE if count > 4 else 0
     return {letter: set(_symmetries(example ^ flip)) for letter, example in examples.items()}
 
 
 def _symmetries(number: int) -> Iterator[int]:
-    for reflection in (_tables.MIRRORED, _tables.TRANSPOSED) * 4:
+    for reflection in (tables.MIRRORED, tables.TRANSPOSED) * 4:
         number = int(reflection[number])
         yield number
 
 
 def spell_table(table: bytes) -> str:
     for suffix, neighbours in _NEIGHBOURHOODS.items():
-        if counts := _tables.as_counts(table, neighbours):
+        if counts := tables.as_counts(table, neighbours):
             birth, survival = ("".join(map(str, sorted(digits))) for digits in counts)
             return f"B{birth}/S{survival}{suffix}"
-    if _tables.is_isotropic(table):
+    if tables.is_isotropic(table):
         return f"B{_spell_list(table, 0)}/S{_spell_list(table, CENTRE)}"
     packed = np.packbits(np.frombuffer(table, np.uint8)).tobytes()
     return "MAP" + base64.b64encode(packed).decode().rstrip("=")
@@ -140,4 +140,4 @@ def _spell_list(table: bytes, centre: int) -> str:
         absent = "".join(letter for letter in shapes if letter not in present)
         if present:
             text += f"{count}{min(present, '-' + absent, key=len) if absent else ''}"
-    return text + "8" * table[_tables.MOORE + centre]
+    return text + "8" * table[tables.MOORE + centre]

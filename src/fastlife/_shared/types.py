@@ -1,6 +1,7 @@
 """Type names and constants that several modules share."""
 
-from typing import Any, TypeAlias
+from enum import IntEnum
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +11,37 @@ Bytes: TypeAlias = NDArray[np.uint8]
 Ints: TypeAlias = NDArray[np.int64]
 Words: TypeAlias = NDArray[np.uint64]
 Integer: TypeAlias = int | np.integer[Any]
-Bounds: TypeAlias = tuple[int, int, int, int]  # top, left, bottom, right; half-open
-Edges: TypeAlias = tuple[int, int]  # beyond the rows and beyond the columns
 
-# The same as fl_edge in the kernels. A wall's value is the state of its cells.
-DEAD, ALIVE, WRAP = range(3)
+
+class Bounds(NamedTuple):
+    """A half-open rectangle of cells. Callers are given a plain tuple."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+
+NOWHERE = Bounds(0, 0, 0, 0)
+
+
+class Edge(IntEnum):
+    """What lies beyond a side of a board. A wall's value is the state of its cells."""
+
+    DEAD = 0
+    ALIVE = 1
+    WRAP = 2
+
+
+Edges: TypeAlias = tuple[Edge, Edge]  # beyond the rows and beyond the columns
 
 BLOCK_LEVEL = 3  # a quadtree ends in blocks of 8x8 cells, each the bits of one word
 # Positions and generations stay below 2^4000, so a tree is at most a few levels deeper. That

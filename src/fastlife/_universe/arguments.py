@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._boards import readable
-from fastlife._messages import brief
-from fastlife._options import integer
-from fastlife._plane.blocks import Blocks
-from fastlife._types import MAX_BITS, Array, Bounds
+from fastlife._arrays.boards import readable
+from fastlife._cells.blocks import Blocks
+from fastlife._shared.integers import integer
+from fastlife._shared.messages import brief
+from fastlife._shared.types import MAX_BITS, Array, Bounds
 
 LIMIT = (1 << MAX_BITS) - 1
 _HOW_TO_INDEX = "index a Universe as u[row, col] or u[top:bottom, left:right]"
@@ -32,7 +32,7 @@ def window_of(bounds: Any) -> Bounds:
     top, left, bottom, right = positions(bounds, "bounds", ("top", "left", "bottom", "right"))
     if bottom < top or right < left:
         raise ValueError(f"bounds must be (top, left, bottom, right) in order, not {brief(bounds)}")
-    return top, left, bottom, right
+    return Bounds(top, left, bottom, right)
 
 
 def blocks_at(coords: Any) -> Blocks:
@@ -83,7 +83,7 @@ def window_at(key: tuple[Any, Any], whole: Bounds) -> tuple[Bounds, tuple[int, .
         spans.append((start, stop))
         shape.append(stop - start)
     (top, bottom), (left, right) = spans
-    return (top, left, bottom, right), tuple(shape)
+    return Bounds(top, left, bottom, right), tuple(shape)
 
 
 def assigned(value: Any, shape: tuple[int, ...]) -> Array:

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._formats.pattern import Pattern
-from fastlife._plane.table import NodeTable
-from fastlife._rule import Rule
+from fastlife._cells.node_table import NodeTable
+from fastlife._cells.pattern import Pattern
+from fastlife._rules.spec import parse_rule
 
 VERSION = 1
 
 
 def to_state(pattern: Pattern[NodeTable], max_memory: int | None) -> dict[str, Any]:
-    table = pattern.cells
+    node_table = pattern.cells
     return {
         "version": VERSION,
         "rule": str(pattern.rule),
@@ -23,10 +23,10 @@ def to_state(pattern: Pattern[NodeTable], max_memory: int | None) -> dict[str, A
         "name": pattern.name,
         "comments": list(pattern.comments),
         "max_memory": max_memory,
-        "top": table.top,
-        "left": table.left,
-        "blocks": table.blocks.astype("<u8").tobytes(),
-        "layers": [layer.astype("<u4").tobytes() for layer in table.layers],
+        "top": node_table.top,
+        "left": node_table.left,
+        "blocks": node_table.blocks.astype("<u8").tobytes(),
+        "layers": [layer.astype("<u4").tobytes() for layer in node_table.layers],
     }
 
 
@@ -40,6 +40,6 @@ def from_state(state: dict[str, Any]) -> tuple[Pattern[NodeTable], int | None]:
     layers = [
         np.frombuffer(data, "<u4").astype(np.int64).reshape(-1, 4) for data in state["layers"]
     ]
-    table = NodeTable(state["top"], state["left"], blocks, layers)
+    node_table = NodeTable(state["top"], state["left"], blocks, layers)
     details = state["generation"], state["name"], state["comments"]
-    return Pattern(table, Rule(state["rule"]), *details), state["max_memory"]
+    return Pattern(node_table, parse_rule(state["rule"]), *details), state["max_memory"]

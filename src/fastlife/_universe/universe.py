@@ -1,36 +1,38 @@
 """The unbounded plane as users see it."""
 
-import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any, NoReturn, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
 from fastlife import _formats
-from fastlife._boards import one_board
-from fastlife._cycle import Cycle
-from fastlife._files import FilePath
-from fastlife._formats.pattern import Pattern
-from fastlife._machine import total_memory
-from fastlife._messages import brief
-from fastlife._options import integer
-from fastlife._plane import arguments, pickles, repeats, windows
-from fastlife._plane.blocks import Blocks
-from fastlife._plane.bounded import BoundedPlane
-from fastlife._plane.table import NodeTable
-from fastlife._plane.tree import Tree, new_store
-from fastlife._plane.unbounded import Plane
-from fastlife._rule import Rule
-from fastlife._types import MAX_BITS, Bounds, Bytes, Integer, Ints
+from fastlife._arrays.boards import one_board
+from fastlife._arrays.cycle import Cycle
+from fastlife._cells import images, windows
+from fastlife._cells.blocks import Blocks
+from fastlife._cells.node_table import NodeTable
+from fastlife._cells.pattern import Pattern
+from fastlife._cells.protocol import Cells
+from fastlife._plane import repeats
+from fastlife._plane.plane import ENGINE_NAMES, Plane
+from fastlife._rules.rule import Rule, spec_of
+from fastlife._rules.spec import RuleSpec
+from fastlife._shared.files import FilePath
+from fastlife._shared.integers import integer
+from fastlife._shared.machine import total_memory
+from fastlife._shared.messages import brief
+from fastlife._shared.public import public
+from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes, Integer, Ints
+from fastlife._universe import arguments, pickles
 
-_ENGINES = ("auto", "tiles", "hashlife")
 _MEMORY_SHARE = 4  # a quarter leaves room for the caller, and for the other engine during a switch
 _NOTEBOOK_SIZE = 512  # pixels
-_NO_CELLS = (0, 0, 0, 0)
 Form = TypeVar("Form")
 
 
+@public
 class Universe:
     """Life on the unbounded plane, or on the torus or rectangle that its rule names.
 
@@ -55,8 +57,7 @@ class Universe:
     (1000000000000, 1000000000000, 1000000000003, 1000000000003)
     """
 
-    __module__ = "fastlife"  # pickles name it, and only the public name is promised to last
-    _plane: Plane | BoundedPlane
+    _plane: Plane
     _name: str | None
     _comments: list[str]
     _max_memory: int | None
@@ -68,13 +69,13 @@ class Universe:
         origin: tuple[Integer, Integer] | None = None,
         rule: str | Rule = "B3/S23",
     ) -> None:
-        rule = Rule(rule)
-        corner = rule._grid.extent[:2] if rule._grid else (0, 0)
+        spec = spec_of(rule)
+        corner = spec.grid.extent[:2] if spec.grid else (0, 0)
         top, left = arguments.positions(
             corner if origin is None else origin, "origin", ("row", "col")
         )
         array = one_board([] if board is None else board)
-        self._open(Pattern(Blocks.from_array(array, top, left), rule))
+        self._open(Pattern(Blocks.from_array(array, top, left), spec))
 
     @classmethod
     def from_coords(cls, coords: ArrayLike | Iterable[Any], *, rule: str | Rule = "B3/S23") -> Self:
@@ -85,7 +86,7 @@ class Universe:
         >>> Universe.from_coords([(0, 0), (-5, 10**9)]).bounds
         (-5, 0, 1, 1000000001)
         """
-        return cls._of(Pattern(arguments.blocks_at(coords), Rule(rule)))
+        return cls._of(Pattern(arguments.blocks_at(coords), spec_of(rule)))
 
     @classmethod
     def _of(cls, pattern: Pattern[Blocks | NodeTable], max_memory: int | None = None) -> Self:
@@ -97,14 +98,14 @@ class Universe:
         self._lock, self._is_changing = threading.RLock(), False
         self._name, self._comments = pattern.name, list(pattern.comments)
         self._max_memory, self._default_memory = max_memory, total_memory() // _MEMORY_SHARE
-        self._plane = _plane_of(pattern.cells, pattern.rule, pattern.generation)
+        self._plane = Plane(pattern.cells, pattern.rule, pattern.generation)
 
     def _pattern(self, cells: Form) -> Pattern[Form]:
-        return Pattern(cells, self.rule, self.generation, self._name, _texts(self._comments))
+        return Pattern(cells, self._plane.rule, self.generation, self._name, _texts(self._comments))
 
     def _snapshot(self) -> Pattern[NodeTable]:
         with self._lock:
-            return self._pattern(self._plane.cells.tree().table())
+            return self._pattern(self._plane.cells.tree().node_table())
 
     def _change(self, change: Callable[[], None]) -> None:
         """Other threads wait their turn. A signal handler cannot, and may only read."""
@@ -134,7 +135,7 @@ class Universe:
             `generation`.
         """
         count = integer(generations, "generations")
-        if engine not in _ENGINES:
+        if engine not in ENGINE_NAMES:
             raise ValueError(f"engine must be 'auto', 'tiles' or 'hashlife', not {brief(engine)}")
         if count > arguments.LIMIT - self._plane.cells.generation:
             raise ValueError(f"generations would take the universe past the limit of 2^{MAX_BITS}")
@@ -159,23 +160,24 @@ class Universe:
             return self._plane.cells.population
 
     @property
-    def bounds(self) -> Bounds | None:
+    def bounds(self) -> tuple[int, int, int, int] | None:
         """The half-open (top, left, bottom, right) of the live cells, or None if there are none."""
         with self._lock:
-            return self._plane.cells.bounds
+            bounds = self._plane.cells.bounds
+        return bounds and (bounds.top, bounds.left, bounds.bottom, bounds.right)
 
     @property
     def rule(self) -> Rule:
         """The rule, which can be set to a string or a `Rule`."""
-        return self._plane.rule
+        return Rule(self._plane.rule.text)
 
     @rule.setter
     def rule(self, rule: str | Rule) -> None:
-        self._change(lambda: self._rebuild(Rule(rule)))
+        self._change(lambda: self._rebuild(spec_of(rule)))
 
-    def _rebuild(self, rule: Rule) -> None:
+    def _rebuild(self, rule: RuleSpec) -> None:
         cells = self._plane.cells
-        self._plane = _plane_of(cells.tree().table(), rule, cells.generation)
+        self._plane = Plane(cells.tree().node_table(), rule, cells.generation)
 
     @property
     def name(self) -> str | None:
@@ -206,20 +208,22 @@ class Universe:
     def max_memory(self, size: Integer) -> None:
         limit = min(integer(size, "max_memory", least=1), 1 << 62)
         if limit < self.max_memory:  # give back what the engine has taken already
-            self._change(lambda: self._rebuild(self.rule))
+            self._change(lambda: self._rebuild(self._plane.rule))
         self._max_memory = limit
 
     def _window(self, key: Any) -> tuple[Bounds, tuple[int, ...]]:
-        grid = self.rule._grid
-        whole = (grid.extent if grid else self.bounds) if arguments.is_open(key) else None
-        return arguments.window_at(key, whole or _NO_CELLS)
+        grid = self._plane.rule.grid
+        whole = (
+            (grid.extent if grid else self._plane.cells.bounds) if arguments.is_open(key) else None
+        )
+        return arguments.window_at(key, whole or NOWHERE)
 
     def __getitem__(self, key: tuple[Integer | slice, Integer | slice]) -> Any:
         is_cell = arguments.is_cell(key)
         with self._lock:
             window, shape = self._window(key)
             if is_cell:
-                return self._plane.cells.cell(*window[:2])
+                return self._plane.cells.cell(window.top, window.left)
             return windows.draw(self._plane.cells, window).reshape(shape)
 
     def __setitem__(self, key: tuple[Integer | slice, Integer | slice], value: ArrayLike) -> None:
@@ -231,11 +235,15 @@ class Universe:
                 return
             if cells.ndim:
                 size = windows.shape_of(window)
-                self._change(lambda: self._plane.paste(window, cells.reshape(size)))
+                self._change(
+                    lambda: self._plane.paste(window, cells.reshape(size), self.max_memory)
+                )
             else:
-                self._change(lambda: self._plane.fill(window, bool(cells)))
+                self._change(lambda: self._plane.fill(window, bool(cells), self.max_memory))
 
-    def to_array(self, *, bounds: Bounds | None = None, block: Integer = 1) -> Bytes:
+    def to_array(
+        self, *, bounds: tuple[int, int, int, int] | None = None, block: Integer = 1
+    ) -> Bytes:
         """Return a window as uint8, of 2^32 elements at most.
 
         Parameters
@@ -252,8 +260,9 @@ class Universe:
         """
         side = integer(block, "block", least=1)
         with self._lock:
-            window = self.bounds or _NO_CELLS if bounds is None else arguments.window_of(bounds)
-            return windows.draw(self._plane.cells, window, side)
+            cells = self._plane.cells
+            window = (cells.bounds or NOWHERE) if bounds is None else arguments.window_of(bounds)
+            return windows.draw(cells, window, side)
 
     def coords(self) -> Ints:
         """Return the (row, col) of each live cell, in row-major order, if there are 10^8 at most.
@@ -276,9 +285,7 @@ class Universe:
         """
         limit = integer(max_generations, "max_generations", most=arguments.LIMIT)
         with self._lock:
-            if isinstance(self._plane, BoundedPlane):
-                return self._plane.find_cycle(limit)
-            return repeats.find_cycle(self._plane.cells, self.rule, limit, self.max_memory)
+            return repeats.find_cycle(self._plane.cells, self._plane.rule, limit, self.max_memory)
 
     def to_text(self, *, format: str = "rle") -> str:
         """Return the text of a pattern file: "rle", "cells", "life106" or "mc".
@@ -319,7 +326,7 @@ class Universe:
             return NotImplemented
         first, second = sorted((self, other), key=id)  # one order, so threads cannot deadlock
         with first._lock, second._lock:
-            alike = self.rule == other.rule and self.bounds == other.bounds
+            alike = self._plane.rule == other._plane.rule and self.bounds == other.bounds
             return alike and repeats.same_shape(self._plane.cells, other._plane.cells)
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
@@ -333,10 +340,9 @@ class Universe:
 
     def _repr_png_(self) -> bytes | None:
         """Jupyter shows this, or without Pillow the repr."""
-        from fastlife._pictures import as_png  # which is built on this class
-
         try:
-            return as_png(self, max_size=_NOTEBOOK_SIZE)
+            with held(self) as pattern:
+                return images.as_png(images.image_of_pattern(pattern, None, _NOTEBOOK_SIZE))
         except ImportError:
             return None
 
@@ -350,48 +356,19 @@ class Universe:
             )
 
 
-def _plane_of(cells: Blocks | NodeTable, rule: Rule, generation: int) -> Plane | BoundedPlane:
-    rule._require_no_b0()
-    tree = Tree.build(cells, new_store(rule), generation)
-    return BoundedPlane(tree, rule, rule._grid) if rule._grid else Plane(tree, rule)
-
-
 def _texts(comments: Any) -> list[str]:
     if not isinstance(comments, list | tuple) or not all(isinstance(c, str) for c in comments):
         raise TypeError(f"comments must be a list of strings, not {brief(comments)}")
     return list(comments)
 
 
-def parse(text: str | bytes) -> Universe:
-    """Make a universe from the text of an RLE, plaintext, Life 1.05 or 1.06, or macrocell file.
-
-    Raises
-    ------
-    ValueError
-        Naming the line and the cause, if any part of the text cannot be read.
-
-    Examples
-    --------
-    >>> parse("x = 3, y = 3, rule = B36/S23\\nbo$2bo$3o!")
-    <Universe rule=B36/S23 generation=0 population=5 bounds=(0, 0, 3, 3)>
-    """
-    if not isinstance(text, str | bytes):
-        raise TypeError(f"text must be a string, not {brief(text)}; for a file, use read()")
-    return Universe._of(_formats.parse(text))
+@contextmanager
+def held(universe: Universe) -> Iterator[Pattern[Cells]]:
+    """Lend the cells as they are, while no other thread can change them."""
+    with universe._lock:
+        yield universe._pattern(universe._plane.cells)
 
 
-def read(path_or_file: FilePath | IO[Any]) -> Universe:
-    """Read a pattern file, gzipped or not. Its content tells the format, as for `parse`.
-
-    Examples
-    --------
-    >>> import io
-    >>> read(io.StringIO("!Name: Blinker\\nOOO")).name
-    'Blinker'
-    """
-    try:
-        return parse(_formats.content_of(path_or_file))
-    except ValueError as error:
-        if isinstance(path_or_file, str | os.PathLike):
-            raise ValueError(f"{brief(os.fsdecode(path_or_file))}: {error}") from None
-        raise
+def stage_of(universe: Universe) -> Bounds:
+    with held(universe) as pattern:
+        return images.stage(pattern)

@@ -1,6 +1,7 @@
 from libc.stdint cimport uint8_t
 
-from fastlife._native.simd cimport Law, Physics, fl_format
+from fastlife._native.kernels cimport fl_format
+from fastlife._native.rules cimport CompiledRule, OrientedRule
 
 
 cdef struct Stack:
@@ -8,7 +9,7 @@ cdef struct Stack:
     Py_ssize_t count, rows, cols
     Py_ssize_t board_stride, row_stride, col_stride  # in bytes
     const fl_format *format
-    const Physics *physics
+    const OrientedRule *rule
 
 
 cdef class Boards:
@@ -16,14 +17,8 @@ cdef class Boards:
     cdef Stack stack
 
 
-cdef class Scratch:
-    cdef object memory
-    cdef uint8_t *start
-    cdef Py_ssize_t size
-
-
 cdef const fl_format *format_of(dtype) except NULL
-cdef void face_memory(Stack *source, Stack *target, Law law) noexcept
+cdef void face_memory(Stack *source, Stack *target, CompiledRule compiled) noexcept
 cdef void read_rows(const Stack *stack, const uint8_t *first, Py_ssize_t count, uint8_t *states,
                     Py_ssize_t pitch) noexcept nogil
 cdef void write_rows(const Stack *stack, uint8_t *first, Py_ssize_t count, const uint8_t *states,
@@ -41,7 +36,3 @@ cdef inline uint8_t *row_at(const Stack *stack, Py_ssize_t board, Py_ssize_t row
 
 cdef inline bint has_byte_rows(const Stack *stack) noexcept nogil:
     return stack.format.size == 1 and stack.col_stride == 1
-
-
-cdef inline uint8_t *slot(Scratch scratch, Py_ssize_t index) noexcept nogil:
-    return scratch.start + index * scratch.size

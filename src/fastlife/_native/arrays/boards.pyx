@@ -5,8 +5,6 @@ import numpy as np
 from libc.stdlib cimport llabs
 from libc.string cimport memset
 
-from fastlife._native.simd cimport FL_MAX_VECTOR, round_up
-
 # Cells converted at a time. Eight such runs sit on the stack and stay in L1.
 cdef enum:
     CHUNK = 1024
@@ -52,17 +50,7 @@ cdef class Boards:
         )
 
 
-cdef class Scratch:
-    """Slots of zeroed memory, each aligned for vectors. NumPy asks for huge pages where it can."""
-
-    def __cinit__(self, Py_ssize_t slots, Py_ssize_t size):
-        self.size = round_up(size, FL_MAX_VECTOR)
-        self.memory = np.zeros(slots * self.size + FL_MAX_VECTOR, np.uint8)
-        cdef uint8_t[::1] memory = self.memory
-        self.start = &memory[0] + -<size_t>&memory[0] % FL_MAX_VECTOR
-
-
-cdef void turn(Stack *stack, bint transposed, bint mirrored, Law law) noexcept:
+cdef void turn(Stack *stack, bint transposed, bint mirrored, CompiledRule compiled) noexcept:
     if transposed:
         stack.rows, stack.cols = stack.cols, stack.rows
         stack.row_stride, stack.col_stride = stack.col_stride, stack.row_stride
@@ -71,17 +59,17 @@ cdef void turn(Stack *stack, bint transposed, bint mirrored, Law law) noexcept:
         stack.col_stride = -stack.col_stride
     if stack.cols == 1:
         stack.col_stride = stack.format.size
-    stack.physics = &law.seen[transposed][mirrored]
+    stack.rule = &compiled.oriented[transposed][mirrored]
 
 
-cdef void face_memory(Stack *source, Stack *target, Law law) noexcept:
-    """Turn the boards, and the law with them, so that the source's rows run forwards in memory."""
+cdef void face_memory(Stack *source, Stack *target, CompiledRule compiled) noexcept:
+    """Turn the boards, and the rule with them, till the source's rows run forwards in memory."""
     cdef Py_ssize_t down = source.row_stride, across = source.col_stride
     cdef bint transposed = source.rows > 1 and (source.cols == 1 or 0 < llabs(down) < llabs(across))
     cdef bint mirrored = (down if transposed else across) < 0
-    turn(source, transposed, mirrored, law)
+    turn(source, transposed, mirrored, compiled)
     if target:
-        turn(target, transposed, mirrored, law)
+        turn(target, transposed, mirrored, compiled)
 
 
 cdef inline Py_ssize_t rows_per_run(const Stack *stack, Py_ssize_t count,
@@ -96,8 +84,8 @@ cdef void read_rows(const Stack *stack, const uint8_t *first, Py_ssize_t count, 
                     Py_ssize_t pitch) noexcept nogil:
     cdef Py_ssize_t row = 0, run = rows_per_run(stack, count, pitch)
     while row < count:
-        stack.physics.kernels.read_cells(states + row * pitch, first + row * stack.row_stride,
-                                         stack.col_stride, run * stack.cols, stack.format)
+        stack.rule.kernels.read_cells(states + row * pitch, first + row * stack.row_stride,
+                                      stack.col_stride, run * stack.cols, stack.format)
         row += run
 
 
@@ -105,8 +93,8 @@ cdef void write_rows(const Stack *stack, uint8_t *first, Py_ssize_t count, const
                      Py_ssize_t pitch) noexcept nogil:
     cdef Py_ssize_t row = 0, run = rows_per_run(stack, count, pitch)
     while row < count:
-        stack.physics.kernels.write_cells(states + row * pitch, first + row * stack.row_stride,
-                                          stack.col_stride, run * stack.cols, stack.format)
+        stack.rule.kernels.write_cells(states + row * pitch, first + row * stack.row_stride,
+                                       stack.col_stride, run * stack.cols, stack.format)
         row += run
 
 
@@ -120,10 +108,10 @@ cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index)
         done = 0
         while done < run * source.cols:
             size = min(<Py_ssize_t>CHUNK, run * source.cols - done)
-            source.physics.kernels.read_cells(
+            source.rule.kernels.read_cells(
                 states, row_at(source, index, row) + done * source.col_stride,
                 source.col_stride, size, source.format)
-            source.physics.kernels.write_cells(
+            source.rule.kernels.write_cells(
                 states, row_at(target, index, row) + done * target.col_stride,
                 target.col_stride, size, target.format)
             done += size
@@ -151,16 +139,16 @@ cdef void transfer(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8
                 if direct:
                     lanes[k] = cells[k]
                 elif packing:
-                    stack.physics.kernels.read_cells(staged[k], cells[k], stack.col_stride, size,
-                                                     stack.format)
+                    stack.rule.kernels.read_cells(staged[k], cells[k], stack.col_stride, size,
+                                                  stack.format)
             if packing:
-                stack.physics.kernels.pack(packed, lanes, size)
+                stack.rule.kernels.pack(packed, lanes, size)
             else:
-                stack.physics.kernels.unpack(packed, lanes, size)
+                stack.rule.kernels.unpack(packed, lanes, size)
                 for k in range(8):
                     if firsts[k] and not direct:
-                        stack.physics.kernels.write_cells(staged[k], cells[k], stack.col_stride,
-                                                          size, stack.format)
+                        stack.rule.kernels.write_cells(staged[k], cells[k], stack.col_stride,
+                                                       size, stack.format)
             packed += size
             done += size
         row += run

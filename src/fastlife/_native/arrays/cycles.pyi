@@ -1,4 +1,6 @@
-from fastlife._native.simd import Law
-from fastlife._types import Array, Ints
+from fastlife._native.rules import CompiledRule
+from fastlife._shared.types import Array, Ints
 
-def find_cycles(boards: Array, limit: int, law: Law, workers: int) -> tuple[Ints, Ints]: ...
+def find_cycles(
+    boards: Array, limit: int, rule: CompiledRule, workers: int
+) -> tuple[Ints, Ints]: ...

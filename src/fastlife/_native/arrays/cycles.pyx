@@ -11,10 +11,11 @@ import numpy as np
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from fastlife._native.boards cimport Boards, face_memory
-from fastlife._native.packed cimport Group, Run
-from fastlife._native.sheet cimport MAX_LANES, Pair, add_board
-from fastlife._native.simd cimport FL_MAX_VECTOR, Law
+from fastlife._native.arrays.boards cimport Boards, face_memory
+from fastlife._native.arrays.packed cimport Group, Run
+from fastlife._native.arrays.sheet cimport MAX_LANES, Pair, add_board
+from fastlife._native.kernels cimport FL_MAX_VECTOR
+from fastlife._native.rules cimport CompiledRule
 from fastlife._native.team cimport Team
 
 cdef enum:
@@ -83,7 +84,7 @@ cdef class CycleSearch(Run):
             window = min(max(<int64_t>FIRST_WINDOW, taken // WINDOW_SHARE), self.limit - taken)
             period = 0
             while (search.pending_count and period < (window or self.limit) and
-                   self.sheet.advance(&search.pair, 1, group.seat)):
+                   self.sheet.advance(&search.pair, 1, group.worker)):
                 period += 1
                 for i in range(self.match(search, search.pair.now, search.snapshot)):
                     board = search.matched[i]
@@ -110,25 +111,25 @@ cdef class CycleSearch(Run):
                 search.pending_count += 1
         memcpy(search.pair.now, search.base, self.sheet.shape.size)
         self.sheet.advance_each(&search.pair, search.snapshot, search.period, group.count,
-                                group.seat)
+                                group.worker)
         cdef Pair ahead = Pair(search.snapshot, search.pair.now)
         cdef Pair behind = Pair(search.base, search.pair.spare)
         while True:
             for i in range(self.match(search, ahead.now, behind.now)):
                 search.start[search.matched[i]] += elapsed
-            if not (search.pending_count and self.sheet.advance(&ahead, 1, group.seat) and
-                    self.sheet.advance(&behind, 1, group.seat)):
+            if not (search.pending_count and self.sheet.advance(&ahead, 1, group.worker) and
+                    self.sheet.advance(&behind, 1, group.worker)):
                 return
             elapsed += 1
 
 
-def find_cycles(boards, int64_t limit, Law law, Py_ssize_t workers):
+def find_cycles(boards, int64_t limit, CompiledRule compiled, Py_ssize_t workers):
     """Return each board's start and period, or -1 for both."""
     cdef CycleSearch run = CycleSearch()
     cdef Boards source = Boards(boards)
     starts, periods = np.full((2, len(boards)), -1, np.int64)
     run.limit, run.starts, run.periods = limit, starts, periods
-    face_memory(&source.stack, NULL, law)
+    face_memory(&source.stack, NULL, compiled)
     with Team(workers) as team:
         run.start(source, team, 4, 1)
     return starts, periods

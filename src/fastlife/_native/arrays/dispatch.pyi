@@ -1,11 +1,11 @@
 from typing import Any
 
-from fastlife._native.simd import Law
-from fastlife._types import Array, Ints
+from fastlife._native.rules import CompiledRule
+from fastlife._shared.types import Array, Ints
 
-laws: dict[Any, dict[Any, Law]]
+known_rules: dict[Any, dict[Any, CompiledRule]]
 
 def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> bool: ...
 def advance(
-    source: Array, target: Array | None, generations: Ints, law: Law, workers: int
+    source: Array, target: Array | None, generations: Ints, rule: CompiledRule, workers: int
 ) -> None: ...

@@ -7,37 +7,44 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.stdint cimport int64_t, uint8_t
 from libc.stdlib cimport llabs
 
-from fastlife._native cimport packed, twopass
-from fastlife._native.boards cimport Boards, Stack, face_memory, format_of
-from fastlife._native.sheet cimport Shape, shape_for
-from fastlife._native.simd cimport Law, fl_format
+from fastlife._native.arrays cimport packed, sweeps, twopass
+from fastlife._native.arrays.boards cimport Boards, Stack, face_memory, format_of
+from fastlife._native.arrays.sheet cimport Shape, shape_for
+from fastlife._native.kernels cimport fl_format
+from fastlife._native.rules cimport CompiledRule
 from fastlife._native.team cimport Team
 
+from fastlife._shared.workers import WORK_PER_THREAD
+
 cdef enum:
-    # In cell updates, about 5 us. Below this a memoryview and releasing the GIL would be a tenth of
-    # the call, and packing would not repay its setting up.
+    # In cell updates, about 5 us. Below this releasing the GIL would be much of the call, and
+    # packing would not repay its setting up.
     BRIEF_WORK = 1 << 17
-    # The Python API starts no threads below this, so up to here it has nothing to decide.
-    SINGLE_THREAD_WORK = 1 << 22
+    # Up to here a cell at a time is as fast as a sweep, whose vectors would be nearly empty.
+    PLAIN_CELLS = 9
     # A row costs about as much as this many more cells, whatever its length.
     ROW_COST = 64
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
 
+# The API starts no threads below this, so up to here it has nothing to decide.
+cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD
+
 cnp.import_array()
+cdef uint8_t[:, :] any_view = np.zeros((1, 1), np.uint8)
 cdef object ndarray = np.ndarray
 cdef const fl_format *byte_format = format_of(np.dtype(np.uint8))
 
-# The API files compiled laws here by the caller's own rule, and then boundary.
-cdef dict known_laws = {}
-laws = known_laws
+# The API files compiled rules here by the caller's own rule, and then boundary.
+cdef dict rules_by_spelling = {}
+known_rules = rules_by_spelling
 
 
 def try_step(board, generations, rule, boundary, workers):
     """Step a plain board or stack, or return False if there is anything to check or decide."""
     cdef int overflow
     if (type(board) is not ndarray or type(generations) is not int or
-            not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):
+        not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):
         return False
     cdef cnp.ndarray array = <cnp.ndarray>board
     cdef int64_t count = PyLong_AsLongLongAndOverflow(generations, &overflow)
@@ -48,7 +55,7 @@ def try_step(board, generations, rule, boundary, workers):
             not cnp.PyArray_ISCOMPLEX(array)):
         return False
     try:
-        law = known_laws[rule][boundary]
+        compiled = rules_by_spelling[rule][boundary]
     except (KeyError, TypeError):
         return False
 
@@ -63,19 +70,35 @@ def try_step(board, generations, rule, boundary, workers):
         stack.count, stack.board_stride = cnp.PyArray_DIM(array, 0), cnp.PyArray_STRIDE(array, 0)
     if not 0 < stack.count * stack.rows * stack.cols < SINGLE_THREAD_WORK // count:
         return False
-    face_memory(&stack, NULL, <Law>law)
+    cdef Stack as_indexed = stack
+    face_memory(&stack, NULL, <CompiledRule>compiled)
     if (stack.col_stride < stack.format.size or
-            stack.rows > 1 and llabs(stack.row_stride) < stack.cols * stack.col_stride):
+        stack.rows > 1 and llabs(stack.row_stride) < stack.cols * stack.col_stride):
         return False  # cells may overlap
-    if stack.count * stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK:
-        twopass.step_briefly(&stack, count)
+    if is_bytes and stack.count * stack.rows * stack.cols * count <= PLAIN_CELLS:
+        step_plainly(&as_indexed, count, <CompiledRule>compiled)
+    elif stack.count * stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK:
+        sweeps.step_briefly(&stack, count)
     elif axes == 3:
-        advance(board, None, np.full(stack.count, count, np.int64), law, 1)
+        advance(board, None, np.full(stack.count, count, np.int64), compiled, 1)
     elif count == 1 and is_bytes:
-        twopass.step_board(board, <Law>law)
+        with nogil:
+            sweeps.step_briefly(&stack, 1)
     else:
-        advance(board[np.newaxis], None, np.array([count], np.int64), law, 1)
+        advance(board[np.newaxis], None, np.array([count], np.int64), compiled, 1)
     return True
+
+
+cdef void step_plainly(const Stack *stack, int64_t generations, CompiledRule compiled) noexcept:
+    """Asking Python for a view would take longer than the step, so aim an old one at the board."""
+    cdef uint8_t[:, :] board = any_view
+    cdef Py_ssize_t index
+    board.shape[0], board.shape[1] = stack.rows, stack.cols
+    board.strides[0], board.strides[1] = stack.row_stride, stack.col_stride
+    for index in range(stack.count):
+        board._data = <char *>(stack.cells + index * stack.board_stride)
+        for _ in range(generations):
+            twopass.step_board(board, compiled)
 
 
 cdef bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:
@@ -88,15 +111,15 @@ cdef bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t worke
     return True
 
 
-def advance(source, target, generations, Law law, Py_ssize_t workers):
+def advance(source, target, generations, CompiledRule compiled, Py_ssize_t workers):
     """Step each of (boards, rows, cols) by its own count, into `target` or else in place."""
     cdef Boards before = Boards(source)
     cdef Boards after = before if target is None else Boards(target)
     cdef const int64_t[:] counts = generations
     cdef int64_t most = generations.max() if counts.strides[0] and len(counts) > 1 else counts[0]
-    face_memory(&before.stack, NULL if after is before else &after.stack, law)
+    face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
         if packing_pays(&before.stack, most, workers):
             packed.advance(before, after, generations, team)
         else:
-            twopass.step_stack(&before.stack, &after.stack, counts, team)
+            sweeps.step_stack(&before.stack, &after.stack, counts, team)

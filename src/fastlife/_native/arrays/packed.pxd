@@ -1,14 +1,15 @@
 from libc.stdint cimport int64_t, uint8_t
 
-from fastlife._native.boards cimport Boards, Scratch, Stack
-from fastlife._native.sheet cimport Sheet
+from fastlife._native.arrays.boards cimport Boards, Stack
+from fastlife._native.arrays.sheet cimport Sheet
+from fastlife._native.scratch cimport Scratch
 from fastlife._native.team cimport Team
 
 
 cdef struct Group:
     const Py_ssize_t *boards  # indices into a stack: those that share one sheet
     Py_ssize_t count
-    Py_ssize_t seat
+    Py_ssize_t worker
 
 
 cdef class Run:
@@ -20,7 +21,7 @@ cdef class Run:
     cdef const Py_ssize_t *order
 
     cdef int start(self, Boards source, Team team, Py_ssize_t buffers, int64_t stride) except -1
-    cdef void start_group(self, Py_ssize_t index, Py_ssize_t seat) noexcept nogil
+    cdef void start_group(self, Py_ssize_t index, Py_ssize_t worker) noexcept nogil
     cdef void run_group(self, const Group *group) noexcept nogil
     cdef uint8_t *buffer(self, const Group *group, Py_ssize_t index) noexcept nogil
     cdef void load(self, const Group *group, uint8_t *buffer) noexcept nogil

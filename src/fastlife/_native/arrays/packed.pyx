@@ -4,9 +4,11 @@ import numpy as np
 
 from libc.string cimport memset
 
-from fastlife._native.boards cimport face_memory, pack_rows, row_at, slot, unpack_rows
-from fastlife._native.sheet cimport MAX_LANES, Pair, Shape, shape_for
-from fastlife._native.simd cimport Law, divide_up, fl_kernels
+from fastlife._native.arrays.boards cimport face_memory, pack_rows, row_at, unpack_rows
+from fastlife._native.arrays.sheet cimport MAX_LANES, Pair, Shape, shape_for
+from fastlife._native.kernels cimport divide_up, fl_kernels
+from fastlife._native.rules cimport CompiledRule
+from fastlife._native.scratch cimport slot
 
 cdef enum:
     TASK_BYTES = 64 * 1024  # of a banded sheet: about 20 us of packing or counting
@@ -21,7 +23,7 @@ cdef struct Pass:
     Py_ssize_t task_rows
 
 
-cdef void band_task(void *context, Py_ssize_t task, Py_ssize_t _seat) noexcept nogil:
+cdef void band_task(void *context, Py_ssize_t task, Py_ssize_t _worker) noexcept nogil:
     cdef Pass *job = <Pass *>context
     cdef uint8_t *firsts[8]
     cdef Py_ssize_t lane, row, y
@@ -54,7 +56,7 @@ cdef void transfer_boards(const Stack *stack, const Group *group, uint8_t *flat,
 cdef void transfer_stacked(const Shape *shape, const Stack *stack, const Group *group,
                            uint8_t *cells, Pair flat, bint packing) noexcept nogil:
     """Those runs, transposed, are the elements of a sheet."""
-    cdef const fl_kernels *kernels = stack.physics.kernels
+    cdef const fl_kernels *kernels = stack.rule.kernels
     cdef Py_ssize_t runs = shape.element
     if packing:
         transfer_boards(stack, group, flat.now, True)
@@ -70,8 +72,8 @@ cdef void transfer_stacked(const Shape *shape, const Stack *stack, const Group *
         transfer_boards(stack, group, flat.now, False)
 
 
-cdef void group_task(void *run, Py_ssize_t index, Py_ssize_t seat) noexcept nogil:
-    (<Run>run).start_group(index, seat)
+cdef void group_task(void *run, Py_ssize_t index, Py_ssize_t worker) noexcept nogil:
+    (<Run>run).start_group(index, worker)
 
 
 cdef class Run:
@@ -81,7 +83,7 @@ cdef class Run:
         self.source, self.team = source, team
         self.sheet = Sheet(source, team, stride)
         cdef Py_ssize_t index, groups = divide_up(source.stack.count, self.sheet.shape.boards)
-        cdef bint shared = (self.sheet.block_count > 1 and groups < 4 * team.size and
+        cdef bint shared = (self.sheet.patch_count > 1 and groups < 4 * team.size and
                             groups % team.size)
         self.buffers_each = buffers if self.sheet.shape.banded else buffers + 2  # to transpose in
         self.buffers = Scratch(self.buffers_each * (1 if shared else min(groups, team.size)),
@@ -94,12 +96,12 @@ cdef class Run:
                 team.share(group_task, <void *>self, groups, 0)
         return 0
 
-    cdef void start_group(self, Py_ssize_t index, Py_ssize_t seat) noexcept nogil:
+    cdef void start_group(self, Py_ssize_t index, Py_ssize_t worker) noexcept nogil:
         cdef Py_ssize_t boards[MAX_LANES]
         cdef Py_ssize_t i, first = index * self.sheet.shape.boards
         cdef Group group = Group(
-            &boards[0], min(self.sheet.shape.boards, self.source.stack.count - first), seat)
-        if self.team.keep_going(seat, 8 * self.sheet.shape.size):
+            &boards[0], min(self.sheet.shape.boards, self.source.stack.count - first), worker)
+        if self.team.keep_going(worker, 8 * self.sheet.shape.size):
             for i in range(group.count):
                 boards[i] = self.order[first + i] if self.order else first + i
             self.run_group(&group)
@@ -108,7 +110,7 @@ cdef class Run:
         """Subclasses do their work here."""
 
     cdef uint8_t *buffer(self, const Group *group, Py_ssize_t index) noexcept nogil:
-        return slot(self.buffers, group.seat * self.buffers_each + index)
+        return slot(self.buffers, group.worker * self.buffers_each + index)
 
     cdef void load(self, const Group *group, uint8_t *buffer) noexcept nogil:
         self.transfer(group, &self.source.stack, buffer, True)
@@ -120,7 +122,7 @@ cdef class Run:
         cdef Pass job = Pass(shape, stack, group.boards[0], buffer + shape.origin, packing,
                              divide_up(TASK_BYTES, shape.width))
         if shape.banded:
-            self.team.share(band_task, &job, divide_up(shape.height, job.task_rows), group.seat)
+            self.team.share(band_task, &job, divide_up(shape.height, job.task_rows), group.worker)
         else:
             transfer_stacked(shape, stack, group, job.cells,
                              Pair(self.buffer(group, self.buffers_each - 2),
@@ -139,10 +141,10 @@ cdef class Advance(Run):
             generations[i] = self.generations[group.boards[i]]
         self.load(group, pair.now)
         if generations[0] == generations[group.count - 1]:  # they are sorted
-            self.sheet.advance(&pair, generations[0], group.seat)
+            self.sheet.advance(&pair, generations[0], group.worker)
         else:
             self.sheet.advance_each(&pair, self.buffer(group, 2), generations, group.count,
-                                    group.seat)
+                                    group.worker)
             pair.now = self.buffer(group, 2)
         self.transfer(group, &self.target.stack, pair.now, False)
 
@@ -171,7 +173,7 @@ cdef class Recording(Run):
         cdef Py_ssize_t frame
         self.load(group, pair.now)
         for frame in range(self.frames):
-            if frame and self.sheet.advance(&pair, self.every, group.seat) < self.every:
+            if frame and self.sheet.advance(&pair, self.every, group.worker) < self.every:
                 return
             self.record(group, pair.now, frame)
 
@@ -188,33 +190,33 @@ cdef class History(Recording):
         self.transfer(group, &stack, buffer, False)
 
 
-cdef struct Census:
+cdef struct Count:
     void *sheet
     const uint8_t *cells
     Py_ssize_t task_rows
-    int64_t *by_seat
+    int64_t *by_worker
 
 
 cdef int64_t count_bands(Sheet sheet, const uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                          Py_ssize_t lanes) noexcept nogil:
     cdef int64_t counts[MAX_LANES]
     cdef int64_t total = 0
-    cdef Py_ssize_t i, vector = sheet.physics.kernels.vector_bytes
+    cdef Py_ssize_t i, vector = sheet.rule.kernels.vector_bytes
     if top < bottom:
         memset(counts, 0, 8 * vector * sizeof(int64_t))
-        sheet.physics.kernels.count_lanes(cells + top * sheet.shape.pitch, sheet.shape.pitch,
-                                          bottom - top, sheet.shape.width, counts)
+        sheet.rule.kernels.count_lanes(cells + top * sheet.shape.pitch, sheet.shape.pitch,
+                                       bottom - top, sheet.shape.width, counts)
         for i in range(lanes * vector):
             total += counts[i]
     return total
 
 
-cdef void census_task(void *context, Py_ssize_t task, Py_ssize_t seat) noexcept nogil:
-    cdef Census *job = <Census *>context
+cdef void count_task(void *context, Py_ssize_t task, Py_ssize_t worker) noexcept nogil:
+    cdef Count *job = <Count *>context
     cdef Py_ssize_t top = task * job.task_rows
     cdef Py_ssize_t bottom = min(top + job.task_rows, (<Sheet>job.sheet).shape.height)
     cdef Py_ssize_t end = (<Sheet>job.sheet).last_height, lane = (<Sheet>job.sheet).last_lane
-    job.by_seat[seat] += (
+    job.by_worker[worker] += (
         count_bands(<Sheet>job.sheet, job.cells, top, min(bottom, end), lane + 1) +
         count_bands(<Sheet>job.sheet, job.cells, max(top, end), bottom, lane))
 
@@ -227,19 +229,19 @@ cdef class Populations(Recording):
         cdef const Shape *shape = &self.sheet.shape
         cdef int64_t *counts = &self.counts[frame, group.boards[0]]
         cdef int64_t by_lane[MAX_LANES]
-        cdef Py_ssize_t i, byte, vector = self.sheet.physics.kernels.vector_bytes
-        cdef Census job = Census(<void *>self.sheet, buffer + shape.origin,
-                                 divide_up(4 * TASK_BYTES, shape.width),
-                                 <int64_t *>slot(self.subtotals, group.seat))
+        cdef Py_ssize_t i, byte, vector = self.sheet.rule.kernels.vector_bytes
+        cdef Count job = Count(<void *>self.sheet, buffer + shape.origin,
+                               divide_up(4 * TASK_BYTES, shape.width),
+                               <int64_t *>slot(self.subtotals, group.worker))
         if shape.banded:
-            self.team.share(census_task, &job, divide_up(shape.height, job.task_rows), group.seat)
+            self.team.share(count_task, &job, divide_up(shape.height, job.task_rows), group.worker)
             for i in range(self.team.size):
-                counts[0] += job.by_seat[i]
-                job.by_seat[i] = 0
+                counts[0] += job.by_worker[i]
+                job.by_worker[i] = 0
             return
         memset(by_lane, 0, sizeof(by_lane))
-        self.sheet.physics.kernels.count_lanes(job.cells, shape.pitch, shape.height, shape.width,
-                                               by_lane)
+        self.sheet.rule.kernels.count_lanes(job.cells, shape.pitch, shape.height, shape.width,
+                                            by_lane)
         for i in range(group.count):
             byte = i >> 3
             while byte < vector:
@@ -247,23 +249,24 @@ cdef class Populations(Recording):
                 byte += shape.element
 
 
-def record_history(frames, int64_t every, Law law, Py_ssize_t workers):
+def record_history(frames, int64_t every, CompiledRule compiled, Py_ssize_t workers):
     """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
     cdef History run = History()
     cdef Boards source = Boards(frames[0])
     run.target = Boards(frames.reshape(-1, *frames.shape[2:]))
     run.frames, run.every = len(frames), every
-    face_memory(&source.stack, &run.target.stack, law)
+    face_memory(&source.stack, &run.target.stack, compiled)
     with Team(workers) as team:
         run.start(source, team, 2, every)
 
 
-def record_populations(boards, int64_t[:, ::1] counts, int64_t every, Law law, Py_ssize_t workers):
+def record_populations(boards, int64_t[:, ::1] counts, int64_t every, CompiledRule compiled,
+                       Py_ssize_t workers):
     """Fill a zeroed array of (frames, boards)."""
     cdef Populations run = Populations()
     cdef Boards source = Boards(boards)
     run.counts, run.frames, run.every = counts, len(counts), every
     run.subtotals = Scratch(workers, workers * sizeof(int64_t))
-    face_memory(&source.stack, NULL, law)
+    face_memory(&source.stack, NULL, compiled)
     with Team(workers) as team:
         run.start(source, team, 2, every)

@@ -1,11 +1,13 @@
 from libc.stdint cimport int64_t, uint8_t
 
-from fastlife._native.boards cimport Scratch, Stack
-from fastlife._native.simd cimport Physics
+from fastlife._native.arrays.boards cimport Stack
+from fastlife._native.kernels cimport FL_MAX_VECTOR
+from fastlife._native.rules cimport OrientedRule
+from fastlife._native.scratch cimport Scratch
 from fastlife._native.team cimport Team
 
 cdef enum:
-    MAX_LANES = 512  # the bits of the widest vector
+    MAX_LANES = 8 * FL_MAX_VECTOR
 
 
 cdef struct Shape:
@@ -34,25 +36,25 @@ cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noe
 
 cdef class Sheet:
     cdef Shape shape
-    cdef const Physics *physics
+    cdef const OrientedRule *rule
     cdef Team team
     cdef Py_ssize_t rows, cols
     cdef Py_ssize_t last_lane, last_height  # the band that holds the last row, and its rows
-    cdef Scratch walls, move_memory, blocks
+    cdef Scratch walls, move_memory, patches
     cdef Move *moves
     cdef Py_ssize_t move_count
-    cdef Py_ssize_t block_height, block_width, block_pitch, blocks_across, block_count
+    cdef Py_ssize_t patch_height, patch_width, patch_pitch, patches_across, patch_count
 
     cdef void plan_row(self, Py_ssize_t row) noexcept
-    cdef int plan_blocks(self, Py_ssize_t workers) except -1
+    cdef int plan_patches(self, Py_ssize_t workers) except -1
     cdef void fill_margins(self, uint8_t *buffer) noexcept nogil
-    cdef void step_block(self, const Pair *pair, Py_ssize_t block, Py_ssize_t generations,
-                         Py_ssize_t seat) noexcept nogil
+    cdef void step_patch(self, const Pair *pair, Py_ssize_t patch, Py_ssize_t generations,
+                         Py_ssize_t worker) noexcept nogil
     cdef void restore_walls(self, uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                             Py_ssize_t left, Py_ssize_t right) noexcept nogil
-    cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t seat) noexcept nogil
+    cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t worker) noexcept nogil
     cdef void advance_each(self, Pair *pair, uint8_t *result, const int64_t *generations,
-                           Py_ssize_t count, Py_ssize_t seat) noexcept nogil
+                           Py_ssize_t count, Py_ssize_t worker) noexcept nogil
     cdef void copy_boards(self, uint8_t *to, const uint8_t *source,
                           const uint8_t *boards) noexcept nogil
     cdef void compare(self, const uint8_t *one, const uint8_t *other,

@@ -10,22 +10,23 @@ Every position that is not the home of a cell (the margins, and the end of the l
 what np.pad would put there. That is restored after each round, so whole sheets can be compared.
 
 A round is as many generations as the margin is deep. If that is more than one, the sheet is cut
-into blocks that fit the cache. Each block starts with its overlap, which shrinks by a cell a
-generation, so blocks need nothing from each other and threads meet once a round.
+into patches that fit the cache. Each patch starts with its overlap, which shrinks by a cell a
+generation, so patches need nothing from each other and threads meet once a round.
 """
 
 from libc.string cimport memcpy, memset
 
-from fastlife._native.boards cimport Boards, slot
-from fastlife._native.simd cimport FL_MAX_VECTOR, FL_WRAP, divide_up, fl_kernels, round_up
+from fastlife._native.arrays.boards cimport Boards
+from fastlife._native.kernels cimport FL_MAX_VECTOR, FL_WRAP, divide_up, fl_kernels, round_up
+from fastlife._native.scratch cimport slot
 
 cdef enum:
     # Two buffers of this size share a 512 KB L2 cache, the smallest in common use, with room over.
     CACHED_BYTES = 160 * 1024
-    BLOCK_WIDTH = 1024  # a block's overlap costs one more vector a row, so rows should be long
+    PATCH_WIDTH = 1024  # a patch's overlap costs one more vector a row, so rows should be long
     # Memory is crossed once a round, and 7 rows in 160 are stepped twice. 16 measures no faster.
     ROUND_GENERATIONS = 8
-    MIN_BLOCKED_HEIGHT = 4 * ROUND_GENERATIONS  # below this, margins would outweigh the cells
+    MIN_PATCHED_HEIGHT = 4 * ROUND_GENERATIONS  # below this, margins would outweigh the cells
     # From about 128x128 a board fills the vectors by itself, and bands are cheaper to pack. But its
     # margins still cost much, so boards that can fill the lanes stack while they fit the cache.
     MAX_STACKED_CELLS = 128 * 128
@@ -38,7 +39,7 @@ cdef enum:
 cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noexcept:
     """Lay out sheets that `workers` share, and that are looked at every `stride` generations."""
     cdef Shape shape
-    cdef Py_ssize_t vector = stack.physics.kernels.vector_bytes, cells = stack.rows * stack.cols
+    cdef Py_ssize_t vector = stack.rule.kernels.vector_bytes, cells = stack.rows * stack.cols
     shape.banded = (
         cells > (CACHED_BYTES if stack.count >= MANY_BOARDS * workers else MAX_STACKED_CELLS) or
         stack.count == 1 or stack.count < 8 and stack.rows >= 8 * stack.count)
@@ -46,8 +47,8 @@ cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noe
     shape.height = stack.rows
     if shape.banded:
         shape.height = divide_up(stack.rows, 8)
-        if (shape.height >= MIN_BLOCKED_HEIGHT and stack.cols >= ROUND_GENERATIONS and
-                cells // 8 > (CACHED_BYTES if workers == 1 else MIN_SHARED_BYTES)):
+        if (shape.height >= MIN_PATCHED_HEIGHT and stack.cols >= ROUND_GENERATIONS and
+            cells // 8 > (CACHED_BYTES if workers == 1 else MIN_SHARED_BYTES)):
             shape.margin = max(1, min(<int64_t>ROUND_GENERATIONS, stride))
     else:
         while (shape.element < vector and 8 * shape.element * workers < stack.count and
@@ -73,11 +74,11 @@ cdef struct Round:
     Py_ssize_t generations
 
 
-cdef void block_task(void *context, Py_ssize_t block, Py_ssize_t seat) noexcept nogil:
+cdef void patch_task(void *context, Py_ssize_t patch, Py_ssize_t worker) noexcept nogil:
     cdef Round *round = <Round *>context
-    cdef int64_t cells = 8 * (<Sheet>round.sheet).block_height * (<Sheet>round.sheet).block_width
-    if (<Sheet>round.sheet).team.keep_going(seat, (cells + ROUND_COST) * round.generations):
-        (<Sheet>round.sheet).step_block(round.pair, block, round.generations, seat)
+    cdef int64_t cells = 8 * (<Sheet>round.sheet).patch_height * (<Sheet>round.sheet).patch_width
+    if (<Sheet>round.sheet).team.keep_going(worker, (cells + ROUND_COST) * round.generations):
+        (<Sheet>round.sheet).step_patch(round.pair, patch, round.generations, worker)
 
 
 cdef class Sheet:
@@ -86,11 +87,11 @@ cdef class Sheet:
     def __cinit__(self, Boards boards, Team team, int64_t stride):
         cdef Py_ssize_t row, first_padded
         self.shape = shape_for(&boards.stack, team.size, stride)
-        self.physics, self.team = boards.stack.physics, team
+        self.rule, self.team = boards.stack.rule, team
         self.rows, self.cols = boards.stack.rows, boards.stack.cols
         self.last_lane = (self.rows - 1) // self.shape.height
         self.last_height = self.rows - self.last_lane * self.shape.height
-        self.walls = Scratch(2, max(self.shape.pitch, 2 * BLOCK_WIDTH))  # by fl_edge
+        self.walls = Scratch(2, max(self.shape.pitch, 2 * PATCH_WIDTH))  # by fl_edge
         memset(slot(self.walls, 1), 0xFF, self.walls.size)
 
         self.move_memory = Scratch(1, 8 * (2 * self.shape.margin + 8) * sizeof(Move))
@@ -100,7 +101,7 @@ cdef class Sheet:
             self.plan_row(row)
         for row in range(first_padded, self.shape.height + self.shape.margin):
             self.plan_row(row)
-        self.plan_blocks(team.size)
+        self.plan_patches(team.size)
 
     cdef void plan_row(self, Py_ssize_t row) noexcept:
         """Note where each lane of a row comes from, joining lanes that can move together."""
@@ -112,7 +113,7 @@ cdef class Sheet:
             if 0 <= row < height and wanted < self.rows:
                 continue
             move = Move(row, 0, True, 0, 0)
-            if 0 <= wanted < self.rows or self.physics.row_edge == FL_WRAP:
+            if 0 <= wanted < self.rows or self.rule.row_edge == FL_WRAP:
                 wanted = (wanted % self.rows + self.rows) % self.rows
                 move = Move(row, wanted % height, False,
                             (wanted // height - lane) * self.shape.banded, 0)
@@ -123,26 +124,26 @@ cdef class Sheet:
                 self.move_count += 1
             last.lanes |= 1 << lane
 
-    cdef int plan_blocks(self, Py_ssize_t workers) except -1:
-        cdef Py_ssize_t vector = self.physics.kernels.vector_bytes, margin = self.shape.margin
+    cdef int plan_patches(self, Py_ssize_t workers) except -1:
+        cdef Py_ssize_t vector = self.rule.kernels.vector_bytes, margin = self.shape.margin
         cdef Py_ssize_t down, size = self.shape.height * self.shape.width
-        self.block_height, self.block_width = self.shape.height, self.shape.width
-        self.blocks_across = self.block_count = 1
+        self.patch_height, self.patch_width = self.shape.height, self.shape.width
+        self.patches_across = self.patch_count = 1
         if not self.shape.banded or margin == 1 and size < 4 * CACHED_BYTES:
             return 0
-        self.blocks_across = divide_up(self.shape.width, BLOCK_WIDTH)
-        self.block_width = round_up(divide_up(self.shape.width, self.blocks_across), vector)
-        self.blocks_across = divide_up(self.shape.width, self.block_width)
-        down = divide_up(self.shape.height * self.block_width, CACHED_BYTES)
-        while (down * self.blocks_across % workers and down * self.blocks_across < 8 * workers and
+        self.patches_across = divide_up(self.shape.width, PATCH_WIDTH)
+        self.patch_width = round_up(divide_up(self.shape.width, self.patches_across), vector)
+        self.patches_across = divide_up(self.shape.width, self.patch_width)
+        down = divide_up(self.shape.height * self.patch_width, CACHED_BYTES)
+        while (down * self.patches_across % workers and down * self.patches_across < 8 * workers and
                self.shape.height // (down + 1) >= 2 * margin):
-            down += 1  # few blocks must divide evenly between the threads
-        self.block_height = divide_up(self.shape.height, down)
-        self.block_count = divide_up(self.shape.height, self.block_height) * self.blocks_across
+            down += 1  # few patches must divide evenly between the threads
+        self.patch_height = divide_up(self.shape.height, down)
+        self.patch_count = divide_up(self.shape.height, self.patch_height) * self.patches_across
         if margin > 1:
-            self.block_pitch = pitch_for(self.block_width + 2 * margin, vector)
-            self.blocks = Scratch(2 * self.team.size,
-                                  (self.block_height + 2 * margin + 1) * self.block_pitch)
+            self.patch_pitch = pitch_for(self.patch_width + 2 * margin, vector)
+            self.patches = Scratch(2 * self.team.size,
+                                   (self.patch_height + 2 * margin + 1) * self.patch_pitch)
         return 0
 
     cdef void fill_margins(self, uint8_t *buffer) noexcept nogil:
@@ -156,75 +157,75 @@ cdef class Sheet:
             move = &self.moves[i]
             source = cells + move.from_row * pitch
             if move.from_wall:
-                source = slot(self.walls, self.physics.row_edge)
-            self.physics.kernels.move_lanes(cells + move.to_row * pitch, source, width, move.shift,
-                                            move.lanes)
+                source = slot(self.walls, self.rule.row_edge)
+            self.rule.kernels.move_lanes(cells + move.to_row * pitch, source, width, move.shift,
+                                         move.lanes)
         cells -= self.shape.margin * pitch
-        if self.physics.col_edge == FL_WRAP:
-            self.physics.kernels.copy_columns(cells - side, pitch, cells + width - side, pitch,
-                                              height, side)
-            self.physics.kernels.copy_columns(cells + width, pitch, cells, pitch, height, side)
+        if self.rule.col_edge == FL_WRAP:
+            self.rule.kernels.copy_columns(cells - side, pitch, cells + width - side, pitch,
+                                           height, side)
+            self.rule.kernels.copy_columns(cells + width, pitch, cells, pitch, height, side)
         else:
-            source = slot(self.walls, self.physics.col_edge)
-            self.physics.kernels.copy_columns(cells - side, pitch, source, 0, height, side)
-            self.physics.kernels.copy_columns(cells + width, pitch, source, 0, height, side)
-        for i in range(self.move_count * self.physics.rows_own_corners):
+            source = slot(self.walls, self.rule.col_edge)
+            self.rule.kernels.copy_columns(cells - side, pitch, source, 0, height, side)
+            self.rule.kernels.copy_columns(cells + width, pitch, source, 0, height, side)
+        for i in range(self.move_count * self.rule.rows_own_corners):
             move = &self.moves[i]
             if move.from_wall:
-                self.physics.kernels.move_lanes(
+                self.rule.kernels.move_lanes(
                     buffer + self.shape.origin + move.to_row * pitch - side,
-                    slot(self.walls, self.physics.row_edge), width + 2 * side, 0, move.lanes)
+                    slot(self.walls, self.rule.row_edge), width + 2 * side, 0, move.lanes)
 
-    cdef void step_block(self, const Pair *pair, Py_ssize_t block, Py_ssize_t generations,
-                         Py_ssize_t seat) noexcept nogil:
+    cdef void step_patch(self, const Pair *pair, Py_ssize_t patch, Py_ssize_t generations,
+                         Py_ssize_t worker) noexcept nogil:
         """The first generation reads the sheet, the last writes it, and the rest stay in cache."""
-        cdef Py_ssize_t top = block // self.blocks_across * self.block_height
-        cdef Py_ssize_t left = block % self.blocks_across * self.block_width
-        cdef Py_ssize_t height = min(self.block_height, self.shape.height - top)
-        cdef Py_ssize_t width = min(self.block_width, self.shape.width - left)
+        cdef Py_ssize_t top = patch // self.patches_across * self.patch_height
+        cdef Py_ssize_t left = patch % self.patches_across * self.patch_width
+        cdef Py_ssize_t height = min(self.patch_height, self.shape.height - top)
+        cdef Py_ssize_t width = min(self.patch_width, self.shape.width - left)
         cdef Py_ssize_t corner = self.shape.origin + top * self.shape.pitch + left
         cdef Py_ssize_t overlap, side = generations - 1, pitch = self.shape.pitch
-        cdef const uint8_t *cells = pair.now + corner  # always the block's own top left
+        cdef const uint8_t *cells = pair.now + corner  # always the patch's own top left
         cdef uint8_t *to
         for overlap in range(generations - 1, 0, -1):
-            to = slot(self.blocks, 2 * seat + overlap % 2) + self.shape.margin * self.block_pitch
-            self.physics.kernels.step_sheet(
-                to - overlap * self.block_pitch, self.block_pitch, cells - overlap * pitch - side,
-                pitch, height + 2 * overlap, width + 2 * side, 1, &self.physics.rule)
-            self.restore_walls(to - overlap * self.block_pitch, top - overlap,
+            to = slot(self.patches, 2 * worker + overlap % 2) + self.shape.margin * self.patch_pitch
+            self.rule.kernels.step_sheet(
+                to - overlap * self.patch_pitch, self.patch_pitch, cells - overlap * pitch - side,
+                pitch, height + 2 * overlap, width + 2 * side, 1, &self.rule.circuit)
+            self.restore_walls(to - overlap * self.patch_pitch, top - overlap,
                                top + height + overlap, left - side, left + width + side)
-            cells, pitch = to + side, self.block_pitch
-        self.physics.kernels.step_sheet(pair.spare + corner, self.shape.pitch, cells, pitch,
-                                        height, width, self.shape.element, &self.physics.rule)
+            cells, pitch = to + side, self.patch_pitch
+        self.rule.kernels.step_sheet(pair.spare + corner, self.shape.pitch, cells, pitch,
+                                     height, width, self.shape.element, &self.rule.circuit)
 
     cdef void restore_walls(self, uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                             Py_ssize_t left, Py_ssize_t right) noexcept nogil:
         """Reset the cells just outside the board in part of a sheet. None further out matter."""
-        cdef Py_ssize_t turn, pitch = self.block_pitch
+        cdef Py_ssize_t turn, pitch = self.patch_pitch
         cdef const uint8_t *wall
-        cdef const fl_kernels *kernels = self.physics.kernels
+        cdef const fl_kernels *kernels = self.rule.kernels
         for turn in range(2):  # whichever owns the corners goes last
-            if turn == self.physics.rows_own_corners and self.physics.row_edge != FL_WRAP:
-                wall = slot(self.walls, self.physics.row_edge)
+            if turn == self.rule.rows_own_corners and self.rule.row_edge != FL_WRAP:
+                wall = slot(self.walls, self.rule.row_edge)
                 if top < 0:
                     kernels.move_lanes(cells + (-1 - top) * pitch, wall, right - left, 0, 1)
                 if top <= self.last_height < bottom:
                     kernels.move_lanes(cells + (self.last_height - top) * pitch, wall, right - left,
                                        0, 1 << self.last_lane)
-            if turn != self.physics.rows_own_corners and self.physics.col_edge != FL_WRAP:
-                wall = slot(self.walls, self.physics.col_edge)
+            if turn != self.rule.rows_own_corners and self.rule.col_edge != FL_WRAP:
+                wall = slot(self.walls, self.rule.col_edge)
                 if left < 0:
                     kernels.copy_columns(cells - 1 - left, pitch, wall, 0, bottom - top, 1)
                 if right > self.cols:
                     kernels.copy_columns(cells + self.cols - left, pitch, wall, 0, bottom - top, 1)
 
-    cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t seat) noexcept nogil:
+    cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t worker) noexcept nogil:
         """Return the generations finished, which falls short only on an interruption."""
         cdef int64_t done = 0
         cdef Round round = Round(<void *>self, pair, 1)
         while done < generations:
             round.generations = min(self.shape.margin, generations - done)
-            self.team.share(block_task, &round, self.block_count, seat)
+            self.team.share(patch_task, &round, self.patch_count, worker)
             if self.team.stopped:  # the round may be unfinished, but it wrote only to the spare
                 break
             pair.now, pair.spare = pair.spare, pair.now
@@ -233,7 +234,7 @@ cdef class Sheet:
         return done
 
     cdef void advance_each(self, Pair *pair, uint8_t *result, const int64_t *generations,
-                           Py_ssize_t count, Py_ssize_t seat) noexcept nogil:
+                           Py_ssize_t count, Py_ssize_t worker) noexcept nogil:
         """Copy each board to `result` as it reaches its own count."""
         cdef uint8_t arrived[FL_MAX_VECTOR]
         cdef int64_t stop, done = 0
@@ -244,7 +245,7 @@ cdef class Sheet:
             for i in range(count):
                 if generations[i] > done and (not stop or generations[i] < stop):
                     stop = generations[i]
-            if not stop or self.advance(pair, stop - done, seat) < stop - done:
+            if not stop or self.advance(pair, stop - done, worker) < stop - done:
                 return
             done = stop
             memset(arrived, 0, FL_MAX_VECTOR)
@@ -259,15 +260,15 @@ cdef class Sheet:
         cdef Py_ssize_t i
         for i in range(FL_MAX_VECTOR):
             lanes[i] = 0xFF * boards[0] if self.shape.banded else boards[i & self.shape.element - 1]
-        self.physics.kernels.copy_lanes(to, source, self.shape.size, lanes)
+        self.rule.kernels.copy_lanes(to, source, self.shape.size, lanes)
 
     cdef void compare(self, const uint8_t *one, const uint8_t *other,
                       uint8_t *differing) noexcept nogil:
         """Find the set of boards that differ. `differing` must have room for a vector."""
-        cdef Py_ssize_t i, half = self.physics.kernels.vector_bytes
-        self.physics.kernels.compare_lanes(one + self.shape.origin, other + self.shape.origin,
-                                           self.shape.pitch, self.shape.height, self.shape.width,
-                                           differing)
+        cdef Py_ssize_t i, half = self.rule.kernels.vector_bytes
+        self.rule.kernels.compare_lanes(one + self.shape.origin, other + self.shape.origin,
+                                        self.shape.pitch, self.shape.height, self.shape.width,
+                                        differing)
         while half > self.shape.element:
             half //= 2
             for i in range(half):

@@ -8,7 +8,7 @@ Any count of generations takes one descent. A node's two half steps are a whole 
 bit of the count, and then a partial one for the bits below.
 
 Numbers are stable. Records are freed only in `make_room` and `tidy`, which spare what callers say
-to keep and what the frames of the descent hold.
+to keep and what the calls of the descent hold.
 """
 
 import numpy as np
@@ -19,10 +19,11 @@ from cpython.time cimport monotonic
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from fastlife._native.boards cimport Scratch
-from fastlife._native.pools cimport (BYTES_PER_RECORD, Node, Pool, Record, claim, close, following,
-                                     hash_of_leaf, home, mix, resize, sweep)
-from fastlife._native.simd cimport FL_PREFETCH, Law, Physics, fl_count_bits
+from fastlife._native.kernels cimport FL_PREFETCH, fl_count_bits
+from fastlife._native.plane.pools cimport (BYTES_PER_RECORD, Node, Pool, Record, claim, close,
+                                           following, hash_of_leaf, home, mix, resize, sweep)
+from fastlife._native.rules cimport CompiledRule, OrientedRule
+from fastlife._native.scratch cimport Scratch
 from fastlife._native.team cimport Watch
 
 cdef enum:
@@ -41,7 +42,7 @@ cdef extern from *:
 cdef enum Stride:
     NONE, PARTIAL, WHOLE
 
-cdef struct Frame:
+cdef struct Call:
     uint32_t node
     uint32_t parts[9]  # a level down
     uint32_t results[9]  # two levels down
@@ -71,7 +72,7 @@ cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil
         if entry[0] >> 32 == key.code:
             record = &nodes.records[<uint32_t>entry[0]]
             if (record.words[0] == key.north and record.words[1] == key.south and
-                    record.node.level == level):
+                record.node.level == level):
                 return <uint32_t>entry[0]
         entry = following(nodes, entry)
     cdef uint32_t number = claim(nodes, entry, key.code)
@@ -100,9 +101,9 @@ cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf) noexcept nogi
 
 
 @cython.final
-cdef class Store:
-    cdef Law law
-    cdef const Physics *physics
+cdef class NodeStore:
+    cdef CompiledRule compiled
+    cdef const OrientedRule *rule
     cdef Pool nodes, leaves
     cdef size_t litter  # records made by callers since the last collection
     cdef object last_generations
@@ -111,7 +112,7 @@ cdef class Store:
     cdef uint8_t *leaf_marks
     # For the descent under way:
     cdef Watch watch
-    cdef Frame *frames  # by level
+    cdef Call *calls  # by level
     cdef int top_level, last_generations_of_leaves, until_clock
     cdef int kept_level
     cdef uint32_t kept_node
@@ -119,8 +120,8 @@ cdef class Store:
     cdef size_t max_memory
     cdef bint is_full
 
-    def __cinit__(self, Law law):
-        self.law, self.physics = law, &law.seen[0][0]
+    def __cinit__(self, CompiledRule compiled):
+        self.compiled, self.rule = compiled, &compiled.oriented[0][0]
         if not (resize(&self.nodes, FIRST_CAPACITY) and resize(&self.leaves, FIRST_CAPACITY)):
             raise MemoryError("no memory for a universe")
 
@@ -214,19 +215,19 @@ cdef class Store:
     def advance(self, int level, uint32_t node, generations, keep, double seconds,
                 size_t max_memory):
         """Return the centre, under 2^(level - 2) generations on, or None if time runs out."""
-        cdef Scratch frames = Scratch(1, (level + 1) * sizeof(Frame))
+        cdef Scratch calls = Scratch(1, (level + 1) * sizeof(Call))
         cdef bytes digits = generations.to_bytes(level // 8 + 1, "little")
         cdef Stride stride = NONE
         cdef int k
         cdef uint32_t result
-        self.frames, self.top_level = <Frame *>frames.start, level
+        self.calls, self.top_level = <Call *>calls.start, level
         self.last_generations_of_leaves = digits[0] & 7
         if self.last_generations_of_leaves:
             stride = PARTIAL
         for k in range(BASE + 1, level + 1):
-            self.frames[k].second_stride = stride
+            self.calls[k].second_stride = stride
             if digits[(k - 3) // 8] >> (k - 3) % 8 & 1:
-                self.frames[k].first_stride, stride = WHOLE, PARTIAL
+                self.calls[k].first_stride, stride = WHOLE, PARTIAL
         if generations != self.last_generations:
             self.begin_epoch(generations)
         (self.kept_level, self.kept_node), self.watch = keep, Watch()
@@ -259,10 +260,10 @@ cdef class Store:
         return self.work_out(number, level, stride)
 
     cdef uint32_t work_out(self, uint32_t number, int level, Stride stride) noexcept nogil:
-        cdef Frame *frame = &self.frames[level]
+        cdef Call *call = &self.calls[level]
         cdef uint32_t result
-        memset(frame, 0, <uint8_t *>&frame.first_stride - <uint8_t *>frame)
-        frame.node = number
+        memset(call, 0, <uint8_t *>&call.first_stride - <uint8_t *>call)
+        call.node = number
         if not self.has_room(level):
             return UNKNOWN
         if level == BASE:
@@ -270,7 +271,7 @@ cdef class Store:
         elif stride == NONE:
             result = self.centre(number, level)
         else:
-            result = self.step_parts(frame, level, stride)
+            result = self.step_parts(call, level, stride)
         cdef Node *node = &self.nodes.records[number].node
         if stride == WHOLE:
             node.result = result
@@ -284,9 +285,9 @@ cdef class Store:
         cdef int i
         for i in range(4):
             leaves[i] = self.leaves.records[self.nodes.records[number].node.quarters[i]].rows
-        self.physics.kernels.step_leaves(
+        self.rule.kernels.step_leaves(
             leaves, 8 if stride == WHOLE else (stride == PARTIAL) * self.last_generations_of_leaves,
-            &self.physics.rule, centre.rows)
+            &self.rule.circuit, centre.rows)
         return intern_leaf(&self.leaves, &centre)
 
     cdef inline const uint32_t *inside(self, uint32_t number, int quarter) noexcept nogil:
@@ -297,15 +298,15 @@ cdef class Store:
             &self.nodes, self.inside(number, 0)[3], self.inside(number, 1)[2],
             self.inside(number, 2)[1], self.inside(number, 3)[0]), level - 1)
 
-    cdef inline uint32_t step_parts(self, Frame *frame, int level, Stride stride) noexcept nogil:
+    cdef inline uint32_t step_parts(self, Call *call, int level, Stride stride) noexcept nogil:
         """Step nine overlapping parts, and then the four that their results make up."""
-        cdef Stride first = WHOLE if stride == WHOLE else <Stride>frame.first_stride
-        cdef Stride second = WHOLE if stride == WHOLE else <Stride>frame.second_stride
-        cdef const uint32_t *nw = self.inside(frame.node, 0)
-        cdef const uint32_t *ne = self.inside(frame.node, 1)
-        cdef const uint32_t *sw = self.inside(frame.node, 2)
-        cdef const uint32_t *se = self.inside(frame.node, 3)
-        cdef uint32_t *r = frame.results
+        cdef Stride first = WHOLE if stride == WHOLE else <Stride>call.first_stride
+        cdef Stride second = WHOLE if stride == WHOLE else <Stride>call.second_stride
+        cdef const uint32_t *nw = self.inside(call.node, 0)
+        cdef const uint32_t *ne = self.inside(call.node, 1)
+        cdef const uint32_t *sw = self.inside(call.node, 2)
+        cdef const uint32_t *se = self.inside(call.node, 3)
+        cdef uint32_t *r = call.results
         cdef Pool *nodes = &self.nodes
         cdef Key keys[5]
         cdef int i
@@ -318,11 +319,11 @@ cdef class Store:
         keys[3] = key_of(nodes, sw[1], se[0], sw[3], se[2])
         keys[4] = key_of(nodes, nw[3], ne[2], sw[1], se[0])
         for i in range(4):
-            frame.parts[i // 2 * 6 + i % 2 * 2] = nodes.records[frame.node].node.quarters[i]
-            frame.parts[2 * i + 1] = intern_node(nodes, keys[i], level - 1)
-        frame.parts[4] = intern_node(nodes, keys[4], level - 1)
+            call.parts[i // 2 * 6 + i % 2 * 2] = nodes.records[call.node].node.quarters[i]
+            call.parts[2 * i + 1] = intern_node(nodes, keys[i], level - 1)
+        call.parts[4] = intern_node(nodes, keys[4], level - 1)
         for i in range(9):
-            r[i] = self.future(frame.parts[i], level - 1, first)
+            r[i] = self.future(call.parts[i], level - 1, first)
             if r[i] == UNKNOWN:
                 return UNKNOWN
 
@@ -333,10 +334,10 @@ cdef class Store:
         keys[2] = key_of(nodes, r[3], r[4], r[6], r[7])
         keys[3] = key_of(nodes, r[4], r[5], r[7], r[8])
         for i in range(4):
-            frame.parts[i] = intern_node(nodes, keys[i], level - 1)
-        r = frame.last_results
+            call.parts[i] = intern_node(nodes, keys[i], level - 1)
+        r = call.last_results
         for i in range(4):
-            r[i] = self.future(frame.parts[i], level - 1, second)
+            r[i] = self.future(call.parts[i], level - 1, second)
             if r[i] == UNKNOWN:
                 return UNKNOWN
 
@@ -360,7 +361,7 @@ cdef class Store:
         cdef int with_results
         for with_results in range(1, -1, -1):
             if (self.collect(level, with_results) and
-                    self.is_roomy(&self.nodes) and self.is_roomy(&self.leaves)):
+                self.is_roomy(&self.nodes) and self.is_roomy(&self.leaves)):
                 return True
         self.is_full = True
         return False
@@ -369,7 +370,7 @@ cdef class Store:
         return self.grow(pool, pool.capacity // MIN_FREED_SHARE + HEADROOM)
 
     cdef bint grow(self, Pool *pool, size_t wanted=HEADROOM) noexcept nogil:
-        """Leave some of the allowance for the old table, and for the other pool."""
+        """Leave some of the allowance for the old index, and for the other pool."""
         if pool.count + wanted <= pool.capacity:
             return True
         cdef size_t used = <size_t>self.nodes.capacity + self.leaves.capacity
@@ -385,10 +386,10 @@ cdef class Store:
             self.kept_level, self.kept_node = level, root
             self.collect(self.top_level + 1, True)
 
-    cdef bint collect(self, int lowest_frame, bint with_results) noexcept nogil:
+    cdef bint collect(self, int lowest_call, bint with_results) noexcept nogil:
         cdef Py_ssize_t i
         cdef int level
-        cdef Frame *frame
+        cdef Call *call
         cdef Node *node
         cdef uint8_t *marks
         self.node_marks = <uint8_t *>PyMem_RawCalloc(
@@ -398,13 +399,13 @@ cdef class Store:
         self.leaf_marks = self.node_marks + self.nodes.untouched
         self.node_marks[0] = self.leaf_marks[0] = True
         self.mark(self.kept_node, self.kept_level, with_results)
-        for level in range(lowest_frame, self.top_level + 1):
-            frame = &self.frames[level]
-            self.mark(frame.node, level, with_results)
+        for level in range(lowest_call, self.top_level + 1):
+            call = &self.calls[level]
+            self.mark(call.node, level, with_results)
             for i in range(9 * (level > BASE)):
-                self.mark(frame.parts[i], level - 1, with_results)
-                self.mark(frame.results[i], level - 2, with_results)
-                self.mark(frame.last_results[i % 4], level - 2, with_results)
+                self.mark(call.parts[i], level - 1, with_results)
+                self.mark(call.results[i], level - 2, with_results)
+                self.mark(call.last_results[i % 4], level - 2, with_results)
         for i in range(1, self.nodes.untouched):
             if self.node_marks[i]:
                 node = &self.nodes.records[i].node

@@ -1,12 +1,12 @@
 """Interned 32-byte records, numbered from 1, for HashLife. Record 0 is all zeros.
 
-A pool's table is open-addressed and at most half full. An entry holds a record's hash above its
+A pool's index is open-addressed and at most half full. An entry holds a record's hash above its
 number, so a probe reads no record but the right one, and growing reads none.
 """
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
-from fastlife._native.simd cimport FL_PREFETCH
+from fastlife._native.kernels cimport FL_PREFETCH
 
 
 cdef struct Node:
@@ -27,8 +27,8 @@ cdef union Record:
 cdef struct Pool:
     Record *records
     void *memory
-    uint64_t *table
-    uint32_t capacity  # the table has twice as many entries
+    uint64_t *index
+    uint32_t capacity  # the index has twice as many entries
     uint32_t count
     uint32_t untouched  # the first number that has never been used
     uint32_t freed  # the first of a list, linked through words[0]
@@ -56,11 +56,11 @@ cdef inline uint32_t hash_of_leaf(const Record *leaf) noexcept nogil:
 
 
 cdef inline uint64_t *home(const Pool *pool, uint32_t code) noexcept nogil:
-    return pool.table + (<uint64_t>code * pool.capacity >> 31)
+    return pool.index + (<uint64_t>code * pool.capacity >> 31)
 
 
 cdef inline uint64_t *following(const Pool *pool, uint64_t *entry) noexcept nogil:
-    return pool.table if entry + 1 == pool.table + 2 * <size_t>pool.capacity else entry + 1
+    return pool.index if entry + 1 == pool.index + 2 * <size_t>pool.capacity else entry + 1
 
 
 cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t code) noexcept nogil:

@@ -34,16 +34,16 @@ cdef bint resize(Pool *pool, size_t capacity) noexcept nogil:
         return False
     cdef Pool old = pool[0]
     cdef size_t i, offset = <uint8_t *>old.records - <uint8_t *>old.memory if old.memory else 0
-    cdef uint64_t *table = <uint64_t *>PyMem_RawCalloc(2 * capacity, sizeof(uint64_t))
+    cdef uint64_t *index = <uint64_t *>PyMem_RawCalloc(2 * capacity, sizeof(uint64_t))
     cdef uint8_t *memory = NULL
-    if table:
+    if index:
         memory = <uint8_t *>PyMem_RawRealloc(old.memory, (capacity + 1) * sizeof(Record))
     if not memory:
-        PyMem_RawFree(table)
+        PyMem_RawFree(index)
         return False
     prefer_huge_pages(memory, (capacity + 1) * sizeof(Record))
-    prefer_huge_pages(table, 2 * capacity * sizeof(uint64_t))
-    pool.memory, pool.table, pool.capacity = memory, table, capacity
+    prefer_huge_pages(index, 2 * capacity * sizeof(uint64_t))
+    pool.memory, pool.index, pool.capacity = memory, index, capacity
     pool.records = <Record *>(memory + -<size_t>memory % sizeof(Record))  # never across two lines
     if not old.capacity:
         memset(pool.records, 0, sizeof(Record))
@@ -51,22 +51,22 @@ cdef bint resize(Pool *pool, size_t capacity) noexcept nogil:
     elif <uint8_t *>pool.records != memory + offset:
         memmove(pool.records, memory + offset, old.untouched * sizeof(Record))
     for i in range(2 * <size_t>old.capacity):
-        if old.table[i]:
-            enter(pool, old.table[i])
-    PyMem_RawFree(old.table)
+        if old.index[i]:
+            enter(pool, old.index[i])
+    PyMem_RawFree(old.index)
     return True
 
 
 cdef void close(Pool *pool) noexcept nogil:
     PyMem_RawFree(pool.memory)
-    PyMem_RawFree(pool.table)
+    PyMem_RawFree(pool.index)
 
 
 cdef void sweep(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept nogil:
     """Free every record that is not marked. The rest keep their numbers."""
     cdef uint32_t number, code
     cdef Record *record
-    memset(pool.table, 0, 2 * <size_t>pool.capacity * sizeof(uint64_t))
+    memset(pool.index, 0, 2 * <size_t>pool.capacity * sizeof(uint64_t))
     pool.count, pool.freed = 1, 0
     for number in range(pool.untouched - 1, 0, -1):
         record = &pool.records[number]

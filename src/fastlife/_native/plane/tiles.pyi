@@ -1,13 +1,13 @@
-from fastlife._native.simd import Law
-from fastlife._types import Bounds, Ints, Words
+from fastlife._native.rules import CompiledRule
+from fastlife._shared.types import Ints, Words
 
 class Tiles:
     generation: int
     count: int
-    is_asleep: bool
+    period: int
     def __init__(
-        self, law: Law, rows: Ints, cols: Ints, blocks: Words, max_memory: int
+        self, rule: CompiledRule, rows: Ints, cols: Ints, blocks: Words, max_memory: int
     ) -> None: ...
     def advance(self, generations: int, seconds: float, max_memory: int) -> None: ...
-    def census(self) -> tuple[int, Bounds]: ...
+    def measure(self) -> tuple[int, tuple[int, int, int, int]]: ...
     def blocks(self, top: int, left: int, bottom: int, right: int) -> tuple[Ints, Ints, Words]: ...

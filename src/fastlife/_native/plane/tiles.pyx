@@ -7,7 +7,7 @@ still lifes and periods 2 and 4 cost nothing. Between rounds:
 - every tile that has a live cell in itself or its halo exists, and a missing one is `nowhere`;
 - the rows hold the last whole round, and readers work out the 0 to 3 `pending` generations afresh.
 
-Cells come and go as 8x8 blocks, three to a side of a tile, which `_plane.blocks` describes.
+Cells come and go as 8x8 blocks, three to a side of a tile, which `_cells.blocks` describes.
 """
 
 import numpy as np
@@ -18,17 +18,18 @@ from cpython.time cimport monotonic
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from fastlife._native.simd cimport (FL_BARREN, FL_MAX_VECTOR, FL_SE, FL_SELF, FL_SQUARE_SIDE,
-                                    FL_TILE_HALO, FL_TILE_SIDE, Law, Physics, fl_count_bits,
-                                    fl_lowest_bit, fl_tile)
+from fastlife._native.kernels cimport (FL_BARREN, FL_MAX_VECTOR, FL_SE, FL_SELF, FL_SQUARE_SIDE,
+                                       FL_TILE_HALO, FL_TILE_SIDE, fl_count_bits, fl_lowest_bit,
+                                       fl_tile)
+from fastlife._native.rules cimport CompiledRule, OrientedRule
 
 cdef enum:
     ROUND = FL_TILE_HALO
     FIRST_CAPACITY = 64
     VISITS_BETWEEN_CLOCK_READINGS = 1024  # about 50 us, and a thousand times the reading
     READ_BATCH = 64  # tiles whose results stay in L1
-    # The tile, its results and changes, two buckets, and a place in two lists.
-    BYTES_PER_TILE = 192 + 4 * FL_SQUARE_SIDE + 2 + 4 * 8
+    # A tile's results and changes, two buckets, and a place in two lists.
+    LIST_BYTES_PER_TILE = 4 * FL_SQUARE_SIDE + 2 + 4 * 8
 
 cdef struct Tile:  # three cache lines
     fl_tile core
@@ -37,8 +38,8 @@ cdef struct Tile:  # three cache lines
     uint8_t is_listed  # to be awake in the next round
     uint8_t missing  # a bit for each direction that leads nowhere
 
-cdef struct Slab:
-    Slab *older
+cdef struct Arena:
+    Arena *older
 
 cdef Tile nowhere
 cdef int[8] DOWN = [-1, -1, -1, 0, 0, 1, 1, 1]
@@ -51,13 +52,13 @@ cdef inline int64_t tile_of(int64_t block) noexcept nogil:
 
 @cython.final
 cdef class Tiles:
-    cdef Law law
-    cdef const Physics *physics
+    cdef CompiledRule compiled
+    cdef const OrientedRule *rule
     cdef readonly int64_t generation
     cdef readonly Py_ssize_t count
     cdef Py_ssize_t capacity, awake_count
     cdef size_t max_memory
-    cdef Slab *slabs
+    cdef Arena *arenas
     cdef Tile *spare
     cdef void *lists  # one allocation for the five below, each sized by the capacity
     cdef uint32_t *results
@@ -66,12 +67,12 @@ cdef class Tiles:
     cdef Tile **chosen  # the next round's tiles, or those being read
     cdef uint16_t *changes
 
-    def __cinit__(self, Law law, const int64_t[:] rows, const int64_t[:] cols,
+    def __cinit__(self, CompiledRule compiled, const int64_t[:] rows, const int64_t[:] cols,
                   const uint64_t[:] blocks, size_t max_memory):
         cdef Py_ssize_t i, r
         cdef int64_t y, x
         cdef Tile *tile
-        self.law, self.physics, self.max_memory = law, &law.seen[0][0], max_memory
+        self.compiled, self.rule, self.max_memory = compiled, &compiled.oriented[0][0], max_memory
         self.require(self.grow())
         for i in range(len(blocks)):
             y, x = tile_of(rows[i]), tile_of(cols[i])
@@ -90,10 +91,10 @@ cdef class Tiles:
                 self.awake_count += 1
 
     def __dealloc__(self):
-        cdef Slab *slab
-        while self.slabs:
-            slab, self.slabs = self.slabs, self.slabs.older
-            PyMem_RawFree(slab)
+        cdef Arena *arena
+        while self.arenas:
+            arena, self.arenas = self.arenas, self.arenas.older
+            PyMem_RawFree(arena)
         PyMem_RawFree(self.lists)
 
     cdef int require(self, bint succeeded) except -1:
@@ -107,16 +108,16 @@ cdef class Tiles:
         cdef Py_ssize_t old_capacity = self.capacity, capacity = old_capacity + added
         cdef Tile **old_buckets = self.buckets
         cdef Tile *tile
-        if <size_t>capacity > self.max_memory // BYTES_PER_TILE:
+        if <size_t>capacity > self.max_memory // (sizeof(Tile) + LIST_BYTES_PER_TILE):
             return False
-        cdef Slab *slab = <Slab *>PyMem_RawCalloc(added + 1, sizeof(Tile))
-        cdef void *lists = PyMem_RawCalloc(capacity + 1, BYTES_PER_TILE - 192)
-        if not slab or not lists:
-            PyMem_RawFree(slab)
+        cdef Arena *arena = <Arena *>PyMem_RawCalloc(added + 1, sizeof(Tile))
+        cdef void *lists = PyMem_RawCalloc(capacity + 1, LIST_BYTES_PER_TILE)
+        if not arena or not lists:
+            PyMem_RawFree(arena)
             PyMem_RawFree(lists)
             return False
-        slab.older, self.slabs = self.slabs, slab
-        tile = <Tile *>aligned(slab + 1)
+        arena.older, self.arenas = self.arenas, arena
+        tile = <Tile *>aligned(arena + 1)
         for i in range(added - 1, -1, -1):
             tile[i].next, self.spare = self.spare, &tile[i]
 
@@ -197,8 +198,8 @@ cdef class Tiles:
         cdef unsigned ways
         cdef Tile *tile
         cdef Tile *other
-        self.physics.kernels.step_tiles(<fl_tile **>self.awake, count, ROUND, &self.physics.rule,
-                                        self.results, self.changes)
+        self.rule.kernels.step_tiles(<fl_tile **>self.awake, count, ROUND, &self.rule.circuit,
+                                     self.results, self.changes)
         for i in range(count):
             tile = self.awake[i]
             tile.is_listed = False
@@ -233,9 +234,9 @@ cdef class Tiles:
         return True
 
     @property
-    def is_asleep(self):
-        """Whether rounds change nothing any more."""
-        return not self.awake_count
+    def period(self):
+        """A round, once rounds change nothing any more, and until then 0."""
+        return 0 if self.awake_count else ROUND
 
     def advance(self, int64_t generations, double seconds, size_t max_memory):
         """Stop early, at a whole generation, once `seconds` have passed or all tiles sleep."""
@@ -286,12 +287,12 @@ cdef class Tiles:
         if not self.generation % ROUND:
             return self.chosen[i].core.rows
         if not i % READ_BATCH:
-            self.physics.kernels.step_tiles(
+            self.rule.kernels.step_tiles(
                 <fl_tile **>self.chosen + i, min(<Py_ssize_t>READ_BATCH, count - i),
-                self.generation % ROUND, &self.physics.rule, self.results, self.changes)
+                self.generation % ROUND, &self.rule.circuit, self.results, self.changes)
         return self.results + i % READ_BATCH * FL_SQUARE_SIDE
 
-    def census(self):
+    def measure(self):
         """Return the population and the half-open bounds, which mean nothing if that is 0."""
         cdef Py_ssize_t i, r, count = self.choose(INT64_MIN, INT64_MIN, INT64_MAX, INT64_MAX)
         cdef int64_t y, x, population = 0

@@ -2,7 +2,7 @@
  *
  * Life has a circuit of its own. Every other rule is a polynomial over XOR and AND whose shape is
  * fixed by its family. The coefficients are functions of a cell or two: the circuit computes all
- * such functions into a small table, and the rule's `terms` pick from it. So nothing branches or
+ * such functions into a small palette, and the rule's `terms` pick from it. So nothing branches or
  * is interpreted. circuits.py works out the terms, and must order the inputs as they are here.
  */
 
@@ -36,56 +36,56 @@ FL_INLINE vec life(total sum, vec centre)
     return and_either(three_or_four, sum.ones_odd, centre);
 }
 
-FL_INLINE vec term(const vec *table, const uint16_t *terms, int i)
+FL_INLINE vec term(const vec *palette, const uint16_t *terms, int i)
 {
-    return *(const vec *)((const uint8_t *)table + terms[i]);
+    return *(const vec *)((const uint8_t *)palette + terms[i]);
 }
 
 /* A function of the total's lowest bit and, through two terms, of the centre. */
-FL_INLINE vec of_two(const vec *table, const uint16_t *terms, int i, total sum)
+FL_INLINE vec of_two(const vec *palette, const uint16_t *terms, int i, total sum)
 {
-    return held(xor_and(term(table, terms, 2 * i), sum.ones_odd, term(table, terms, 2 * i + 1)));
+    return held(xor_and(term(palette, terms, 2 * i), sum.ones_odd, term(palette, terms, 2 * i + 1)));
 }
 
 /* Half the total, 0 to 4, picks from five of those. They are held in turn, to spare registers. */
-FL_INLINE vec totalistic(const uint16_t *terms, vec *table, total sum, vec centre)
+FL_INLINE vec totalistic(const uint16_t *terms, vec *palette, total sum, vec centre)
 {
-    table[1] = vec_not(centre);
-    table[2] = centre;
+    palette[1] = vec_not(centre);
+    palette[2] = centre;
     vec half_is_odd = parity(sum.ones_odd, sum.ones_mixed, sum.twos_odd);
     vec high = vec_xor(sum.twos_odd, sum.twos_mixed); /* tells 3 from 1, and 4 from 0 */
-    vec if_even = held(xor_and(of_two(table, terms, 1, sum), high, of_two(table, terms, 2, sum)));
-    if_even = held(xor_without(of_two(table, terms, 0, sum), if_even, sum.twos_mixed));
-    return choose(half_is_odd, xor_and(of_two(table, terms, 3, sum), high, of_two(table, terms, 4, sum)), if_even);
+    vec if_even = held(xor_and(of_two(palette, terms, 1, sum), high, of_two(palette, terms, 2, sum)));
+    if_even = held(xor_without(of_two(palette, terms, 0, sum), if_even, sum.twos_mixed));
+    return choose(half_is_odd, xor_and(of_two(palette, terms, 3, sum), high, of_two(palette, terms, 4, sum)), if_even);
 }
 
-enum { TOTALISTIC_TABLE = 4 };
+enum { TOTALISTIC_PALETTE = 4 };
 
 /* Sets the entries that `totalistic` expects to find constant. */
-FL_INLINE void start_totalistic(vec *table)
+FL_INLINE void start_totalistic(vec *palette)
 {
-    table[0] = vec_splat8(0);
-    table[3] = vec_splat8(0xFF);
+    palette[0] = vec_splat8(0);
+    palette[3] = vec_splat8(0xFF);
 }
 
-/* All 16 functions of two cells, by truth table: bit x + 2y of the index is the value at (x, y). */
-FL_INLINE void tabulate(vec *table, vec x, vec y)
+/* All 16 functions of two cells, by their truth values: bit x + 2y of the index is the value at (x, y). */
+FL_INLINE void fill_palette(vec *palette, vec x, vec y)
 {
     const vec odd[8] = {
         vec_splat8(0), vec_without(x, y), vec_without(y, x), vec_xor(x, y), vec_and(x, y), x, y, vec_or(x, y),
     };
     UNROLLED for (int i = 0; i < 8; i++) {
-        table[2 * i] = odd[i];
-        table[15 - 2 * i] = vec_not(odd[i]);
+        palette[2 * i] = odd[i];
+        palette[15 - 2 * i] = vec_not(odd[i]);
     }
 }
 
-/* Any function of the two tabulated cells and three more, from eight terms. */
-FL_INLINE vec of_five(const vec *table, const uint16_t *terms, vec x, vec y, vec z)
+/* Any function of the palette's two cells and three more, from eight terms. */
+FL_INLINE vec of_five(const vec *palette, const uint16_t *terms, vec x, vec y, vec z)
 {
     vec by_x[4];
     UNROLLED for (int i = 0; i < 4; i++)
-        by_x[i] = xor_and(term(table, terms, 2 * i), x, term(table, terms, 2 * i + 1));
+        by_x[i] = xor_and(term(palette, terms, 2 * i), x, term(palette, terms, 2 * i + 1));
     return xor_and(xor_and(by_x[0], y, by_x[1]), z, xor_and(by_x[2], y, by_x[3]));
 }
 
@@ -100,18 +100,18 @@ FL_INLINE void swap_where(vec where, vec *a, vec *b)
  * arrangements of those four cells, each with a function of the corners and the centre. */
 FL_INLINE vec isotropic(const uint16_t *terms, window v)
 {
-    vec table[16], coefficient[6];
+    vec palette[16], coefficient[6];
     vec flip = vec_without(v.s, v.n), mirror = vec_without(v.e, v.w);
     swap_where(flip, &v.nw, &v.sw);
     swap_where(flip, &v.ne, &v.se);
     swap_where(mirror, &v.nw, &v.ne);
     swap_where(mirror, &v.sw, &v.se);
-    tabulate(table, v.nw, v.se);
+    fill_palette(palette, v.nw, v.se);
     vec n = vec_or(v.n, v.s), s = vec_and(v.n, v.s), w = vec_or(v.w, v.e), e = vec_and(v.w, v.e);
     swap_where(vec_or(vec_without(w, n), vec_without(e, s)), &v.ne, &v.sw);
     vec north = vec_or(n, w), south = vec_or(s, e), west = vec_and(n, w), east = vec_and(s, e);
 
-    UNROLLED for (int i = 0; i < 6; i++) coefficient[i] = of_five(table, terms + 8 * i, v.ne, v.sw, v.centre);
+    UNROLLED for (int i = 0; i < 6; i++) coefficient[i] = of_five(palette, terms + 8 * i, v.ne, v.sw, v.centre);
     vec next = xor_and(xor_and(coefficient[0], north, coefficient[1]), south, coefficient[2]);
     vec with_west = xor_and(coefficient[3], south, xor_and(coefficient[4], east, coefficient[5]));
     return xor_and(next, west, with_west);
@@ -120,11 +120,11 @@ FL_INLINE vec isotropic(const uint16_t *terms, window v)
 /* The whole table of 512 entries, as a polynomial in N, S, W and E. */
 FL_INLINE vec general(const uint16_t *terms, window v)
 {
-    vec table[16], by_north_south[4];
-    tabulate(table, v.nw, v.se);
+    vec palette[16], by_north_south[4];
+    fill_palette(palette, v.nw, v.se);
     UNROLLED for (int i = 0; i < 4; i++) {
         vec part[4];
-        UNROLLED for (int k = 0; k < 4; k++) part[k] = of_five(table, terms + 32 * i + 8 * k, v.ne, v.sw, v.centre);
+        UNROLLED for (int k = 0; k < 4; k++) part[k] = of_five(palette, terms + 32 * i + 8 * k, v.ne, v.sw, v.centre);
         by_north_south[i] = xor_and(xor_and(part[0], v.n, part[1]), v.s, xor_and(part[2], v.n, part[3]));
     }
     return xor_and(xor_and(by_north_south[0], v.w, by_north_south[1]), v.e,
@@ -132,19 +132,19 @@ FL_INLINE vec general(const uint16_t *terms, window v)
 }
 
 /* Totalistic on a neighbourhood that may lack diagonals, as von Neumann and hexagonal ones do. */
-FL_INLINE vec fewer_corners(const fl_rule *rule, window v)
+FL_INLINE vec fewer_corners(const fl_circuit *circuit, window v)
 {
-    const vec falling = vec_splat8(rule->diagonals[0]), rising = vec_splat8(rule->diagonals[1]);
-    vec table[TOTALISTIC_TABLE];
-    start_totalistic(table);
+    const vec falling = vec_splat8(circuit->diagonals[0]), rising = vec_splat8(circuit->diagonals[1]);
+    vec palette[TOTALISTIC_PALETTE];
+    start_totalistic(palette);
     total sum = sum_lines(sum_line(vec_and(v.nw, falling), v.n, vec_and(v.ne, rising)),
                           sum_line(v.w, v.centre, v.e),
                           sum_line(vec_and(v.sw, rising), v.s, vec_and(v.se, falling)));
-    return totalistic(rule->terms, table, sum, v.centre);
+    return totalistic(circuit->terms, palette, sum, v.centre);
 }
 
-FL_INLINE vec by_window(const fl_family family, const fl_rule *rule, window v)
+FL_INLINE vec by_window(const fl_family family, const fl_circuit *circuit, window v)
 {
-    if (family == FL_ISOTROPIC) return isotropic(rule->terms, v);
-    return family == FL_GENERAL ? general(rule->terms, v) : fewer_corners(rule, v);
+    if (family == FL_ISOTROPIC) return isotropic(circuit->terms, v);
+    return family == FL_GENERAL ? general(circuit->terms, v) : fewer_corners(circuit, v);
 }

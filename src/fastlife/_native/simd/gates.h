@@ -3,10 +3,10 @@
 
 #ifdef VEC_TERNARY
 enum { A = 0xF0, B = 0xCC, C = 0xAA };
-#define GATE(name, truth_table, plain) \
-    FL_INLINE vec name(vec a, vec b, vec c) { return VEC_TERNARY(a, b, c, (truth_table) & 0xFF); }
+#define GATE(name, truth_values, plain) \
+    FL_INLINE vec name(vec a, vec b, vec c) { return VEC_TERNARY(a, b, c, (truth_values) & 0xFF); }
 #else
-#define GATE(name, truth_table, plain) \
+#define GATE(name, truth_values, plain) \
     FL_INLINE vec name(vec a, vec b, vec c) { return plain; }
 #endif
 

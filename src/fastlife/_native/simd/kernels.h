@@ -1,4 +1,4 @@
-/* The vector loops as Cython sees them: one table of routines for each instruction set. */
+/* The vector loops as Cython sees them: one set of kernels for each instruction set. */
 #ifndef FASTLIFE_KERNELS_H
 #define FASTLIFE_KERNELS_H
 
@@ -60,10 +60,10 @@ typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERA
 
 typedef struct {
     fl_family family;
-    uint8_t by_total[16]; /* the fate for each sum of all nine cells, as twopass.h numbers them */
+    uint8_t by_total[16]; /* the fate for each sum of all nine cells, as sweeps.h numbers them */
     uint8_t diagonals[2]; /* 0xFF if NW and SE count; the same for NE and SW */
-    uint16_t terms[128];  /* byte offsets into a circuit's table of vectors */
-} fl_rule;
+    uint16_t terms[128];  /* byte offsets into a circuit's palette of vectors */
+} fl_circuit;
 
 /* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0. */
 typedef struct {
@@ -86,9 +86,9 @@ typedef struct fl_tile {
 typedef struct {
     const char *name;
     ptrdiff_t vector_bytes;
-    /* twopass.h */
+    /* sweeps.h */
     void (*mark_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols,
-                      uint8_t *above, const uint8_t *below, fl_edge sides, const fl_rule *rule);
+                      uint8_t *above, const uint8_t *below, fl_edge sides, const fl_circuit *circuit);
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
     /* convert.h */
     void (*read_cells)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
@@ -100,7 +100,7 @@ typedef struct {
     void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
     /* sheets.h */
     void (*step_sheet)(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
-                       ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_rule *rule);
+                       ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit);
     void (*move_lanes)(uint8_t *to, const uint8_t *from, ptrdiff_t width, int shift, uint8_t lanes);
     void (*copy_columns)(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrdiff_t from_pitch,
                          ptrdiff_t height, ptrdiff_t size);
@@ -110,13 +110,13 @@ typedef struct {
     void (*count_lanes)(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
                         int64_t *counts);
     /* squares.h */
-    void (*step_tiles)(fl_tile **tiles, ptrdiff_t count, int generations, const fl_rule *rule,
+    void (*step_tiles)(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
                        uint32_t *results, uint16_t *changes);
-    void (*step_leaves)(const uint16_t **leaves, int generations, const fl_rule *rule,
+    void (*step_leaves)(const uint16_t **leaves, int generations, const fl_circuit *circuit,
                         uint16_t *centre);
 } fl_kernels;
 
-/* Fills `found` with the tables this processor can run, best first, and returns how many. */
+/* Fills `found` with the sets this processor can run, best first, and returns how many. */
 enum { FL_MAX_BACKENDS = 4 };
 int fl_usable_kernels(const fl_kernels **found);
 

@@ -1,4 +1,4 @@
-/* Builds one table of kernels. The including file defines BACKEND, VEC_BYTES, `vec` and:
+/* Builds one set of kernels. The including file defines BACKEND, VEC_BYTES, `vec` and:
  *
  *   vec_load, vec_store            any alignment
  *   vec_load_part, vec_store_part  the first 0 < n < VEC_BYTES bytes, touching no others
@@ -14,12 +14,12 @@
  *
  * and, where the hardware has them:
  *
- *   VEC_HAS_LOOKUP: vec_lookup8(table, index), the table's 16 bytes being in every piece;
+ *   VEC_HAS_LOOKUP: vec_lookup8(choices, index), the 16 choices being in every piece;
  *                   without it vec_equal8, which is 0xFF in each byte that is equal
  *   VEC_HAS_RESIZE: vec_squeeze(a, b), a byte for each pair of bytes, 0 only if both are;
  *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory
- *   VEC_TERNARY(a, b, c, truth_table)
- *   NARROWER: a table of kernels that need no masked stores, for short rows
+ *   VEC_TERNARY(a, b, c, truth_values)
+ *   NARROWER: a set of kernels that need no masked stores, for short rows
  */
 #include "gates.h"
 
@@ -27,13 +27,13 @@
 #include "convert.h"
 #include "sheets.h"
 #include "squares.h"
-#include "twopass.h"
+#include "sweeps.h"
 
 #define QUOTE(name) #name
-#define TABLE(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES,
-#define OPEN_TABLE(name) TABLE(name)
+#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES,
+#define OPEN_KERNELS(name) KERNELS(name)
 
-OPEN_TABLE(BACKEND)
+OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
     read_cells, write_cells, riffle, pack, unpack,
     step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,

@@ -23,7 +23,7 @@ FL_INLINE vec vec_without(vec a, vec b) { return vbicq_u8(a, b); }
 FL_INLINE vec vec_add8(vec a, vec b) { return vaddq_u8(a, b); }
 FL_INLINE vec vec_sub8(vec a, vec b) { return vsubq_u8(a, b); }
 FL_INLINE vec vec_clamp8(vec v) { return vminq_u8(v, vec_splat8(1)); }
-FL_INLINE vec vec_lookup8(vec table, vec index) { return vqtbl1q_u8(table, index); }
+FL_INLINE vec vec_lookup8(vec choices, vec index) { return vqtbl1q_u8(choices, index); }
 FL_INLINE vec vec_shl32(vec v, int n) { return vreinterpretq_u8_u32(vshlq_u32(vreinterpretq_u32_u8(v), vdupq_n_s32(n))); }
 FL_INLINE vec vec_shr32(vec v, int n) { return vec_shl32(v, -n); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return vextq_u8(a, b, 15); }

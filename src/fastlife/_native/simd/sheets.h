@@ -14,7 +14,7 @@ FL_INLINE line_sum sum_row(const uint8_t *cells, ptrdiff_t element)
 /* Walks down one vector's width, using each row's sums for three rows of results. */
 FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
                           ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t element,
-                          const uint16_t *terms, vec *table)
+                          const uint16_t *terms, vec *palette)
 {
     line_sum up = sum_row(from - pitch, element), here = sum_row(from, element);
 #define STEP_ROW { \
@@ -23,7 +23,7 @@ FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, co
         line_sum down = sum_row(from + pitch, element); \
         total sum = sum_lines(up, here, down); \
         vec centre = vec_load(from); \
-        vec_store(to, is_life ? life(sum, centre) : totalistic(terms, table, sum, centre)); \
+        vec_store(to, is_life ? life(sum, centre) : totalistic(terms, palette, sum, centre)); \
         up = here, here = down, from += pitch, to += to_pitch; \
     }
     for (; height >= 2; height -= 2) { STEP_ROW STEP_ROW } /* a pair shares two gates */
@@ -33,18 +33,18 @@ FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, co
 
 FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
                          ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
-                         const fl_rule *rule)
+                         const fl_circuit *circuit)
 {
     if (family == FL_LIFE || family == FL_TOTALISTIC) {
-        vec table[TOTALISTIC_TABLE];
+        vec palette[TOTALISTIC_PALETTE];
         uint16_t terms[10];
-        memcpy(terms, rule->terms, sizeof terms);
-        start_totalistic(table);
+        memcpy(terms, circuit->terms, sizeof terms);
+        start_totalistic(palette);
         for (ptrdiff_t y = 0, rows; y < height; y += rows) {
             rows = height - y < STRIP_ROWS * 3 / 2 ? height - y : STRIP_ROWS;
             for (ptrdiff_t x = 0; x < width; x += VEC_BYTES)
                 step_strip(family == FL_LIFE, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
-                           pitch, rows, element, terms, table);
+                           pitch, rows, element, terms, palette);
         }
         return;
     }
@@ -54,16 +54,16 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
             window cells = {vec_load(up - element),   vec_load(up),   vec_load(up + element),
                             vec_load(here - element), vec_load(here), vec_load(here + element),
                             vec_load(down - element), vec_load(down), vec_load(down + element)};
-            vec_store(to + y * to_pitch + x, by_window(family, rule, cells));
+            vec_store(to + y * to_pitch + x, by_window(family, circuit, cells));
         }
     }
 }
 
 /* One generation of `height` rows of `width` bytes, from one buffer to another. */
 static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
-                       ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_rule *rule)
+                       ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit)
 {
-#define STEP(family, to_pitch, element) step_rows(family, to, to_pitch, from, pitch, height, width, element, rule)
+#define STEP(family, to_pitch, element) step_rows(family, to, to_pitch, from, pitch, height, width, element, circuit)
 #define CASE(family) case family: STEP(family, to_pitch, element); break
 /* These loops are short of registers, and a constant element and a single pitch free three. */
 #define TIGHT_CASE(family) case family: \
@@ -71,7 +71,7 @@ static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptr
     else if (to_pitch != pitch) STEP(family, to_pitch, 1); \
     else STEP(family, pitch, 1); \
     break
-    switch (rule->family) {
+    switch (circuit->family) {
         TIGHT_CASE(FL_LIFE);
         TIGHT_CASE(FL_TOTALISTIC);
         CASE(FL_FEWER_CORNERS);

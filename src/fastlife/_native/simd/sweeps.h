@@ -1,4 +1,4 @@
-/* The inner loop of the two-pass kernel: one byte a cell, updated in place.
+/* The two passes of arrays/twopass.pyx, a vector at a time: one byte a cell, updated in place.
  *
  * A row is in one of three conditions, from the top of the board down:
  *   finished   0 or 1, the next state
@@ -24,21 +24,21 @@ typedef struct {
 
 typedef struct {
     vec by_total;
-    const fl_rule *rule;
+    const fl_circuit *circuit;
     int is_life;
 } byte_rule;
 
 /* Pass one: the next state in bit 1, from the sum of all nine cells. Adding the cell to the rule's
  * entry gives bit 1 for each of the four fates: 0 never, 1 if alive, 2 always, 3 if dead. */
-FL_INLINE vec decide(byte_rule law, vec total, vec cell)
+FL_INLINE vec decide(byte_rule rule, vec total, vec cell)
 {
 #ifdef VEC_HAS_LOOKUP
-    return vec_add8(vec_lookup8(law.by_total, total), cell);
+    return vec_add8(vec_lookup8(rule.by_total, total), cell);
 #else
     vec fate = vec_splat8(0);
-    if (law.is_life) return vec_equal8(vec_or(vec_sub8(total, cell), cell), vec_splat8(3));
+    if (rule.is_life) return vec_equal8(vec_or(vec_sub8(total, cell), cell), vec_splat8(3));
     for (uint8_t sum = 0; sum <= 9; sum++) {
-        const uint8_t entry = law.rule->by_total[sum];
+        const uint8_t entry = rule.circuit->by_total[sum];
         if (entry) fate = vec_or(fate, vec_and(vec_equal8(total, vec_splat8(sum)), vec_splat8(entry)));
     }
     return vec_add8(fate, cell);
@@ -82,7 +82,7 @@ typedef struct {
 
 /* Steps the vector behind x, if `has_behind`, and sums the one at x, or else takes the sums `beyond`.
  * Results go to the board, or to `aside`: the row above and then each of the sweep's. */
-FL_INLINE void move_right(const int height, byte_rule law, sweep_rows rows, ptrdiff_t x, const int has_behind,
+FL_INLINE void move_right(const int height, byte_rule rule, sweep_rows rows, ptrdiff_t x, const int has_behind,
                           const uint8_t *beyond, columns *carried, vec *aside)
 {
     const vec zero = vec_splat8(0);
@@ -101,7 +101,7 @@ FL_INLINE void move_right(const int height, byte_rule law, sweep_rows rows, ptrd
         up = here, here = down;
         if (has_behind) {
             const vec cell = vec_clamp8(vec_load(row + x - VEC_BYTES));
-            const vec next = decide(law, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
+            const vec next = decide(rule, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
             vec_store(aside ? (uint8_t *)(aside + r + 1) : row + x - VEC_BYTES, r == height - 1 ? mark(next, cell) : shift(next));
         }
         carried->partial[r] = vec_add8(sums, vec_previous8(carried->sums[r], sums));
@@ -110,20 +110,20 @@ FL_INLINE void move_right(const int height, byte_rule law, sweep_rows rows, ptrd
 }
 
 /* Steps whole vectors from `start` to `end`, between columns whose sums are `left` and `right`. */
-FL_INLINE void step_span(const int height, byte_rule law, sweep_rows rows, ptrdiff_t start, ptrdiff_t end,
+FL_INLINE void step_span(const int height, byte_rule rule, sweep_rows rows, ptrdiff_t start, ptrdiff_t end,
                          const uint8_t *left, const uint8_t *right, vec *aside)
 {
     columns carried;
     UNROLLED for (int r = 0; r < height; r++) carried.sums[r] = carried.partial[r] = vec_splat8(left[r]);
-    move_right(height, law, rows, start, 0, NULL, &carried, aside);
+    move_right(height, rule, rows, start, 0, NULL, &carried, aside);
     /* Hardware is slow to follow four short streams, so ask for the next sweep's rows as one. */
     const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * height : height + 1));
     for (ptrdiff_t x = start + VEC_BYTES; x < end; x += VEC_BYTES) {
         UNROLLED for (int i = 0; i < height * VEC_BYTES; i += FL_CACHE_LINE)
             FL_PREFETCH((const void *)(coming + (uintptr_t)(height * x + i)));
-        move_right(height, law, rows, x, 1, NULL, &carried, aside);
+        move_right(height, rule, rows, x, 1, NULL, &carried, aside);
     }
-    move_right(height, law, rows, end, 1, right, &carried, aside);
+    move_right(height, rule, rows, end, 1, right, &carried, aside);
 }
 
 FL_INLINE void put_back(const int height, sweep_rows rows, ptrdiff_t x, const vec *aside)
@@ -134,7 +134,7 @@ FL_INLINE void put_back(const int height, sweep_rows rows, ptrdiff_t x, const ve
 
 /* Whole vectors start at column `head`. What is left at either end is covered by one that overlaps
  * them: it is worked out first, while the rows are untouched, and stored last. */
-FL_INLINE void sweep(const int height, byte_rule law, sweep_rows rows, ptrdiff_t head, ptrdiff_t cols,
+FL_INLINE void sweep(const int height, byte_rule rule, sweep_rows rows, ptrdiff_t head, ptrdiff_t cols,
                      fl_edge sides)
 {
     const ptrdiff_t end = cols - ((cols - head) & (VEC_BYTES - 1));
@@ -144,20 +144,20 @@ FL_INLINE void sweep(const int height, byte_rule law, sweep_rows rows, ptrdiff_t
     sum_beyond(height, rows, sides, 0, right);
     if (head) {
         sum_column(height, rows, VEC_BYTES, inner);
-        step_span(height, law, rows, 0, VEC_BYTES, left, inner, first);
+        step_span(height, rule, rows, 0, VEC_BYTES, left, inner, first);
         sum_column(height, rows, head - 1, left);
     }
     if (end < cols) {
         sum_column(height, rows, cols - VEC_BYTES - 1, inner);
-        step_span(height, law, rows, cols - VEC_BYTES, cols, inner, right, last);
+        step_span(height, rule, rows, cols - VEC_BYTES, cols, inner, right, last);
         sum_column(height, rows, end, right);
     }
-    step_span(height, law, rows, head, end, left, right, NULL);
+    step_span(height, rule, rows, head, end, left, right, NULL);
     if (head) put_back(height, rows, 0, first);
     if (end < cols) put_back(height, rows, cols - VEC_BYTES, last);
 }
 
-FL_INLINE void sweep_wide(byte_rule law, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+FL_INLINE void sweep_wide(byte_rule rule, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     const uint8_t *const bottom = rows.below;
     const int can_align = cols >= ALIGNED_FROM_COLS && rows.stride % VEC_BYTES == 0;
@@ -166,8 +166,8 @@ FL_INLINE void sweep_wide(byte_rule law, sweep_rows rows, ptrdiff_t count, ptrdi
         const int height = count >= SWEEP_ROWS ? SWEEP_ROWS : 1;
         count -= height;
         rows.below = count ? rows.first + height * rows.stride : bottom;
-        if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, law, rows, head, cols, sides);
-        else sweep(1, law, rows, 0, cols, sides);
+        if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, rule, rows, head, cols, sides);
+        else sweep(1, rule, rows, 0, cols, sides);
         if (!count) return;
         rows.first += height * rows.stride;
         rows.above = rows.first - rows.stride;
@@ -184,7 +184,7 @@ FL_INLINE vec sum_across(const uint8_t *row, uint8_t alive, vec cells, ptrdiff_t
 }
 
 /* Rows shorter than a vector have no sideways to go, so a single sweep takes them all. */
-FL_INLINE void sweep_narrow(byte_rule law, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+FL_INLINE void sweep_narrow(byte_rule rule, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     const vec in_row = leading_bytes(cols), marked = vec_load_part(rows.above, cols);
     uint8_t *row = rows.first;
@@ -196,7 +196,7 @@ FL_INLINE void sweep_narrow(byte_rule law, sweep_rows rows, ptrdiff_t count, ptr
         const uint8_t *below = --count ? row + rows.stride : rows.below;
         const vec following = vec_clamp8(vec_load_part(below, cols));
         const vec down = sum_across(below, 0xFF, following, cols, sides, in_row);
-        const vec next = decide(law, vec_add8(vec_add8(up, here), down), cell);
+        const vec next = decide(rule, vec_add8(vec_add8(up, here), down), cell);
         if (!count) {
             vec_store_part(row, mark(next, cell), cols);
             return;
@@ -206,36 +206,36 @@ FL_INLINE void sweep_narrow(byte_rule law, sweep_rows rows, ptrdiff_t count, ptr
     }
 }
 
-FL_INLINE void sweep_all(const int is_life, const fl_rule *rule, sweep_rows rows, ptrdiff_t count,
+FL_INLINE void sweep_all(const int is_life, const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count,
                          ptrdiff_t cols, fl_edge sides)
 {
-    const void *const pieces[] = {rule->by_total, rule->by_total, rule->by_total, rule->by_total};
-    const byte_rule law = {vec_load_pieces(pieces), rule, is_life};
-    if (cols >= VEC_BYTES) sweep_wide(law, rows, count, cols, sides);
-    else if (sides == FL_DEAD) sweep_narrow(law, rows, count, cols, FL_DEAD);
-    else sweep_narrow(law, rows, count, cols, sides);
+    const void *const pieces[] = {circuit->by_total, circuit->by_total, circuit->by_total, circuit->by_total};
+    const byte_rule rule = {vec_load_pieces(pieces), circuit, is_life};
+    if (cols >= VEC_BYTES) sweep_wide(rule, rows, count, cols, sides);
+    else if (sides == FL_DEAD) sweep_narrow(rule, rows, count, cols, FL_DEAD);
+    else sweep_narrow(rule, rows, count, cols, sides);
 }
 
 /* Takes a marked row `above` and rows >= 1 untouched ones, and leaves all finished but the last,
  * which is marked. `below` is only read. The rule must be FL_LIFE or FL_TOTALISTIC. */
 static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols,
-                      uint8_t *above, const uint8_t *below, fl_edge sides, const fl_rule *rule)
+                      uint8_t *above, const uint8_t *below, fl_edge sides, const fl_circuit *circuit)
 {
     const sweep_rows top = {above, first, below, stride};
 #ifdef NARROWER
     /* A masked store holds up any load within its whole vector, and so the next short row's. */
     if (cols < VEC_BYTES) {
-        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, rule);
+        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, circuit);
         return;
     }
 #endif
 #ifndef VEC_HAS_LOOKUP
-    if (rule->family == FL_LIFE) {
-        sweep_all(1, rule, top, rows, cols, sides);
+    if (circuit->family == FL_LIFE) {
+        sweep_all(1, circuit, top, rows, cols, sides);
         return;
     }
 #endif
-    sweep_all(0, rule, top, rows, cols, sides);
+    sweep_all(0, circuit, top, rows, cols, sides);
 }
 
 /* Pass two alone. */

@@ -1,0 +1,17 @@
+"""What files, pickles and copies hold of a universe."""
+
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from fastlife._rules.spec import LIFE, RuleSpec
+
+Form = TypeVar("Form", covariant=True)
+
+
+@dataclass(frozen=True)
+class Pattern(Generic[Form]):
+    cells: Form
+    rule: RuleSpec = LIFE
+    generation: int = 0
+    name: str | None = None
+    comments: list[str] = field(default_factory=list)

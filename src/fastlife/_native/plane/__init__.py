@@ -1,0 +1,1 @@
+"""Compiled stepping of the plane: tiles and HashLife."""

@@ -1,0 +1,17 @@
+from libc.stdint cimport uint8_t
+
+from fastlife._native.kernels cimport fl_circuit, fl_edge, fl_kernels
+
+
+cdef struct OrientedRule:
+    const fl_kernels *kernels
+    fl_circuit circuit
+    fl_edge row_edge  # beyond the first and last rows
+    fl_edge col_edge
+    # Where unlike walls meet, the corner is the columns' wall, unless the board is transposed.
+    bint rows_own_corners
+    uint8_t table[512]  # the next state of each neighbourhood, as _rules/tables.py numbers them
+
+
+cdef class CompiledRule:
+    cdef OrientedRule oriented[2][2]  # [transposed][mirrored]

@@ -1,0 +1,1 @@
+"""Rules: their notation, their tables and grids, and what engines may know of them."""
