@@ -9,7 +9,7 @@ def reference(board, generations=1, mode="constant"):
     for _ in range(generations):
         padded = np.pad(board != 0, [(0, 0)] * (board.ndim - 2) + [(1, 1)] * 2, mode).view(np.uint8)
         total = sum(padded[..., r : r + rows, c : c + cols] for r in range(3) for c in range(3))
-        board = (total == 3) | (total == 4) & (board != 0)
+        board = (total == 3) | ((total == 4) & (board != 0))
     return board
 
 
@@ -19,7 +19,7 @@ def rolled(board):
 
     def call():
         count = sum(np.roll(board, shift, (0, 1)) for shift in shifts)
-        board[...] = (count == 3) | (count == 2) & (board == 1)
+        board[...] = (count == 3) | ((count == 2) & (board == 1))
 
     return call
 

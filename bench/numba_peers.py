@@ -91,18 +91,18 @@ def _packed_generations(words, last_mask, generations):
             up, mid, down = (r + 1) % 3, (r + 2) % 3, r % 3
             for i in range(width):
                 centre = words[r, i + ONE]
-                west = centre << ONE | words[r, i] >> LAST_BIT
-                east = centre >> ONE | words[r, i + TWO] << LAST_BIT
+                west = (centre << ONE) | (words[r, i] >> LAST_BIT)
+                east = (centre >> ONE) | (words[r, i + TWO] << LAST_BIT)
                 ones[down, i] = west ^ east ^ centre
-                twos[down, i] = west & east | (west ^ east) & centre
+                twos[down, i] = (west & east) | ((west ^ east) & centre)
             if not r:
                 continue
             row = words[r - 1]
             for i in range(width):
                 a, b = ones[up, i] ^ ones[mid, i], twos[up, i] ^ twos[mid, i]
-                ones_odd, ones_mixed = a ^ ones[down, i], a | ones[mid, i] ^ ones[down, i]
-                twos_odd, twos_mixed = b ^ twos[down, i], b | twos[mid, i] ^ twos[down, i]
-                three_or_four = (twos_mixed ^ ones_odd & ~ones_mixed) & ~(ones_mixed ^ twos_odd)
+                ones_odd, ones_mixed = a ^ ones[down, i], a | (ones[mid, i] ^ ones[down, i])
+                twos_odd, twos_mixed = b ^ twos[down, i], b | (twos[mid, i] ^ twos[down, i])
+                three_or_four = (twos_mixed ^ (ones_odd & ~ones_mixed)) & ~(ones_mixed ^ twos_odd)
                 row[i + ONE] = three_or_four & (ones_odd | row[i + ONE])
             row[width] &= last_mask
 

@@ -1,53 +1,8 @@
-"""Life written too simply to be wrong, and the inputs that tests share."""
-
-import _thread
-import base64
-import contextlib
-import itertools
-import os
-import subprocess
-import sys
-import textwrap
-import threading
+"""Life written too simply to be wrong."""
 
 import numpy as np
-import pytest
 
-from fastlife import Rule
-
-EDGES = ("dead", "wrap", "alive")
-BOUNDARIES = list(itertools.product(EDGES, EDGES))
-
-
-def map_rule(bits):
-    return "MAP" + base64.b64encode(np.packbits(bits).tobytes()).decode()
-
-
-def random_rule(seed, density=0.4):
-    """Return a rule with no symmetry at all, and without B0."""
-    bits = np.random.default_rng(seed).random(512) < density
-    bits[0] = False
-    return map_rule(bits)
-
-
-# One for each circuit.
-RULES = [
-    "B3/S23",
-    "B3678/S34678",
-    "B2/S013V",
-    "B24/S35H",
-    "B3-jknr4ity5ijk6i8/S23-a4city6c7c",
-    random_rule(1),
-]
-RULE_IDS = ["life", "totalistic", "von-neumann", "hexagonal", "isotropic", "map"]
-
-
-def soup(shape, dtype=np.uint8, seed=0, density=0.4):
-    return (np.random.default_rng(seed).random(shape) < density).astype(dtype)
-
-
-def picture(text):
-    return np.array([[int(cell) for cell in row] for row in text.split("/")], np.uint8)
+from fastlife._rules.rule import spec_of
 
 
 def windows(board, boundary="dead"):
@@ -64,11 +19,11 @@ def windows(board, boundary="dead"):
 
 
 def evolve(board, generations=1, rule="B3/S23", boundary="dead"):
-    """Look up each neighbourhood in the rule's table, which test_rules.py checks on its own."""
-    table = np.frombuffer(Rule(rule)._table, np.uint8)
+    """Look up each neighbourhood in the rule's table, which tests/rules checks on its own."""
+    table = np.frombuffer(spec_of(rule).table, np.uint8)
     cells = (np.asarray(board) != 0).astype(np.uint8)
     for _ in range(generations):
-        cells = table[sum(part << 8 - i for i, part in enumerate(windows(cells, boundary)))]
+        cells = table[sum(part << (8 - i) for i, part in enumerate(windows(cells, boundary)))]
     return cells
 
 
@@ -80,39 +35,6 @@ def cycle(board, limit, **options):
             return start, generation - start
         cells = evolve(cells, **options)
     return -1, -1
-
-
-def run_python(code, *arguments, **environment):
-    """Run code in a new interpreter."""
-    return subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(code), *map(str, arguments)],
-        env={**os.environ, **environment},
-        capture_output=True,
-        text=True,
-        timeout=600,
-    )
-
-
-def output_of(code, *arguments, **environment):
-    result = run_python(code, *arguments, **environment)
-    assert result.returncode == 0, result.stderr
-    return result.stdout.strip()
-
-
-@contextlib.contextmanager
-def ctrl_c_after(seconds):
-    """Interrupt a block that would otherwise never end."""
-    timer = threading.Timer(seconds, _thread.interrupt_main)
-    timer.start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            yield
-    finally:
-        timer.cancel()
-
-
-def cells_of(universe):
-    return set(map(tuple, universe.coords().tolist()))
 
 
 def on_the_plane(board, generations, rule="B3/S23", origin=(0, 0)):

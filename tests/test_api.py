@@ -1,18 +1,14 @@
-"""The public names, which are frozen, and every example in the docstrings and the manual."""
+"""The public names, which are frozen."""
 
-import doctest
 import inspect
-import re
-from pathlib import Path
+import pickle
 
-import numpy as np
 import pytest
-from reference import output_of, run_python
+from helpers.processes import output_of, run_python
 
 import fastlife
 from fastlife import Cycle, Rule, Universe
 
-ROOT = Path(__file__).parent.parent
 OPTIONS = "rule='B3/S23', boundary='dead', workers=None"
 # A release may add to these, and nothing more.
 SIGNATURES = {
@@ -79,31 +75,17 @@ def test_importing_loads_no_extra():
     assert "pip install 'fastlife-ca[dask]'" in missing.stderr
 
 
-def check_examples(name, text, names):
-    for word, module in (("render(", "PIL"), ("animate(", "PIL"), ("dask.array", "dask")):
-        if word in text:
-            pytest.importorskip(module)
-    test = doctest.DocTestParser().get_doctest(text, dict(names), name, name, 0)
-    assert not doctest.DocTestRunner().run(test).failed
-    return len(test.examples)
-
-
-@pytest.mark.parametrize("name", [*SIGNATURES, "dask.evolve"])
-def test_docstrings(name):
-    if name == "dask.evolve":
-        pytest.importorskip("dask.array")
-    thing = fastlife.dask.evolve if name == "dask.evolve" else getattr(fastlife, name)
-    names = {**{key: getattr(fastlife, key) for key in SIGNATURES}, thing.__name__: thing}
-    members = [thing, *(getattr(thing, key) for key in METHODS if thing is Universe)]
-    text = "\n\n".join(inspect.getdoc(member) for member in members)
-    assert check_examples(name, text, {**names, "np": np})
-
-
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+    ("module", "names"),
+    [
+        ("_arrays", "step evolve history populations find_cycle neighbors backend"),
+        ("_universe", "parse read"),
+        ("_pictures", "render animate"),
+        ("_patterns", "pattern pattern_names"),
+    ],
 )
-def test_the_manual(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text = page.read_text("utf-8")
-    assert "```python" not in text, "write examples as pycon, so that they are run"
-    check_examples(page.name, "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)), {})
+def test_pickled_functions_load_by_the_paths_that_were_released(module, names):
+    for name in names.split():
+        function = getattr(fastlife, name)
+        assert pickle.loads(f"cfastlife.{module}\n{name}\n.".encode()) is function
+        assert pickle.dumps(function, 0).startswith(f"cfastlife\n{name}\n".encode())

@@ -1,7 +1,7 @@
 """How a backend is chosen at import."""
 
 import pytest
-from reference import output_of, run_python
+from helpers.processes import output_of, run_python
 
 from fastlife import _backend
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from reference import BOUNDARIES, RULES, soup
+from helpers.inputs import BOUNDARIES, RULES, soup
 
 import fastlife
 

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from reference import soup
+from helpers.inputs import soup
 
 import fastlife
 from fastlife import Universe, animate, pattern, render

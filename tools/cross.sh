@@ -10,8 +10,8 @@ kernel_tests() {
     shift 2
     export PYTHONPATH=$PWD/$build/lib:$PWD/$build/packages FASTLIFE_TEST_BACKENDS=$backend
     test "$("$@" -c 'import fastlife; print(fastlife.backend())')" = "$backend"
-    "$@" -m pytest -q tests/test_{step,long_runs,rules,engines}.py \
-        tests/test_memory.py::test_{boards_beside_protected_pages,wide_rows_at_every_alignment}
+    "$@" -m pytest -q tests/arrays/test_{step,long_runs}.py tests/{native,rules} tests/plane/test_engines.py \
+        tests/arrays/test_memory.py::test_{boards_beside_protected_pages,wide_rows_at_every_alignment}
 }
 
 nehalem() {

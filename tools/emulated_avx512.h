@@ -7,7 +7,7 @@
 static inline __m512i emulated_masked_load(__mmask64 mask, const uint8_t *from)
 {
     uint8_t bytes[64];
-    for (int i = 0; i < 64; i++) bytes[i] = mask >> i & 1 ? from[i] : 0;
+    for (int i = 0; i < 64; i++) bytes[i] = (mask >> i) & 1 ? from[i] : 0;
     return _mm512_loadu_si512(bytes);
 }
 
@@ -15,7 +15,7 @@ static inline void emulated_masked_store(uint8_t *to, __mmask64 mask, __m512i v)
 {
     uint8_t bytes[64];
     _mm512_storeu_si512(bytes, v);
-    for (int i = 0; i < 64; i++) if (mask >> i & 1) to[i] = bytes[i];
+    for (int i = 0; i < 64; i++) if ((mask >> i) & 1) to[i] = bytes[i];
 }
 
 /* Within each piece of `piece` bytes, joins high to low and drops the first `shift` bytes. */

@@ -8,7 +8,7 @@ CC=gcc LDFLAGS=$sanitizers FASTLIFE_CFLAGS="-O1 -g1 -fno-wrapv $sanitizers -fno-
 export PYTHONPATH=$PWD/build/sanitize/lib PYTHONMALLOC=malloc
 LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)"
 export LD_PRELOAD
-# Python keeps much until it exits, so leaks are left to tests/test_memory.py.
+# Python keeps much until it exits, so leaks are left to the tests of memory.
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 FASTLIFE_TEST_BACKENDS=$(python -c '
 from fastlife import _backend

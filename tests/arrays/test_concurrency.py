@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import reference
-from reference import ctrl_c_after, output_of, soup
+from helpers.inputs import soup
+from helpers.processes import ctrl_c_after, output_of
 
 import fastlife
 
@@ -66,6 +67,7 @@ def test_threads_start_only_when_allowed_and_useful(native, side, variable, help
         import os, sys, numpy as np, fastlife
         before = len(os.listdir("/proc/self/task"))
         fastlife.step(np.ones((int(sys.argv[1]),) * 2, bool))
-        print(len(os.listdir("/proc/self/task")) - before)
+        print(fastlife.backend(), len(os.listdir("/proc/self/task")) - before)
     """
-    assert output_of(code, side, FASTLIFE_NUM_THREADS=variable) == str(helpers)
+    printed = output_of(code, side, FASTLIFE_NUM_THREADS=variable, FASTLIFE_BACKEND=native)
+    assert printed == f"{native} {helpers}"

@@ -1,22 +1,22 @@
-"""Many generations, stacks and threads, on sizes either side of each block and threshold."""
+"""Many generations, stacks and threads, on sizes either side of each patch and threshold."""
 
 import numpy as np
 import pytest
 import reference
+from helpers.inputs import BOUNDARIES, RULE_IDS, RULES, picture, soup
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from reference import BOUNDARIES, RULE_IDS, RULES, picture, soup
 
 import fastlife
-from fastlife import _options
+from fastlife._shared import workers as worker_choice
 
 pytestmark = pytest.mark.usefixtures("backend")
 
 
 @pytest.fixture(autouse=True)
 def threads_for_any_size(monkeypatch):
-    monkeypatch.setattr(_options, "_WORK_PER_THREAD", 1)
+    monkeypatch.setattr(worker_choice, "WORK_PER_THREAD", 1)
 
 
 def single_steps(board, generations, **options):
@@ -26,7 +26,7 @@ def single_steps(board, generations, **options):
     return board
 
 
-# Short of and beyond: one row a band, whole bands, rounds, one block across, and the cache.
+# Short of and beyond: one row a band, whole bands, rounds, one patch across, and the cache.
 SHAPES = [(7, 900), (57, 301), (248, 6000), (249, 5400), (1100, 1024), (1290, 1025), (1303, 2049)]
 SHAPES += [(170_001, 8), (200_000, 7)]
 
@@ -43,7 +43,7 @@ def test_many_generations_equal_single_steps(shape, backend):
 
 @pytest.mark.parametrize("rule", [*RULES, "B0123/S0458"], ids=[*RULE_IDS, "b0"])
 @pytest.mark.parametrize("generations", [1, 2, 8, 9])
-def test_every_family_in_blocks_and_threads(rule, generations):
+def test_every_family_in_patches_and_threads(rule, generations):
     board = soup((1301, 1040))[::-1, ::-1].T
     options = {"rule": rule, "boundary": BOUNDARIES[generations - 1]}
     expected = reference.evolve(board, generations, **options)
@@ -161,7 +161,7 @@ def test_cycle_of_a_large_board_in_threads():
 @pytest.mark.parametrize("boundary", [("dead", "alive"), ("alive", "dead")])
 @pytest.mark.parametrize("shape", [(2, 1), (9, 7), (150, 203), (40, 12, 9), (2100, 2050)], ids=str)
 def test_corners_of_unlike_walls_on_transposed_boards(native, boundary, shape):
-    rule = "B1357/S02468" if boundary[0] == "dead" else reference.RULES[-1]
+    rule = "B1357/S02468" if boundary[0] == "dead" else RULES[-1]
     board = soup(shape, np.int16).swapaxes(-1, -2)[..., ::-1, :]
     judge = reference.evolve if board.size < 10**6 else fastlife.evolve  # of a copy in C order
     for generations in (1, 11):

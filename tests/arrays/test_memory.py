@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pytest
 import reference
-from reference import RULE_IDS, RULES, output_of, run_python, soup
+from helpers.inputs import EDGES, RULE_IDS, RULES, soup
+from helpers.processes import output_of, run_python
 
 import fastlife
 from fastlife._shared.machine import total_memory
@@ -63,7 +64,7 @@ def test_boards_beside_protected_pages(native, fenced, dtype, generations, rule)
 def test_wide_rows_at_every_alignment(native, fenced, cols):
     start = soup((11, cols))
     for offset in range(64, 128, 8):
-        for boundary in reference.EDGES:
+        for boundary in EDGES:
             fenced[:] = 7
             board = fenced[offset : offset + start.size].reshape(start.shape)
             board[...] = start * 255

@@ -4,8 +4,8 @@ import copy
 
 import numpy as np
 import pytest
+from helpers.inputs import soup
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
-from reference import soup
 
 import fastlife
 

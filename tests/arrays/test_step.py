@@ -6,10 +6,10 @@ import ctypes
 import numpy as np
 import pytest
 import reference
+from helpers.inputs import BOUNDARIES, RULE_IDS, RULES, picture, random_rule, soup
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from reference import BOUNDARIES, RULE_IDS, RULES, picture, soup
 
 import fastlife
 
@@ -55,7 +55,7 @@ def test_every_width(rule):
 
 @pytest.mark.parametrize("rule", RULES, ids=RULE_IDS)
 @pytest.mark.parametrize("shape", [(301, 517), (3, 70_001), (9001, 19)])
-def test_boards_of_many_bands(rule, shape):
+def test_boards_of_many_strips(rule, shape):
     for dtype, boundary in zip(("u1", "f4", "i1"), BOUNDARIES[1::3], strict=True):
         board = soup(shape, dtype)
         expected = reference.evolve(board, 1, rule, boundary)
@@ -69,7 +69,7 @@ counts = st.sets(st.integers(0, 8)).map(lambda digits: "".join(map(str, digits))
 rules = st.one_of(
     st.sampled_from(RULES),
     st.builds("B{}/S{}".format, counts, counts),
-    st.integers(0, 9).map(reference.random_rule),
+    st.integers(0, 9).map(random_rule),
 )
 
 

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 import pytest
-from reference import cells_of, picture, soup
+from helpers.inputs import cells_of, picture, soup
 
 from fastlife import Rule, Universe, parse, pattern, read
 from fastlife._formats import runs, text

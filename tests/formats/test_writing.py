@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 import pytest
-from reference import RULES, soup
+from helpers.inputs import RULES, soup
 
 from fastlife import Universe, parse, pattern, read
 

@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import reference
+from helpers.inputs import RULE_IDS, RULES, cells_of, soup
+from helpers.processes import ctrl_c_after
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference import RULE_IDS, RULES, cells_of, ctrl_c_after, on_the_plane, soup
+from reference import on_the_plane
 
 import fastlife
 from fastlife import Cycle, Universe, parse, pattern
@@ -105,7 +107,8 @@ def test_auto_leaves_each_engine_when_it_must(native):
         chaos.step()
     assert isinstance(chaos._plane.cells, TiledCells)
     gun.step(100)
-    gun._plane._next_trial = 1e9  # as after a long time on tiles
+    for _ in range(2000):
+        gun.step(10, engine="tiles")
     gun.step(2**50)
     assert isinstance(gun._plane.cells, Tree)
 

@@ -4,15 +4,15 @@ import pickle
 import numpy as np
 import pytest
 import reference
+from helpers.inputs import map_rule, picture
 from hypothesis import given
 from hypothesis import strategies as st
-from reference import map_rule
 
 import fastlife
 from fastlife import Rule
 
 # Every neighbourhood, in the order of a MAP rule's bits.
-NEIGHBOURHOODS = (np.arange(512)[:, None] >> np.arange(8, -1, -1) & 1).reshape(512, 3, 3)
+NEIGHBOURHOODS = ((np.arange(512)[:, None] >> np.arange(8, -1, -1)) & 1).reshape(512, 3, 3)
 LETTERS = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""]
 
 
@@ -50,7 +50,7 @@ def test_spellings(canonical, spellings):
 )
 @given(data=st.data())
 def test_counts_mean_what_they_say(suffix, mask, data):
-    mask = reference.picture(mask)
+    mask = picture(mask)
     birth, survival = (data.draw(st.lists(st.integers(0, int(mask.sum())))) for _ in "BS")
     counts = (NEIGHBOURHOODS * mask).sum(axis=(1, 2))
     expected = np.where(NEIGHBOURHOODS[:, 1, 1], np.isin(counts, survival), np.isin(counts, birth))
@@ -117,7 +117,7 @@ def test_every_circuit_computes_its_whole_table(backend, rule):
 )
 def test_map_bit_order(cells):
     for place, (row, col) in enumerate(reversed(cells)):
-        copies_one_cell = map_rule(np.arange(2 ** len(cells)) >> place & 1)
+        copies_one_cell = map_rule((np.arange(2 ** len(cells)) >> place) & 1)
         for text in (copies_one_cell, copies_one_cell.rstrip("=")):
             assert np.array_equal(table(text), NEIGHBOURHOODS[:, row, col])
 
@@ -167,5 +167,6 @@ def test_rules_are_values():
     assert rule == Rule(rule) == copy.deepcopy(rule) == pickle.loads(pickle.dumps(rule))
     assert rule != Rule("B36/S23")
     assert rule != str(rule)
-    with pytest.raises(AttributeError):
-        rule._table = b""
+    for name in Rule.__slots__:
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            setattr(rule, name, None)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers.inputs import cells_of, soup
+from helpers.processes import output_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference import cells_of, output_of, soup
 
 import fastlife
 from fastlife import Rule, Universe, pattern

@@ -10,7 +10,7 @@ from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
 
 def _covering(tree: Tree, window: Bounds) -> Tree:
     tree.store.tidy(tree.level, tree.root)
-    half = 1 << tree.level - 1
+    half = 1 << (tree.level - 1)
     row, col = tree.top + half, tree.left + half
     reach = max(row - window.top, col - window.left, window.bottom - row, window.right - col)
     return tree.grown((reach - 1).bit_length() + 1 - tree.level) if reach > half else tree
@@ -23,11 +23,11 @@ def filled(tree: Tree, window: Bounds, alive: bool) -> Tree:
     known: dict[tuple[int, ...], int] = {}
 
     def fill(level: int, node: int, top: int, left: int, bottom: int, right: int) -> Recursion:
-        side, half = 1 << level, 1 << level - 1
+        side, half = 1 << level, 1 << (level - 1)
         top, left, bottom, right = max(top, 0), max(left, 0), min(bottom, side), min(right, side)
         if level == BLOCK_LEVEL:
             line = (1 << right) - (1 << left)
-            mask = sum(line << 8 * row for row in range(top, bottom))
+            mask = sum(line << (8 * row) for row in range(top, bottom))
             return node | mask if alive else node & ~mask
         if bottom - top == side == right - left:
             node = 0
@@ -56,10 +56,10 @@ def pasted(tree: Tree, window: Bounds, cells: Array) -> Tree:
         level, (rows, cols) = BLOCK_LEVEL + bit + 1, grid.shape
         quarters = tree.store.split_all(level, grid.reshape(-1)).reshape(rows, cols, 2, 2)
         whole = quarters.transpose(0, 2, 1, 3).reshape(2 * rows, 2 * cols)
-        y, x = top >> bit & ~1, left >> bit & ~1
+        y, x = (top >> bit) & ~1, (left >> bit) & ~1
         grid = whole[
-            (top >> bit) - y : (bottom - 1 >> bit) - y + 1,
-            (left >> bit) - x : (right - 1 >> bit) - x + 1,
+            (top >> bit) - y : ((bottom - 1) >> bit) - y + 1,
+            (left >> bit) - x : ((right - 1) >> bit) - x + 1,
         ]
         opened.append((level, whole, grid))
 

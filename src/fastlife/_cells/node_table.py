@@ -53,7 +53,7 @@ class NodeTable(NamedTuple):
                 squares[1, i] = len(layers[-1]) - 1
         new_layers = []
         for bit, layer in zip(range(level - 1, 0, -1), reversed(layers), strict=False):
-            corner = 4 * (down >> bit & 1) + (across >> bit & 1)
+            corner = 4 * ((down >> bit) & 1) + ((across >> bit) & 1)
             squares = layer[squares].reshape(-1, 16)[:, _AS_GRID][:, corner + _QUARTERS]
             squares = squares.reshape(-1, 4)
             # Old nodes that the new one only touches must not make it look distinct.
@@ -65,10 +65,10 @@ class NodeTable(NamedTuple):
         nw, ne, sw, se = self.blocks[squares].T
         upper, lower = _slide_left(nw, ne, across % 8), _slide_left(sw, se, across % 8)
         shift = 8 * (down % 8)
-        blocks = upper >> np.uint64(shift) | lower << np.uint64(64 - shift) if shift else upper
+        blocks = (upper >> np.uint64(shift)) | (lower << np.uint64(64 - shift)) if shift else upper
         return NodeTable(top, left, blocks, new_layers[::-1])
 
 
 def _slide_left(west: Array, east: Array, columns: int) -> Array:
     kept = np.uint64(_EVERY_ROW * (0xFF >> columns))
-    return west >> np.uint64(columns) & kept | east << np.uint64(8 - columns) & ~kept
+    return ((west >> np.uint64(columns)) & kept) | ((east << np.uint64(8 - columns)) & ~kept)

@@ -19,7 +19,7 @@ def _split(tree: Tree, level: int, nodes: Words) -> Words:
     if level > BLOCK_LEVEL:
         return tree.store.split_all(level, nodes)
     shifts = np.array([0, 1, 8, 9], np.uint64) << np.uint64(level - 1)
-    return nodes[:, None] >> shifts & np.uint64(_MASKS[level])
+    return (nodes[:, None] >> shifts) & np.uint64(_MASKS[level])
 
 
 def shrink(tree: Tree, window: Bounds, pixel_side: int, pixels: Bytes) -> None:
@@ -39,7 +39,7 @@ def shrink(tree: Tree, window: Bounds, pixel_side: int, pixels: Bytes) -> None:
         for start in range(0, len(nodes), _BATCH):
             quarters = _split(tree, level, nodes[start : start + _BATCH])
             parent, which = np.nonzero(quarters)
-            steps = np.array([which >> 1, which & 1], corners.dtype) * (1 << level - 1)
+            steps = np.array([which >> 1, which & 1], corners.dtype) * (1 << (level - 1))
             pending.append((level - 1, quarters[parent, which], corners[:, start + parent] + steps))
 
 

@@ -108,8 +108,8 @@ class Tree:
             nodes = {parts[i] for parts in quarters for i in order[:2]} - {0}
             if not nodes:
                 nodes = {parts[i] for parts in quarters for i in order[2:]} - {0}
-                gap += 1 << level - 1
-        lines = [0x0101010101010101 << i if side % 2 else 0xFF << 8 * i for i in range(8)]
+                gap += 1 << (level - 1)
+        lines = [0x0101010101010101 << i if side % 2 else 0xFF << (8 * i) for i in range(8)]
         inwards = enumerate(lines[::-1] if side > 1 else lines)
         return gap + next(i for i, line in inwards if any(block & line for block in nodes))
 
@@ -118,13 +118,13 @@ class Tree:
         if row >> self.level or col >> self.level:
             return 0
         for bit in range(self.level - 1, BLOCK_LEVEL - 1, -1):
-            node = self.store.split(bit + 1, node)[2 * (row >> bit & 1) + (col >> bit & 1)]
-        return node >> 8 * (row & 7) + (col & 7) & 1
+            node = self.store.split(bit + 1, node)[2 * ((row >> bit) & 1) + ((col >> bit) & 1)]
+        return (node >> (8 * (row & 7) + (col & 7))) & 1
 
     def blocks(self, window: Bounds) -> Blocks:
         """Return the blocks that touch a window, whose sides must be under 2^65."""
         top, left, bottom, right = in_blocks(window, self.top, self.left)
-        side = 1 << self.level - BLOCK_LEVEL
+        side = 1 << (self.level - BLOCK_LEVEL)
         top, left, bottom, right = max(top, 0), max(left, 0), min(bottom, side), min(right, side)
         nodes = np.array([self.root] if top < bottom and left < right else [], np.uint64)
         rows = cols = np.zeros(len(nodes), np.int64)  # from the node at the window's top left
@@ -133,10 +133,10 @@ class Tree:
                 break
             quarters = self.store.split_all(BLOCK_LEVEL + bit + 1, nodes)
             parent, corner = np.nonzero(quarters)
-            rows = 2 * rows[parent] + (corner >> 1) - (top >> bit & 1)
-            cols = 2 * cols[parent] + (corner & 1) - (left >> bit & 1)
-            inside = (rows >= 0) & (rows <= (bottom - 1 >> bit) - (top >> bit))
-            inside &= (cols >= 0) & (cols <= (right - 1 >> bit) - (left >> bit))
+            rows = 2 * rows[parent] + (corner >> 1) - ((top >> bit) & 1)
+            cols = 2 * cols[parent] + (corner & 1) - ((left >> bit) & 1)
+            inside = (rows >= 0) & (rows <= ((bottom - 1) >> bit) - (top >> bit))
+            inside &= (cols >= 0) & (cols <= ((right - 1) >> bit) - (left >> bit))
             nodes, rows, cols = quarters[parent, corner][inside], rows[inside], cols[inside]
         return Blocks(self.top + 8 * top, self.left + 8 * left, rows, cols, nodes)
 
@@ -160,7 +160,7 @@ class Tree:
         return self._about_same_centre(level, self.store.join(level, *quarters), self.generation)
 
     def _about_same_centre(self, level: int, root: int, generation: int) -> Self:
-        move = (1 << self.level - 1) - (1 << level - 1)
+        move = (1 << (self.level - 1)) - (1 << (level - 1))
         return type(self)(self.store, level, root, self.top + move, self.left + move, generation)
 
     def advanced(self, generations: int, max_memory: int, seconds: float = math.inf) -> Self | None:

@@ -17,7 +17,9 @@ from fastlife._shared.types import BLOCK_LEVEL, MAX_BITS
 _CENTRE = (1, 0)  # the cell to the south-east of the root's middle
 _MAX_LEVEL = MAX_BITS + 2
 _NODE = re.compile(r"([0-9]{1,18})" + r"\s+([0-9]{1,18})" * 4)
-_ROWS = ["".join(".*"[bits >> col & 1] for col in range(bits.bit_length())) for bits in range(256)]
+_ROWS = [
+    "".join(".*"[(bits >> col) & 1] for col in range(bits.bit_length())) for bits in range(256)
+]
 
 
 @lru_cache(maxsize=1024)
@@ -66,7 +68,7 @@ class _Nodes:
                 raise fault(index, f"a node of level {level} needs level {level - 1}, but {found}")
         parts = [quarter & 1 if level == 1 else self.values[quarter] for quarter in quarters]
         if level <= BLOCK_LEVEL:
-            shifts = (shift << level - 1 for shift in (0, 1, 8, 9))
+            shifts = (shift << (level - 1) for shift in (0, 1, 8, 9))
             self.add_bits(level, sum(map(int.__lshift__, parts, shifts)))
             return
         while len(self.layers) < level - BLOCK_LEVEL:
@@ -80,7 +82,7 @@ class _Nodes:
         level = self.levels[-1] or BLOCK_LEVEL
         blocks = self.blocks if level >= BLOCK_LEVEL else [0, self.values[-1]]
         layers = self.layers[: max(0, level - BLOCK_LEVEL)]
-        top, left = (centre - (1 << level - 1) for centre in _CENTRE)
+        top, left = (centre - (1 << (level - 1)) for centre in _CENTRE)
         arrays = [np.array(layer, np.int64).reshape(-1, 4) for layer in layers]
         return NodeTable(top, left, np.array(blocks, np.uint64), arrays)
 
@@ -125,7 +127,7 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     node_table, (row, col) = pattern.cells.tree().node_table(), _CENTRE
     reach = max(row - bounds.top, col - bounds.left, bounds.bottom - row, bounds.right - col)
     level = max(node_table.level, reach.bit_length() + 1)
-    node_table = node_table.reframed(row - (1 << level - 1), col - (1 << level - 1), level)
+    node_table = node_table.reframed(row - (1 << (level - 1)), col - (1 << (level - 1)), level)
     node_table = Tree.build(node_table, new_store(LIFE)).trimmed().node_table()
 
     for block in node_table.blocks[1:].tolist():

@@ -102,6 +102,6 @@ def _coefficients(values: list[int]) -> list[int]:
     result = list(values)
     for bit in range(len(values).bit_length() - 1):
         for i in range(len(values)):
-            if i >> bit & 1:
-                result[i] ^= result[i ^ 1 << bit]
+            if (i >> bit) & 1:
+                result[i] ^= result[i ^ (1 << bit)]
     return result

@@ -77,7 +77,7 @@ class NodeStore:
         if level <= _BASE_LEVEL:
             result = self._step_as_array(level, node, generations)
         else:
-            half = 1 << level - 3
+            half = 1 << (level - 3)
             first = half if generations >= half else 0
             grid = self._sixteenths(level, node)
             for side, count in ((3, first), (2, generations - first)):
@@ -99,7 +99,7 @@ class NodeStore:
         return [*nw[:2], *ne[:2], *nw[2:], *ne[2:], *sw[:2], *se[:2], *sw[2:], *se[2:]]
 
     def _step_as_array(self, level: int, node: int, generations: int) -> int:
-        cells, quarter = self._cells(level, node)[None], 1 << level - 2
+        cells, quarter = self._cells(level, node)[None], 1 << (level - 2)
         for _ in range(generations):
             before, cells = cells, np.empty_like(cells[:, 2:, 2:])
             self._rule.apply(before, cells)

@@ -37,7 +37,7 @@ cdef void mend_corners(const Stack *board, Py_ssize_t index, int fates) noexcept
     cdef int corner
     cdef uint8_t state
     for corner in range(4):
-        state = fates >> corner & 1
+        state = (fates >> corner) & 1
         board.rule.kernels.write_cells(
             &state,
             cell_at(board, index, corner // 2 * (board.rows - 1), corner % 2 * (board.cols - 1)),

@@ -63,7 +63,7 @@ cdef class CycleSearch(Run):
             if equal:
                 search.pending[byte] ^= equal
                 for bit in range(8):
-                    if equal >> bit & 1:
+                    if (equal >> bit) & 1:
                         search.matched[count] = 8 * byte + bit
                         count += 1
         search.pending_count -= count

@@ -44,7 +44,7 @@ def try_step(board, generations, rule, boundary, workers):
     """Step a plain board or stack, or return False if there is anything to check or decide."""
     cdef int overflow
     if (type(board) is not ndarray or type(generations) is not int or
-        not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):
+            not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):
         return False
     cdef cnp.ndarray array = <cnp.ndarray>board
     cdef int64_t count = PyLong_AsLongLongAndOverflow(generations, &overflow)
@@ -73,7 +73,7 @@ def try_step(board, generations, rule, boundary, workers):
     cdef Stack as_indexed = stack
     face_memory(&stack, NULL, <CompiledRule>compiled)
     if (stack.col_stride < stack.format.size or
-        stack.rows > 1 and llabs(stack.row_stride) < stack.cols * stack.col_stride):
+            stack.rows > 1 and llabs(stack.row_stride) < stack.cols * stack.col_stride):
         return False  # cells may overlap
     if is_bytes and stack.count * stack.rows * stack.cols * count <= PLAIN_CELLS:
         step_plainly(&as_indexed, count, <CompiledRule>compiled)

@@ -48,7 +48,7 @@ cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noe
     if shape.banded:
         shape.height = divide_up(stack.rows, 8)
         if (shape.height >= MIN_PATCHED_HEIGHT and stack.cols >= ROUND_GENERATIONS and
-            cells // 8 > (CACHED_BYTES if workers == 1 else MIN_SHARED_BYTES)):
+                cells // 8 > (CACHED_BYTES if workers == 1 else MIN_SHARED_BYTES)):
             shape.margin = max(1, min(<int64_t>ROUND_GENERATIONS, stride))
     else:
         while (shape.element < vector and 8 * shape.element * workers < stack.count and
@@ -257,9 +257,9 @@ cdef class Sheet:
     cdef void copy_boards(self, uint8_t *to, const uint8_t *source,
                           const uint8_t *boards) noexcept nogil:
         cdef uint8_t lanes[FL_MAX_VECTOR]
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, last_byte = self.shape.element - 1
         for i in range(FL_MAX_VECTOR):
-            lanes[i] = 0xFF * boards[0] if self.shape.banded else boards[i & self.shape.element - 1]
+            lanes[i] = 0xFF * boards[0] if self.shape.banded else boards[i & last_byte]
         self.rule.kernels.copy_lanes(to, source, self.shape.size, lanes)
 
     cdef void compare(self, const uint8_t *one, const uint8_t *other,

@@ -57,7 +57,7 @@ cdef struct Key:
 cdef inline Key key_of(const Pool *nodes, uint32_t nw, uint32_t ne, uint32_t sw,
                        uint32_t se) noexcept nogil:
     """Making several keys before interning any lets their cache misses overlap."""
-    cdef Key key = Key(nw | <uint64_t>ne << 32, sw | <uint64_t>se << 32, 0)
+    cdef Key key = Key(nw | (<uint64_t>ne << 32), sw | (<uint64_t>se << 32), 0)
     key.code = mix(key.north, key.south)
     FL_PREFETCH(home(nodes, key.code))
     return key
@@ -72,7 +72,7 @@ cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil
         if entry[0] >> 32 == key.code:
             record = &nodes.records[<uint32_t>entry[0]]
             if (record.words[0] == key.north and record.words[1] == key.south and
-                record.node.level == level):
+                    record.node.level == level):
                 return <uint32_t>entry[0]
         entry = following(nodes, entry)
     cdef uint32_t number = claim(nodes, entry, key.code)
@@ -91,8 +91,8 @@ cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf) noexcept nogi
     cdef const uint64_t *words
     while entry[0]:
         words = leaves.records[<uint32_t>entry[0]].words
-        if entry[0] >> 32 == code and not (words[0] ^ leaf.words[0] | words[1] ^ leaf.words[1] |
-                                           words[2] ^ leaf.words[2] | words[3] ^ leaf.words[3]):
+        if entry[0] >> 32 == code and not ((words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
+                                           (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
             return <uint32_t>entry[0]
         entry = following(leaves, entry)
     cdef uint32_t number = claim(leaves, entry, code)
@@ -139,8 +139,8 @@ cdef class NodeStore:
         cdef uint32_t number
         if level == LEAF:
             for r in range(16):
-                leaf.rows[r] = (quarters[r // 8 * 2] >> r % 8 * 8 & 0xFF |
-                                (quarters[r // 8 * 2 + 1] >> r % 8 * 8 & 0xFF) << 8)
+                leaf.rows[r] = (((quarters[r // 8 * 2] >> (r % 8 * 8)) & 0xFF) |
+                                (((quarters[r // 8 * 2 + 1] >> (r % 8 * 8)) & 0xFF) << 8))
             number = intern_leaf(pool, &leaf)
         else:
             number = intern_node(
@@ -150,14 +150,14 @@ cdef class NodeStore:
 
     cdef void split_one(self, int level, uint32_t node, uint64_t *quarters) noexcept:
         cdef int i, r
+        cdef const uint16_t *rows
         for i in range(4):
             if level > LEAF:
                 quarters[i] = self.nodes.records[node].node.quarters[i]
                 continue
-            quarters[i] = 0
+            rows, quarters[i] = self.leaves.records[node].rows + i // 2 * 8, 0
             for r in range(8):
-                quarters[i] |= <uint64_t>(
-                    self.leaves.records[node].rows[i // 2 * 8 + r] >> i % 2 * 8 & 0xFF) << 8 * r
+                quarters[i] |= <uint64_t>((rows[r] >> (i % 2 * 8)) & 0xFF) << (8 * r)
 
     def join(self, int level, uint64_t nw, uint64_t ne, uint64_t sw, uint64_t se):
         return self.join_one(level, [nw, ne, sw, se])
@@ -226,7 +226,7 @@ cdef class NodeStore:
             stride = PARTIAL
         for k in range(BASE + 1, level + 1):
             self.calls[k].second_stride = stride
-            if digits[(k - 3) // 8] >> (k - 3) % 8 & 1:
+            if (digits[(k - 3) // 8] >> ((k - 3) % 8)) & 1:
                 self.calls[k].first_stride, stride = WHOLE, PARTIAL
         if generations != self.last_generations:
             self.begin_epoch(generations)
@@ -361,7 +361,7 @@ cdef class NodeStore:
         cdef int with_results
         for with_results in range(1, -1, -1):
             if (self.collect(level, with_results) and
-                self.is_roomy(&self.nodes) and self.is_roomy(&self.leaves)):
+                    self.is_roomy(&self.nodes) and self.is_roomy(&self.leaves)):
                 return True
         self.is_full = True
         return False

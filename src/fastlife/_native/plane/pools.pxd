@@ -44,19 +44,19 @@ cdef void sweep(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept no
 
 cdef inline uint32_t mix(uint64_t one, uint64_t other) noexcept nogil:
     cdef uint64_t mixed = one * 0x9E3779B97F4A7C15ULL + other * 0xC2B2AE3D27D4EB4FULL
-    return (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93ULL >> 32
+    return ((mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32
 
 
 cdef inline uint32_t hash_of_leaf(const Record *leaf) noexcept nogil:
     cdef uint64_t upper = leaf.words[0] * 0xFF51AFD7ED558CCDULL
     cdef uint64_t lower = leaf.words[2] * 0xC4CEB9FE1A85EC53ULL
-    upper = (upper ^ upper >> 29 ^ leaf.words[1]) * 0xBF58476D1CE4E5B9ULL
-    lower = (lower ^ lower >> 31 ^ leaf.words[3]) * 0x94D049BB133111EBULL
-    return mix(upper ^ upper >> 32, lower ^ lower >> 32)
+    upper = (upper ^ (upper >> 29) ^ leaf.words[1]) * 0xBF58476D1CE4E5B9ULL
+    lower = (lower ^ (lower >> 31) ^ leaf.words[3]) * 0x94D049BB133111EBULL
+    return mix(upper ^ (upper >> 32), lower ^ (lower >> 32))
 
 
 cdef inline uint64_t *home(const Pool *pool, uint32_t code) noexcept nogil:
-    return pool.index + (<uint64_t>code * pool.capacity >> 31)
+    return pool.index + ((<uint64_t>code * pool.capacity) >> 31)
 
 
 cdef inline uint64_t *following(const Pool *pool, uint64_t *entry) noexcept nogil:
@@ -73,5 +73,5 @@ cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t code) noexcept 
         number = pool.untouched
         pool.untouched += 1
     pool.count += 1
-    entry[0] = <uint64_t>code << 32 | number
+    entry[0] = (<uint64_t>code << 32) | number
     return number

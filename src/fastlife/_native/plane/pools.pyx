@@ -72,7 +72,7 @@ cdef void sweep(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept no
         record = &pool.records[number]
         if marks[number]:
             code = hash_of_leaf(record) if holds_leaves else mix(record.words[0], record.words[1])
-            enter(pool, <uint64_t>code << 32 | number)
+            enter(pool, (<uint64_t>code << 32) | number)
             pool.count += 1
         else:
             record.words[0], pool.freed = pool.freed, number

@@ -83,7 +83,7 @@ cdef class Tiles:
                 self.awake_count += 1
             for r in range(8):
                 tile.core.rows[8 * (rows[i] - 3 * y) + r] |= (
-                    (blocks[i] >> 8 * r & 0xFF) << FL_TILE_HALO + 8 * (cols[i] - 3 * x))
+                    ((blocks[i] >> (8 * r)) & 0xFF) << (FL_TILE_HALO + 8 * (cols[i] - 3 * x)))
         for i in range(self.awake_count):
             while self.awake[i].missing:
                 self.require(self.spare or self.grow())
@@ -141,8 +141,8 @@ cdef class Tiles:
 
     cdef inline Tile **bucket(self, int64_t y, int64_t x) noexcept nogil:
         cdef uint64_t mixed = <uint64_t>y * 0x9E3779B97F4A7C15ULL + <uint64_t>x
-        mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93ULL
-        return &self.buckets[(mixed >> 32) * <uint64_t>(2 * self.capacity) >> 32]
+        mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL
+        return &self.buckets[((mixed >> 32) * <uint64_t>(2 * self.capacity)) >> 32]
 
     cdef inline void file(self, Tile *tile) noexcept nogil:
         cdef Tile **bucket = self.bucket(tile.y, tile.x)
@@ -168,7 +168,7 @@ cdef class Tiles:
             tile.core.around[way] = &other.core if other else &nowhere.core
             if other:
                 other.core.around[FL_SE - way] = &tile.core
-                other.missing ^= 1 << FL_SE - way
+                other.missing ^= 1 << (FL_SE - way)
             else:
                 tile.missing |= 1 << way
         return tile
@@ -188,7 +188,7 @@ cdef class Tiles:
             other = <Tile *>tile.core.around[way]
             if other != &nowhere:
                 other.core.around[FL_SE - way] = &nowhere.core
-                other.missing |= 1 << FL_SE - way
+                other.missing |= 1 << (FL_SE - way)
         tile.next, self.spare = self.spare, tile
         self.count -= 1
 
@@ -218,8 +218,8 @@ cdef class Tiles:
             awake[barren] = tile
             barren += ways >> FL_BARREN
             chosen[listed] = tile  # kept only if `listed` moves on: a branch would be unpredictable
-            listed += ways >> FL_SELF & 1 & ~tile.is_listed
-            tile.is_listed |= ways >> FL_SELF & 1
+            listed += (ways >> FL_SELF) & 1 & ~tile.is_listed
+            tile.is_listed |= (ways >> FL_SELF) & 1
             ways &= 0xFF
             while ways:
                 other = chosen[listed] = <Tile *>tile.core.around[fl_lowest_bit(ways)]
@@ -303,7 +303,7 @@ cdef class Tiles:
             rows = self.rows_now(i, count)
             columns = lines = 0
             for r in range(0, FL_TILE_SIDE, 2):
-                population += fl_count_bits(rows[r] | <uint64_t>rows[r + 1] << 32)
+                population += fl_count_bits(rows[r] | (<uint64_t>rows[r + 1] << 32))
                 columns |= (rows[r] | rows[r + 1]) >> FL_TILE_HALO
             y, x = self.chosen[i].y * FL_TILE_SIDE, self.chosen[i].x * FL_TILE_SIDE
             if columns and not (top <= y <= bottom - FL_TILE_SIDE and
@@ -331,7 +331,7 @@ cdef class Tiles:
                     bits = 0
                     for r in range(8):
                         bits |= <uint64_t>(
-                            rows[8 * down + r] >> FL_TILE_HALO + 8 * across & 0xFF) << 8 * r
+                            (rows[8 * down + r] >> (FL_TILE_HALO + 8 * across)) & 0xFF) << (8 * r)
                     y, x = 3 * self.chosen[i].y + down, 3 * self.chosen[i].x + across
                     out[0, found], out[1, found], out[2, found] = y, x, <int64_t>bits
                     found += bits != 0 and top <= y < bottom and left <= x < right

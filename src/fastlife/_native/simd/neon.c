@@ -48,7 +48,7 @@ FL_INLINE uint64_t vec_nonzero_bytes(vec v)
 {
     vec weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
     vec bits = vandq_u8(vtstq_u8(v, v), weights);
-    return vaddv_u8(vget_low_u8(bits)) | (uint64_t)vaddv_u8(vget_high_u8(bits)) << 8;
+    return vaddv_u8(vget_low_u8(bits)) | ((uint64_t)vaddv_u8(vget_high_u8(bits)) << 8);
 }
 
 FL_INLINE vec vec_spread(const uint8_t *from, const int size)

@@ -40,7 +40,7 @@ FL_INLINE vec vec_equal8(vec a, vec b)
 /* The 128 bits that start `bits` into three words. */
 FL_INLINE vec funnel(uint64_t a, uint64_t b, uint64_t c, int bits)
 {
-    return pair(a >> bits | b << (64 - bits), b >> bits | c << (64 - bits));
+    return pair((a >> bits) | (b << (64 - bits)), (b >> bits) | (c << (64 - bits)));
 }
 
 FL_INLINE vec vec_previous8(vec a, vec b) { return funnel(a.high, b.low, b.high, 56); }
@@ -52,7 +52,7 @@ FL_INLINE uint64_t vec_nonzero_bytes(vec v)
 {
     const uint64_t gather = UINT64_C(0x0102040810204080); /* bit 0 of each byte to the top byte */
     v = vec_clamp8(v);
-    return v.low * gather >> 56 | v.high * gather >> 56 << 8;
+    return ((v.low * gather) >> 56) | (((v.high * gather) >> 56) << 8);
 }
 
 #include "loops.h"

@@ -65,9 +65,9 @@ FL_INLINE uint16_t who_sees(uint64_t upper, uint32_t lower)
 {
     const uint64_t west = UINT64_C(0x1111111111111111), east = west << 3;
     const uint64_t top = upper & 0xFFFF, bottom = lower >> 16, any = upper | lower;
-    return (uint16_t)(!!(top & west) << FL_NW | !!top << FL_N | !!(top & east) << FL_NE |
-                      !!(any & west) << FL_W | !!any << FL_SELF | !!(any & east) << FL_E |
-                      !!(bottom & west) << FL_SW | !!bottom << FL_S | !!(bottom & east) << FL_SE);
+    return (uint16_t)((!!(top & west) << FL_NW) | (!!top << FL_N) | (!!(top & east) << FL_NE) |
+                      (!!(any & west) << FL_W) | (!!any << FL_SELF) | (!!(any & east) << FL_E) |
+                      (!!(bottom & west) << FL_SW) | (!!bottom << FL_S) | (!!(bottom & east) << FL_SE));
 }
 
 FL_INLINE void step_each_tile(const fl_family family, fl_tile **tiles, ptrdiff_t count, int generations,
@@ -90,9 +90,9 @@ FL_INLINE void step_each_tile(const fl_family family, fl_tile **tiles, ptrdiff_t
             vec next = vec_and(rows[i], own_columns);
             vec difference = vec_xor(next, load_column(tile, tile, tile, i));
             vec_store(results + i * VECTOR_ROWS, next);
-            changed[i * VEC_BYTES / 64] |= vec_nonzero_bytes(difference) << i * VEC_BYTES % 64;
+            changed[i * VEC_BYTES / 64] |= vec_nonzero_bytes(difference) << (i * VEC_BYTES % 64);
         }
-        changes[t] = (uint16_t)(who_sees(changed[0], (uint32_t)changed[1]) | !vec_nonzero_bytes(anything) << FL_BARREN);
+        changes[t] = (uint16_t)(who_sees(changed[0], (uint32_t)changed[1]) | (!vec_nonzero_bytes(anything) << FL_BARREN));
     }
 }
 
@@ -113,7 +113,7 @@ FL_INLINE void step_four_leaves(const fl_family family, const uint16_t **leaves,
     vec rows[SQUARE_VECTORS];
     for (int half = 0; half < 2; half++) {
         const uint16_t *west = leaves[2 * half], *east = leaves[2 * half + 1];
-        for (int r = 0; r < FL_LEAF_SIDE; r++) words[half * FL_LEAF_SIDE + r] = west[r] | (uint32_t)east[r] << 16;
+        for (int r = 0; r < FL_LEAF_SIDE; r++) words[half * FL_LEAF_SIDE + r] = west[r] | ((uint32_t)east[r] << 16);
     }
     UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) rows[i] = vec_load(words + i * VECTOR_ROWS);
     step_square(family, circuit, rows, generations);

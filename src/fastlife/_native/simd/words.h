@@ -18,11 +18,11 @@ FL_INLINE word_pair load_words_part(const uint8_t *from, ptrdiff_t n)
     word_pair words = {0, 0};
     if (n >= 8) {
         words.low = load_word(from, 8);
-        if (n > 8) words.high = load_word(from + n - 8, 8) >> 8 * (16 - n);
+        if (n > 8) words.high = load_word(from + n - 8, 8) >> (8 * (16 - n));
     } else if (n >= 4) {
-        words.low = load_word(from, 4) | load_word(from + n - 4, 4) << 8 * (n - 4);
+        words.low = load_word(from, 4) | (load_word(from + n - 4, 4) << (8 * (n - 4)));
     } else if (n >= 2) {
-        words.low = load_word(from, 2) | (uint64_t)from[n - 1] << 8 * (n - 1);
+        words.low = load_word(from, 2) | ((uint64_t)from[n - 1] << (8 * (n - 1)));
     } else {
         words.low = from[0];
     }
@@ -34,13 +34,13 @@ FL_INLINE void store_word(uint8_t *to, uint64_t word, size_t size) { memcpy(to, 
 FL_INLINE void store_words_part(uint8_t *to, uint64_t low, uint64_t high, ptrdiff_t n)
 {
     if (n >= 8) {
-        if (n > 8) store_word(to + n - 8, low >> 8 * (n - 8) | high << 8 * (16 - n), 8);
+        if (n > 8) store_word(to + n - 8, (low >> (8 * (n - 8))) | (high << (8 * (16 - n))), 8);
         store_word(to, low, 8);
     } else if (n >= 4) {
-        store_word(to + n - 4, low >> 8 * (n - 4), 4);
+        store_word(to + n - 4, low >> (8 * (n - 4)), 4);
         store_word(to, low, 4);
     } else if (n >= 2) {
-        to[n - 1] = (uint8_t)(low >> 8 * (n - 1));
+        to[n - 1] = (uint8_t)(low >> (8 * (n - 1)));
         store_word(to, low, 2);
     } else {
         to[0] = (uint8_t)low;

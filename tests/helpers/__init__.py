@@ -1,0 +1,1 @@
+"""What tests share, other than the reference."""

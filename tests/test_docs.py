@@ -1,0 +1,80 @@
+"""The examples in the docstrings and the manual run, and what the manual points to exists."""
+
+import doctest
+import inspect
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastlife
+from fastlife import Universe
+from fastlife._cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+NAMES = [name for name in fastlife.__all__ if name != "__version__"]
+
+
+def fenced(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[page].read_text("utf-8"), re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(fenced(page, "sh")).splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("fastlife ")]
+
+
+def check_examples(name, text, names):
+    for word, module in (("render(", "PIL"), ("animate(", "PIL"), ("dask.array", "dask")):
+        if word in text:
+            pytest.importorskip(module)
+    test = doctest.DocTestParser().get_doctest(text, dict(names), name, name, 0)
+    assert test.examples
+    assert not doctest.DocTestRunner().run(test).failed
+
+
+@pytest.mark.parametrize("name", [*NAMES, "dask.evolve"])
+def test_docstrings(name):
+    if name == "dask.evolve":
+        pytest.importorskip("dask.array")
+    thing = fastlife.dask.evolve if name == "dask.evolve" else getattr(fastlife, name)
+    names = {**{key: getattr(fastlife, key) for key in NAMES}, thing.__name__: thing}
+    members = [getattr(thing, key) for key in vars(thing) if key[0] != "_"]
+    text = "\n\n".join(filter(None, map(inspect.getdoc, [thing, *filter(callable, members)])))
+    check_examples(name, text, {**names, "np": np})
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if fenced(page, "pycon")])
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    check_examples(page, "\n".join(fenced(page, "pycon")), {})
+
+
+def test_command_line_examples(tmp_path, monkeypatch):
+    pytest.importorskip("PIL")
+    monkeypatch.chdir(tmp_path)
+    Universe(fastlife.pattern("gosper-gun")).write("breeder.rle")
+    assert commands("command-line.md")
+    for page in PAGES:
+        for arguments in commands(page):
+            assert main(arguments) == 0, arguments
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_example_escapes_being_run(page):
+    assert not fenced(page, "python"), "write examples as pycon"
+
+
+@pytest.mark.skipif(not (ROOT / "src").is_dir(), reason="needs the whole source tree")
+def test_what_the_manual_points_to_exists():
+    folders = ("src", "tests", "tools", "bench", "examples")
+    sources = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*")]
+    for path in PAGES.values():
+        text = path.read_text("utf-8")
+        for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
+            assert (path.parent / link).exists(), (path.name, link)
+        for name in re.findall(r"`([a-z_/0-9]+\.(?:py|pyx|pxd|h|c))`", text):
+            assert any(source.endswith(f"/{name}") for source in sources), (path.name, name)
