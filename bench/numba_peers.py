@@ -167,3 +167,27 @@ def dictionary_cycle(board, max_generations):
             return start, generation - start
         torus_batch(stack, 1)
     return -1, -1
+
+
+@numba.njit
+def rule_per_board(start, generations, codes):
+    """Tori, each under its own rule: bit n of its code is birth, and bit 9 + n survival."""
+    boards = start.copy()
+    rows, cols = boards.shape[1:]
+    old = np.empty((rows + 2, cols + 2), np.uint8)
+    for index in range(len(boards)):
+        board, code = boards[index], np.uint32(codes[index])
+        for _ in range(generations):
+            for r in range(rows):
+                for c in range(cols):
+                    old[r + 1, c + 1] = board[r, c]
+                old[r + 1, 0], old[r + 1, cols + 1] = board[r, cols - 1], board[r, 0]
+            for c in range(cols + 2):
+                old[0, c], old[rows + 1, c] = old[rows, c], old[1, c]
+            for r in range(rows):
+                up, mid, low, new = old[r], old[r + 1], old[r + 2], board[r]
+                for c in range(cols):
+                    above, below = up[c] + up[c + 1] + up[c + 2], low[c] + low[c + 1] + low[c + 2]
+                    bit = np.uint8(above + below + mid[c] + 9 * mid[c + 1] + mid[c + 2])
+                    new[c] = np.uint32(code >> np.uint32(bit)) & 1
+    return boards

@@ -17,7 +17,8 @@ SIGNATURES = {
     "history": f"(board, generations, *, every=1, {OPTIONS})",
     "populations": f"(board, generations, *, every=1, {OPTIONS})",
     "find_cycle": f"(board, max_generations, *, {OPTIONS})",
-    "neighbors": "(board, *, boundary='dead')",
+    "frames": f"(board, generations=None, *, every=1, {OPTIONS})",
+    "neighbors": "(board, *, boundary='dead', out=None)",
     "backend": "()",
     "Rule": "(text)",
     "Cycle": "(start, period, shift=(0, 0))",
@@ -58,7 +59,7 @@ def test_names_and_signatures():
     assert public(Universe()) == {*METHODS, *PROPERTIES}
     assert {name: bare_signature(getattr(Universe(), name)) for name in METHODS} == METHODS
     assert public(Cycle(0, 1)) == {"start", "period", "shift", "found"}
-    assert public(Rule("Life")) == set()
+    assert public(Rule("Life")) == {"from_counts", "from_table", "birth", "survival", "table"}
     assert {kind.__module__ for kind in (Cycle, Rule, Universe)} == {"fastlife"}
 
 

@@ -54,6 +54,14 @@ def test_soup_search(run):
     assert winner.comments == [f"Settles at generation {start}, with period {period}"]
 
 
+def test_every_rule(run, tmp_path):
+    pytest.importorskip("matplotlib")
+    soup = np.random.default_rng(0).random((32, 32)) < 0.5
+    alive = reference.evolve(soup, 100, boundary="wrap").mean()
+    assert f"Life leaves {alive:.4f}" in run("every_rule.py")
+    assert (tmp_path / "every_rule.png").exists()
+
+
 def test_caves(run):
     rows = run("caves.py").splitlines()
     assert all(row[0] == row[-1] == "#" for row in rows)

@@ -3,7 +3,16 @@
 import importlib as _importlib
 import typing as _typing
 
-from fastlife._arrays import backend, evolve, find_cycle, history, neighbors, populations, step
+from fastlife._arrays import (
+    backend,
+    evolve,
+    find_cycle,
+    frames,
+    history,
+    neighbors,
+    populations,
+    step,
+)
 from fastlife._arrays.cycle import Cycle
 from fastlife._rules.rule import Rule
 
@@ -18,6 +27,7 @@ __all__ = [
     "backend",
     "evolve",
     "find_cycle",
+    "frames",
     "history",
     "neighbors",
     "parse",

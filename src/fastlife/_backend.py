@@ -6,7 +6,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Protocol, TypeVar
 
-from fastlife._rules.spec import RuleSpec
+import numpy as np
+
+from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Words
 
 Compiled = TypeVar("Compiled")  # each backend has its own class of compiled rules
@@ -71,8 +73,8 @@ class Backend(Protocol[Compiled]):
     known_rules: dict[Any, dict[Any, Compiled]]
 
     @property
-    def CompiledRule(self) -> Callable[[str, bytes, Edges], Compiled]:  # noqa: N802
-        """Takes the backend's name, a rule's table and the edges of the board."""
+    def CompiledRule(self) -> Callable[[str, bytes, Edges, Array | None], Compiled]:  # noqa: N802
+        """Takes the backend's name, a table, the board's edges, and perhaps a code for each."""
 
     @property
     def NodeStore(self) -> Callable[[Compiled], NodeStore]: ...  # noqa: N802
@@ -86,9 +88,14 @@ class Backend(Protocol[Compiled]):
         """Step a board that needs no checks and return True, or do nothing and return False."""
 
     def advance(
-        self, source: Array, target: Array | None, generations: Ints, rule: Compiled, workers: int
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Ints | int,
+        rule: Compiled,
+        workers: int,
     ) -> None:
-        """Step each board by its own count, into `target` or else in place."""
+        """Step each board by one count or by its own, into `target` or else in place."""
 
     def record_history(self, frames: Bytes, every: int, rule: Compiled, workers: int) -> None:
         """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
@@ -102,6 +109,12 @@ class Backend(Protocol[Compiled]):
         self, boards: Array, limit: int, rule: Compiled, workers: int
     ) -> tuple[Ints, Ints]:
         """Return each board's start and period, or -1 for both."""
+
+    def find_period(self, board: Array, limit: int, rule: Compiled, workers: int) -> int:
+        """Return the generations until a stack of one is as it is now, or 0 beyond the limit."""
+
+    def count_neighbours(self, boards: Array, counts: Bytes, rule: Compiled) -> None:
+        """Fill a board or stack that is contiguous in either order, by the rule's edges."""
 
 
 name: str
@@ -146,9 +159,14 @@ def compile_rule(rule: RuleSpec, edges: Edges = (Edge.DEAD, Edge.DEAD)) -> Any:
     return _compile(rule.table, edges)
 
 
+def compile_codes(codes: Array, edges: Edges) -> Any:
+    """The same for a stack in which each board has the B/S rule of its own code."""
+    return active.CompiledRule(name, LIFE.table, edges, np.ascontiguousarray(codes, np.uint32))
+
+
 @lru_cache(maxsize=_RECENT_RULES)
 def _compile(table: bytes, edges: Edges) -> Any:
-    return active.CompiledRule(name, table, edges)
+    return active.CompiledRule(name, table, edges, None)
 
 
 def _choose(forced: str) -> str:

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife import _arrays
-from fastlife._arrays.boards import readable
-from fastlife._arrays.options import Boundary, compiled_rule, edges_of, generation_counts
+from fastlife._arrays.boards import readable, warn_of_channels
+from fastlife._arrays.functions import evolved
+from fastlife._arrays.options import Boundary, edges_of, generation_counts
+from fastlife._arrays.rules import compiled_rule
 from fastlife._rules.rule import Rule
 from fastlife._shared.extras import require
 from fastlife._shared.types import Array, Edge, Ints
@@ -39,7 +40,8 @@ def evolve(
 ) -> "DaskArray":
     """Return a lazy array of a board or stack some generations on, with its dtype and chunks.
 
-    The arguments are those of `fastlife.evolve`, and so is every cell of the result.
+    The arguments are those of `fastlife.evolve`, but with one rule for all boards, and so is
+    every cell of the result.
 
     Examples
     --------
@@ -55,6 +57,7 @@ def evolve(
     if any(math.isnan(side) for side in array.shape):
         raise ValueError("array has chunks of unknown size; call its compute_chunk_sizes() first")
     readable(array._meta if array.ndim > 1 else np.broadcast_to(0, array.shape), "array")
+    warn_of_channels(array)
     compiled_rule(rule, boundary)
     counts, most = generation_counts(generations, array.shape[:-2])
     cells: DaskArray = array != 0
@@ -76,7 +79,7 @@ def evolve(
             boundary={axis: "periodic" if e == Edge.WRAP else "none" for axis, e in split.items()},
             meta=np.empty((0,) * array.ndim, bool),
             counts=np.clip(counts - done, 0, depth)
-            if any(counts.strides)
+            if isinstance(counts, np.ndarray)
             else min(depth, most - done),
             rule=str(Rule(rule)),
             edges=boundary if isinstance(boundary, str) else tuple(boundary),
@@ -90,4 +93,4 @@ def _step_chunk(
 ) -> Array:
     if isinstance(counts, np.ndarray):
         counts = counts[tuple(slice(*span) for span in block_info[0]["array-location"][:-2])]
-    return _arrays.evolve(chunk, counts, rule=rule, boundary=edges, workers=1)
+    return evolved(chunk, counts, rule, edges, workers=1)

@@ -2,11 +2,11 @@
 
 import multiprocessing
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import reference
 from helpers.inputs import soup
 from helpers.processes import ctrl_c_after, output_of
 
@@ -38,15 +38,34 @@ def test_children_of_a_process_that_used_threads(twin, method):
 
 
 @pytest.mark.parametrize("workers", [1, 3])
-@pytest.mark.parametrize("shape", [(16, 16), (1600, 1600), (3000, 16, 16), (3, 400, 400)])
+@pytest.mark.parametrize("shape", [(1601, 1600), (3000, 17, 16), (3, 401, 400)])
 def test_ctrl_c_leaves_whole_generations(twin, shape, workers):
-    cell = np.zeros((4, 4), np.uint8)
-    cell[1, :3] = 1  # blinkers that clear their neighbours, so a board has just two states
-    even = np.tile(np.pad(cell, 2), (*shape[:-2], shape[-2] // 8, shape[-1] // 8))
-    odd, board = reference.evolve(even), even.copy()
+    # Each cell copies its NW neighbour. On these tori the board takes too long to repeat for a
+    # leap, and only a whole generation leaves just one dead row and one dead column.
+    drift = fastlife.Rule.from_table([number & 256 for number in range(512)])
+    board = np.zeros(shape, np.uint8)
+    board[..., :-1, :-1] = 1
     with ctrl_c_after(0.1):
-        fastlife.step(board, 10**15, workers=workers)
-    assert ((board == even).all(axis=(-2, -1)) | (board == odd).all(axis=(-2, -1))).all()
+        fastlife.step(board, 10**15, rule=drift, boundary="wrap", workers=workers)
+    assert np.array_equal(board, board.any(-1, keepdims=True) & board.any(-2, keepdims=True))
+    assert (board.sum(axis=(-2, -1)) == (shape[-2] - 1) * (shape[-1] - 1)).all()
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs SIGALRM")
+def test_any_signal_leaves_a_whole_generation(twin):
+    def ring(*_):
+        raise TimeoutError
+
+    board = np.ones((2, 3000, 3000), np.uint8)
+    before = signal.signal(signal.SIGALRM, ring)
+    try:
+        for delay in (0.02, 0.033, 0.047):
+            signal.setitimer(signal.ITIMER_REAL, delay)
+            with pytest.raises(TimeoutError):
+                fastlife.step(board, 10**15, rule="B0/S", boundary="wrap")
+            assert np.array_equal(board.all(axis=(1, 2)), board.any(axis=(1, 2)))
+    finally:
+        signal.signal(signal.SIGALRM, before)
 
 
 def test_ctrl_c_stops_searches_and_records(twin):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import fastlife
+from fastlife._arrays import leaps
 from fastlife._shared import workers as worker_choice
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -90,6 +91,7 @@ def test_counts_broadcast_over_a_stack_that_cannot_be_flattened():
 
 
 @given(stacks, st.integers(0, 7), st.integers(1, 3), options, workers)
+@pytest.mark.filterwarnings("ignore:board has shape")
 def test_history_and_populations(shape, generations, every, options, workers):
     boards = soup(shape, np.float32).transpose(0, 2, 1)
     expected = [reference.evolve(boards, 0)]
@@ -177,3 +179,50 @@ def test_stacks_on_each_route(native, shape):
         expected = reference.evolve(boards, generations)
         fastlife.step(boards, generations)
         assert np.array_equal(boards, expected)
+
+
+@pytest.mark.parametrize("boundary", ["dead", "wrap"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B0/S", np.eye(2, 9, 3, bool)])
+def test_a_settled_board_leaps(rule, boundary):
+    board = np.pad(fastlife.pattern("glider"), ((0, 8), (0, 10)))
+    cycle = fastlife.find_cycle(board, 10**4, rule=rule, boundary=boundary)
+    for generations in (10**15 + 1, 2**63 - 1):
+        same = cycle.start + (generations - cycle.start) % cycle.period
+        expected = fastlife.history(board, same, rule=rule, boundary=boundary)[-1]
+        stepped = board.astype(float)
+        fastlife.step(stepped, generations, rule=rule, boundary=boundary)
+        assert np.array_equal(stepped, expected)
+
+
+def test_a_large_board_leaps_into_its_result():
+    board = np.tile(np.pad([[1, 1, 1]], ((3, 4), (2, 3))), (150, 200))
+    assert np.array_equal(fastlife.evolve(board, 10**12 + 1), reference.evolve(board))
+
+
+@pytest.mark.parametrize("generations", [0, 1, 5000, 10**6 + 7, 10**30])
+@pytest.mark.parametrize("period", [0, 7])
+def test_legs_add_up_and_look_little(generations, period):
+    looks = []
+
+    def period_within(limit):
+        looks.append(limit)
+        return period * (period <= limit)
+
+    legs = list(leaps.legs(generations, (1000, 1000), period_within))
+    assert sum(map(sum, legs)) == generations
+    assert all(leg.skipped % (period or 10**40) == 0 for leg in legs)
+    assert sum(looks) <= generations / 40
+
+
+def test_frames_are_new_arrays_of_a_copy():
+    board = soup((3, 9, 11), np.float32) * 7
+    expected = fastlife.history(board, 10, every=3)
+    finite, endless = fastlife.frames(board, 10, every=3), fastlife.frames(board, every=3)
+    board[...] = 0
+    assert np.array_equal(list(finite), expected)
+    for frame in expected:
+        got = next(endless)
+        assert got.dtype == np.uint8
+        assert np.array_equal(got, frame)
+        got[...] = 1
+    assert next(endless).shape == board.shape

@@ -58,9 +58,10 @@ def test_boards_beside_protected_pages(native, fenced, dtype, generations, rule)
             board[...] = start
             fastlife.step(board, generations, rule=rule, boundary="wrap")
             assert np.array_equal(board, expected)
+            assert fastlife.neighbors(board).shape == shape
 
 
-@pytest.mark.parametrize("cols", [640, 1280, 1344])
+@pytest.mark.parametrize("cols", [256, 640, 1344, 2752])
 def test_wide_rows_at_every_alignment(native, fenced, cols):
     start = soup((11, cols))
     for offset in range(64, 128, 8):
@@ -74,7 +75,8 @@ def test_wide_rows_at_every_alignment(native, fenced, cols):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "bool"])
-def test_one_generation_is_two_passes_in_place(native, dtype, tmp_path):
+@pytest.mark.parametrize("cols", [1024, PAGE], ids=["slices", "sweeps"])
+def test_one_generation_is_two_passes_in_place(native, dtype, cols, tmp_path):
     """Crash in mid-board: the last row stepped must hold its state and, in bit 1, the next."""
     start, path = soup((64, PAGE)), tmp_path / "board"
     start.tofile(path)
@@ -83,10 +85,11 @@ def test_one_generation_is_two_passes_in_place(native, dtype, tmp_path):
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         board = np.asarray(np.memmap(sys.argv[1], sys.argv[2], shape=(64, mmap.PAGESIZE)))
         ctypes.CDLL(None).mprotect(ctypes.c_void_p(board[32].ctypes.data), mmap.PAGESIZE, 0)
-        fastlife.step(board, workers=1)
+        fastlife.step(board[:, : int(sys.argv[3])], workers=1)
     """
-    assert run_python(code, path, dtype, FASTLIFE_BACKEND=native).returncode
-    left, following = np.fromfile(path, np.uint8).reshape(start.shape), reference.evolve(start)
+    assert run_python(code, path, dtype, cols, FASTLIFE_BACKEND=native).returncode
+    left, start = np.fromfile(path, np.uint8).reshape(start.shape)[:, :cols], start[:, :cols]
+    following = reference.evolve(start)
     (marked,) = np.flatnonzero((left > 1).any(axis=1))
     assert 16 < marked < 32
     assert np.array_equal(left[:marked], following[:marked])

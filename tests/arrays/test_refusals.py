@@ -15,6 +15,7 @@ FUNCTIONS = [
     fastlife.step,
     fastlife.evolve,
     fastlife.history,
+    fastlife.frames,
     fastlife.populations,
     fastlife.find_cycle,
 ]
@@ -98,7 +99,7 @@ def test_what_is_not_a_board(function, board, error, advice):
         (1.0, {}, TypeError, r"generations .* int\(\)"),
         (True, {}, TypeError, "generations must be an integer"),
         ("1", {}, TypeError, "generations must be an integer"),
-        (None, {}, TypeError, "generations must be an integer"),
+        ({}, {}, TypeError, "generations must be an integer"),
         (1, {"rule": "B39/S23"}, ValueError, "rule 'B39/S23'"),
         (1, {"rule": "B3/S23:T4,4"}, ValueError, "boundary="),
         (1, {"rule": "B3/S23:K4*,4"}, ValueError, "boundary="),

@@ -6,7 +6,7 @@ import reference
 from helpers.inputs import BOUNDARIES, RULE_IDS, RULES, soup
 
 import fastlife
-from fastlife._arrays.options import compiled_rule
+from fastlife._arrays.rules import compiled_rule
 from fastlife._native.arrays import twopass
 
 rules = pytest.mark.parametrize("rule", RULES, ids=RULE_IDS)
@@ -38,8 +38,10 @@ def test_the_plain_kernel_matches_the_reference(native, rule, boundary):
     ("shape", "dtype", "generations"),
     [
         pytest.param((23, 11), np.uint8, 1, id="narrow sweep"),
-        pytest.param((43, 701), np.uint8, 1, id="wide sweep"),
-        pytest.param((43, 1344), np.uint8, 1, id="aligned sweep"),
+        pytest.param((43, 701), np.uint8, 1, id="slices"),
+        pytest.param((43, 1344), np.uint8, 1, id="aligned slices"),
+        pytest.param((19, 2701), np.uint8, 1, id="wide sweep"),
+        pytest.param((19, 2752), np.uint8, 1, id="aligned sweep"),
         pytest.param((90, 301), np.float32, 1, id="staged"),
         pytest.param((90, 301), np.uint8, 20, id="banded sheet"),
         pytest.param((70, 9, 11), np.uint8, 20, id="stacked sheet"),

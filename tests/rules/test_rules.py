@@ -170,3 +170,53 @@ def test_rules_are_values():
     for name in Rule.__slots__:
         with pytest.raises(AttributeError, match="cannot be changed"):
             setattr(rule, name, None)
+
+
+def test_rules_as_data():
+    rule = Rule.from_counts(iter([6, 3, 3]), np.array([2, 3]))
+    assert (rule, rule.birth, rule.survival) == (Rule("B36/S23"), {3, 6}, {2, 3})
+    assert isinstance(rule.birth, frozenset)
+    assert (rule.table.dtype, rule.table.flags.writeable) == (bool, False)
+    assert rule.table[[7, 3, 19, 0o707]].tolist() == [True, False, True, True]
+    for text in ("B2/S34H", "B2/S013V", "B2-a/S12"):
+        assert Rule(text).birth is Rule(text).survival is None
+        assert str(Rule.from_table(Rule(text).table * 255)) == text
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "advice"),
+    [
+        (lambda: Rule.from_counts([9], []), ValueError, "birth must be 8 or less"),
+        (lambda: Rule.from_counts([3], [-1]), ValueError, "survival must be 0 or more"),
+        (lambda: Rule.from_counts(3, [2]), TypeError, "list of counts"),
+        (lambda: Rule.from_counts("3", [2]), TypeError, "list of counts"),
+        (lambda: Rule.from_counts([3.0], [2]), TypeError, "integer"),
+        (lambda: Rule.from_table([1] * 511), ValueError, "512"),
+        (lambda: Rule.from_table("01" * 256), TypeError, "truth values"),
+    ],
+)
+def test_bad_data(make, error, advice):
+    with pytest.raises(error, match=advice):
+        make()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Conway", "B3/S23"),
+        ("high-life", "B36/S23"),
+        ("SEEDS", "B2/S"),
+        ("Day & Night", "B3678/S34678"),
+        ("dayandnight:T4,4", "B3678/S34678:T4,4"),
+        ("Life without Death", "B3/S012345678"),
+        ("Maze", "B3/S12345"),
+        ("Replicator", "B1357/S1357"),
+        ("2X2", "B36/S125"),
+        ("Diamoeba", "B35678/S5678"),
+        ("Morley", "B368/S245"),
+        ("Anneal", "B4678/S35678"),
+        ("Coral", "B3/S45678"),
+    ],
+)
+def test_common_names(name, text):
+    assert str(Rule(name)) == text

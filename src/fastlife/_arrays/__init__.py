@@ -3,14 +3,17 @@
 Pickles name these functions by this package, so they must stay importable from it.
 """
 
-from fastlife._arrays.functions import (
-    backend,
-    evolve,
-    find_cycle,
-    history,
-    neighbors,
-    populations,
-    step,
-)
+from fastlife._arrays.functions import backend, evolve, step
+from fastlife._arrays.neighbours import neighbors
+from fastlife._arrays.runs import find_cycle, frames, history, populations
 
-__all__ = ["backend", "evolve", "find_cycle", "history", "neighbors", "populations", "step"]
+__all__ = [
+    "backend",
+    "evolve",
+    "find_cycle",
+    "frames",
+    "history",
+    "neighbors",
+    "populations",
+    "step",
+]

@@ -1,16 +1,17 @@
 """Check what callers pass as a board, and hand it on as stacks of (boards, rows, cols)."""
 
 import sys
-from collections.abc import Iterator
-from itertools import pairwise
+import warnings
 from typing import Any
 
 import numpy as np
 
 from fastlife._shared.messages import brief
-from fastlife._shared.types import Array, Ints
+from fastlife._shared.types import CHANNELS, Array
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
+_PICTURE_SIDE = 16  # stacks of boards this narrow are likelier than pictures any smaller
+_DLPACK_HOST = (1, 3)  # ordinary memory, and that which CUDA has pinned
 
 
 def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
@@ -28,6 +29,17 @@ def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
             "reshape it, or write [row] for a single row"
         )
     return array
+
+
+def warn_of_channels(array: Any) -> None:
+    """Call this from a public function, so that the warning names its caller."""
+    if array.ndim > 2 and array.shape[-1] in CHANNELS and min(array.shape[-3:-1]) >= _PICTURE_SIDE:
+        warnings.warn(
+            f"board has shape {array.shape}, like a picture with its channels last, but the last "
+            "two axes are taken as rows and columns; pick one channel with board[..., 0], or put "
+            "the channels first with np.moveaxis(board, -1, -3)",
+            stacklevel=3,
+        )
 
 
 def one_board(board: Any, name: str = "board") -> Array:
@@ -49,6 +61,10 @@ def _convert(board: Any, name: str) -> Array:
         raise TypeError(f"{name} is a masked array, whose mask would be lost; use .filled(0)")
     if hasattr(type(board), "__dask_graph__") and board.__dask_graph__() is not None:
         raise TypeError(f"{name} is a Dask array; use fastlife.dask.evolve, or .compute() it first")
+    if hasattr(board, "getbands") and len(board.getbands()) > 1:
+        raise TypeError(f'{name} is a picture with several bands; pass its .convert("L")')
+    if hasattr(board, "__dlpack__") and not hasattr(board, "__array__"):
+        return np.from_dlpack(board)
     try:
         return np.asarray(board)
     except ValueError as error:
@@ -57,6 +73,8 @@ def _convert(board: Any, name: str) -> Array:
 
 def writable(board: Any) -> Array:
     """Return a view through which `step` changes the caller's own cells."""
+    if not isinstance(board, np.ndarray) and hasattr(board, "__dlpack__"):
+        board = _tensor_view(board)
     array = readable(board)
     if not isinstance(board, np.ndarray):
         try:
@@ -68,7 +86,7 @@ def writable(board: Any) -> Array:
             ) from None
     if not array.size:
         return array
-    if _overlaps_itself(array):
+    if overlaps_itself(array):
         raise ValueError(
             "board has cells that share memory, as a broadcast view does; "
             f"step a copy, or {_USE_EVOLVE}"
@@ -78,7 +96,27 @@ def writable(board: Any) -> Array:
     return array
 
 
-def _overlaps_itself(array: Array) -> bool:
+def _tensor_view(tensor: Any) -> Array:
+    if getattr(tensor, "requires_grad", False):
+        raise ValueError("board requires gradients, which Life has none of; step board.detach()")
+    if tensor.__dlpack_device__()[0] not in _DLPACK_HOST:
+        raise ValueError("board is on another device; move it to the CPU first, as with .cpu()")
+    try:
+        view = np.from_dlpack(tensor)
+    except (BufferError, RuntimeError, TypeError) as error:
+        raise TypeError(
+            f"board is a tensor that NumPy cannot view ({error}); convert it to dense uint8"
+        ) from error
+    if view.size and not view.flags.writeable:
+        # Older versions of DLPack cannot say that memory is writable, but __array__ can.
+        direct = np.asarray(tensor)
+        if not (direct.flags.writeable and np.may_share_memory(direct, view)):
+            raise ValueError(f"board is immutable or read-only, as JAX's arrays are; {_USE_EVOLVE}")
+        return direct
+    return view
+
+
+def overlaps_itself(array: Array) -> bool:
     if array.flags.forc:
         return False
     # If two cells overlap, so do two whose indices first differ on some axis, one being 0 there.
@@ -107,16 +145,4 @@ def list_rows(board: list[Any], axes: int) -> list[list[Any]]:
 
 def as_stack(array: Array) -> Array:
     """Return the boards along one axis, as a copy if their strides demand it."""
-    return array.reshape(-1, *array.shape[-2:])
-
-
-def stack_views(array: Array, counts: Ints) -> Iterator[tuple[Array, Ints]]:
-    """Cover an array with stacks that are views of it, each with its boards' counts."""
-    axes = [axis for axis in range(array.ndim - 2) if array.shape[axis] > 1]
-    if all(array.strides[a] == array.strides[b] * array.shape[b] for a, b in pairwise(axes)):
-        yield as_stack(array), counts.reshape(-1)
-        return
-    longest = max(axes, key=array.shape.__getitem__)
-    array, counts = np.moveaxis(array, longest, -3), np.moveaxis(counts, longest, -1)
-    for index in np.ndindex(counts.shape[:-1]):
-        yield array[index], counts[index]
+    return array[np.newaxis] if array.ndim == 2 else array.reshape(-1, *array.shape[-2:])

@@ -1,31 +1,28 @@
-"""Settle the arguments that array functions share: counts, rule and boundary."""
+"""Settle the arguments that array functions share: counts and boundary."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastlife import _backend
-from fastlife._rules.rule import spec_of
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief
-from fastlife._shared.types import Edge, Edges, Ints
+from fastlife._shared.types import Array, Edge, Edges, Ints
 
 Boundary: TypeAlias = str | tuple[str, str] | list[str]
 
 MAX_GENERATIONS = 2**63 - 1  # the engines count in int64
 _EDGES = {edge.name.lower(): edge for edge in Edge}
-_MAX_KNOWN_RULES = 1024  # about 2 MB; a search through more rules compiles each anew
 
 
 def generation_count(value: Any, name: str = "generations", *, least: int = 0) -> int:
     return integer(value, name, least=least, most=MAX_GENERATIONS)
 
 
-def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Ints, int]:
-    """Return a count for each board of a stack, and the largest."""
+def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Ints | int, int]:
+    """Return one count, or a count for each board of a stack; and the largest."""
     if not (isinstance(value, list | tuple | range) or getattr(value, "ndim", None)):
         count = generation_count(value)
-        return np.ndarray(stack, np.int64, np.int64(count), strides=(0,) * len(stack)), count
+        return count, count
     try:
         counts = np.asarray(value)
     except ValueError:
@@ -34,12 +31,16 @@ def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Ints, int]:
         raise TypeError(f"generations must hold integers, not {counts.dtype}; use .astype(int)")
     generation_count(counts.min() if counts.size else 0)
     most = generation_count(counts.max()) if counts.size else 0
+    return for_each_board(counts.astype(np.int64), stack, "generations", "count"), most
+
+
+def for_each_board(values: Array, stack: tuple[int, ...], name: str, noun: str) -> Array:
     try:
-        return np.broadcast_to(counts.astype(np.int64), stack), most
+        return np.broadcast_to(values, stack)
     except ValueError:
         raise ValueError(
-            f"generations has shape {counts.shape}, which does not broadcast to the axes before "
-            f"rows and columns, {stack}; give one count, or one for each board"
+            f"{name} has shape {values.shape}, which does not broadcast to the axes before "
+            f"rows and columns, {stack}; give one {noun}, or one for each board"
         ) from None
 
 
@@ -53,23 +54,3 @@ def edges_of(boundary: Any) -> Edges:
         "boundary must be 'dead', 'wrap' or 'alive', or a pair of them for (rows, columns), "
         f"not {brief(boundary)}"
     )
-
-
-def compiled_rule(rule: Any, boundary: Any) -> Any:
-    """Settle a rule and its edges, and file the result where `try_step` will look for it."""
-    known = _backend.active.known_rules
-    key = tuple(boundary) if isinstance(boundary, list) else boundary
-    try:
-        return known[rule][key]
-    except (KeyError, TypeError):
-        pass
-    spec, edges = spec_of(rule), edges_of(boundary)
-    if spec.grid:
-        raise ValueError(
-            f"rule {brief(spec.text)} names a grid, but an array is its own grid; "
-            "drop the suffix and pass boundary='wrap' or boundary='dead'"
-        )
-    if len(known) >= _MAX_KNOWN_RULES:
-        known.clear()
-    compiled = known.setdefault(rule, {})[key] = _backend.compile_rule(spec, edges)
-    return compiled

@@ -3,8 +3,9 @@
 What both halves share is here, `arrays/` and `plane/` are the halves, and `simd/` has their loops.
 """
 
-from fastlife._native.arrays.cycles import find_cycles
+from fastlife._native.arrays.cycles import find_cycles, find_period
 from fastlife._native.arrays.dispatch import advance, known_rules, try_step
+from fastlife._native.arrays.neighbours import count_neighbours
 from fastlife._native.arrays.packed import record_history, record_populations
 from fastlife._native.plane.hashlife import NodeStore
 from fastlife._native.plane.tiles import Tiles
@@ -15,7 +16,9 @@ __all__ = [
     "NodeStore",
     "Tiles",
     "advance",
+    "count_neighbours",
     "find_cycles",
+    "find_period",
     "instruction_sets",
     "known_rules",
     "record_history",

@@ -2,16 +2,7 @@
 
 A circuit is a polynomial over XOR and AND, of a shape that is fixed for its family. Each term picks
 a coefficient from a small palette of functions, by that function's truth values.
-
-Take HighLife, B36/S23. Its palette holds the four functions of the centre cell: 0 never, 1 if dead,
-2 if alive, 3 always. By the total of all nine cells, a cell's fate is
-
-    total   0  1  2  3  4  5  6  7  8  9
-    fate    0  0  0  3  2  0  1  0  0  0
-
-Totals go in pairs that differ in their lowest bit. The pair (2, 3) has the fates (0, 3), which is
-`0 ^ (odd & 3)`, so its terms are 0 and 3. The pair (4, 5) has (2, 0), which is `2 ^ (odd & 2)`. The
-total's higher bits then choose between the five pairs in the same way.
+counts.pyx has the terms of rules that only count, with a worked example.
 """
 
 from collections.abc import Sequence
@@ -37,8 +28,8 @@ class Family(Enum):
 
 class Circuit(NamedTuple):
     family: Family
-    terms: Sequence[int]
-    by_total: Sequence[int] = ()
+    terms: Sequence[int] = ()
+    code: int = 0  # in place of terms, if the rule only counts
     diagonals: tuple[bool, bool] = (True, True)
 
 
@@ -55,27 +46,14 @@ def turned(table: bytes, transposed: int, mirrored: int) -> bytes:
 def circuit_for(table: bytes) -> Circuit:
     for falling, rising in ((True, True), (True, False), (False, True), (False, False)):
         neighbours = tables.VON_NEUMANN + falling * (NW + SE) + rising * (NE + SW)
-        counts = tables.as_counts(table, neighbours)
-        if counts is not None:
+        if (code := tables.as_code(table, neighbours)) is not None:
             family = Family.TOTALISTIC if neighbours == tables.MOORE else Family.FEWER_CORNERS
             if table == tables.LIFE:
                 family = Family.LIFE
-            return _totalistic(family, *counts, (falling, rising))
+            return Circuit(family, code=code, diagonals=(falling, rising))
     if tables.is_isotropic(table):
         return Circuit(Family.ISOTROPIC, _isotropic_terms(table))
     return Circuit(Family.GENERAL, _terms(table, 0, [NE, SW, CENTRE, N, S, W, E]))
-
-
-def _totalistic(
-    family: Family, birth: set[int], survival: set[int], diagonals: tuple[bool, bool]
-) -> Circuit:
-    by_centre = [(total in birth) + 2 * (total - 1 in survival) for total in range(16)]
-    by_total = [(0, 3, 1, 2)[fate] for fate in by_centre]
-    zero, one, two, three, four = (
-        np.array(_coefficients(by_centre[2 * half :][:2])) for half in range(5)
-    )
-    terms = np.concatenate([two, two ^ zero, zero ^ four, one, one ^ three]).tolist()
-    return Circuit(family, terms, by_total, diagonals)
 
 
 def _isotropic_terms(table: bytes) -> list[int]:

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef extern from "kernels.h" nogil:
     enum:
-        FL_MAX_VECTOR, FL_MAX_BACKENDS
+        FL_MAX_VECTOR, FL_MAX_BACKENDS, FL_TOTALISTIC_TERMS
         FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE
         FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_BARREN
 
@@ -12,13 +12,14 @@ cdef extern from "kernels.h" nogil:
         FL_DEAD, FL_ALIVE, FL_WRAP
 
     ctypedef enum fl_family:
-        FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL
+        FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL, FL_BY_LANE
 
     ctypedef struct fl_circuit:
         fl_family family
         uint8_t by_total[16]
         uint8_t diagonals[2]
         uint16_t terms[128]
+        const uint8_t *lane_terms
 
     ctypedef struct fl_format:
         ptrdiff_t size
@@ -34,8 +35,12 @@ cdef extern from "kernels.h" nogil:
         ptrdiff_t vector_bytes
         void (*mark_rows)(
             uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
-            const uint8_t *below, fl_edge sides, const fl_circuit *rule) noexcept nogil
+            const uint8_t *below, fl_edge sides, const fl_circuit *rule,
+            uint8_t *scratch) noexcept nogil
         void (*shift_row)(uint8_t *row, ptrdiff_t cols) noexcept nogil
+        void (*count_neighbours)(
+            uint8_t *counts, ptrdiff_t stride, const uint8_t *states, ptrdiff_t pitch,
+            ptrdiff_t rows, ptrdiff_t cols) noexcept nogil
         void (*read_cells)(
             uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
             const fl_format *format) noexcept nogil
@@ -71,6 +76,7 @@ cdef extern from "kernels.h" nogil:
             uint16_t *centre) noexcept nogil
 
     int fl_usable_kernels(const fl_kernels **found)
+    ptrdiff_t fl_slice_scratch(ptrdiff_t cols)
     int fl_lowest_bit(uint32_t bits)
     int fl_count_bits(uint64_t bits)
     void FL_PREFETCH(const void *address)

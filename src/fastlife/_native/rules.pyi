@@ -1,6 +1,8 @@
-from fastlife._shared.types import Edges
+from fastlife._shared.types import Array, Edges
 
 def instruction_sets() -> list[str]: ...
 
 class CompiledRule:
-    def __init__(self, instruction_set: str, table: bytes, edges: Edges) -> None: ...
+    def __init__(
+        self, instruction_set: str, table: bytes, edges: Edges, codes: Array | None = None
+    ) -> None: ...

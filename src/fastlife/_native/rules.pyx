@@ -2,6 +2,7 @@
 
 from libc.string cimport memcpy
 
+from fastlife._native.counts cimport set_code
 from fastlife._native.kernels cimport (FL_ALIVE, FL_DEAD, FL_FEWER_CORNERS, FL_GENERAL,
                                        FL_ISOTROPIC, FL_LIFE, FL_MAX_BACKENDS, FL_TOTALISTIC,
                                        FL_WRAP, fl_usable_kernels)
@@ -11,6 +12,7 @@ from fastlife._shared.types import Edge
 
 cdef const fl_kernels *usable[FL_MAX_BACKENDS]
 cdef int usable_count = fl_usable_kernels(usable)
+cdef list NAMES = [usable[i].name.decode() for i in range(usable_count)]
 
 # The only place where Python's names meet C's.
 cdef dict EDGES = {Edge.DEAD: FL_DEAD, Edge.ALIVE: FL_ALIVE, Edge.WRAP: FL_WRAP}
@@ -25,31 +27,45 @@ cdef dict FAMILIES = {
 
 def instruction_sets():
     """Name the backends that this processor can run, best first."""
-    return [usable[i].name.decode() for i in range(usable_count)]
+    return list(NAMES)
 
 
 cdef class CompiledRule:
     """A rule and the edges of its board, compiled for one instruction set.
 
     Engines walk a board in the order of memory, so there is a version for each way of turning it.
+    `codes`, if given, overrule the table with a B/S rule for each board of a stack.
     """
 
-    def __cinit__(self, str instruction_set, bytes table, tuple edges):
-        cdef const fl_kernels *kernels = usable[<int>instruction_sets().index(instruction_set)]
+    def __cinit__(self, str instruction_set, bytes table, tuple edges, codes=None):
+        cdef const fl_kernels *kernels = usable[<int>NAMES.index(instruction_set)]
         cdef OrientedRule *rule
+        cdef int transposed, mirrored
+        circuit = circuit_for(table)
+        cdef bint is_symmetric = circuit.family not in (Family.FEWER_CORNERS, Family.GENERAL)
+        if codes is not None:
+            self.codes = codes
         for transposed in range(2):
             for mirrored in range(2):
-                seen_table = turned(table, transposed, mirrored)
-                circuit = circuit_for(seen_table)
                 rule = &self.oriented[transposed][mirrored]
                 rule.kernels = kernels
                 rule.row_edge = EDGES[edges[transposed]]
                 rule.col_edge = EDGES[edges[1 - transposed]]
-                rule.rows_own_corners = transposed and set(edges) == {Edge.DEAD, Edge.ALIVE}
-                memcpy(rule.table, <const char *>seen_table, sizeof(rule.table))
-                rule.circuit.family = FAMILIES[circuit.family]
-                rule.circuit.diagonals = [0xFF * counts for counts in circuit.diagonals]
-                for i, fates in enumerate(circuit.by_total):
-                    rule.circuit.by_total[i] = fates
-                for i, term in enumerate(circuit.terms):
-                    rule.circuit.terms[i] = term * kernels.vector_bytes
+                rule.rows_own_corners = transposed and rule.row_edge + rule.col_edge == FL_ALIVE
+                if codes is not None:
+                    rule.codes = &self.codes[0]
+                if is_symmetric:
+                    set_rule(rule, table, circuit)
+                else:
+                    seen_table = turned(table, transposed, mirrored)
+                    set_rule(rule, seen_table, circuit_for(seen_table))
+
+
+cdef int set_rule(OrientedRule *rule, bytes table, circuit) except -1:
+    memcpy(rule.table, <const char *>table, sizeof(rule.table))
+    rule.circuit.family = FAMILIES[circuit.family]
+    rule.circuit.diagonals = [0xFF * counts for counts in circuit.diagonals]
+    set_code(&rule.circuit, circuit.code, rule.kernels.vector_bytes)
+    for i, term in enumerate(circuit.terms):
+        rule.circuit.terms[i] = term * rule.kernels.vector_bytes
+    return 0

@@ -1,8 +1,10 @@
 """Working memory for compiled code."""
 
-import numpy as np
+cimport numpy as cnp
 
 from fastlife._native.kernels cimport FL_MAX_VECTOR, round_up
+
+cnp.import_array()
 
 
 cdef class Scratch:
@@ -10,6 +12,7 @@ cdef class Scratch:
 
     def __cinit__(self, Py_ssize_t slots, Py_ssize_t size):
         self.size = round_up(size, FL_MAX_VECTOR)
-        self.memory = np.zeros(slots * self.size + FL_MAX_VECTOR, np.uint8)
-        cdef uint8_t[::1] memory = self.memory
-        self.start = &memory[0] + -<size_t>&memory[0] % FL_MAX_VECTOR
+        cdef cnp.npy_intp total = slots * self.size + FL_MAX_VECTOR
+        self.memory = cnp.PyArray_ZEROS(1, &total, cnp.NPY_UBYTE, 0)
+        cdef uint8_t *memory = <uint8_t *>cnp.PyArray_DATA(<cnp.ndarray>self.memory)
+        self.start = memory + -<size_t>memory % FL_MAX_VECTOR

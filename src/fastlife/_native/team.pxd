@@ -26,6 +26,8 @@ cdef class Team(Watch):
     cdef void *context
     cdef Py_ssize_t next_index
     cdef Py_ssize_t task_count
+    cdef int64_t shared_tasks, own_tasks  # the second counts those that the caller took
+    cdef double began, own_seconds
     cdef void share(self, Task task, void *context, Py_ssize_t count,
                     Py_ssize_t worker) noexcept nogil
     cdef void work(self, Py_ssize_t worker) noexcept nogil

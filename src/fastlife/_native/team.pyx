@@ -2,16 +2,22 @@
 
 Helpers are plain system threads that never touch Python. They sleep in a pool between calls, and
 each call borrows its own, so calls from several Python threads never wait for one another.
+
+A helper is only offered work. If the tasks run out before it gets a core, the caller takes the
+offer back and does not wait for it.
 """
 
 import os
+from time import thread_time
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
                                PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock)
 from cpython.ref cimport Py_INCREF
-from cpython.time cimport monotonic
+from cpython.time cimport perf_counter
+
+from fastlife._shared.workers import note_speedup
 
 
 cdef extern from "pythread.h" nogil:
@@ -40,7 +46,7 @@ cdef class Watch:
         return not self.stopped
 
     cdef void look_for_signals(self) noexcept nogil:
-        self.now = monotonic()
+        self.now = perf_counter()
         if self.stopped or self.now < self.next_look:
             return
         if self.next_look:
@@ -77,9 +83,9 @@ if hasattr(os, "register_at_fork"):
 
 
 cdef bint spin_for(PyThread_type_lock lock) noexcept nogil:
-    cdef double give_up = monotonic() + SPIN_SECONDS
+    cdef double give_up = perf_counter() + SPIN_SECONDS
     while not PyThread_acquire_lock(lock, NOWAIT_LOCK):
-        if monotonic() > give_up:
+        if perf_counter() > give_up:
             return False
     return True
 
@@ -138,10 +144,16 @@ cdef class Team(Watch):
             PyThread_free_lock(self.counter_lock)
 
     def __enter__(self):
+        if self.size > 1:
+            self.began, self.own_seconds = perf_counter(), -thread_time()
         return self
 
     def __exit__(self, *_):
-        idle.extend(self.helpers)
+        if self.size > 1:
+            idle.extend(self.helpers)
+            self.own_seconds += thread_time()
+            note_speedup(perf_counter() - self.began,
+                         self.own_seconds * (1 + self.shared_tasks) / (1 + self.own_tasks))
         self.finish()
 
     cdef void share(self, Task task, void *context, Py_ssize_t count,
@@ -155,10 +167,13 @@ cdef class Team(Watch):
             return
         self.task, self.context, self.next_index, self.task_count = task, context, 0, count
         self.sharing = True
+        self.shared_tasks += count
         for i in range(1, workers):
             PyThread_release_lock((<Helper>self.by_worker[i]).start)
         self.work(0)
         for i in range(1, workers):
+            if PyThread_acquire_lock((<Helper>self.by_worker[i]).start, NOWAIT_LOCK):
+                continue
             done = (<Helper>self.by_worker[i]).done
             if not spin_for(done):
                 while not PyThread_acquire_lock_timed(done, <int>(SECONDS_BETWEEN_LOOKS * 5e5), 0):
@@ -174,4 +189,6 @@ cdef class Team(Watch):
             PyThread_release_lock(self.counter_lock)
             if index >= self.task_count:
                 return
+            if worker == 0:
+                self.own_tasks += 1
             self.task(self.context, index, worker)

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._arrays import evolve, find_cycle
+from fastlife import _backend
+from fastlife._arrays import evolve, find_cycle, leaps
 from fastlife._arrays.cycle import Cycle
 from fastlife._arrays.options import MAX_GENERATIONS
+from fastlife._arrays.rules import compiled_rule
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree, new_store
@@ -18,12 +20,12 @@ from fastlife._rules.grids import Grid
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Bounds, Bytes
+from fastlife._shared.workers import thread_count
 
 MAX_CELLS = 1 << 30  # a byte each, and twice over during a step
 _FIRST_STRIDE_UPDATES = 1 << 28  # a few milliseconds of the compiled kernels
 _MIN_ROW_COST = 512  # in cells, since a tiny board's time goes on its edges
 _STRIDE_SECONDS = 0.2  # about the most work that Ctrl-C throws away
-_SEARCH_SHARE = 256  # a search for a cycle costs several times a plain run of its length
 
 
 @dataclass(frozen=True)
@@ -108,26 +110,23 @@ class GridEngine:
         self.cells.array[slices(window, self._extent)] = cells
 
     def advance(self, generations: int, seconds: float, max_memory: int) -> None:
-        """Go in strides. A long run looks for a cycle now and then, to leap over its repeats."""
-        goal, (rows, cols) = self.cells.generation + generations, self.cells.array.shape
-        stride = search = max(1, _FIRST_STRIDE_UPDATES // (rows * (cols + _MIN_ROW_COST)))
-        while left := goal - self.cells.generation:
-            done = generations - left
-            if left // _SEARCH_SHARE > search and done >= search - stride:
-                cycle = find_grid_cycle(self.cells.array, self.rule, search)
-                if cycle.found:
-                    skipped = left - cycle.start - (left - cycle.start) % cycle.period
-                    self._run(cycle.start, skipped)
-                search *= 2
-                continue
-            began = perf_counter()
-            self._run(min(stride, left), 0)
-            stride *= 2 if perf_counter() - began < _STRIDE_SECONDS / 2 else 1
+        shape = self.cells.array.shape
+        stride = max(1, _FIRST_STRIDE_UPDATES // (shape[0] * (shape[1] + _MIN_ROW_COST)))
+        for run, skipped in leaps.legs(generations, shape, self._period_within):
+            self.cells = replace(self.cells, generation=self.cells.generation + skipped)
+            while run:  # in strides, so that Ctrl-C throws little work away
+                began, count = perf_counter(), min(stride, run)
+                array = evolve(self.cells.array, count, **_array_options(self.rule))
+                self.cells = GridCells(
+                    array, self._extent, self.rule, self.cells.generation + count
+                )
+                run -= count
+                stride *= 2 if perf_counter() - began < _STRIDE_SECONDS / 2 else 1
 
-    def _run(self, generations: int, skipped: int) -> None:
-        array = evolve(self.cells.array, generations, **_array_options(self.rule))
-        generation = self.cells.generation + generations + skipped
-        self.cells = GridCells(array, self._extent, self.rule, generation)
+    def _period_within(self, limit: int) -> int:
+        board, compiled = self.cells.array, compiled_rule(**_array_options(self.rule))
+        threads = thread_count(None, board.size * limit)
+        return _backend.active.find_period(board[np.newaxis], limit, compiled, threads)
 
 
 def _array_options(rule: RuleSpec) -> dict[str, Any]:

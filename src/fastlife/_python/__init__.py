@@ -4,12 +4,13 @@ from fastlife._python.hashlife import NodeStore
 from fastlife._python.runs import (
     advance,
     find_cycles,
+    find_period,
     known_rules,
     record_history,
     record_populations,
     try_step,
 )
-from fastlife._python.strips import CompiledRule
+from fastlife._python.strips import CompiledRule, count_neighbours
 
 Tiles = None
 
@@ -18,7 +19,9 @@ __all__ = [
     "NodeStore",
     "Tiles",
     "advance",
+    "count_neighbours",
     "find_cycles",
+    "find_period",
     "known_rules",
     "record_history",
     "record_populations",

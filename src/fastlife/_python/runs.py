@@ -41,25 +41,26 @@ def _advance_each(boards: Array, generations: Ints, rule: CompiledRule, workers:
     for stop in np.unique(generations[generations > done]).tolist():
         going = generations >= stop
         part = boards[going]
-        _repeat(part, stop - done, rule, workers)
+        _repeat(part, stop - done, rule[going], workers)
         boards[going], done = part, stop
 
 
 def advance(
-    source: Array, target: Array | None, generations: Ints, rule: CompiledRule, workers: int
+    source: Array, target: Array | None, generations: Ints | int, rule: CompiledRule, workers: int
 ) -> None:
+    counts = np.broadcast_to(np.asarray(generations, np.int64), len(source))
     for batch in batches(source):
         boards = source[batch] if target is None else target[batch]
-        if target is not None or not generations[batch].all():
+        if target is not None or not counts[batch].all():
             np.not_equal(source[batch], 0, out=boards, casting="unsafe")
-        _advance_each(boards, generations[batch], rule, workers)
+        _advance_each(boards, counts[batch], rule[batch], workers)
 
 
 def record_history(frames: Bytes, every: int, rule: CompiledRule, workers: int) -> None:
     for batch in batches(frames[0]):
         for frame in range(1, len(frames)):
             frames[frame, batch] = frames[frame - 1, batch]
-            _repeat(frames[frame, batch], every, rule, workers)
+            _repeat(frames[frame, batch], every, rule[batch], workers)
 
 
 def record_populations(
@@ -68,7 +69,7 @@ def record_populations(
     for batch in batches(boards):
         part = boards[batch] != 0
         for frame in range(len(counts)):
-            _repeat(part, every if frame else 0, rule, workers)
+            _repeat(part, every if frame else 0, rule[batch], workers)
             counts[frame, batch] = np.count_nonzero(part, axis=(1, 2) if len(part) > 1 else None)
 
 
@@ -76,14 +77,26 @@ def find_cycles(boards: Array, limit: int, rule: CompiledRule, workers: int) -> 
     starts, periods = np.full((2, len(boards)), -1, np.int64)
     for batch in batches(boards):
         first = boards[batch] != 0
-        period = _find_periods(first, limit, rule, workers)
+        period = _find_periods(first, limit, rule[batch], workers)
         cyclic = period > 0
         if cyclic.any():
-            starts[batch][cyclic] = _find_starts(first[cyclic], period[cyclic], rule, workers)
+            starts[batch][cyclic] = _find_starts(
+                first[cyclic], period[cyclic], rule[batch][cyclic], workers
+            )
         periods[batch] = period
     late = (starts < 0) | (periods > limit - starts)
     starts[late] = periods[late] = -1
     return starts, periods
+
+
+def find_period(board: Array, limit: int, rule: CompiledRule, workers: int) -> int:
+    now = board != 0
+    first = np.packbits(now)
+    for period in range(1, limit + 1):
+        step_batch(now, rule, workers)
+        if np.array_equal(np.packbits(now), first):
+            return period
+    return 0
 
 
 def _equal(one: Array, other: Array) -> Array:
@@ -101,6 +114,7 @@ def _find_periods(first: Array, limit: int, rule: CompiledRule, workers: int) ->
             if (same := _equal(now, snapshot)).any():
                 periods[pending[same]] = period
                 pending, now, snapshot = pending[~same], now[~same], snapshot[~same]
+                rule = rule[~same]
                 if not len(pending):
                     return periods
         if not window:
@@ -114,7 +128,7 @@ def _find_starts(behind: Array, periods: Ints, rule: CompiledRule, workers: int)
     ahead = behind.copy()
     _advance_each(ahead, periods, rule, workers)
     while (apart := ~_equal(ahead, behind)).any():
-        pending, ahead, behind = pending[apart], ahead[apart], behind[apart]
+        pending, ahead, behind, rule = pending[apart], ahead[apart], behind[apart], rule[apart]
         starts[pending] += 1
         step_batch(ahead, rule, workers)
         step_batch(behind, rule, workers)

@@ -5,38 +5,48 @@ as one long row, in which a neighbour is a fixed distance away, since NumPy is f
 data. Results for the margin are nonsense and are dropped.
 """
 
-import signal
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
 
 from fastlife._rules import tables
+from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import Array, Bytes, Edge, Edges
 
 _STRIP_CELLS = 1 << 17  # a strip's three or four arrays fit a 512 KB cache
 
 
 class CompiledRule:
-    """A rule and the edges of its board."""
+    """A rule and the edges of its board. `codes` overrule the table with a rule for each board."""
 
-    def __init__(self, backend_name: str, table: bytes, edges: Edges) -> None:
-        self.table, self.edges = table, edges
-        self.counts = tables.as_counts(table, tables.MOORE)
+    def __init__(
+        self, backend_name: str, table: bytes, edges: Edges, codes: Array | None = None
+    ) -> None:
+        self.table, self.edges, self.codes = table, edges, codes
+        self.code = tables.as_code(table)
+
+    def __getitem__(self, boards: slice | Array) -> "CompiledRule":
+        """Return the rule for some of a stack's boards."""
+        if self.codes is None:
+            return self
+        return CompiledRule("python", self.table, self.edges, self.codes[boards])
 
     def apply(self, padded: Bytes, out: Array) -> None:
         """Write the next state of a padded strip's inner cells."""
-        if self.table == tables.LIFE:
-            counts = _neighbor_counts(padded)
+        if self.codes is not None:
+            bits = (_neighbour_counts(padded) + padded * np.uint8(9))[:, 1:-1, 1:-1]
+            out[...] = (self.codes[:, None, None] >> bits) & 1
+        elif self.code == tables.LIFE_CODE:
+            counts = _neighbour_counts(padded)
             counts |= padded
             _as_bools(out)[...] = np.equal(counts, 3, counts.view(bool))[:, 1:-1, 1:-1]
-        elif self.counts:
-            counts, lives = _neighbor_counts(padded), np.zeros(padded.shape, bool)
+        elif self.code is not None:
+            counts, lives = _neighbour_counts(padded), np.zeros(padded.shape, bool)
             counts += padded * np.uint8(9)
-            for number in [*self.counts[0], *(9 + count for count in self.counts[1])]:
-                lives |= counts == number
+            for bit in range(self.code.bit_length()):
+                if (self.code >> bit) & 1:
+                    lives |= counts == bit
             out[...] = lives[:, 1:-1, 1:-1]
         else:
             rows = (4 * padded[:, :, :-2] + 2 * padded[:, :, 1:-1] + padded[:, :, 2:]).astype(
@@ -51,7 +61,7 @@ def _as_bools(cells: Array) -> Array:
     return cells.view(bool) if cells.itemsize == 1 else cells
 
 
-def _neighbor_counts(padded: Bytes) -> Bytes:
+def _neighbour_counts(padded: Bytes) -> Bytes:
     flat, pitch = padded.reshape(-1), padded.shape[-1]
     columns = flat[: -2 * pitch] + flat[2 * pitch :]
     counts = np.empty_like(flat)
@@ -95,12 +105,15 @@ def batches(boards: Array) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, len(boards), size))
 
 
-def count_neighbors(boards: Array, counts: Bytes, edges: Edges) -> None:
+def count_neighbours(boards: Array, counts: Bytes, rule: CompiledRule) -> None:
+    if boards.ndim == 2:
+        boards, counts = boards[None], counts[None]
+    edges = rule.edges
     for batch in batches(boards):
         part = boards[batch]
         above, below = (_row_beside(part, row, edges[0]) for row in (-1, part.shape[1]))
         for rows, padded in _padded_strips(part, above, below, edges[1]):
-            counts[batch, rows] = _neighbor_counts(padded)[:, 1:-1, 1:-1]
+            counts[batch, rows] = _neighbour_counts(padded)[:, 1:-1, 1:-1]
 
 
 def _prepare_slab(boards: Array, top: int, bottom: int, rule: CompiledRule) -> Callable[[], None]:
@@ -124,7 +137,7 @@ def step_batch(boards: Array, rule: CompiledRule, workers: int) -> None:
     parts = max(1, min(workers, rows, boards.size // (16 * _STRIP_CELLS)))
     cuts = [rows * part // parts for part in range(parts + 1)]
     slabs = [_prepare_slab(boards, top, bottom, rule) for top, bottom in pairwise(cuts)]
-    with _interrupts_deferred():
+    with signals_deferred():
         if parts == 1:
             slabs[0]()
             return
@@ -132,19 +145,3 @@ def step_batch(boards: Array, rule: CompiledRule, workers: int) -> None:
 
         with ThreadPoolExecutor(parts) as pool:
             list(pool.map(lambda step_slab: step_slab(), slabs))
-
-
-@contextmanager
-def _interrupts_deferred() -> Iterator[None]:
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
-        yield
-        return
-    arrived = []
-    signal.signal(signal.SIGINT, lambda *arguments: arrived.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if arrived:
-            handler(*arrived[0])

@@ -27,6 +27,21 @@ _NEIGHBOURHOODS = {"": tables.MOORE, "V": tables.VON_NEUMANN, "H": tables.HEXAGO
 # The cells that number a MAP rule's bits, by its length. Hexagonal order is that of Golly's
 # QuickLife and HashLife.
 _MAP_CELLS = {86: CELLS, 22: (S, SE, W, CENTRE, E, NW, N), 6: (N, W, CENTRE, E, S)}
+_NAMED = {
+    "life": "b3/s23",
+    "conway": "b3/s23",
+    "highlife": "b36/s23",
+    "seeds": "b2/s",
+    "dayandnight": "b3678/s34678",
+    "lifewithoutdeath": "b3/s012345678",
+    "maze": "b3/s12345",
+    "replicator": "b1357/s1357",
+    "2x2": "b36/s125",
+    "diamoeba": "b35678/s5678",
+    "morley": "b368/s245",
+    "anneal": "b4678/s35678",
+    "coral": "b3/s45678",
+}
 
 _LIST = r"(?:[0-9](?:-?[aceijknqrtwyz]+)?)*"
 _BIRTH, _SURVIVAL = f"(?P<birth>{_LIST})", f"(?P<survival>{_LIST})"
@@ -50,16 +65,14 @@ def parse_table(text: str) -> bytes:
     if text.startswith("MAP"):
         return _parse_map(text[3:])
     lower = text.lower() if text.isascii() else text
-    if lower == "life":
-        return tables.LIFE
+    lower = _NAMED.get(re.sub(r"[\s-]", "", lower).replace("&", "and"), lower)
     suffix = lower[-1] if lower.endswith(("v", "h")) else ""
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, lower.removesuffix(suffix)):
             lists = match["birth"] or "", match["survival"] or ""
             if "_" in lower and not re.search("[a-z]", "".join(lists)):
                 raise ValueError("has '_', which is only for rules with Hensel letters; write '/'")
-            birth, survival = (_parse_list(digits, suffix.upper()) for digits in lists)
-            return bytes(n & ~CENTRE in (survival if n & CENTRE else birth) for n in range(512))
+            return _parse_lists(*lists, suffix.upper())
     for pattern, family in _OTHER_FAMILIES.items():
         if re.fullmatch(pattern, lower):
             raise _unsupported(family)
@@ -84,17 +97,24 @@ def _parse_map(data: str) -> bytes:
     return bytes(bits[tables.renumber(_MAP_CELLS[len(data)])])
 
 
-def _parse_list(text: str, suffix: str) -> set[int]:
-    """Return the arrangements of neighbours that a birth or survival list covers."""
+def _parse_lists(birth: str, survival: str, suffix: str) -> bytes:
     neighbours = _NEIGHBOURHOODS[suffix]
+    if (count := int(max(re.findall(r"\d", birth + survival), default=0))) > neighbours.bit_count():
+        raise ValueError(f"counts {count} neighbours, but a cell has {neighbours.bit_count()}")
+    if f"0{birth}{survival}".isdigit():
+        return tables.from_code(tables.code_of(map(int, birth), map(int, survival)), neighbours)
+    if suffix:
+        raise ValueError(f"has Hensel letters, which cannot go with a final {suffix}")
+    born, survives = _arrangements(birth), _arrangements(survival)
+    return bytes((n & ~CENTRE) in (survives if n & CENTRE else born) for n in range(512))
+
+
+def _arrangements(text: str) -> set[int]:
+    """Return the arrangements of neighbours that a list in Hensel's notation covers."""
     items = re.findall(r"(\d)(-?)([a-z]*)", text)
     covered = set()
     for digit, minus, letters in dict.fromkeys(items):
         count = int(digit)
-        if count > neighbours.bit_count():
-            raise ValueError(f"counts {count} neighbours, but a cell has {neighbours.bit_count()}")
-        if letters and suffix:
-            raise ValueError(f"has Hensel letters, which cannot go with a final {suffix}")
         if unknown := set(letters) - set(_shapes(count)):
             known = "".join(_shapes(count)) or "no letters"
             raise ValueError(f"has {digit}{min(unknown)}, but {digit} takes {known}")
@@ -102,7 +122,7 @@ def _parse_list(text: str, suffix: str) -> set[int]:
             raise ValueError(f"lists {digit} twice in ways that conflict; write it once")
         chosen = {n for letter in letters for n in _shapes(count)[letter]}
         if minus or not letters:
-            chosen ^= {n for n in range(512) if (n & neighbours).bit_count() == count}
+            chosen ^= {n for n in range(512) if (n & tables.MOORE).bit_count() == count}
         covered |= chosen
     return covered
 
@@ -123,8 +143,8 @@ def _symmetries(number: int) -> Iterator[int]:
 
 def spell_table(table: bytes) -> str:
     for suffix, neighbours in _NEIGHBOURHOODS.items():
-        if counts := tables.as_counts(table, neighbours):
-            birth, survival = ("".join(map(str, sorted(digits))) for digits in counts)
+        if (code := tables.as_code(table, neighbours)) is not None:
+            birth, survival = ("".join(map(str, counts)) for counts in tables.counts_of(code))
             return f"B{birth}/S{survival}{suffix}"
     if tables.is_isotropic(table):
         return f"B{_spell_list(table, 0)}/S{_spell_list(table, CENTRE)}"

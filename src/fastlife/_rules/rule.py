@@ -1,8 +1,14 @@
 """Rules as users see them."""
 
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
-from fastlife._rules.spec import RuleSpec, parse_rule
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastlife._rules import tables
+from fastlife._rules.spec import RuleSpec, parse_rule, spec_for
+from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
 
@@ -18,8 +24,8 @@ class Rule:
     ----------
     text : str or Rule
         B/S notation in any usual spelling, with a final ``V`` or ``H`` for the von Neumann or
-        hexagonal neighbourhood; Hensel's isotropic notation; or a MAP string. For a `Universe`,
-        ``:Tw,h`` or ``:Pw,h`` may follow.
+        hexagonal neighbourhood; Hensel's isotropic notation; a MAP string; or a common name such as
+        ``HighLife``. For a `Universe`, ``:Tw,h`` or ``:Pw,h`` may follow.
 
     Examples
     --------
@@ -33,11 +39,71 @@ class Rule:
     _spec: RuleSpec
 
     def __new__(cls, text: "str | Rule") -> "Rule":
-        if isinstance(text, Rule):
-            return text
-        rule = super().__new__(cls)
-        object.__setattr__(rule, "_spec", spec_of(text))
+        return text if isinstance(text, Rule) else cls._holding(spec_of(text))
+
+    @classmethod
+    def _holding(cls, spec: RuleSpec) -> "Rule":
+        rule = object.__new__(cls)
+        object.__setattr__(rule, "_spec", spec)
         return rule
+
+    @classmethod
+    def from_counts(cls, birth: Iterable[int], survival: Iterable[int]) -> "Rule":
+        """Make a rule that counts all eight neighbours.
+
+        Parameters
+        ----------
+        birth, survival : iterable of int
+            The counts, from 0 to 8, at which a dead cell is born and a live one survives.
+
+        Examples
+        --------
+        >>> Rule.from_counts([3, 6], range(2, 4))
+        Rule('B36/S23')
+        """
+        code = tables.code_of(_counts(birth, "birth"), _counts(survival, "survival"))
+        return cls._holding(spec_for(tables.from_code(code)))
+
+    @classmethod
+    def from_table(cls, table: ArrayLike) -> "Rule":
+        """Make any rule from the next state of each neighbourhood.
+
+        Parameters
+        ----------
+        table : 512 truth values
+            A neighbourhood's number is its nine cells in reading order, as binary digits: NW is
+            256, the centre 16 and SE 1.
+
+        Examples
+        --------
+        >>> Rule.from_table([number & 16 for number in range(512)])
+        Rule('B/S012345678')
+        """
+        states = np.asarray(list(table) if isinstance(table, Iterable) else table)
+        if states.dtype.kind not in "biuf":
+            raise TypeError(f"table must hold truth values, not {brief(table)}; pass 512 bools")
+        if states.shape != (512,):
+            raise ValueError(
+                f"table has shape {states.shape}; give 512 values, one for each neighbourhood"
+            )
+        return cls._holding(spec_for((states != 0).tobytes()))
+
+    @property
+    def birth(self) -> frozenset[int] | None:
+        """The counts at which a cell is born, or None unless the count of all eight decides."""
+        code = tables.as_code(self._spec.table)
+        return None if code is None else frozenset(tables.counts_of(code)[0])
+
+    @property
+    def survival(self) -> frozenset[int] | None:
+        """The counts at which a cell survives, or None as for `birth`."""
+        code = tables.as_code(self._spec.table)
+        return None if code is None else frozenset(tables.counts_of(code)[1])
+
+    @property
+    def table(self) -> NDArray[np.bool_]:
+        """The 512 next states, read-only, as `from_table` takes them."""
+        return np.frombuffer(self._spec.table, bool)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Rule cannot be changed; make a new one")
@@ -59,6 +125,12 @@ class Rule:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rule, (self._spec.text,)
+
+
+def _counts(counts: Any, name: str) -> list[int]:
+    if isinstance(counts, str) or not isinstance(counts, Iterable):
+        raise TypeError(f"{name} must be a list of counts such as [2, 3], not {brief(counts)}")
+    return [integer(count, f"each count in {name}", most=8) for count in counts]
 
 
 def spec_of(rule: object) -> RuleSpec:

@@ -32,6 +32,10 @@ def parse_rule(text: str) -> RuleSpec:
         grid = parse_grid(suffix) if colon else None
     except ValueError as error:
         raise ValueError(f"rule {brief(text)} {error}") from None
+    return spec_for(table, grid)
+
+
+def spec_for(table: bytes, grid: Grid | None = None) -> RuleSpec:
     return RuleSpec(table, grid, spell_table(table) + (f":{grid}" if grid else ""))
 
 

@@ -1,6 +1,11 @@
-"""A rule as a table: byte n is the next state of the neighbourhood whose live cells sum to n."""
+"""A rule as a table: byte n is the next state of the neighbourhood whose live cells sum to n.
 
-from collections.abc import Collection
+A rule that only counts its neighbours also has a code. Bit n of that is birth with n of them, and
+bit 9 + n is survival.
+"""
+
+from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +14,7 @@ CELLS = NW, N, NE, W, CENTRE, E, SW, S, SE = 256, 128, 64, 32, 16, 8, 4, 2, 1
 VON_NEUMANN = N + W + E + S
 HEXAGONAL = VON_NEUMANN + NW + SE
 MOORE = HEXAGONAL + NE + SW
+COUNTS = range(9)
 
 _ALIVE = (np.arange(512)[:, None] & CELLS) != 0
 
@@ -31,21 +37,37 @@ def is_isotropic(table: bytes) -> bool:
     return table == turn(table, TRANSPOSED) == turn(table, MIRRORED)
 
 
-def from_counts(birth: Collection[int], survival: Collection[int], neighbours: int) -> bytes:
-    return bytes(
-        (n & neighbours).bit_count() in (survival if n & CENTRE else birth) for n in range(512)
-    )
+def code_of(birth: Iterable[int], survival: Iterable[int]) -> int:
+    return sum({1 << count for count in birth} | {1 << (9 + count) for count in survival})
 
 
-def as_counts(table: bytes, neighbours: int) -> tuple[set[int], set[int]] | None:
-    """Return the birth and survival counts, if the number of these neighbours decides all."""
-    examples = [0]
-    for cell in CELLS:
-        if cell & neighbours:
-            examples.append(examples[-1] + cell)
-    birth = {count for count, n in enumerate(examples) if table[n]}
-    survival = {count for count, n in enumerate(examples) if table[n + CENTRE]}
-    return (birth, survival) if table == from_counts(birth, survival, neighbours) else None
+def counts_of(code: int) -> tuple[list[int], list[int]]:
+    """Return the counts for birth and for survival."""
+    return [n for n in COUNTS if (code >> n) & 1], [n for n in COUNTS if (code >> (9 + n)) & 1]
 
 
-LIFE = from_counts({3}, {2, 3}, MOORE)
+@cache
+def code_bits(neighbours: int) -> bytes:
+    """Return, for each neighbourhood, the bit of a code that decides it."""
+    return bytes((n & neighbours).bit_count() + 9 * bool(n & CENTRE) for n in range(512))
+
+
+@cache
+def _examples(neighbours: int) -> dict[int, int]:
+    """Return one neighbourhood for each of those bits."""
+    return {bit: number for number, bit in enumerate(code_bits(neighbours))}
+
+
+def from_code(code: int, neighbours: int = MOORE) -> bytes:
+    fates = bytes([(code >> bit) & 1 for bit in range(18)])
+    return code_bits(neighbours).translate(fates.ljust(256))
+
+
+def as_code(table: bytes, neighbours: int = MOORE) -> int | None:
+    """Return a table's code, if the number of these neighbours decides all."""
+    code = sum([table[number] << bit for bit, number in _examples(neighbours).items()])
+    return code if table == from_code(code, neighbours) else None
+
+
+LIFE_CODE = code_of([3], [2, 3])
+LIFE = from_code(LIFE_CODE)

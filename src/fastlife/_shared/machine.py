@@ -1,16 +1,49 @@
 """How many cores and how much memory this process may use."""
 
+import math
 import os
 import sys
+from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_ROOT = Path("/")
+
+
+def _cgroup_settings(controller: str, *names: str) -> Iterator[list[int]]:
+    """Yield the numbers in some files, for this process's cgroup and each above it that has them.
+
+    Slurm and systemd set their limits part of the way down. Version 1 keeps a tree for each
+    controller, and version 2 names no controller.
+    """
+    memberships = _ROOT / "proc/self/cgroup"
+    for line in os.fsdecode(memberships.read_bytes()).splitlines() if memberships.exists() else []:
+        _, controllers, path = line.split(":", 2)
+        if controllers and controller not in controllers.split(","):
+            continue
+        own = Path(path.lstrip("/"))
+        for group in (own, *own.parents):
+            folder = _ROOT / "sys/fs/cgroup" / (controllers and controller) / group
+            try:
+                numbers = [int(n) for name in names for n in (folder / name).read_bytes().split()]
+            except (OSError, ValueError):  # absent, or "max"
+                continue
+            if numbers and numbers[0] > 0:
+                yield numbers
+
+
+@cache
+def _cpu_quotas() -> list[int]:
+    settings = [
+        *_cgroup_settings("cpu", "cpu.max"),
+        *_cgroup_settings("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
+    ]
+    return [math.ceil(quota / period) for quota, period in settings]
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_cpu_quotas()])
 
 
 @cache
@@ -23,12 +56,8 @@ def total_memory() -> int:
         ctypes.windll.kernel32.GlobalMemoryStatusEx(status)
         return int(status[1])
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    for name in _CGROUP_LIMITS:
-        try:
-            with open(name, "rb") as file:
-                limits.append(int(file.read()))
-        except (OSError, ValueError):  # absent, or "max"
-            continue
+    for name in ("memory.max", "memory.limit_in_bytes"):
+        limits += [limit for (limit,) in _cgroup_settings("memory", name)]
     return min(limits)
 
 

@@ -43,6 +43,7 @@ class Edge(IntEnum):
 
 Edges: TypeAlias = tuple[Edge, Edge]  # beyond the rows and beyond the columns
 
+CHANNELS = (1, 3, 4)  # along the last axis of a grey, a colour and a transparent picture
 BLOCK_LEVEL = 3  # a quadtree ends in blocks of 8x8 cells, each the bits of one word
 # Positions and generations stay below 2^4000, so a tree is at most a few levels deeper. That
 # bounds the engines' recursion, and stays within the digits that Python will print.

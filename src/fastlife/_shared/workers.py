@@ -1,6 +1,7 @@
 """How many threads a call uses."""
 
 import os
+from time import perf_counter
 from typing import Any
 
 from fastlife._shared.integers import integer
@@ -10,10 +11,32 @@ from fastlife._shared.messages import brief
 # Cell updates, about 70 us of one generation, for which it is worth waking another thread.
 WORK_PER_THREAD = 1 << 21
 _MAX_THREADS = 512  # more than any machine gains from, and fewer than systems allow
+# Threads are judged over several of the system's time slices. If they gained this little, the cores
+# are busy, and calls go without for so long that trying again costs only a few parts in a hundred.
+_JUDGED_SECONDS = 0.015
+_LEAST_SPEEDUP = 1.35
+_REST_SECONDS = 0.25
+_LONG_WORK = 1 << 36  # a call that outlasts the rest cannot tell how busy the cores will be
+
+_taken = _taken_alone = _rest_until = 0.0
+
+
+def note_speedup(seconds: float, seconds_alone: float) -> None:
+    """Record how long a call took with helpers, and how long it would have without."""
+    global _taken, _taken_alone, _rest_until
+    _taken, _taken_alone = _taken + seconds, _taken_alone + seconds_alone
+    if _taken >= _JUDGED_SECONDS:
+        if _taken_alone < _LEAST_SPEEDUP * _taken:
+            _rest_until = perf_counter() + _REST_SECONDS
+        _taken = _taken_alone = 0.0
 
 
 def default_workers() -> int:
-    text = os.environ.get("FASTLIFE_NUM_THREADS", "").strip() or "-1"
+    text = os.environ.get("FASTLIFE_NUM_THREADS", "").strip()
+    if not text:
+        # OpenMP's variable lists a count for each level of nesting, and is not ours to complain of.
+        cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+        return min(usable_cores(), int(cap) if cap.isdecimal() and int(cap) else _MAX_THREADS)
     if text != "-1" and not (text.isdecimal() and int(text)):
         raise ValueError(
             f"FASTLIFE_NUM_THREADS must be 1 or more, or -1 for all cores, not {brief(text)}"
@@ -33,5 +56,7 @@ def thread_count(workers: Any, work: int) -> int:
     if useful < 2:
         return 1
     if workers is None:
-        return min(useful, default_workers())
+        allowed = default_workers()
+        cores_are_busy = work < _LONG_WORK and perf_counter() < _rest_until
+        return 1 if cores_are_busy else min(useful, allowed)
     return min(useful, usable_cores() if workers == -1 else int(workers))

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int64_t, uint8_t
 
 from fastlife._native.kernels cimport fl_format
 from fastlife._native.rules cimport CompiledRule, OrientedRule
@@ -12,15 +12,22 @@ cdef struct Stack:
     const OrientedRule *rule
 
 
+cdef struct Counts:  # the generations of each board of a stack
+    const int64_t *each  # NULL if every board has `most`
+    int64_t most
+
+
 cdef class Boards:
-    cdef const uint8_t[:, :, :, :] view
+    cdef object array
     cdef Stack stack
 
 
-cdef const fl_format *format_of(dtype) except NULL
+cdef bint as_stack(array, Stack *stack) except -1
 cdef void face_memory(Stack *source, Stack *target, CompiledRule compiled) noexcept
 cdef void read_rows(const Stack *stack, const uint8_t *first, Py_ssize_t count, uint8_t *states,
                     Py_ssize_t pitch) noexcept nogil
+cdef void read_row_or_wall(const Stack *stack, Py_ssize_t index, Py_ssize_t row,
+                           uint8_t *states) noexcept nogil
 cdef void write_rows(const Stack *stack, uint8_t *first, Py_ssize_t count, const uint8_t *states,
                      Py_ssize_t pitch) noexcept nogil
 cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index) noexcept nogil
@@ -32,6 +39,10 @@ cdef void unpack_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
 
 cdef inline uint8_t *row_at(const Stack *stack, Py_ssize_t board, Py_ssize_t row) noexcept nogil:
     return stack.cells + board * stack.board_stride + row * stack.row_stride
+
+
+cdef inline int64_t count_of(Counts counts, Py_ssize_t board) noexcept nogil:
+    return counts.each[board] if counts.each else counts.most
 
 
 cdef inline bint has_byte_rows(const Stack *stack) noexcept nogil:

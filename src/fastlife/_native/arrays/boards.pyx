@@ -2,8 +2,13 @@
 
 import numpy as np
 
+cimport numpy as cnp
 from libc.stdlib cimport llabs
 from libc.string cimport memset
+
+from fastlife._native.kernels cimport FL_WRAP
+
+cnp.import_array()
 
 # Cells converted at a time. Eight such runs sit on the stack and stay in L1.
 cdef enum:
@@ -37,17 +42,35 @@ cdef const fl_format *format_of(dtype) except NULL:
     return &(<Format>known).format
 
 
+cdef const fl_format *byte_format = format_of(np.dtype(np.uint8))
+
+
+cdef bint as_stack(array, Stack *stack) except -1:
+    """Describe an array of numbers, unless one stride cannot reach all its boards."""
+    cdef cnp.ndarray cells = <cnp.ndarray?>array
+    cdef const cnp.npy_intp *shape = cnp.PyArray_DIMS(cells)
+    cdef const cnp.npy_intp *strides = cnp.PyArray_STRIDES(cells)
+    cdef int axis, last = cnp.PyArray_NDIM(cells) - 1
+    stack[0] = Stack(<uint8_t *>cnp.PyArray_DATA(cells), 1, shape[last - 1], shape[last],
+                     0, strides[last - 1], strides[last], byte_format, NULL)
+    if cnp.PyArray_ITEMSIZE(cells) > 1:
+        stack.format = format_of(cells.descr)
+    for axis in reversed(range(last - 1)):
+        if stack.count == 1:
+            stack.board_stride = strides[axis]
+        elif shape[axis] > 1 and strides[axis] != stack.count * stack.board_stride:
+            return False
+        stack.count *= shape[axis]
+    return True
+
+
 cdef class Boards:
-    """Holds an array of shape (boards, rows, cols) in place while engines point into it."""
+    """Holds an array in place while engines point into it."""
 
     def __cinit__(self, array):
-        self.view = array[..., None].view(np.uint8)
-        self.stack = Stack(
-            <uint8_t *>&self.view[0, 0, 0, 0],
-            self.view.shape[0], self.view.shape[1], self.view.shape[2],
-            self.view.strides[0], self.view.strides[1], self.view.strides[2],
-            format_of(array.dtype), NULL,
-        )
+        self.array = array
+        if not as_stack(array, &self.stack):
+            raise ValueError("these boards must be reshaped to one stack first")
 
 
 cdef void turn(Stack *stack, bint transposed, bint mirrored, CompiledRule compiled) noexcept:
@@ -87,6 +110,18 @@ cdef void read_rows(const Stack *stack, const uint8_t *first, Py_ssize_t count, 
         stack.rule.kernels.read_cells(states + row * pitch, first + row * stack.row_stride,
                                       stack.col_stride, run * stack.cols, stack.format)
         row += run
+
+
+cdef void read_row_or_wall(const Stack *stack, Py_ssize_t index, Py_ssize_t row,
+                           uint8_t *states) noexcept nogil:
+    """Read a row that may lie one step beyond the board."""
+    if not 0 <= row < stack.rows:
+        if stack.rule.row_edge != FL_WRAP:
+            memset(states, stack.rule.row_edge, stack.cols)
+            return
+        row = stack.rows - 1 if row < 0 else 0
+    stack.rule.kernels.read_cells(states, row_at(stack, index, row), stack.col_stride, stack.cols,
+                                  stack.format)
 
 
 cdef void write_rows(const Stack *stack, uint8_t *first, Py_ssize_t count, const uint8_t *states,

@@ -7,11 +7,20 @@ board it takes the wrong wall there. Those cells are worked out before it, and p
 from libc.stdint cimport uint8_t
 
 from fastlife._native.arrays.boards cimport row_at
+from fastlife._native.kernels cimport fl_count_bits
+from fastlife._native.rules cimport OrientedRule
 
 
 cdef inline uint8_t *cell_at(const Stack *board, Py_ssize_t index, Py_ssize_t row,
                              Py_ssize_t col) noexcept nogil:
     return row_at(board, index, row) + col * board.col_stride
+
+
+cdef inline int fate(const OrientedRule *rule, Py_ssize_t index, int neighbourhood) noexcept nogil:
+    cdef int centre = (neighbourhood >> 4) & 1
+    if rule.codes:
+        return (rule.codes[index] >> (fl_count_bits(neighbourhood) + 8 * centre)) & 1
+    return rule.table[neighbourhood]
 
 
 cdef int foresee_corners(const Stack *board, Py_ssize_t index) noexcept nogil:
@@ -29,7 +38,7 @@ cdef int foresee_corners(const Stack *board, Py_ssize_t index) noexcept nogil:
                 board.rule.kernels.read_cells(&state, cell_at(board, index, row, col), 0, 1,
                                               board.format)
             number = 2 * number + state
-        fates |= board.rule.table[number] << corner
+        fates |= fate(board.rule, index, number) << corner
     return fates
 
 

@@ -133,3 +133,31 @@ def find_cycles(boards, int64_t limit, CompiledRule compiled, Py_ssize_t workers
     with Team(workers) as team:
         run.start(source, team, 4, 1)
     return starts, periods
+
+
+cdef class PeriodSearch(Run):
+    cdef int64_t limit, period
+
+    cdef void run_group(self, const Group *group) noexcept nogil:
+        cdef Pair pair = Pair(self.buffer(group, 0), self.buffer(group, 1))
+        cdef uint8_t differing[FL_MAX_VECTOR]
+        cdef int64_t done = 0
+        self.load(group, pair.now)
+        memcpy(self.buffer(group, 2), pair.now, self.sheet.shape.size)
+        while done < self.limit and self.sheet.advance(&pair, 1, group.worker):
+            done += 1
+            self.sheet.compare(pair.now, self.buffer(group, 2), differing)
+            if not differing[0]:
+                self.period = done
+                return
+
+
+def find_period(board, int64_t limit, CompiledRule compiled, Py_ssize_t workers):
+    """Return the generations until one board is as it is now, or 0 if that exceeds the limit."""
+    cdef PeriodSearch run = PeriodSearch()
+    cdef Boards source = Boards(board)
+    run.limit = limit
+    face_memory(&source.stack, NULL, compiled)
+    with Team(workers) as team:
+        run.start(source, team, 3, 1)
+    return run.period

@@ -7,5 +7,5 @@ known_rules: dict[Any, dict[Any, CompiledRule]]
 
 def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> bool: ...
 def advance(
-    source: Array, target: Array | None, generations: Ints, rule: CompiledRule, workers: int
+    source: Array, target: Array | None, generations: Ints | int, rule: CompiledRule, workers: int
 ) -> None: ...

@@ -8,84 +8,100 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.stdlib cimport llabs
 
 from fastlife._native.arrays cimport packed, sweeps, twopass
-from fastlife._native.arrays.boards cimport Boards, Stack, face_memory, format_of
-from fastlife._native.arrays.sheet cimport Shape, shape_for
-from fastlife._native.kernels cimport fl_format
+from fastlife._native.arrays.boards cimport (Boards, Counts, Stack, as_stack, face_memory,
+                                             has_byte_rows)
+from fastlife._native.arrays.sheet cimport shape_for
 from fastlife._native.rules cimport CompiledRule
 from fastlife._native.team cimport Team
 
+from fastlife._shared.types import CHANNELS
 from fastlife._shared.workers import WORK_PER_THREAD
 
 cdef enum:
-    # In cell updates, about 5 us. Below this releasing the GIL would be much of the call, and
-    # packing would not repay its setting up.
-    BRIEF_WORK = 1 << 17
+    BRIEF_WORK = 1 << 17  # cell updates, about 5 us: releasing the GIL would be much of the call
     # Up to here a cell at a time is as fast as a sweep, whose vectors would be nearly empty.
     PLAIN_CELLS = 9
-    # A row costs about as much as this many more cells, whatever its length.
+    # Costs are in cells that a sweep could step in the time. A row costs this much more than its
+    # cells, and staging multiplies that. Packing and unpacking cost two sweeps while the board is
+    # in the cache, and setting them up about 3 us.
     ROW_COST = 64
+    STAGING_COST = 3
+    PACKING_COST = 2
+    PACKING_SETUP = 1 << 17
+    CACHED_CELLS = 1 << 22
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
 
 # The API starts no threads below this, so up to here it has nothing to decide.
 cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD
+cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
 
 cnp.import_array()
 cdef uint8_t[:, :] any_view = np.zeros((1, 1), np.uint8)
-cdef object ndarray = np.ndarray
-cdef const fl_format *byte_format = format_of(np.dtype(np.uint8))
+cdef object ndarray = np.ndarray, numpy_integer = np.integer
 
 # The API files compiled rules here by the caller's own rule, and then boundary.
 cdef dict rules_by_spelling = {}
 known_rules = rules_by_spelling
 
 
+cdef inline int64_t small_integer(value) noexcept:
+    """Return an integer of Python's or NumPy's, or 0 for anything else or anything huge."""
+    cdef int overflow
+    cdef int64_t number
+    if type(value) is not int and not isinstance(value, numpy_integer):
+        return 0
+    try:
+        number = PyLong_AsLongLongAndOverflow(value, &overflow)
+    except TypeError:  # a timedelta counts among NumPy's integers
+        return 0
+    return 0 if overflow else number
+
+
+cdef inline bint cells_are_apart(const Stack *stack) noexcept:
+    cdef Py_ssize_t row_size = stack.cols * stack.col_stride
+    cdef Py_ssize_t board_size = (stack.rows - 1) * llabs(stack.row_stride) + row_size
+    return (stack.col_stride >= stack.format.size and
+            (stack.rows == 1 or llabs(stack.row_stride) >= row_size) and
+            (stack.count == 1 or llabs(stack.board_stride) >= board_size))
+
+
 def try_step(board, generations, rule, boundary, workers):
     """Step a plain board or stack, or return False if there is anything to check or decide."""
-    cdef int overflow
-    if (type(board) is not ndarray or type(generations) is not int or
-            not (workers is None or type(workers) is int and (workers > 0 or workers == -1))):
+    if type(board) is not ndarray:
         return False
     cdef cnp.ndarray array = <cnp.ndarray>board
-    cdef int64_t count = PyLong_AsLongLongAndOverflow(generations, &overflow)
-    cdef int axes = cnp.PyArray_NDIM(array)
-    if not (0 < count < SINGLE_THREAD_WORK and
-            (axes == 2 or axes == 3 and cnp.PyArray_IS_C_CONTIGUOUS(array)) and
-            cnp.PyArray_ISWRITEABLE(array) and cnp.PyArray_ISNUMBER(array) and
-            not cnp.PyArray_ISCOMPLEX(array)):
+    cdef int64_t count = small_integer(generations)
+    cdef int64_t threads = 1 if workers is None else small_integer(workers)
+    cdef Stack as_indexed
+    if not (0 < count < SINGLE_THREAD_WORK and (threads > 0 or threads == -1) and
+            cnp.PyArray_NDIM(array) >= 2 and cnp.PyArray_ISWRITEABLE(array) and
+            cnp.PyArray_ISNUMBER(array) and not cnp.PyArray_ISCOMPLEX(array) and
+            as_stack(array, &as_indexed)):
         return False
+    cdef int64_t cells = as_indexed.count * as_indexed.rows * as_indexed.cols
+    if not 0 < cells < SINGLE_THREAD_WORK or cells * count >= SINGLE_THREAD_WORK:
+        return False
+    if as_indexed.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(array) > 2:
+        return False  # it may be a colour picture
     try:
-        compiled = rules_by_spelling[rule][boundary]
+        compiled = rules_by_spelling[rule][tuple(boundary) if type(boundary) is list else boundary]
     except (KeyError, TypeError):
         return False
 
-    cdef int kind = cnp.PyArray_TYPE(array)
-    cdef bint is_bytes = kind == cnp.NPY_UBYTE or kind == cnp.NPY_BOOL
-    cdef const fl_format *format = byte_format if is_bytes else format_of(array.descr)
-    cdef const cnp.npy_intp *shape = cnp.PyArray_DIMS(array) + axes - 2
-    cdef const cnp.npy_intp *strides = cnp.PyArray_STRIDES(array) + axes - 2
-    cdef Stack stack = Stack(<uint8_t *>cnp.PyArray_DATA(array), 1, shape[0], shape[1],
-                             0, strides[0], strides[1], format, NULL)
-    if axes == 3:
-        stack.count, stack.board_stride = cnp.PyArray_DIM(array, 0), cnp.PyArray_STRIDE(array, 0)
-    if not 0 < stack.count * stack.rows * stack.cols < SINGLE_THREAD_WORK // count:
-        return False
-    cdef Stack as_indexed = stack
+    cdef Stack stack = as_indexed
     face_memory(&stack, NULL, <CompiledRule>compiled)
-    if (stack.col_stride < stack.format.size or
-            stack.rows > 1 and llabs(stack.row_stride) < stack.cols * stack.col_stride):
-        return False  # cells may overlap
-    if is_bytes and stack.count * stack.rows * stack.cols * count <= PLAIN_CELLS:
+    if not cells_are_apart(&stack):
+        return False
+    if stack.format.size == 1 and cells * count <= PLAIN_CELLS:
         step_plainly(&as_indexed, count, <CompiledRule>compiled)
-    elif stack.count * stack.rows * (stack.cols + ROW_COST) * count < BRIEF_WORK:
+    elif packing_pays(&stack, count, 1):
+        advance(board, None, count, compiled, 1)
+    elif cells * count < BRIEF_WORK:
         sweeps.step_briefly(&stack, count)
-    elif axes == 3:
-        advance(board, None, np.full(stack.count, count, np.int64), compiled, 1)
-    elif count == 1 and is_bytes:
-        with nogil:
-            sweeps.step_briefly(&stack, 1)
     else:
-        advance(board[np.newaxis], None, np.array([count], np.int64), compiled, 1)
+        with nogil:
+            sweeps.step_briefly(&stack, count)
     return True
 
 
@@ -101,25 +117,34 @@ cdef void step_plainly(const Stack *stack, int64_t generations, CompiledRule com
             twopass.step_board(board, compiled)
 
 
-cdef bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:
-    cdef Shape shape = shape_for(stack, workers, generations)
+cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:
     cdef Py_ssize_t cells = stack.rows * stack.cols
-    if not generations or 2 * shape.size > 3 * cells // 8 + PACKED_ALLOWANCE:
-        return False
-    if generations == 1:  # only tiny boards, whose rows would leave most of each vector empty
-        return stack.count >= 32 and cells < 64 * 64
-    return True
+    cdef double sweep_cost = <double>stack.count * stack.rows * (stack.cols + ROW_COST)
+    if not has_byte_rows(stack):
+        sweep_cost *= STAGING_COST
+    if generations <= 1:  # only tiny boards, whose rows would leave most of each vector empty
+        if not generations or stack.count < 32 or cells >= 64 * 64:
+            return False
+    elif cells <= CACHED_CELLS:
+        sweep_cost -= <double>stack.count * cells * PACKING_COST / generations
+    return (sweep_cost * generations >= PACKING_SETUP and
+            2 * shape_for(stack, workers, generations).size <= 3 * cells // 8 + PACKED_ALLOWANCE)
 
 
 def advance(source, target, generations, CompiledRule compiled, Py_ssize_t workers):
-    """Step each of (boards, rows, cols) by its own count, into `target` or else in place."""
+    """Step each board by one count or by its own, into `target` or else in place."""
     cdef Boards before = Boards(source)
     cdef Boards after = before if target is None else Boards(target)
-    cdef const int64_t[:] counts = generations
-    cdef int64_t most = generations.max() if counts.strides[0] and len(counts) > 1 else counts[0]
+    cdef const int64_t[::1] each
+    cdef Counts counts
+    if type(generations) is int:
+        counts = Counts(NULL, generations)
+    else:
+        each = np.ascontiguousarray(generations)
+        counts = Counts(&each[0], generations.max())
     face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
-        if packing_pays(&before.stack, most, workers):
-            packed.advance(before, after, generations, team)
+        if packing_pays(&before.stack, counts.most, workers):
+            packed.advance(before, after, counts, team)
         else:
             sweeps.step_stack(&before.stack, &after.stack, counts, team)

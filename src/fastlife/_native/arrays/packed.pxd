@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t, uint8_t
 
-from fastlife._native.arrays.boards cimport Boards, Stack
+from fastlife._native.arrays.boards cimport Boards, Counts, Stack
 from fastlife._native.arrays.sheet cimport Sheet
 from fastlife._native.scratch cimport Scratch
 from fastlife._native.team cimport Team
@@ -29,4 +29,4 @@ cdef class Run:
                        bint packing) noexcept nogil
 
 
-cdef int advance(Boards source, Boards target, generations, Team team) except -1
+cdef int advance(Boards source, Boards target, Counts generations, Team team) except -1

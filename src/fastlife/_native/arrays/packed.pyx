@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.string cimport memset
 
-from fastlife._native.arrays.boards cimport face_memory, pack_rows, row_at, unpack_rows
+from fastlife._native.arrays.boards cimport count_of, face_memory, pack_rows, row_at, unpack_rows
 from fastlife._native.arrays.sheet cimport MAX_LANES, Pair, Shape, shape_for
 from fastlife._native.kernels cimport divide_up, fl_kernels
 from fastlife._native.rules cimport CompiledRule
@@ -104,6 +104,8 @@ cdef class Run:
         if self.team.keep_going(worker, 8 * self.sheet.shape.size):
             for i in range(group.count):
                 boards[i] = self.order[first + i] if self.order else first + i
+            if self.sheet.rule.codes:
+                self.sheet.choose_rules(group.boards, group.count, worker)
             self.run_group(&group)
 
     cdef void run_group(self, const Group *group) noexcept nogil:
@@ -131,14 +133,14 @@ cdef class Run:
 
 cdef class Advance(Run):
     cdef Boards target
-    cdef const int64_t[:] generations
+    cdef Counts generations
 
     cdef void run_group(self, const Group *group) noexcept nogil:
         cdef int64_t generations[MAX_LANES]
         cdef Pair pair = Pair(self.buffer(group, 0), self.buffer(group, 1))
         cdef Py_ssize_t i
         for i in range(group.count):
-            generations[i] = self.generations[group.boards[i]]
+            generations[i] = count_of(self.generations, group.boards[i])
         self.load(group, pair.now)
         if generations[0] == generations[group.count - 1]:  # they are sorted
             self.sheet.advance(&pair, generations[0], group.worker)
@@ -149,19 +151,17 @@ cdef class Advance(Run):
         self.transfer(group, &self.target.stack, pair.now, False)
 
 
-cdef int advance(Boards source, Boards target, generations, Team team) except -1:
+cdef int advance(Boards source, Boards target, Counts generations, Team team) except -1:
     cdef Advance run = Advance()
     cdef const Py_ssize_t[::1] order
-    cdef int64_t most = generations[0]
     cdef Py_ssize_t buffers = 2
     run.target, run.generations = target, generations
-    if run.generations.strides[0] and len(generations) > 1:
-        most = generations.max()
-        if not shape_for(&source.stack, 1, most).banded:
-            order = np.argsort(generations, kind="stable")  # so that a sheet's boards end together
-            run.order = &order[0]
-            buffers = 3
-    return run.start(source, team, buffers, most)
+    if generations.each and not shape_for(&source.stack, team.size, generations.most).banded:
+        # Sorted, a sheet's boards end together.
+        order = np.argsort(<int64_t[:source.stack.count]><int64_t *>generations.each, kind="stable")
+        run.order = &order[0]
+        buffers = 3
+    return run.start(source, team, buffers, generations.most)
 
 
 cdef class Recording(Run):

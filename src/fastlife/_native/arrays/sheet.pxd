@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint8_t
 
 from fastlife._native.arrays.boards cimport Stack
-from fastlife._native.kernels cimport FL_MAX_VECTOR
+from fastlife._native.kernels cimport FL_MAX_VECTOR, fl_circuit
 from fastlife._native.rules cimport OrientedRule
 from fastlife._native.scratch cimport Scratch
 from fastlife._native.team cimport Team
@@ -31,6 +31,13 @@ cdef struct Pair:
     uint8_t *spare
 
 
+cdef struct Round:
+    void *sheet
+    const Pair *pair
+    const fl_circuit *circuit
+    Py_ssize_t generations
+
+
 cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noexcept
 
 
@@ -40,7 +47,7 @@ cdef class Sheet:
     cdef Team team
     cdef Py_ssize_t rows, cols
     cdef Py_ssize_t last_lane, last_height  # the band that holds the last row, and its rows
-    cdef Scratch walls, move_memory, patches
+    cdef Scratch walls, move_memory, patches, own_circuits
     cdef Move *moves
     cdef Py_ssize_t move_count
     cdef Py_ssize_t patch_height, patch_width, patch_pitch, patches_across, patch_count
@@ -48,7 +55,9 @@ cdef class Sheet:
     cdef void plan_row(self, Py_ssize_t row) noexcept
     cdef int plan_patches(self, Py_ssize_t workers) except -1
     cdef void fill_margins(self, uint8_t *buffer) noexcept nogil
-    cdef void step_patch(self, const Pair *pair, Py_ssize_t patch, Py_ssize_t generations,
+    cdef void choose_rules(self, const Py_ssize_t *boards, Py_ssize_t count,
+                           Py_ssize_t worker) noexcept nogil
+    cdef void step_patch(self, const Round *round, Py_ssize_t patch,
                          Py_ssize_t worker) noexcept nogil
     cdef void restore_walls(self, uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                             Py_ssize_t left, Py_ssize_t right) noexcept nogil

@@ -17,7 +17,10 @@ generation, so patches need nothing from each other and threads meet once a roun
 from libc.string cimport memcpy, memset
 
 from fastlife._native.arrays.boards cimport Boards
-from fastlife._native.kernels cimport FL_MAX_VECTOR, FL_WRAP, divide_up, fl_kernels, round_up
+from fastlife._native.counts cimport set_code, set_lane_code
+from fastlife._native.kernels cimport (FL_BY_LANE, FL_MAX_VECTOR, FL_TOTALISTIC,
+                                       FL_TOTALISTIC_TERMS, FL_WRAP, divide_up, fl_kernels,
+                                       round_up)
 from fastlife._native.scratch cimport slot
 
 cdef enum:
@@ -68,17 +71,16 @@ cdef Py_ssize_t pitch_for(Py_ssize_t width, Py_ssize_t vector) noexcept:
     return pitch if pitch % 256 else pitch + 64  # or a column would crowd a few sets of the cache
 
 
-cdef struct Round:
-    void *sheet
-    const Pair *pair
-    Py_ssize_t generations
+cdef struct OwnCircuit:  # for the boards that a worker has in hand, when each has its own rule
+    uint8_t lane_terms[2 * FL_TOTALISTIC_TERMS * FL_MAX_VECTOR]
+    fl_circuit circuit
 
 
 cdef void patch_task(void *context, Py_ssize_t patch, Py_ssize_t worker) noexcept nogil:
     cdef Round *round = <Round *>context
     cdef int64_t cells = 8 * (<Sheet>round.sheet).patch_height * (<Sheet>round.sheet).patch_width
     if (<Sheet>round.sheet).team.keep_going(worker, (cells + ROUND_COST) * round.generations):
-        (<Sheet>round.sheet).step_patch(round.pair, patch, round.generations, worker)
+        (<Sheet>round.sheet).step_patch(round, patch, worker)
 
 
 cdef class Sheet:
@@ -102,6 +104,8 @@ cdef class Sheet:
         for row in range(first_padded, self.shape.height + self.shape.margin):
             self.plan_row(row)
         self.plan_patches(team.size)
+        if self.rule.codes:
+            self.own_circuits = Scratch(team.size, sizeof(OwnCircuit))
 
     cdef void plan_row(self, Py_ssize_t row) noexcept:
         """Note where each lane of a row comes from, joining lanes that can move together."""
@@ -176,9 +180,26 @@ cdef class Sheet:
                     buffer + self.shape.origin + move.to_row * pitch - side,
                     slot(self.walls, self.rule.row_edge), width + 2 * side, 0, move.lanes)
 
-    cdef void step_patch(self, const Pair *pair, Py_ssize_t patch, Py_ssize_t generations,
+    cdef void choose_rules(self, const Py_ssize_t *boards, Py_ssize_t count,
+                           Py_ssize_t worker) noexcept nogil:
+        """Have a worker's next calls of `advance` use the rules of these boards."""
+        cdef OwnCircuit *own = <OwnCircuit *>slot(self.own_circuits, worker)
+        cdef Py_ssize_t lane, vector = self.rule.kernels.vector_bytes
+        if self.shape.banded:
+            own.circuit.family = FL_TOTALISTIC
+            set_code(&own.circuit, self.rule.codes[boards[0]], vector)
+            return
+        own.circuit.family, own.circuit.lane_terms = FL_BY_LANE, &own.lane_terms[0]
+        memset(own.lane_terms, 0, sizeof(own.lane_terms))
+        for lane in range(count):
+            set_lane_code(own.lane_terms, self.rule.codes[boards[lane]], lane, self.shape.element,
+                          vector)
+
+    cdef void step_patch(self, const Round *round, Py_ssize_t patch,
                          Py_ssize_t worker) noexcept nogil:
         """The first generation reads the sheet, the last writes it, and the rest stay in cache."""
+        cdef const Pair *pair = round.pair
+        cdef Py_ssize_t generations = round.generations
         cdef Py_ssize_t top = patch // self.patches_across * self.patch_height
         cdef Py_ssize_t left = patch % self.patches_across * self.patch_width
         cdef Py_ssize_t height = min(self.patch_height, self.shape.height - top)
@@ -191,12 +212,12 @@ cdef class Sheet:
             to = slot(self.patches, 2 * worker + overlap % 2) + self.shape.margin * self.patch_pitch
             self.rule.kernels.step_sheet(
                 to - overlap * self.patch_pitch, self.patch_pitch, cells - overlap * pitch - side,
-                pitch, height + 2 * overlap, width + 2 * side, 1, &self.rule.circuit)
+                pitch, height + 2 * overlap, width + 2 * side, 1, round.circuit)
             self.restore_walls(to - overlap * self.patch_pitch, top - overlap,
                                top + height + overlap, left - side, left + width + side)
             cells, pitch = to + side, self.patch_pitch
         self.rule.kernels.step_sheet(pair.spare + corner, self.shape.pitch, cells, pitch,
-                                     height, width, self.shape.element, &self.rule.circuit)
+                                     height, width, self.shape.element, round.circuit)
 
     cdef void restore_walls(self, uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                             Py_ssize_t left, Py_ssize_t right) noexcept nogil:
@@ -222,7 +243,9 @@ cdef class Sheet:
     cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t worker) noexcept nogil:
         """Return the generations finished, which falls short only on an interruption."""
         cdef int64_t done = 0
-        cdef Round round = Round(<void *>self, pair, 1)
+        cdef Round round = Round(<void *>self, pair, &self.rule.circuit, 1)
+        if self.rule.codes:
+            round.circuit = &(<OwnCircuit *>slot(self.own_circuits, worker)).circuit
         while done < generations:
             round.generations = min(self.shape.margin, generations - done)
             self.team.share(patch_task, &round, self.patch_count, worker)

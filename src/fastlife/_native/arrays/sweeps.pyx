@@ -1,20 +1,21 @@
-"""The two passes of twopass.pyx, a vector at a time; simd/sweeps.h has the inner loop.
+"""The two passes of twopass.pyx, a vector at a time; simd/slices.h and sweeps.h have the loops.
 
-Pass two trails pass one by a row, so the board crosses the memory bus once.
+Pass two trails pass one by a few rows, so the board crosses the memory bus once.
 
 A slab is a run of rows that one thread steps. Before any slab starts, the rows just above and below
 each are saved in its scratch, which is also how walls and the torus are given.
 
-Rows of bytes under a B/S rule are stepped where they lie, and the rest go through staging.pyx.
+Rows of bytes are stepped where they lie, and the rest go through staging.pyx.
 """
 
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
-from libc.string cimport memset
 
-from fastlife._native.arrays.boards cimport copy_board, has_byte_rows, read_rows, row_at
+from fastlife._native.arrays.boards cimport (copy_board, count_of, has_byte_rows, read_row_or_wall,
+                                             row_at)
 from fastlife._native.arrays.corners cimport foresee_corners, mend_corners
-from fastlife._native.arrays.staging cimport needs_circuit, staging_size, step_staged
-from fastlife._native.kernels cimport FL_WRAP, divide_up
+from fastlife._native.arrays.staging cimport staging_size, step_staged
+from fastlife._native.counts cimport set_code
+from fastlife._native.kernels cimport FL_TOTALISTIC, divide_up, fl_circuit, fl_slice_scratch
 from fastlife._native.rules cimport OrientedRule
 from fastlife._native.scratch cimport Scratch, slot
 
@@ -23,45 +24,40 @@ cdef enum:
     BATCH_CELLS = 1 << 18  # about 10 us of small boards, so that threads seldom meet at the counter
 
 
-cdef inline bint is_direct(const Stack *board) noexcept nogil:
-    return has_byte_rows(board) and not needs_circuit(board)
-
-
 cdef Py_ssize_t scratch_size(const Stack *board) noexcept nogil:
-    return 2 * board.cols if is_direct(board) else staging_size(board)
-
-
-cdef inline void save_row(const Stack *board, Py_ssize_t index, Py_ssize_t row,
-                          uint8_t *saved) noexcept nogil:
-    if not 0 <= row < board.rows:
-        if board.rule.row_edge != FL_WRAP:
-            memset(saved, board.rule.row_edge, board.cols)
-            return
-        row = board.rows - 1 if row < 0 else 0
-    read_rows(board, row_at(board, index, row), 1, saved, board.cols)
+    if has_byte_rows(board):
+        return 2 * board.cols + fl_slice_scratch(board.cols)
+    return staging_size(board)
 
 
 cdef inline void save_edges(const Stack *board, Py_ssize_t index, Py_ssize_t start,
                             Py_ssize_t stop, uint8_t *scratch) noexcept nogil:
-    save_row(board, index, start - 1, scratch)
-    save_row(board, index, stop, scratch + board.cols)
+    read_row_or_wall(board, index, start - 1, scratch)
+    read_row_or_wall(board, index, stop, scratch + board.cols)
 
 
-cdef void step_slab(const Stack *board, uint8_t *first, Py_ssize_t rows,
+cdef void step_slab(const Stack *board, Py_ssize_t index, Py_ssize_t start, Py_ssize_t stop,
                     uint8_t *scratch) noexcept nogil:
     cdef const OrientedRule *rule = board.rule
-    if not is_direct(board):
-        step_staged(board, first, rows, scratch)
+    cdef const fl_circuit *circuit = &rule.circuit
+    cdef fl_circuit own_circuit
+    if rule.codes:
+        own_circuit.family = FL_TOTALISTIC
+        set_code(&own_circuit, rule.codes[index], rule.kernels.vector_bytes)
+        circuit = &own_circuit
+    if not has_byte_rows(board):
+        step_staged(board, circuit, row_at(board, index, start), stop - start, scratch)
         return
-    rule.kernels.mark_rows(first, board.row_stride, rows, board.cols, scratch,
-                           scratch + board.cols, rule.col_edge, &rule.circuit)
-    rule.kernels.shift_row(first + (rows - 1) * board.row_stride, board.cols)
+    rule.kernels.mark_rows(row_at(board, index, start), board.row_stride, stop - start, board.cols,
+                           scratch, scratch + board.cols, rule.col_edge, circuit,
+                           scratch + 2 * board.cols)
+    rule.kernels.shift_row(row_at(board, index, stop - 1), board.cols)
 
 
 cdef inline void step_whole(const Stack *board, Py_ssize_t index, uint8_t *scratch) noexcept nogil:
     cdef int fates = foresee_corners(board, index) if board.rule.rows_own_corners else 0
     save_edges(board, index, 0, board.rows, scratch)
-    step_slab(board, row_at(board, index, 0), board.rows, scratch)
+    step_slab(board, index, 0, board.rows, scratch)
     if board.rule.rows_own_corners:
         mend_corners(board, index, fates)
 
@@ -86,7 +82,7 @@ cdef int step_briefly(const Stack *board, int64_t generations) except -1 nogil:
 cdef class Job:
     cdef const Stack *source
     cdef const Stack *target
-    cdef const int64_t[:] generations
+    cdef Counts generations
     cdef Team team
     cdef Scratch scratch
     cdef Py_ssize_t batch  # boards in a task
@@ -96,11 +92,11 @@ cdef class Job:
         cdef Py_ssize_t index, part
         cdef int fates = 0
         for index in range(start, min(start + self.batch, self.source.count)):
-            if self.source.cells != self.target.cells or not self.generations[index]:
+            if self.source.cells != self.target.cells or not count_of(self.generations, index):
                 if self.team.stopped:
                     return
                 copy_board(self.source, self.target, index)
-            for _ in range(self.generations[index]):
+            for _ in range(count_of(self.generations, index)):
                 if not self.team.keep_going(worker, self.target.rows * (self.target.cols + 64)):
                     return
                 if self.slabs == 1:
@@ -122,15 +118,14 @@ cdef class Job:
 
 cdef void slab_task(void *job, Py_ssize_t part, Py_ssize_t _worker) noexcept nogil:
     cdef Py_ssize_t start = (<Job>job).first_row(part), stop = (<Job>job).first_row(part + 1)
-    step_slab((<Job>job).target, row_at((<Job>job).target, (<Job>job).index, start), stop - start,
-              slot((<Job>job).scratch, part))
+    step_slab((<Job>job).target, (<Job>job).index, start, stop, slot((<Job>job).scratch, part))
 
 
 cdef void batch_task(void *job, Py_ssize_t batch, Py_ssize_t worker) noexcept nogil:
     (<Job>job).step_batch(batch * (<Job>job).batch, worker)
 
 
-cdef int step_stack(const Stack *source, const Stack *target, const int64_t[:] generations,
+cdef int step_stack(const Stack *source, const Stack *target, Counts generations,
                     Team team) except -1:
     """Step each board by its own count. Threads take whole boards, or slabs if boards are few."""
     cdef Job job = Job()

@@ -39,6 +39,8 @@ FL_INLINE vec vec_splat8(uint8_t value) { return _mm256_set1_epi8((char)value); 
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm256_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm256_andnot_si256(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm256_min_epu8(v, vec_splat8(1)); }
+FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
+FL_INLINE vec vec_push_zero(vec bits, vec v) { return _mm256_avg_epu8(bits, vec_equal8(v, vec_splat8(0))); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a, b), 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a, b), 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 1); }

@@ -44,6 +44,8 @@ FL_INLINE vec vec_splat8(uint8_t value) { return _mm512_set1_epi8((char)value); 
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm512_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm512_andnot_si512(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm512_min_epu8(v, vec_splat8(1)); }
+FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
+FL_INLINE vec vec_push_zero(vec bits, vec v) { return _mm512_avg_epu8(bits, vec_sub8(vec_clamp8(v), vec_splat8(1))); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return _mm512_alignr_epi8(b, _mm512_alignr_epi32(b, a, 12), 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 15); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm512_alignr_epi8(_mm512_alignr_epi32(b, a, 4), a, 1); }

@@ -48,15 +48,33 @@ FL_INLINE vec of_two(const vec *palette, const uint16_t *terms, int i, total sum
 }
 
 /* Half the total, 0 to 4, picks from five of those. They are held in turn, to spare registers. */
-FL_INLINE vec totalistic(const uint16_t *terms, vec *palette, total sum, vec centre)
+FL_INLINE vec of_total(const vec *palette, const uint16_t *terms, total sum)
 {
-    palette[1] = vec_not(centre);
-    palette[2] = centre;
     vec half_is_odd = parity(sum.ones_odd, sum.ones_mixed, sum.twos_odd);
     vec high = vec_xor(sum.twos_odd, sum.twos_mixed); /* tells 3 from 1, and 4 from 0 */
     vec if_even = held(xor_and(of_two(palette, terms, 1, sum), high, of_two(palette, terms, 2, sum)));
     if_even = held(xor_without(of_two(palette, terms, 0, sum), if_even, sum.twos_mixed));
     return choose(half_is_odd, xor_and(of_two(palette, terms, 3, sum), high, of_two(palette, terms, 4, sum)), if_even);
+}
+
+FL_INLINE vec totalistic(const uint16_t *terms, vec *palette, total sum, vec centre)
+{
+    palette[1] = vec_not(centre);
+    palette[2] = centre;
+    return of_total(palette, terms, sum);
+}
+
+/* The same with a rule for each lane, so that each term has an entry of the palette to itself. */
+FL_INLINE vec by_lane(const uint8_t *lane_terms, total sum, vec centre)
+{
+    vec palette[FL_TOTALISTIC_TERMS];
+    uint16_t terms[FL_TOTALISTIC_TERMS];
+    UNROLLED for (int i = 0; i < FL_TOTALISTIC_TERMS; i++) {
+        const uint8_t *pair = lane_terms + 2 * i * VEC_BYTES;
+        palette[i] = xor_and(vec_load(pair), centre, vec_load(pair + VEC_BYTES));
+        terms[i] = (uint16_t)(i * VEC_BYTES);
+    }
+    return of_total(palette, terms, sum);
 }
 
 enum { TOTALISTIC_PALETTE = 4 };

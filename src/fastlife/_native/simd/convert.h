@@ -27,9 +27,9 @@ WIDE_CELLS(16)
 WIDE_CELLS(32)
 WIDE_CELLS(64)
 
-#ifdef VEC_HAS_RESIZE
 enum { ALIGNED_FROM_VECTORS = 8 }; /* aligning costs one more */
 
+#ifdef VEC_HAS_RESIZE
 /* `size` bytes repeated to fill a vector. */
 FL_INLINE vec repeated(const uint8_t *bytes, const int size)
 {

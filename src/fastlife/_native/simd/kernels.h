@@ -52,17 +52,26 @@ FL_INLINE int fl_count_bits(uint64_t bits)
 
 enum { FL_MAX_VECTOR = 64, FL_CACHE_LINE = 64 };
 
+/* slices.h keeps four lines, each with room for a vector on either side, and aligns them itself. */
+FL_INLINE ptrdiff_t fl_line_pitch(ptrdiff_t cols) { return (cols / FL_MAX_VECTOR + 3) * FL_MAX_VECTOR; }
+FL_INLINE ptrdiff_t fl_slice_scratch(ptrdiff_t cols) { return 4 * fl_line_pitch(cols) + 3 * FL_MAX_VECTOR; }
+
 /* A wall's value is the state of its cells. */
 typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;
 
 /* From the cheapest circuit to the dearest. circuits.py picks one and works out its terms. */
-typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL } fl_family;
+typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL, FL_BY_LANE } fl_family;
+
+enum { FL_TOTALISTIC_TERMS = 10 };
 
 typedef struct {
     fl_family family;
     uint8_t by_total[16]; /* the fate for each sum of all nine cells, as sweeps.h numbers them */
     uint8_t diagonals[2]; /* 0xFF if NW and SE count; the same for NE and SW */
     uint16_t terms[128];  /* byte offsets into a circuit's palette of vectors */
+    /* FL_BY_LANE, for sheets alone: two vectors for each totalistic term, with a bit for each lane's
+     * own rule. They are its value for a dead centre, and whether a live one changes that. */
+    const uint8_t *lane_terms;
 } fl_circuit;
 
 /* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0. */
@@ -86,10 +95,14 @@ typedef struct fl_tile {
 typedef struct {
     const char *name;
     ptrdiff_t vector_bytes;
+    /* slices.h */
+    void (*mark_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
+                      const uint8_t *below, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch);
     /* sweeps.h */
-    void (*mark_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols,
-                      uint8_t *above, const uint8_t *below, fl_edge sides, const fl_circuit *circuit);
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
+    /* neighbours.h */
+    void (*count_neighbours)(uint8_t *counts, ptrdiff_t stride, const uint8_t *states, ptrdiff_t pitch,
+                             ptrdiff_t rows, ptrdiff_t cols);
     /* convert.h */
     void (*read_cells)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                        const fl_format *format);

@@ -7,6 +7,8 @@
  *   vec_and, vec_or, vec_xor, vec_without(a, b) = a & ~b
  *   vec_add8, vec_sub8             never asked to carry or borrow
  *   vec_clamp8                     1 in each byte that is not 0
+ *   vec_shl8                       each byte up one bit
+ *   vec_push_zero(bits, v)         each even byte of bits down one bit, under a 1 where v is 0
  *   vec_shl32, vec_shr32           each 32-bit word
  *   vec_previous8(a, b)            b moved up a byte, with a's last byte in front; also ...32
  *   vec_next8(a, b)                a moved down a byte, with b's first byte behind; also ...32
@@ -29,12 +31,15 @@
 #include "squares.h"
 #include "sweeps.h"
 
+#include "neighbours.h"
+#include "slices.h"
+
 #define QUOTE(name) #name
 #define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES,
 #define OPEN_KERNELS(name) KERNELS(name)
 
 OPEN_KERNELS(BACKEND)
-    mark_rows, shift_row,
+    mark_rows, shift_row, count_neighbours,
     read_cells, write_cells, riffle, pack, unpack,
     step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
     step_tiles, step_leaves,

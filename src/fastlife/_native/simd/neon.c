@@ -26,6 +26,8 @@ FL_INLINE vec vec_clamp8(vec v) { return vminq_u8(v, vec_splat8(1)); }
 FL_INLINE vec vec_lookup8(vec choices, vec index) { return vqtbl1q_u8(choices, index); }
 FL_INLINE vec vec_shl32(vec v, int n) { return vreinterpretq_u8_u32(vshlq_u32(vreinterpretq_u32_u8(v), vdupq_n_s32(n))); }
 FL_INLINE vec vec_shr32(vec v, int n) { return vec_shl32(v, -n); }
+FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
+FL_INLINE vec vec_push_zero(vec bits, vec v) { return vsriq_n_u8(vceqzq_u8(v), bits, 1); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return vextq_u8(a, b, 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return vextq_u8(a, b, 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return vextq_u8(a, b, 1); }

@@ -43,6 +43,8 @@ FL_INLINE vec funnel(uint64_t a, uint64_t b, uint64_t c, int bits)
     return pair((a >> bits) | (b << (64 - bits)), (b >> bits) | (c << (64 - bits)));
 }
 
+FL_INLINE vec vec_shl8(vec v) { return vec_without(vec_shl32(v, 1), vec_splat8(1)); }
+FL_INLINE vec vec_push_zero(vec bits, vec v) { return vec_or(vec_shr32(bits, 1), vec_without(vec_splat8(0x80), vec_shl32(vec_clamp8(v), 7))); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return funnel(a.high, b.low, b.high, 56); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return funnel(a.high, b.low, b.high, 32); }
 FL_INLINE vec vec_next8(vec a, vec b) { return funnel(a.low, a.high, b.low, 8); }

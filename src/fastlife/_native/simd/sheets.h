@@ -12,9 +12,9 @@ FL_INLINE line_sum sum_row(const uint8_t *cells, ptrdiff_t element)
 }
 
 /* Walks down one vector's width, using each row's sums for three rows of results. */
-FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
+FL_INLINE void step_strip(const fl_family family, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
                           ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t element,
-                          const uint16_t *terms, vec *palette)
+                          const uint16_t *terms, vec *palette, const uint8_t *lane_terms)
 {
     line_sum up = sum_row(from - pitch, element), here = sum_row(from, element);
 #define STEP_ROW { \
@@ -23,7 +23,8 @@ FL_INLINE void step_strip(const int is_life, uint8_t *to, ptrdiff_t to_pitch, co
         line_sum down = sum_row(from + pitch, element); \
         total sum = sum_lines(up, here, down); \
         vec centre = vec_load(from); \
-        vec_store(to, is_life ? life(sum, centre) : totalistic(terms, palette, sum, centre)); \
+        vec_store(to, family == FL_LIFE ? life(sum, centre) : \
+                      family == FL_BY_LANE ? by_lane(lane_terms, sum, centre) : totalistic(terms, palette, sum, centre)); \
         up = here, here = down, from += pitch, to += to_pitch; \
     }
     for (; height >= 2; height -= 2) { STEP_ROW STEP_ROW } /* a pair shares two gates */
@@ -35,16 +36,16 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
                          ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
                          const fl_circuit *circuit)
 {
-    if (family == FL_LIFE || family == FL_TOTALISTIC) {
+    if (family == FL_LIFE || family == FL_TOTALISTIC || family == FL_BY_LANE) {
         vec palette[TOTALISTIC_PALETTE];
-        uint16_t terms[10];
+        uint16_t terms[FL_TOTALISTIC_TERMS];
         memcpy(terms, circuit->terms, sizeof terms);
         start_totalistic(palette);
         for (ptrdiff_t y = 0, rows; y < height; y += rows) {
             rows = height - y < STRIP_ROWS * 3 / 2 ? height - y : STRIP_ROWS;
             for (ptrdiff_t x = 0; x < width; x += VEC_BYTES)
-                step_strip(family == FL_LIFE, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
-                           pitch, rows, element, terms, palette);
+                step_strip(family, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
+                           pitch, rows, element, terms, palette, circuit->lane_terms);
         }
         return;
     }
@@ -77,6 +78,7 @@ static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptr
         CASE(FL_FEWER_CORNERS);
         CASE(FL_ISOTROPIC);
         CASE(FL_GENERAL);
+        CASE(FL_BY_LANE);
     }
 #undef STEP
 #undef CASE

@@ -29,6 +29,8 @@ FL_INLINE vec vec_splat8(uint8_t value) { return _mm_set1_epi8((char)value); }
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm_andnot_si128(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm_min_epu8(v, vec_splat8(1)); }
+FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
+FL_INLINE vec vec_push_zero(vec bits, vec v) { return _mm_avg_epu8(bits, vec_equal8(v, vec_splat8(0))); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return JOIN(a, b, 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return JOIN(a, b, 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return JOIN(a, b, 1); }

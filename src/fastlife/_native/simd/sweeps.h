@@ -8,6 +8,8 @@
  * rows from left to right together, so all but its last row are shifted before they leave the
  * registers. Cells are added down each column, and those sums move sideways in registers, because
  * an unaligned load just behind a store would stall.
+ *
+ * This serves B/S rules on rows too short or too long for slices.h, which is faster on the rest.
  */
 
 /* Four rows share six loads; more would spill the sixteen registers of SSE2 and AVX2. */
@@ -206,36 +208,14 @@ FL_INLINE void sweep_narrow(byte_rule rule, sweep_rows rows, ptrdiff_t count, pt
     }
 }
 
-FL_INLINE void sweep_all(const int is_life, const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count,
-                         ptrdiff_t cols, fl_edge sides)
+/* The rule must be FL_LIFE or FL_TOTALISTIC. */
+FL_INLINE void sweep_all(const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     const void *const pieces[] = {circuit->by_total, circuit->by_total, circuit->by_total, circuit->by_total};
-    const byte_rule rule = {vec_load_pieces(pieces), circuit, is_life};
+    const byte_rule rule = {vec_load_pieces(pieces), circuit, circuit->family == FL_LIFE};
     if (cols >= VEC_BYTES) sweep_wide(rule, rows, count, cols, sides);
     else if (sides == FL_DEAD) sweep_narrow(rule, rows, count, cols, FL_DEAD);
     else sweep_narrow(rule, rows, count, cols, sides);
-}
-
-/* Takes a marked row `above` and rows >= 1 untouched ones, and leaves all finished but the last,
- * which is marked. `below` is only read. The rule must be FL_LIFE or FL_TOTALISTIC. */
-static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols,
-                      uint8_t *above, const uint8_t *below, fl_edge sides, const fl_circuit *circuit)
-{
-    const sweep_rows top = {above, first, below, stride};
-#ifdef NARROWER
-    /* A masked store holds up any load within its whole vector, and so the next short row's. */
-    if (cols < VEC_BYTES) {
-        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, circuit);
-        return;
-    }
-#endif
-#ifndef VEC_HAS_LOOKUP
-    if (circuit->family == FL_LIFE) {
-        sweep_all(1, circuit, top, rows, cols, sides);
-        return;
-    }
-#endif
-    sweep_all(0, circuit, top, rows, cols, sides);
 }
 
 /* Pass two alone. */

@@ -1,0 +1,226 @@
+"""What a run passes through: its frames, their populations and its cycle."""
+
+import math
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastlife import _backend
+from fastlife._arrays.boards import as_stack, readable, warn_of_channels
+from fastlife._arrays.cycle import Cycle
+from fastlife._arrays.options import Boundary, generation_count
+from fastlife._arrays.rules import Rules, rule_groups
+from fastlife._arrays.stepping import advance
+from fastlife._shared.machine import require_memory
+from fastlife._shared.public import public
+from fastlife._shared.types import Array, Bytes, Integer, Ints
+from fastlife._shared.workers import thread_count
+
+# A search may end long before its limit, so threads are chosen as if for this many generations.
+_TYPICAL_LIFETIME = 1000
+
+
+@public
+def history(
+    board: ArrayLike,
+    generations: Integer,
+    *,
+    every: Integer = 1,
+    rule: Rules = "B3/S23",
+    boundary: Boundary = "dead",
+    workers: int | None = None,
+) -> Bytes:
+    """Return generations 0, `every`, ``2 * every`` and so on, up to `generations`.
+
+    Parameters
+    ----------
+    board : array-like
+    generations : int
+    every : int
+        The generations from one frame to the next.
+    rule, boundary, workers
+        As for `step`.
+
+    Returns
+    -------
+    ndarray of uint8, shape ``(generations // every + 1, *board.shape)``
+
+    Raises
+    ------
+    MemoryError
+        Before any work, if the result is larger than the machine's memory.
+
+    Examples
+    --------
+    >>> print(history([[1, 1, 1]], 2)[:, 0])
+    [[1 1 1]
+     [0 1 0]
+     [0 0 0]]
+    """
+    array = readable(board)
+    warn_of_channels(array)
+    groups = rule_groups(rule, boundary, array.shape[:-2])
+    result, stride, threads = _blank_frames(
+        array, array.shape, np.uint8, generations, every, workers
+    )
+    if array.size:
+        np.not_equal(array, 0, out=result[0].view(bool))
+        stacks = result.reshape(len(result), -1, *array.shape[-2:])
+        for boards, compiled in groups:
+            part = np.ascontiguousarray(stacks[:, boards])
+            _backend.active.record_history(part, stride, compiled, threads)
+            stacks[:, boards] = part
+    return result
+
+
+@public
+def frames(
+    board: ArrayLike,
+    generations: Integer | None = None,
+    *,
+    every: Integer = 1,
+    rule: Rules = "B3/S23",
+    boundary: Boundary = "dead",
+    workers: int | None = None,
+) -> Iterator[Bytes]:
+    """Yield what `history` would hold, one new array at a time.
+
+    The arguments are checked and the board is copied at once, not at the first frame.
+
+    Parameters
+    ----------
+    board : array-like
+    generations : int, optional
+        By default the frames never end.
+    every : int
+        The generations from one frame to the next.
+    rule, boundary, workers
+        As for `step`.
+
+    Examples
+    --------
+    >>> [int(frame.sum()) for frame in frames([[1, 1, 1]], 2)]
+    [3, 1, 0]
+    """
+    array = readable(board)
+    warn_of_channels(array)
+    groups = rule_groups(rule, boundary, array.shape[:-2])
+    stride = generation_count(every, "every", least=1)
+    steps = count() if generations is None else range(generation_count(generations) // stride)
+    thread_count(workers, array.size * stride)
+    require_memory(2 * array.size, "a frame and its copy", "use step(), which works in place")
+    cells = np.not_equal(array, 0, order="C").view(np.uint8)
+
+    def each_frame() -> Iterator[Bytes]:
+        yield cells.copy()
+        for _ in steps:
+            if cells.size:
+                threads = thread_count(workers, cells.size * stride)
+                advance(as_stack(cells), None, stride, groups, threads)
+            yield cells.copy()
+
+    return each_frame()
+
+
+@public
+def populations(
+    board: ArrayLike,
+    generations: Integer,
+    *,
+    every: Integer = 1,
+    rule: Rules = "B3/S23",
+    boundary: Boundary = "dead",
+    workers: int | None = None,
+) -> Ints:
+    """Count the live cells of each frame that `history` would return, without keeping any.
+
+    Parameters
+    ----------
+    board : array-like
+    generations : int
+    every : int
+        The generations from one frame to the next.
+    rule, boundary, workers
+        As for `step`.
+
+    Returns
+    -------
+    ndarray of int64, shape ``(generations // every + 1, *board.shape[:-2])``
+
+    Examples
+    --------
+    >>> print(populations([[1, 1, 1]], 3))
+    [3 1 0 0]
+    """
+    array = readable(board)
+    warn_of_channels(array)
+    groups = rule_groups(rule, boundary, array.shape[:-2])
+    stack = array.shape[:-2]
+    counts, stride, threads = _blank_frames(array, stack, np.int64, generations, every, workers)
+    if array.size:
+        flat = counts.reshape(len(counts), -1)
+        source = as_stack(array)
+        for boards, compiled in groups:
+            part = np.ascontiguousarray(flat[:, boards])
+            _backend.active.record_populations(source[boards], part, stride, compiled, threads)
+            flat[:, boards] = part
+    return counts
+
+
+def _blank_frames(
+    array: Array, shape: tuple[int, ...], dtype: Any, generations: Any, every: Any, workers: Any
+) -> tuple[Array, int, int]:
+    """Return zeros for the frames of a run, the generations between them and the threads."""
+    total, stride = generation_count(generations), generation_count(every, "every", least=1)
+    threads = thread_count(workers, array.size * total)
+    length = total // stride + 1
+    size = length * max(1, math.prod(shape)) * np.dtype(dtype).itemsize
+    require_memory(size, f"a result of {length:,} frames", "raise every, or lower generations")
+    return np.zeros((length, *shape), dtype), stride, threads
+
+
+@public
+def find_cycle(
+    board: ArrayLike,
+    max_generations: Integer,
+    *,
+    rule: Rules = "B3/S23",
+    boundary: Boundary = "dead",
+    workers: int | None = None,
+) -> Cycle:
+    """Find the first generation that recurs within `max_generations`, and its period.
+
+    The search is exact, and keeps a few copies of a board rather than its history.
+
+    Parameters
+    ----------
+    board : array-like
+    max_generations : int
+    rule, boundary, workers
+        As for `step`.
+
+    Examples
+    --------
+    >>> board = np.zeros((8, 8), np.uint8)
+    >>> board[:3, :3] = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+    >>> find_cycle(board, 100, boundary="wrap")
+    Cycle(start=0, period=32, shift=(0, 0))
+    """
+    array = readable(board)
+    warn_of_channels(array)
+    groups = rule_groups(rule, boundary, array.shape[:-2])
+    limit = generation_count(max_generations, "max_generations")
+    threads = thread_count(workers, array.size * min(limit, _TYPICAL_LIFETIME))
+    stack = array.shape[:-2]
+    start, period = (np.full(math.prod(stack), n if limit else -1, np.int64) for n in (0, 1))
+    if array.size:
+        source = as_stack(array)
+        for boards, compiled in groups:
+            found = _backend.active.find_cycles(source[boards], limit, compiled, threads)
+            start[boards], period[boards] = found
+    if not stack:
+        return Cycle(start.item(), period.item())
+    return Cycle(start.reshape(stack), period.reshape(stack))

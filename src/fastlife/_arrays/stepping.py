@@ -1,0 +1,69 @@
+"""Hand checked boards to the backend, in stacks that it can step."""
+
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from fastlife import _backend
+from fastlife._arrays import leaps
+from fastlife._arrays.boards import as_stack
+from fastlife._arrays.rules import ALL_BOARDS, RuleGroup
+from fastlife._shared.types import Array, Ints
+
+
+def advance(
+    source: Array, target: Array | None, counts: Ints | int, groups: list[RuleGroup], threads: int
+) -> None:
+    """Step a stack of (boards, rows, cols) into `target`, or else in place."""
+    for boards, compiled in groups:
+        if boards is ALL_BOARDS:
+            _advance_group(source, target, _flat(counts, boards), compiled, threads)
+        else:
+            part = source[boards]
+            _advance_group(part, None, _flat(counts, boards), compiled, threads)
+            (source if target is None else target)[boards] = part
+
+
+def _flat(counts: Ints | int, boards: slice | Ints) -> Ints | int:
+    return counts if isinstance(counts, int) else counts.reshape(-1)[boards]
+
+
+def _advance_group(
+    source: Array, target: Array | None, counts: Ints | int, compiled: Any, threads: int
+) -> None:
+    backend = _backend.active
+    if len(source) == 1:
+        counts = counts if isinstance(counts, int) else int(counts[0])
+        if leaps.is_long(counts, source.shape):
+            board = source if target is None else target
+            look = partial(_period_within, board, compiled, threads)
+            for leg in leaps.legs(counts, source.shape, look):
+                backend.advance(source, target, leg.run, compiled, threads)
+                source, target = board, None
+            return
+    backend.advance(source, target, counts, compiled, threads)
+
+
+def _period_within(board: Array, compiled: Any, threads: int, limit: int) -> int:
+    return _backend.active.find_period(board, limit, compiled, threads)
+
+
+def is_one_stack(array: Array) -> bool:
+    """Say whether one stride reaches every board, so that `as_stack` gives a view."""
+    if array.ndim <= 3:
+        return True
+    axes = [axis for axis in range(array.ndim - 2) if array.shape[axis] > 1]
+    return all(array.strides[a] == array.strides[b] * array.shape[b] for a, b in pairwise(axes))
+
+
+def advance_scattered(
+    array: Array, counts: Ints | int, groups: list[RuleGroup], threads: int
+) -> None:
+    """Step in place, under one rule, boards that only several stacks can cover."""
+    longest = int(np.argmax(array.shape[:-2]))
+    each = np.moveaxis(np.broadcast_to(np.asarray(counts, np.int64), array.shape[:-2]), longest, -1)
+    array = np.moveaxis(array, longest, -3)
+    for index in np.ndindex(each.shape[:-1]):
+        advance(as_stack(array[index]), None, each[index], groups, threads)

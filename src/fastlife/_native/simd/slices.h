@@ -1,0 +1,168 @@
+/* The two passes of arrays/twopass.pyx on eight rows at once, each in one bit of a byte.
+ *
+ * A slice is eight rows. Folding it gives three lines of scratch: bit k of byte x is the cell (k, x)
+ * in the middle line, and the cells above and below that one in the other two. Those lines are a
+ * sheet of one row, which any rule's circuit steps. Unfolding stores each bit of the result to its
+ * row. As in sweeps.h, the last row is left marked, and the next slice reads its old state from
+ * bit 0 before shifting it.
+ *
+ * The vectors at the ends of a row may overlap the others, since a cell can be written twice.
+ */
+
+enum { SLICE_ROWS = 8 };
+/* Beyond this a slice and the next outgrow a 32 KB L1 cache, and sweeps are faster. */
+enum { MAX_SLICED_COLS = 2560 };
+
+typedef struct {
+    uint8_t *up, *middle, *down; /* for B/S rules, `up` and `down` hold the ones and twos of their sum */
+    uint8_t *result;
+} slice_lines;
+
+/* `marked` is the row above, which is finished here. */
+FL_INLINE void fold(const int is_summed, const int height, sweep_rows rows, slice_lines lines, vec marked,
+                    ptrdiff_t x, ptrdiff_t n)
+{
+    vec dead = vec_splat8(0);
+    UNROLLED for (int r = 0; r < SLICE_ROWS; r++)
+        dead = vec_push_zero(dead, load_some((r < height ? rows.first + r * rows.stride : rows.below) + x, n));
+    const vec middle = vec_not(dead);
+    const vec up = vec_or(vec_shl8(middle), vec_and(marked, vec_splat8(1)));
+    const vec down = vec_not(vec_push_zero(vec_without(dead, vec_splat8(1)), load_some(rows.below + x, n)));
+    const line_sum sum = sum_line(up, middle, down);
+    store_some(rows.above + x, shift(marked), n);
+    vec_store(lines.up + x, is_summed ? sum.ones : up);
+    vec_store(lines.middle + x, middle);
+    vec_store(lines.down + x, is_summed ? sum.twos : down);
+}
+
+FL_INLINE line_sum sum_at(slice_lines lines, ptrdiff_t x)
+{
+    line_sum sum = {held(vec_load(lines.up + x)), held(vec_load(lines.down + x))};
+    return sum;
+}
+
+FL_INLINE vec bit_of(vec bits, int bit) { return vec_and(vec_shr32(bits, bit), vec_splat8(1)); }
+
+/* B/S circuits are short enough to run on the way out. For the rest, the result is already there. */
+FL_INLINE void unfold(const fl_family family, const uint16_t *terms, vec *palette, const int height,
+                      sweep_rows rows, slice_lines lines, ptrdiff_t x, ptrdiff_t n)
+{
+    const vec cells = held(vec_load(lines.middle + x));
+    vec next;
+    if (family == FL_GENERAL) {
+        next = vec_load(lines.result + x);
+    } else {
+        const total sum = sum_lines(sum_at(lines, x - 1), sum_at(lines, x), sum_at(lines, x + 1));
+        next = family == FL_LIFE ? life(sum, cells) : totalistic(terms, palette, sum, cells);
+    }
+    UNROLLED for (int r = 0; r < SLICE_ROWS - 1; r++)
+        if (r < height - 1) store_some(rows.first + r * rows.stride + x, bit_of(next, r), n);
+    const vec marked = vec_or(vec_shl8(bit_of(next, height - 1)), bit_of(cells, height - 1));
+    store_some(rows.first + (height - 1) * rows.stride + x, marked, n);
+}
+
+FL_INLINE void fill_sides(uint8_t *line, ptrdiff_t cols, fl_edge sides)
+{
+    /* Three live cells have both their ones and their twos set, so walls suit summed lines too. */
+    line[-1] = sides == FL_WRAP ? line[cols - 1] : (uint8_t)(0xFF * sides);
+    line[cols] = sides == FL_WRAP ? line[0] : (uint8_t)(0xFF * sides);
+}
+
+FL_INLINE ptrdiff_t within(ptrdiff_t x, ptrdiff_t last) { return x < last ? x : last; }
+
+/* Hardware is slow to follow eight short streams, so each loop asks for half the next slice. */
+FL_INLINE void prefetch_rows(uintptr_t start, ptrdiff_t x)
+{
+    UNROLLED for (int i = 0; i < SLICE_ROWS / 2 * VEC_BYTES; i += FL_CACHE_LINE)
+        FL_PREFETCH((const void *)(start + (uintptr_t)(SLICE_ROWS / 2 * x + i)));
+}
+
+/* `family` is FL_LIFE, FL_TOTALISTIC or, for any rule at all, FL_GENERAL. `n` is the bytes of a
+ * vector that lie within a row, and the second vector starts at column `head`. */
+FL_INLINE void step_slice(const fl_family family, const fl_circuit *circuit, const int height, const ptrdiff_t n,
+                          sweep_rows rows, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
+{
+    const ptrdiff_t last = cols - n, pitch = lines.middle - lines.up;
+    const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * SLICE_ROWS : SLICE_ROWS + 1));
+    vec palette[TOTALISTIC_PALETTE];
+    uint16_t terms[FL_TOTALISTIC_TERMS];
+    vec following = load_some(rows.above, n);
+    for (ptrdiff_t x = 0, next = head;; x = within(next, last), next += VEC_BYTES) {
+        const vec marked = following;
+        following = load_some(rows.above + within(next, last), n); /* before a store overlaps it */
+        prefetch_rows(coming, x);
+        fold(family != FL_GENERAL, height, rows, lines, marked, x, n);
+        if (x == last) break;
+    }
+    if (sides == FL_WRAP || n < VEC_BYTES) {
+        fill_sides(lines.up, cols, sides);
+        fill_sides(lines.middle, cols, sides);
+        fill_sides(lines.down, cols, sides);
+    }
+    if (family == FL_GENERAL) step_sheet(lines.result, pitch, lines.middle, pitch, 1, cols, 1, circuit);
+    start_totalistic(palette);
+    memcpy(terms, circuit->terms, sizeof terms);
+    for (ptrdiff_t x = 0, next = head;; x = within(next, last), next += VEC_BYTES) {
+        prefetch_rows(coming + (uintptr_t)(SLICE_ROWS / 2 * cols), x);
+        unfold(family, terms, palette, height, rows, lines, x, n);
+        if (x == last) break;
+    }
+}
+
+FL_INLINE void step_slices(const fl_family family, const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count,
+                           slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
+{
+    const uint8_t *const bottom = rows.below;
+    for (;;) {
+        const int height = count < SLICE_ROWS ? (int)count : SLICE_ROWS;
+        count -= height;
+        rows.below = count ? rows.first + height * rows.stride : bottom;
+        if (height == SLICE_ROWS && cols >= VEC_BYTES)
+            step_slice(family, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
+        else
+            step_slice(family, circuit, height, cols < VEC_BYTES ? cols : VEC_BYTES, rows, lines, head, cols, sides);
+        if (!count) return;
+        rows.first += height * rows.stride;
+        rows.above = rows.first - rows.stride;
+    }
+}
+
+FL_OUTLINE void slice_rows(const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols,
+                           fl_edge sides, uint8_t *scratch)
+{
+    const int can_align = cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && rows.stride % VEC_BYTES == 0;
+    const ptrdiff_t skew = can_align ? (ptrdiff_t)((uintptr_t)rows.first % VEC_BYTES) : 0;
+    const ptrdiff_t pitch = fl_line_pitch(cols), head = VEC_BYTES - skew;
+    uint8_t *const up = scratch + FL_MAX_VECTOR - (uintptr_t)scratch % FL_MAX_VECTOR + FL_MAX_VECTOR + skew;
+    const slice_lines lines = {up, up + pitch, up + 2 * pitch, up + 3 * pitch};
+    if (sides != FL_WRAP) for (int i = 0; i < 3; i++) fill_sides(up + i * pitch, cols, sides);
+    if (circuit->family == FL_LIFE) step_slices(FL_LIFE, circuit, rows, count, lines, head, cols, sides);
+    else if (circuit->family == FL_TOTALISTIC) step_slices(FL_TOTALISTIC, circuit, rows, count, lines, head, cols, sides);
+    else step_slices(FL_GENERAL, circuit, rows, count, lines, head, cols, sides);
+}
+
+FL_INLINE int sweeping_is_faster(const fl_circuit *circuit, ptrdiff_t rows, ptrdiff_t cols)
+{
+    if (circuit->family > FL_TOTALISTIC) return 0;
+#ifdef VEC_HAS_LOOKUP
+    if (cols > MAX_SLICED_COLS || cols == VEC_BYTES) return 1;
+#endif
+    return cols < VEC_BYTES || rows < SLICE_ROWS;
+}
+
+/* Takes a marked row `above` and rows >= 1 untouched ones, and leaves all finished but the last,
+ * which is marked. `below` is only read. `scratch` holds fl_slice_scratch(cols) bytes. */
+static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
+                      const uint8_t *below, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch)
+{
+    const sweep_rows top = {above, first, below, stride};
+#ifdef NARROWER
+    /* A masked store holds up any load within its whole vector, and so the next short row's. */
+    if (cols < VEC_BYTES) {
+        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, circuit, scratch);
+        return;
+    }
+#endif
+    if (sweeping_is_faster(circuit, rows, cols)) sweep_all(circuit, top, rows, cols, sides);
+    else slice_rows(circuit, top, rows, cols, sides, scratch);
+}

@@ -1,0 +1,38 @@
+"""Counting neighbours."""
+
+import numpy as np
+import pytest
+import reference
+from helpers.inputs import BOUNDARIES, soup
+
+import fastlife
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES, ids="-".join)
+@pytest.mark.parametrize("shape", [(1, 1), (5, 1), (1, 70), (150, 131), (2, 3, 9, 33)])
+def test_counts_in_any_layout(backend, shape, boundary):
+    for board in (soup(shape) * np.uint8(254), np.asfortranarray(soup(shape, float))[..., ::-1]):
+        cells = reference.windows(board, boundary)
+        expected = sum(cells) - cells[4]
+        assert np.array_equal(fastlife.neighbors(board, boundary=boundary), expected)
+        plain, gapped = np.empty(shape, np.uint8), np.empty((*shape, 2), np.uint8)[..., 0]
+        for out in (plain, np.asfortranarray(plain), gapped):
+            assert fastlife.neighbors(board, boundary=boundary, out=out) is out
+            assert np.array_equal(out, expected)
+
+
+@pytest.mark.parametrize(
+    ("make", "error", "advice"),
+    [
+        (lambda board: board.T, ValueError, "overlaps"),
+        (lambda board: board[1:].copy(), ValueError, "shape"),
+        (lambda board: board.astype(int), TypeError, "uint8"),
+        (lambda board: board.tolist(), TypeError, "uint8"),
+        (lambda board: np.broadcast_to(board[0].copy(), (4, 4)), ValueError, "read-only"),
+    ],
+)
+def test_a_bad_out_is_refused(make, error, advice):
+    board = soup((4, 4))
+    with pytest.raises(error, match=f"^out .*{advice}"):
+        fastlife.neighbors(board, out=make(board))
+    assert np.array_equal(board, soup((4, 4)))

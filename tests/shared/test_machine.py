@@ -1,0 +1,79 @@
+"""How many threads and how much memory a process is allowed."""
+
+import sys
+
+import pytest
+
+from fastlife._shared import machine, workers
+
+
+@pytest.fixture
+def cgroups(tmp_path, monkeypatch):
+    def write(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+
+    monkeypatch.setattr(machine, "_ROOT", tmp_path)
+    caches = machine.total_memory, machine._cpu_quotas
+    for cache in caches:
+        cache.cache_clear()
+    yield write
+    for cache in caches:
+        cache.cache_clear()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no cgroups")
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "proc/self/cgroup": "0::/slurm/job/step\n",
+            "sys/fs/cgroup/slurm/job/step/memory.max": "max\n",
+            "sys/fs/cgroup/slurm/job/step/cpu.max": "max 100000\n",
+            "sys/fs/cgroup/slurm/job/memory.max": "5000000\n",
+            "sys/fs/cgroup/cpu.max": "50000 100000\n",
+        },
+        {
+            "proc/self/cgroup": "4:memory:/job\n3:cpu,cpuacct:/job\n1:name=systemd:/\n",
+            "sys/fs/cgroup/memory/job/memory.limit_in_bytes": "5000000\n",
+            "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1\n",
+            "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
+            "sys/fs/cgroup/cpu/job/cpu.cfs_quota_us": "100000\n",
+            "sys/fs/cgroup/cpu/job/cpu.cfs_period_us": "100000\n",
+        },
+    ],
+    ids=["version 2", "version 1"],
+)
+def test_limits_anywhere_above_the_process(cgroups, files):
+    cgroups(files)
+    assert (machine.usable_cores(), machine.total_memory()) == (1, 5_000_000)
+
+
+@pytest.fixture
+def eight_free_cores(monkeypatch):
+    monkeypatch.setattr(workers, "usable_cores", lambda: 8)
+    for name in ("_taken", "_taken_alone", "_rest_until"):
+        monkeypatch.setattr(workers, name, 0.0)
+    for name in ("FASTLIFE_NUM_THREADS", "OMP_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.parametrize(
+    ("ours", "openmp", "threads"),
+    [("", "", 8), ("", "3", 3), ("", "2,1", 2), ("", "99", 8), ("", "x", 8), ("5", "1", 5)],
+)
+def test_openmp_caps_the_default(eight_free_cores, monkeypatch, ours, openmp, threads):
+    monkeypatch.setenv("FASTLIFE_NUM_THREADS", ours)
+    monkeypatch.setenv("OMP_NUM_THREADS", openmp)
+    assert workers.thread_count(None, 1 << 30) == threads
+
+
+def test_threads_rest_while_they_gain_nothing(eight_free_cores, monkeypatch):
+    monkeypatch.setattr(workers, "perf_counter", lambda: 100.0)
+    workers.note_speedup(1, seconds_alone=4)
+    assert workers.thread_count(None, 1 << 30) == 8
+    workers.note_speedup(1, seconds_alone=1)
+    assert (workers.thread_count(None, 1 << 30), workers.thread_count(4, 1 << 30)) == (1, 4)
+    monkeypatch.setattr(workers, "perf_counter", lambda: 101.0)
+    assert workers.thread_count(None, 1 << 30) == 8
