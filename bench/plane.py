@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import fastlife
-from bench.race import check, duration, soup
+from bench.race import best_times, check, duration, soup
 
 # Each has its generations, and whether it is chaotic: Golly must be told its better engine.
 BUILT_IN = [
@@ -28,7 +28,7 @@ IN_CORPUS = [
 _RUNS = 3
 
 
-def _ours(path, generations, _):
+def ours(path, generations, _):
     universe = fastlife.read(path)
     start = time.perf_counter()
     universe.step(generations)
@@ -36,8 +36,8 @@ def _ours(path, generations, _):
     return time.perf_counter() - start, population
 
 
-def _golly(path, generations, is_chaotic):
-    engine = ["QuickLife", "-i", str(generations)] if is_chaotic else ["HashLife"]
+def golly(path, generations, way):
+    engine = [way.split()[0], *["-i", str(generations)] * way.endswith("in one step")]
     command = ["bgolly", "-M", "4000", "-b", "-m", str(generations), "-a", *engine, path]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     stamps = re.findall(r"^(\S+) pop (\S+)", printed, re.MULTILINE)
@@ -55,7 +55,7 @@ def _lifelib(path, generations, _):
     return time.perf_counter() - start, population
 
 
-def _in_new_process(timed, *arguments):
+def in_new_process(timed, *arguments):
     """So that nothing is remembered from the last run."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(timed, arguments)
@@ -72,10 +72,47 @@ def _cases(report):
         report.say("\nSkipped the community's patterns, because FASTLIFE_CORPUS is not set.")
 
 
+def _small_calls(report):
+    glider, board = fastlife.Universe(fastlife.pattern("glider")), soup((16, 16))
+    edited, plain = (fastlife.Universe(soup((1024, 1024))) for _ in range(2))
+    for universe in (edited, plain):
+        universe.step(1000)
+
+    def edit_and_step():
+        edited[5, 5] = 1
+        edited.step()
+
+    calls = {
+        "make one of 16x16": lambda: fastlife.Universe(board),
+        "make it and step it 100 generations": lambda: fastlife.Universe(board).step(100),
+        "copy a glider": glider.copy,
+        "compare two": lambda twin=glider.copy(): twin == glider,  # noqa: B008
+        "step the ash of a 1024x1024 soup": plain.step,
+        "set a cell of it, and step": edit_and_step,
+    }
+    report.table("Small calls on a Universe", ["call", "time"])
+    for name, seconds in best_times(calls).items():
+        report.row(name, duration(seconds))
+
+
+def _threads(report):
+    start = fastlife.Universe(soup((4096, 4096)))
+    report.table("A 4096x4096 soup for 1000 generations on tiles", ["workers", "time"])
+    for workers in sorted({1, 2, os.cpu_count()}):
+        times = []
+        for universe in (start.copy() for _ in range(_RUNS)):
+            began = time.perf_counter()
+            universe.step(1000, engine="tiles", workers=workers)
+            times.append(time.perf_counter() - began)
+        report.row(workers, duration(min(times)))
+
+
 def run(report):
-    contenders, cases = {"fastlife": _ours}, list(_cases(report))
+    _small_calls(report)
+    _threads(report)
+    contenders, cases = {"fastlife": ours}, list(_cases(report))
     if shutil.which("bgolly"):
-        contenders["Golly"] = _golly
+        contenders["Golly"] = golly
     else:
         report.say("\nSkipped Golly, because bgolly is not installed.")
     if report.has("lifelib"):
@@ -84,11 +121,9 @@ def run(report):
     with tempfile.TemporaryDirectory() as folder:
         for name, universe, generations, is_chaotic in cases:
             universe.write(path := Path(folder, "pattern.rle" if is_chaotic else "pattern.mc"))
+            way = "QuickLife in one step" if is_chaotic else "HashLife"
             runs = [
-                [
-                    _in_new_process(timed, path, generations, is_chaotic)
-                    for timed in contenders.values()
-                ]
+                [in_new_process(timed, path, generations, way) for timed in contenders.values()]
                 for _ in range(_RUNS)
             ]
             best = [min(attempts) for attempts in zip(*runs, strict=True)]

@@ -32,7 +32,7 @@ SIGNATURES = {
 }
 METHODS = {
     "from_coords": "(coords, *, rule='B3/S23')",
-    "step": "(generations=1, *, engine='auto')",
+    "step": "(generations=1, *, engine='auto', workers=None)",
     "to_array": "(*, bounds=None, block=1)",
     "coords": "()",
     "find_cycle": "(max_generations)",

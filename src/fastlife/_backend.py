@@ -27,6 +27,13 @@ class NodeStore(Protocol):
     def join_all(self, level: int, quarters: Words) -> Words: ...
     def split_all(self, level: int, nodes: Words) -> Words: ...
     def population(self, level: int, node: int) -> int: ...
+    def occupied(self, level: int, node: int) -> float:
+        """Estimate how many 32x32 squares hold cells. It may be infinite beyond 2^32 cells."""
+
+    @property
+    def novelty(self) -> float:
+        """The new leaves for each new node in the last `advance`: high if little repeats."""
+
     def advance(
         self,
         level: int,
@@ -53,11 +60,20 @@ class Tiles(Protocol):
     @property
     def count(self) -> int: ...
     @property
+    def awake_count(self) -> int: ...
+    @property
+    def version(self) -> int:
+        """Changes whenever the cells may have."""
+
+    @property
     def period(self) -> int:
         """A multiple of the pattern's period once every tile sleeps, and until then 0."""
 
-    def advance(self, generations: int, seconds: float, max_memory: int) -> None:
+    def advance(self, generations: int, seconds: float, max_memory: int, workers: int) -> None:
         """Stop early, at a whole generation, once `seconds` have passed or every tile sleeps."""
+
+    def assign(self, top: int, left: int, states: Bytes) -> bool:
+        """Set a small window to zeros and ones, or return False with every cell as it was."""
 
     def measure(self) -> tuple[int, tuple[int, int, int, int]]:
         """Return the population and the bounds, which mean nothing if that is 0."""

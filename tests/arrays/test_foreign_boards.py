@@ -62,7 +62,7 @@ def test_torch(dtype):
     fastlife.step(tensor, 2)
     assert np.array_equal(tensor.numpy(), expected)
     with pytest.raises(ValueError, match="detach"):
-        fastlife.step(tensor.float().requires_grad_())
+        fastlife.step(tensor.double().requires_grad_())
     with pytest.raises(TypeError, match="uint8"):
         fastlife.step(tensor.bfloat16())
 

@@ -115,8 +115,8 @@ def test_auto_leaves_each_engine_when_it_must(native):
 
 def test_hashlife_tells_more_step_sizes_apart_than_it_has_tags_for(native):
     universe = Universe(pattern("pentadecathlon"))
-    store = universe._plane.cells.store
     universe.step(15, engine="hashlife")
+    store = universe._plane.cells.store
     for i in range(2**16 - 1):
         store.advance(6, 0, 1 + i % 2, (5, 0), 1.0, 10**9)
     universe.step(9, engine="hashlife")
@@ -248,3 +248,65 @@ def test_cycle_searches_with_huge_limits(native):
     assert Universe(pattern("diehard")).find_cycle(10**18) == Cycle(130, 1)
     assert Universe(pattern("lwss")).find_cycle(10**30) == Cycle(0, 4, (0, -2))
     assert not Universe(pattern("gosper-gun")).find_cycle(10**9).found
+
+
+@pytest.mark.parametrize("rule", [RULES[0], RULES[4], RULES[5]], ids=["life", "isotropic", "map"])
+def test_tiles_take_edits_at_every_generation_of_a_round(native, rule):
+    random, board = np.random.default_rng(3), np.pad(soup((40, 40)), 180)
+    universe = Universe(board, origin=(-200, -200), rule=rule)
+    for count in random.integers(0, 4, 80).tolist():
+        universe.step(count + (not universe.generation), engine="tiles")
+        fastlife.step(board, count + (universe.generation == count + 1), rule=rule)
+        (top, left), shape = random.integers(-60, 40, 2), random.integers(1, 30, 2)
+        states = random.choice([0, 1]) if count == 2 else random.random(shape) < 0.3
+        universe[top : top + shape[0], left : left + shape[1]] = states
+        board[200 + top : 200 + top + shape[0], 200 + left : 200 + left + shape[1]] = states
+        assert isinstance(universe._plane.cells, TiledCells)
+        assert np.array_equal(universe[-200:200, -200:200], board)
+        assert universe.population == board.sum()
+
+
+@pytest.mark.parametrize("lag", range(4))
+def test_an_edit_wakes_sleeping_tiles(twin, lag):
+    universe = Universe(pattern("block"))
+    universe.step(400 + lag, engine="tiles")
+    for _ in range(3):  # a round that ends as it began only because of an edit must not sleep
+        universe[0:2, 0:2] = 0
+        universe[500, 500:503] = 1
+        universe.step(4, engine="tiles")
+        universe[0:2, 0:2] = 1
+    universe[500, 500] = 0
+    universe.step(10**20, engine="tiles")
+    assert universe == Universe(pattern("block"))
+
+
+@pytest.mark.parametrize("rule", [RULES[0], RULES[4]], ids=["life", "isotropic"])
+def test_threads_share_large_tile_runs(native, rule):
+    board = np.pad(soup((900, 900)), 100)
+    universe = Universe(board, rule=rule)
+    for count in (50, 47):
+        universe.step(count, engine="tiles", workers=3)
+        universe[300, 300] = 1
+        fastlife.step(board, count, rule=rule)
+        board[300, 300] = 1
+    assert np.array_equal(universe[0:1100, 0:1100], board)
+    with pytest.raises(ValueError, match="workers"):
+        universe.step(workers=0)
+
+
+def test_long_isotropic_runs_that_repeat_their_squares(native):
+    tiled, hashed = (Universe(soup((80, 80)), rule="B3/S23-a4i") for _ in range(2))
+    tiled.step(6000, engine="tiles")
+    hashed.step(6000, engine="hashlife")
+    assert tiled == hashed
+
+
+def test_hashlife_keeps_what_it_learnt_across_a_turn_of_tiles(twin):
+    universe = Universe(pattern("gosper-gun"))
+    universe.step(256, engine="hashlife")
+    store, centre = universe._plane.cells.store, universe._plane.cells.centre
+    universe.step(100, engine="tiles")
+    universe.step(1, engine="hashlife")
+    after = universe._plane.cells
+    assert after.store is store
+    assert (after.centre[0] - centre[0]) % 32 == 0 == (after.centre[1] - centre[1]) % 32

@@ -8,6 +8,7 @@ from fastlife._cells.grouping import group, sort_order
 from fastlife._shared.types import Array, Bounds, Bytes, Ints, Words
 
 _ONE = np.uint64(1)
+_ANCHORED_SPAN = 1 << 56  # blocks; an anchor may double the span, and offsets must stay in int64
 
 
 class Blocks(NamedTuple):
@@ -59,6 +60,23 @@ class Blocks(NamedTuple):
         rows, cols, bits = (np.concatenate([part[i] for part in parts]) for i in (2, 3, 4))
         return cls.from_pieces(rows, cols, bits)
 
+    def from_corner(self, anchor: tuple[int, int] | None) -> Self:
+        """Count the same blocks from above and left of them all, in step with any anchor."""
+        firsts = [int(self.rows.min()), int(self.cols.min())]
+        span = max(int(self.rows.max()) - firsts[0], int(self.cols.max()) - firsts[1])
+        if anchor and span < _ANCHORED_SPAN:
+            for axis, origin in enumerate((self.top, self.left)):
+                firsts[axis] -= (firsts[axis] - (anchor[axis] - origin) // 8) % (
+                    1 << span.bit_length()
+                )
+        top, left = self.top + 8 * firsts[0], self.left + 8 * firsts[1]
+        return type(self)(top, left, self.rows - firsts[0], self.cols - firsts[1], self.bits)
+
+    def cell(self, row: int, col: int) -> int:
+        """Return a cell's state. No block may be here but the one that holds it."""
+        (block,) = self.bits.tolist() or [0]
+        return (int(block) >> (8 * ((row - self.top) % 8) + (col - self.left) % 8)) & 1
+
     def offsets(self) -> tuple[Ints, Ints]:
         """Return each live cell's row and column from (top, left), in row-major order."""
         lines = _as_bytes(self.bits)
@@ -77,6 +95,9 @@ class Blocks(NamedTuple):
             grid[self.rows - first_row, self.cols - first_col] = self.bits
         top, left = (window.top - self.top) % 8, (window.left - self.left) % 8
         return unpack(grid)[top : top + window.height, left : left + window.width]
+
+
+NO_BLOCKS = Blocks(0, 0, np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.uint64))
 
 
 def in_blocks(window: Bounds, top: int, left: int) -> Bounds:

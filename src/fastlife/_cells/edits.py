@@ -10,8 +10,7 @@ from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
 
 def _covering(tree: Tree, window: Bounds) -> Tree:
     tree.store.tidy(tree.level, tree.root)
-    half = 1 << (tree.level - 1)
-    row, col = tree.top + half, tree.left + half
+    half, (row, col) = 1 << (tree.level - 1), tree.centre
     reach = max(row - window.top, col - window.left, window.bottom - row, window.right - col)
     return tree.grown((reach - 1).bit_length() + 1 - tree.level) if reach > half else tree
 

@@ -44,8 +44,14 @@ class Tree:
 
     @classmethod
     def build(
-        cls, cells: Blocks | NodeTable, store: _backend.NodeStore, generation: int = 0
+        cls,
+        cells: Blocks | NodeTable,
+        store: _backend.NodeStore,
+        generation: int = 0,
+        anchor: tuple[int, int] | None = None,
     ) -> Self:
+        """Blocks are grouped from their own top left, or so that nodes meet at `anchor`."""
+        source = None
         if isinstance(cells, NodeTable):
             nodes = cells.blocks
             for level, layer in enumerate(cells.layers, BLOCK_LEVEL + 1):
@@ -54,9 +60,9 @@ class Tree:
         else:
             level, (top, left, rows, cols, nodes) = BLOCK_LEVEL, cells
             if len(nodes):
-                top, left = top + 8 * int(rows.min()), left + 8 * int(cols.min())
-                rows, cols = rows - rows.min(), cols - cols.min()
-            while len(nodes) > 1:
+                source = cells.from_corner(anchor)
+                top, left, rows, cols, _ = source
+            while len(nodes) > 1 or rows.any() or cols.any():
                 level += 1
                 corners, rows, cols = 2 * (rows & 1) + (cols & 1), rows >> 1, cols >> 1
                 examples, parents = group(rows, cols)
@@ -67,9 +73,7 @@ class Tree:
         while level < MIN_LEVEL:
             level += 1
             root = store.join(level, root, 0, 0, 0)
-        return cls(
-            store, level, root, top, left, generation, cells if isinstance(cells, Blocks) else None
-        )
+        return cls(store, level, root, top, left, generation, source)
 
     def node_table(self) -> NodeTable:
         """Return each distinct node once."""
@@ -82,6 +86,13 @@ class Tree:
 
     def tree(self) -> Self:
         return self
+
+    def snapshot(self) -> Blocks | NodeTable:
+        return self.source or self.node_table()
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return self.top + (1 << (self.level - 1)), self.left + (1 << (self.level - 1))
 
     @property
     def square(self) -> Bounds:

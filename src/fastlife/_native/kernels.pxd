@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 cdef extern from "kernels.h" nogil:
     enum:
         FL_MAX_VECTOR, FL_MAX_BACKENDS, FL_TOTALISTIC_TERMS
-        FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE
+        FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE, FL_VISITS
         FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_BARREN
 
     ctypedef enum fl_edge:
@@ -29,6 +29,9 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fl_tile:
         uint32_t rows[24]
         fl_tile *around[8]
+
+    ctypedef struct fl_visit:
+        pass
 
     ctypedef struct fl_kernels:
         const char *name
@@ -70,10 +73,11 @@ cdef extern from "kernels.h" nogil:
             int64_t *counts) noexcept nogil
         void (*step_tiles)(
             fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *rule,
-            uint32_t *results, uint16_t *changes) noexcept nogil
+            fl_visit *visits, uint32_t *results, uint16_t *changes) noexcept nogil
         void (*step_leaves)(
-            const uint16_t **leaves, int generations, const fl_circuit *rule,
-            uint16_t *centre) noexcept nogil
+            const uint16_t **leaves, int count, int generations, const fl_circuit *rule,
+            uint16_t *centres) noexcept nogil
+        void (*step_square_once)(uint32_t *rows, const fl_circuit *rule) noexcept nogil
 
     int fl_usable_kernels(const fl_kernels **found)
     ptrdiff_t fl_slice_scratch(ptrdiff_t cols)

@@ -1,7 +1,7 @@
 """The engine for bounded grids: one array that the array kernels step."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from time import perf_counter
 from typing import Any
 
@@ -16,6 +16,7 @@ from fastlife._cells.blocks import Blocks
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree, new_store
 from fastlife._cells.windows import contains, draw, overlap, slices
+from fastlife._plane.engine import Limits
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
@@ -69,18 +70,22 @@ class GridCells:
     def tree(self) -> Tree:
         return Tree.build(self.blocks(self.extent), new_store(self.rule), self.generation)
 
+    def snapshot(self) -> Blocks:
+        return self.blocks(self.extent)
+
 
 class GridEngine:
-    def __init__(self, cells: Cells, rule: RuleSpec, grid: Grid) -> None:
+    is_baffled = False  # it has no rival to give way to
+
+    def __init__(self, rule: RuleSpec, grid: Grid) -> None:
         if grid.width * grid.height > MAX_CELLS:
             raise ValueError(
                 f"rule {brief(str(rule))} names a grid of more than 2^30 cells; drop the suffix "
                 "for the unbounded plane, or step an array with boundary="
             )
         self._extent, self.rule = grid.extent, rule
-        self.load(cells, 0)
 
-    def load(self, cells: Cells, max_memory: int) -> None:
+    def load(self, cells: Cells, limits: Limits) -> None:
         self._require_inside(cells.bounds)
         self.cells = GridCells(draw(cells, self._extent), self._extent, self.rule, cells.generation)
 
@@ -92,12 +97,19 @@ class GridEngine:
                 "or enlarge the grid"
             )
 
-    def fill(self, window: Bounds, alive: bool) -> None:
+    def assign(self, window: Bounds, states: Array) -> bool:
+        if states.ndim:
+            self._paste(window, states)
+        else:
+            self._fill(window, bool(states))
+        return True
+
+    def _fill(self, window: Bounds, alive: bool) -> None:
         self._require_inside(window if alive else None)
         if part := overlap(window, self._extent):
             self._write(part, alive)
 
-    def paste(self, window: Bounds, cells: Array) -> None:
+    def _paste(self, window: Bounds, cells: Array) -> None:
         part = overlap(window, self._extent)
         inside = cells[slices(part, window)] if part else cells[:0]
         if part != window and np.count_nonzero(inside) < np.count_nonzero(cells):
@@ -109,23 +121,25 @@ class GridEngine:
         self.cells = replace(self.cells)  # forgets its population and bounds
         self.cells.array[slices(window, self._extent)] = cells
 
-    def advance(self, generations: int, seconds: float, max_memory: int) -> None:
+    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
         shape = self.cells.array.shape
         stride = max(1, _FIRST_STRIDE_UPDATES // (shape[0] * (shape[1] + _MIN_ROW_COST)))
-        for run, skipped in leaps.legs(generations, shape, self._period_within):
+        for run, skipped in leaps.legs(generations, shape, partial(self._period_within, limits)):
             self.cells = replace(self.cells, generation=self.cells.generation + skipped)
             while run:  # in strides, so that Ctrl-C throws little work away
                 began, count = perf_counter(), min(stride, run)
-                array = evolve(self.cells.array, count, **_array_options(self.rule))
+                array = evolve(
+                    self.cells.array, count, workers=limits.workers, **_array_options(self.rule)
+                )
                 self.cells = GridCells(
                     array, self._extent, self.rule, self.cells.generation + count
                 )
                 run -= count
                 stride *= 2 if perf_counter() - began < _STRIDE_SECONDS / 2 else 1
 
-    def _period_within(self, limit: int) -> int:
+    def _period_within(self, limits: Limits, limit: int) -> int:
         board, compiled = self.cells.array, compiled_rule(**_array_options(self.rule))
-        threads = thread_count(None, board.size * limit)
+        threads = thread_count(limits.workers, board.size * limit)
         return _backend.active.find_period(board[np.newaxis], limit, compiled, threads)
 
 

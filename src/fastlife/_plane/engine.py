@@ -1,9 +1,14 @@
 """What the rest of the package may know of an engine."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from fastlife._cells.protocol import Cells
 from fastlife._shared.types import Array, Bounds
+
+
+class Limits(NamedTuple):
+    max_memory: int
+    workers: Any = None  # as the caller gave it, once checked
 
 
 class Engine(Protocol):
@@ -15,16 +20,22 @@ class Engine(Protocol):
     @property
     def cells(self) -> Cells: ...
 
-    def load(self, cells: Cells, max_memory: int) -> None:
+    def load(self, cells: Cells, limits: Limits) -> None:
         """Start again from these cells, which are left as they are."""
 
-    def advance(self, generations: int, seconds: float, max_memory: int) -> None:
+    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
         """Go as far as about `seconds` allow, which may be nowhere. It may also stop sooner."""
 
+    def assign(self, window: Bounds, states: Array) -> bool:
+        """Set a window to one state or to an array of its shape. A steady engine may decline."""
 
-class Editor(Engine, Protocol):
-    def fill(self, window: Bounds, alive: bool) -> None: ...
-    def paste(self, window: Bounds, cells: Array) -> None: ...
+
+class LearningEngine(Engine, Protocol):
+    """One that remembers its work, and so gains on a pattern that repeats itself."""
+
+    @property
+    def is_baffled(self) -> bool:
+        """Whether almost nothing repeated in its last call of `advance`."""
 
 
 class Forecast(NamedTuple):
@@ -37,6 +48,6 @@ class Forecast(NamedTuple):
 class SteadyEngine(Engine, Protocol):
     """One that remembers nothing, so that its cost can be foreseen."""
 
-    def forecast(self, cells: Cells, max_memory: int) -> Forecast: ...
+    def forecast(self, cells: Cells, limits: Limits) -> Forecast: ...
     def unload(self) -> None:
         """Give back the memory that holds the cells."""

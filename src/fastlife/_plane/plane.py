@@ -3,12 +3,10 @@
 from time import perf_counter
 
 from fastlife import _backend
-from fastlife._cells.blocks import Blocks
-from fastlife._cells.node_table import NodeTable
-from fastlife._cells.protocol import Cells
-from fastlife._cells.tree import Tree, new_store
+from fastlife._cells.listed import as_cells
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._plane.bounded import GridEngine
-from fastlife._plane.engine import Editor, Engine
+from fastlife._plane.engine import Engine, LearningEngine, Limits
 from fastlife._plane.hashlife import HashLifeEngine
 from fastlife._plane.scheduler import Scheduler
 from fastlife._plane.tiles import TileEngine
@@ -19,34 +17,42 @@ ENGINE_NAMES = ("auto", "tiles", "hashlife")
 
 
 class Plane:
-    def __init__(self, cells: Blocks | NodeTable, rule: RuleSpec, generation: int = 0) -> None:
+    """Searches make millions that are never stepped, so engines wait until they are needed."""
+
+    def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
         rule.require_no_b0()
-        self.rule, tree = rule, Tree.build(cells, new_store(rule), generation)
-        self._editor: Editor = (
-            GridEngine(tree, rule, rule.grid) if rule.grid else HashLifeEngine(tree)
-        )
-        make_tiles = _backend.active.Tiles
+        self.rule = rule
+        self._holder: Scheduler | Cells = as_cells(cells, rule, generation)
+        if rule.grid:
+            self._scheduler()
+
+    def _scheduler(self) -> Scheduler:
+        if isinstance(self._holder, Scheduler):
+            return self._holder
+        rule, make_tiles = self.rule, _backend.active.Tiles
+        general: LearningEngine = GridEngine(rule, rule.grid) if rule.grid else HashLifeEngine()
         tiles = TileEngine(make_tiles, rule) if make_tiles and not rule.grid else None
-        self._engines: dict[str, Engine] = {
-            "hashlife": self._editor,
-            "tiles": tiles or self._editor,
-        }
-        self._scheduler = Scheduler(self._editor, tiles, perf_counter)
+        self._engines: dict[str, Engine] = {"hashlife": general, "tiles": tiles or general}
+        scheduler = Scheduler(self._holder, general, tiles, perf_counter)
+        if rule.grid:
+            scheduler.switch_to(general, Limits(0))
+        self._holder = scheduler
+        return scheduler
 
     @property
     def cells(self) -> Cells:
-        return self._scheduler.current.cells
+        holder = self._holder
+        return holder.cells if isinstance(holder, Scheduler) else holder
 
-    def advance(self, generations: int, engine: str, max_memory: int) -> None:
+    def advance(self, generations: int, engine: str, limits: Limits) -> None:
+        scheduler = self._scheduler()
         if engine == "auto":
-            self._scheduler.advance(generations, max_memory)
+            scheduler.advance(generations, limits)
         else:
-            self._scheduler.advance_on(self._engines[engine], generations, max_memory)
+            scheduler.advance_on(self._engines[engine], generations, limits)
 
-    def fill(self, window: Bounds, alive: bool, max_memory: int) -> None:
-        self._scheduler.switch_to(self._editor, max_memory)
-        self._editor.fill(window, alive)
-
-    def paste(self, window: Bounds, cells: Array, max_memory: int) -> None:
-        self._scheduler.switch_to(self._editor, max_memory)
-        self._editor.paste(window, cells)
+    def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
+        scheduler = self._scheduler()
+        if not (scheduler.current and scheduler.current.assign(window, states)):
+            scheduler.switch_to(self._engines["hashlife"], limits)
+            self._engines["hashlife"].assign(window, states)

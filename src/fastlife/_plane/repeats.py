@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from fastlife._arrays.cycle import Cycle
+from fastlife._cells.listed import few_places
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree, new_store
 from fastlife._cells.windows import draw
 from fastlife._plane.bounded import find_grid_cycle
+from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.types import NOWHERE
@@ -26,7 +28,10 @@ def same_shape(one: Cells, other: Cells) -> bool:
     """Lay both in one store, with matching frames: equal patterns are then the same node."""
     if _outline(one) != _outline(other):
         return False
-    (down, across), store = _shift(one, other), new_store(LIFE)
+    down, across = _shift(one, other)
+    if (places := few_places(one)) is not None and (others := few_places(other)) is not None:
+        return others == {(row + down, col + across) for row, col in places}
+    store = new_store(LIFE)
     first, second = one.tree().node_table(), other.tree().node_table()
     level = max(first.level, second.level)
     first = first.reframed(first.top, first.left, level)
@@ -34,7 +39,7 @@ def same_shape(one: Cells, other: Cells) -> bool:
     return Tree.build(first, store).root == Tree.build(second, store).root
 
 
-def find_cycle(cells: Cells, rule: RuleSpec, limit: int, max_memory: int) -> Cycle:
+def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycle:
     """Any cycle that counts holds generation `limit`, so look for that shape from the start.
 
     Leaps make that generation cheap, and no history is kept.
@@ -43,11 +48,11 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, max_memory: int) -> Cyc
         return find_grid_cycle(draw(cells, rule.grid.extent), rule, limit)
 
     def copier(source: Cells) -> Callable[[int], Plane]:
-        nodes = source.tree().node_table()
+        nodes = source.snapshot()
 
         def copy_after(generations: int) -> Plane:
             plane = Plane(nodes, rule)
-            plane.advance(generations, "auto", max_memory)
+            plane.advance(generations, "auto", limits)
             return plane
 
         return copy_after
@@ -61,15 +66,15 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, max_memory: int) -> Cyc
             # A side gains two cells a generation at most, and nothing comes from nothing.
             now = _outline(plane.cells)
             leap = max(1, (height - now[0]) // 2, (width - now[1]) // 2)
-            plane.advance(min(leap, end - plane.cells.generation), "auto", max_memory)
+            plane.advance(min(leap, end - plane.cells.generation), "auto", limits)
         return False
 
     at = copier(cells)
-    last, plane = at(limit).cells.tree(), at(0)
+    last, plane = at(limit).cells, at(0)
     if not seek(plane, last, limit):
         return Cycle(-1, -1)
     first_seen, before = plane.cells.generation, copier(plane.cells)(0).cells
-    plane.advance(1, "auto", max_memory)
+    plane.advance(1, "auto", limits)
     seek(plane, last, limit + 1)
     period = plane.cells.generation - first_seen
 

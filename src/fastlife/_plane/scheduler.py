@@ -1,165 +1,266 @@
-"""The choice between a steady engine and one that learns, by how fast each is going.
+"""The choice between a steady engine and one that learns, by how the run is going.
 
-The steady engine sets the pace, and the learner runs on credit. It starts with a small share of the
-time that the other would need, earns the time it saves, and gives way when the credit is gone. Time
-decides only which engine runs: results are the same.
+The learner is dear at first and may be nearly free later, and nothing tells when. So it has a
+budget to lose: a fixed share of what the whole run would take on the steady engine. It tries the
+whole run at once, and then strides that double. A stride's worth is what the steady engine would
+have taken over it, and only time beyond that is lost. The learner gives way when it cannot afford
+its next stride, or finds that nothing repeats. It has another turn once the budget is well above
+what it has lost.
+
+A wrong guess therefore costs that share and at most one stride, which is cut off. Time decides only
+which engine runs: results are the same.
 """
 
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
-from fastlife._plane.engine import Engine, Forecast, SteadyEngine
+from fastlife._cells.protocol import Cells
+from fastlife._plane.engine import Engine, Forecast, LearningEngine, Limits, SteadyEngine
 
-_TRIAL_SHARE = 0.015  # of the steady engine's time, which is all that lost trials may waste
-_SHORTEST_TRIAL = 5e-4  # seconds; less would go on Python's part of it
-_HEAD_START = 0.5  # seconds; after this a trial may take no longer than all that came before it
-_FIRST_STRIDE_SHARE = 0.125  # of the credit, in what the steady engine would take
-_PATIENCE = 4  # each trial of the other engine waits until the time spent has grown this much
-_PROBE_SHARE = 0.03  # of the learner's time, for finding out what the other would really cost
-_PROBE_GENERATIONS = 16  # enough for settled parts to fall asleep
+# These were chosen on a collection of 139 files, whose mean time changes little around them.
+_LOSS_SHARE = 0.27
+_DESCENT_SHARE = 0.6  # of the budget, for trying the whole run as one stride, the cheapest way
+_GLANCE_SHARE = 0.1  # of the budget, after which that stops if nothing has repeated
+_FIRST_STRIDE_SHARE = 0.2  # of the budget, as the first stride's worth
+_LEARNING = 0.88  # the next stride is hoped to cost this much of the last, for each generation
+_GRACE = 1.5  # a stride may take this many times its worth, and the budget too
+_HOPELESS = 8  # times its worth: such a stride is cut off whatever the budget
+_FAR_AHEAD = 0.3  # of its worth: a turn that takes less may do more than double its strides
+_RETURN = 1.5  # times what was lost: the budget at which the learner has another turn
+_PROBE_SHARE = 0.1  # of the time at stake, for timing the steady engine while the learner runs
+_PATIENCE = 4  # a probe, or a turn after a hopeless one, waits for the time so far to grow so much
+
+_SHORTEST_TRIAL = 1.5e-3  # seconds; less would go on moving the cells there and back
+_SHORTEST_TIMING = 4e-4  # seconds; less would measure Python
+_HICCUP = 3e-3  # seconds, which any stride may lose to the system, as when memory is first touched
+_HEAD_START = 0.5  # seconds; the budget never exceeds this and the time so far, as a run may settle
+_WARMING_GENERATIONS = 8  # enough for settled parts to fall asleep
 _SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
 _FEW = 5  # generations: too few for the learner to gain on
-_LONG_STRIDE = 0.2  # seconds; the learner's strides only double from here, so progress can be seen
+_LONG_STRIDE = 0.2  # seconds; strides only double from here, so that progress can be seen
 _LONG_RUN = 1 << 60  # generations: more than the steady engine can ever do, and still a float
+_INSTANT = 1e-9  # seconds, added to what is divided by
+_NEVER = Forecast(math.inf, math.inf)
+
+
+@dataclass
+class _Turn:
+    """The learner's strides since it last took over."""
+
+    stride: int  # the next
+    generations: int = 0
+    seconds: float = 0.0
+    worth: float = 0.0
+    last_expense: float = 0.0  # the last stride's time over its worth
+    growth: float = 1.0  # of the steady engine's pace, over that stride
+
+    @property
+    def expense(self) -> float:
+        return self.seconds / (self.worth + _INSTANT)
+
+    def lengthen(self, factor: float) -> None:
+        """Strides that end at powers of two reuse the most of those before them."""
+        self.stride = _power_of_two(self.generations) * _power_of_two(factor)
 
 
 class Scheduler:
-    """The cells are those of `current`. With no steady engine there is nothing to choose."""
+    """With no steady engine there is nothing to choose."""
 
     def __init__(
-        self, learner: Engine, steady: SteadyEngine | None, clock: Callable[[], float]
+        self,
+        cells: Cells,
+        learner: LearningEngine,
+        steady: SteadyEngine | None,
+        clock: Callable[[], float],
     ) -> None:
-        self.current = self._learner = learner
-        self._steady, self._clock = steady, clock
-        self._spent = 0.0  # seconds of stepping
-        self._lost = 0.0  # those that went on trials that the learner lost
-        self._next_trial = 0.0  # a value of `_spent`
-        self._last_allowance = 0.0  # a call that can afford far more need not wait for that
-        self._pace = 0.0  # the steady engine's seconds a generation, or 0 if not yet timed
-        self._forecast_when_timed = 1.0
-        self._credit: float | None = None
-        self._stride = 1
+        self._first = [cells]  # until an engine has them
+        self.current: Engine | None = None
+        self._learner, self._steady, self._clock = learner, steady, clock
+        self._spent = self._spent_before_call = self._lost = 0.0  # seconds
+        self._next_turn = self._next_probe = 0.0  # values of `_spent`
+        self._pace = 0.0  # the steady engine's seconds a generation, when it was last timed
+        self._correction = 1.0  # what its forecast had to be multiplied by, to give that
+        self._turn: _Turn | None = None
+        self._was_baffled = False
 
-    def switch_to(self, engine: Engine, max_memory: int) -> None:
+    @property
+    def cells(self) -> Cells:
+        """Another thread may ask for these at any moment, to watch their generation."""
+        first, current = self._first, self.current
+        return current.cells if current else first[0]
+
+    def switch_to(self, engine: Engine, limits: Limits) -> None:
         if engine is not self.current:
-            engine.load(self.current.cells, max_memory)
+            engine.load(self.cells, limits)
             self._adopt(engine)
 
     def _adopt(self, engine: Engine) -> None:
         self.current = engine
-        if self._steady and engine is not self._steady:
+        self._first = []
+        if engine is self._steady:
+            self._turn = None
+        elif self._steady:
             self._steady.unload()
 
-    def advance_on(self, engine: Engine, generations: int, max_memory: int) -> None:
-        self.switch_to(engine, max_memory)
+    def advance_on(self, engine: Engine, generations: int, limits: Limits) -> None:
+        self.switch_to(engine, limits)
         goal = engine.cells.generation + generations
         seconds = _SLICE if engine is self._steady else math.inf
         while left := goal - engine.cells.generation:
-            engine.advance(left, seconds, max_memory)
+            engine.advance(left, seconds, limits)
 
-    def advance(self, generations: int, max_memory: int) -> None:
-        steady, goal = self._steady, self.current.cells.generation + generations
+    def advance(self, generations: int, limits: Limits) -> None:
+        steady, goal = self._steady, self.cells.generation + generations
         if not steady:
-            return self.advance_on(self._learner, generations, max_memory)
+            return self.advance_on(self._learner, generations, limits)
         if generations < _FEW and self.current is steady:
-            with suppress(MemoryError):  # the long way knows what to do about that
-                steady.advance(generations, math.inf, max_memory)
-        steady_fits = True
-        while left := goal - self.current.cells.generation:
-            began, forecast = self._clock(), Forecast(math.inf, math.inf)
-            if steady_fits:
-                forecast = steady.forecast(self.current.cells, max_memory)
-            stays = steady_fits and self.current is steady and not self._is_due(left, forecast)
-            if not stays and not self._try_learner(steady, left, forecast, max_memory):
-                self._credit, self._lost = None, self._lost + self._clock() - began
-                self._next_trial = _PATIENCE * (self._spent + self._clock() - began)
-                stays = True
-            if stays:
+            try:  # noqa: SIM105 - suppress() would add a third to the call
+                steady.advance(generations, math.inf, limits)
+            except MemoryError:
+                pass  # the long way knows what to do about that
+        steady_fits, self._spent_before_call = True, self._spent
+        while left := goal - self.cells.generation:
+            began = self._clock()
+            forecast = steady.forecast(self.cells, limits) if steady_fits else _NEVER
+            if forecast.pace == math.inf:
+                self._stride_unrivalled(left, limits)
+            elif not (self._is_due(left, forecast) and self._try(steady, left, forecast, limits)):
                 try:
-                    self.switch_to(steady, max_memory)
-                    seconds = min(_SLICE, _SHORTEST_TRIAL + self._spent / 2)
-                    self._time(steady, left, seconds, max_memory)
+                    if self.current is not steady:  # its first slices are slow, and must not count
+                        self._next_turn = max(
+                            self._next_turn, _RETURN * (self._spent + self._clock() - began)
+                        )
+                        self.switch_to(steady, limits)
+                    self._time(
+                        steady, left, min(_SLICE, _SHORTEST_TIMING + self._spent / 4), limits
+                    )
                 except MemoryError:
                     steady_fits = False
             self._spent += self._clock() - began
 
-    def _time(self, steady: Engine, generations: int, seconds: float, max_memory: int) -> None:
-        began, before = self._clock(), steady.cells.generation
-        steady.advance(generations, seconds, max_memory)
-        done = min(steady.cells.generation - before, _LONG_RUN)
-        self._pace = (self._clock() - began + 1e-9) / done
-
-    def _allowance(self, left: int, pace: float) -> float:
-        ahead = max(0.0, _TRIAL_SHARE * min(left, _LONG_RUN) * pace - self._lost)
-        return min(_TRIAL_SHARE * self._spent + ahead, _HEAD_START + self._spent)
+    def _budget(self, left: int, pace: float) -> float:
+        """Return all that the learner may have lost by now."""
+        whole_run = self._spent + min(left, _LONG_RUN) * pace
+        if self._was_baffled:  # chaos dies down, so the time ahead may be far less than it seems
+            return _LOSS_SHARE * self._spent
+        return min(_LOSS_SHARE * whole_run, _HEAD_START + self._spent)
 
     def _is_due(self, left: int, forecast: Forecast) -> bool:
-        """Return whether it is time to leave the steady engine for a trial."""
-        allowance = self._allowance(left, self._pace)
-        if not forecast.pace or allowance < _SHORTEST_TRIAL + 2 * forecast.loading:
-            return False
-        return self._spent >= self._next_trial or allowance > _PATIENCE**2 * self._last_allowance
+        if self._turn:
+            return True
+        if self.current is self._steady:
+            pace, cost = self._pace * bool(forecast.pace), _SHORTEST_TRIAL + 2 * forecast.loading
+        else:  # staying away also saves loading
+            pace, cost = forecast.pace * self._correction, _SHORTEST_TRIAL - forecast.loading
+        can_afford = self._budget(left, pace) >= _RETURN * self._lost + cost
+        return bool(pace) and can_afford and self._spent >= self._next_turn
 
-    def _try_learner(
-        self, steady: SteadyEngine, left: int, forecast: Forecast, max_memory: int
-    ) -> bool:
-        """Go some way and return True, or go nowhere because the steady engine would do better."""
-        if self.current is not self._learner:
-            self._learner.load(self.current.cells, max_memory)
-            if forecast.pace < math.inf:
-                forecast = steady.forecast(self._learner.cells, max_memory)
-                self._forecast_when_timed = forecast.pace
-        pace = self._steady_pace(steady, forecast, max_memory)
-        if pace == math.inf:  # the learner has no rival, but strides still let progress be seen
-            return self._stride_ahead(left, pace, _HEAD_START, max_memory)
-        # Staying with the learner also saves loading, for as long as that would have taken.
-        allowance = max(self._allowance(left, pace), forecast.loading)
+    def _time(self, steady: Engine, generations: int, seconds: float, limits: Limits) -> None:
+        began, before = self._clock(), steady.cells.generation
+        steady.advance(generations, seconds, limits)
+        done = min(steady.cells.generation - before, _LONG_RUN)
+        self._pace = (self._clock() - began + _INSTANT) / done
+
+    def _try(self, steady: SteadyEngine, left: int, forecast: Forecast, limits: Limits) -> bool:
+        """Go a stride on the learner, or return False because the steady engine would do better."""
+        began, worth = self._clock(), 0.0
         with suppress(MemoryError):
-            is_worth_trying = allowance >= _SHORTEST_TRIAL and (self._credit or 0) >= 0
-            return is_worth_trying and self._stride_ahead(left, pace, allowance, max_memory)
-        return False
+            if self.current is steady:
+                self._learner.load(self.cells, limits)
+                forecast = steady.forecast(self._learner.cells, limits)
+                self._calibrate(forecast)
+            else:
+                self.switch_to(self._learner, limits)
+                self._probe(steady, left, forecast, limits)
+            worth = self._stride(steady, left, forecast, limits) if forecast.pace < math.inf else 0
+        # Old winnings count for little, so that a pattern that turns chaotic is noticed.
+        took = self._clock() - began
+        self._lost = max(self._lost + took - worth, -_LOSS_SHARE * (self._spent + took))
+        return bool(worth)
 
-    def _stride_ahead(self, left: int, pace: float, allowance: float, max_memory: int) -> bool:
-        learner, began, stride = self._learner, self._clock(), left
-        start = learner.cells.generation
-        if self._credit is None:
-            # One descent is the cheapest way for a regular pattern, and what it learns is kept.
-            self._credit = self._last_allowance = allowance
-            self._stride = _power_of_two(allowance * _FIRST_STRIDE_SHARE / pace)
-            learner.advance(left, min(allowance, _HEAD_START) * 3 / 4, max_memory)
-        if learner.cells.generation == start:
-            stride = min(self._stride, left)
-            seconds = self._credit + min(stride, _LONG_RUN) * pace - (self._clock() - began)
-            learner.advance(stride, seconds, max_memory)
-        if learner.cells.generation == start:
-            return False
-        self._adopt(learner)
-        took, worth = self._clock() - began + 1e-9, min(stride, _LONG_RUN) * pace
-        self._credit = min(self._credit + worth - took, 2 * allowance)
-        if stride < left:
-            self._stride *= _power_of_two(max(2, min(worth, _LONG_STRIDE) / took))
-        return True
+    def _calibrate(self, forecast: Forecast) -> None:
+        if forecast.pace < math.inf:
+            self._correction, self._next_probe = self._pace / forecast.pace, _PATIENCE * self._spent
 
-    def _steady_pace(self, steady: SteadyEngine, forecast: Forecast, max_memory: int) -> float:
-        """Return its seconds a generation, timing it on a copy now and then."""
-        if forecast.pace == math.inf:
-            return math.inf
-        due = max(self._next_trial, (_SHORTEST_TRIAL + forecast.loading) / _PROBE_SHARE)
-        if self.current is self._learner and self._spent >= due:
-            self._next_trial, self._forecast_when_timed = _PATIENCE * self._spent, forecast.pace
+    def _probe(self, steady: SteadyEngine, left: int, forecast: Forecast, limits: Limits) -> None:
+        """Time the steady engine on a copy, if that costs little beside the next stride."""
+        if not self._turn or self._spent < self._next_probe:
+            return
+        stride_worth = min(self._turn.stride, left, _LONG_RUN) * forecast.pace * self._correction
+        at_stake = self._spent + stride_worth * self._turn.last_expense
+        if _SHORTEST_TIMING + forecast.loading < _PROBE_SHARE * at_stake:
             try:
-                steady.load(self._learner.cells, max_memory)
-                for _ in range(2):
-                    self._time(steady, _PROBE_GENERATIONS, _SLICE, max_memory)
-            except MemoryError:
-                return math.inf
+                steady.load(self._learner.cells, limits)
+                steady.advance(_WARMING_GENERATIONS, _SLICE, limits)
+                self._time(steady, _LONG_RUN, _SHORTEST_TIMING / 3, limits)
             finally:
                 steady.unload()
-        if not self._pace:
-            return forecast.pace
-        return self._pace * forecast.pace / self._forecast_when_timed
+            self._calibrate(forecast)
+
+    def _stride(self, steady: SteadyEngine, left: int, forecast: Forecast, limits: Limits) -> float:
+        """Return the worth of the learner's next stride, or 0 if it does not take it."""
+        pace, turn = forecast.pace * self._correction, self._turn
+        spare = max(self._budget(left, pace) - self._lost, forecast.loading)
+        if not turn:
+            turn, began = _Turn(_power_of_two(spare * _FIRST_STRIDE_SHARE / pace)), self._clock()
+            for share in (_GLANCE_SHARE, _DESCENT_SHARE - _GLANCE_SHARE) * (turn.stride < left):
+                if self._go(left, spare * share, limits):
+                    return min(left, _LONG_RUN) * pace
+                if self._learner.is_baffled:
+                    self._was_baffled = True
+                    self._next_turn = _PATIENCE * (self._spent + self._clock() - began)
+                    return 0.0
+            turn.seconds = self._clock() - began
+            spare = max(spare - turn.seconds, forecast.loading)
+        stride = left if left < 2 * turn.stride else turn.stride
+        worth = min(stride, _LONG_RUN) * pace * turn.growth
+        # A loss is the price of what may be learnt, which is of no use once the run is over. A loop
+        # of calls is taken to go on for as long again.
+        future = min(left, _LONG_RUN) * pace + self._spent_before_call
+        useful = 1 - min(stride, _LONG_RUN) * pace / future
+        if (turn.last_expense * _LEARNING - 1) * worth > spare * useful + forecast.loading:
+            return 0.0
+
+        began, hopeless = self._clock(), _HOPELESS * worth + forecast.loading + _HICCUP
+        has_gone = self._go(stride, min(_GRACE * worth + spare, hopeless), limits)
+        took = self._clock() - began + _INSTANT
+        if not has_gone:
+            if took >= hopeless or self._learner.is_baffled:
+                self._next_turn = _PATIENCE * (self._spent + took)
+            return 0.0
+        if stride < left:
+            later = steady.forecast(self.cells, limits).pace * self._correction
+            turn.growth = max(1, later / pace) if later < math.inf else 1
+            worth = min(stride, _LONG_RUN) * pace * (1 + turn.growth) / 2
+        turn.generations += stride
+        turn.seconds, turn.worth = turn.seconds + took, turn.worth + worth
+        turn.last_expense, self._turn = took / worth, turn
+        lead = 1 / max(turn.expense, turn.last_expense)
+        turn.lengthen(min(2 * lead, _LONG_STRIDE / took) if lead * _FAR_AHEAD > 1 else 1)
+        return worth
+
+    def _stride_unrivalled(self, left: int, limits: Limits) -> None:
+        """There is nothing to choose, but strides still let progress be seen."""
+        self.switch_to(self._learner, limits)
+        if not self._turn:
+            self._turn = _Turn(1)
+            if self._go(left, _HEAD_START, limits):
+                return
+        began, stride = self._clock(), min(self._turn.stride, left)
+        self._go(stride, math.inf, limits)
+        self._turn.generations += stride
+        self._turn.lengthen(_LONG_STRIDE / (self._clock() - began + _INSTANT))
+
+    def _go(self, generations: int, seconds: float, limits: Limits) -> bool:
+        before = self._learner.cells.generation
+        self._learner.advance(generations, seconds, limits)
+        if self._learner.cells.generation == before:
+            return False
+        self._adopt(self._learner)
+        return True
 
 
 def _power_of_two(most: float) -> int:
-    return 1 << (int(min(most, _LONG_RUN)).bit_length() - 1) if most >= 1 else 1
+    return 1 << (int(most).bit_length() - 1) if most >= 1 else 1

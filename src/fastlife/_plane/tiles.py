@@ -1,25 +1,38 @@
 """The engine for chaos: small tiles, of which only those that are changing get stepped."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+import numpy as np
 
 from fastlife import _backend
-from fastlife._cells.blocks import Blocks, in_blocks
-from fastlife._cells.protocol import Cells
+from fastlife._cells.blocks import NO_BLOCKS, Blocks, in_blocks
+from fastlife._cells.listed import as_cells
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._cells.tree import Tree, new_store
-from fastlife._plane.engine import Forecast
+from fastlife._plane.engine import Forecast, Limits
+from fastlife._rules import tables
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import NOWHERE, Bounds
+from fastlife._shared.types import NOWHERE, Array, Bounds
+from fastlife._shared.workers import thread_count
 
 _FAR = 1 << 60  # tiles count in int64, and have room to grow for longer than anyone can wait
 _EVERYWHERE = Bounds(-_FAR, -_FAR, _FAR, _FAR)
 
+_MAX_EDITED_CELLS = 1 << 18  # about a millisecond, and a megabyte until the round ends
+_TILE_CELLS = 24 * 24
+_SHARED_TILES = 1024  # each thread needs half this many in a round, to repay meeting twice
+_SLICE_GENERATIONS = 1000  # about the most that so many tiles do in one call
+
 # First guesses, until tiles have been timed. Being wrong costs only a longer or shorter trial.
 _SECONDS_PER_TILE = 12e-9  # for each generation
-_LOADING_SECONDS_PER_TILE = 1e-6
-_CELLS_PER_TILE = 10
-_AREA_PER_TILE = 24
+_CACHED_TILES = 40_000  # those beyond take twice as long
+_SLOW_RULE = 2.5  # times as long, for a rule beyond B/S
+_LOADING_SECONDS_PER_TILE = 5e-7
+_UNLOADING_SECONDS_PER_TILE = 2e-6  # building a tree sorts the blocks at every level
+_CELLS_PER_TILE = 16
+_TILES_PER_SQUARE = 2.1  # that holds cells: tiles are smaller, and some hold only a halo
 _BYTES_PER_TILE = 400
 
 
@@ -31,22 +44,43 @@ class TiledCells:
     ) -> None:
         self.tiles, (self._top, self._left), self._rule = tiles, origin, rule
         self._first_generation = generation
-        self._measured_at, self._population, self._extent = -1, 0, NOWHERE
+        self._measured_at, self._population, self._extent = -1, 0, (0, 0, 0, 0)
 
     @property
     def generation(self) -> int:
         return self._first_generation + self.tiles.generation
 
-    def advance(self, generations: int, seconds: float, max_memory: int) -> None:
-        if period := self.tiles.period:
+    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
+        tiles = self.tiles
+        if period := tiles.period:
             self._first_generation += generations - generations % period
             generations %= period
-        self.tiles.advance(generations if generations < _FAR else _FAR, seconds, max_memory)
+        generations, threads = min(generations, _FAR), 1
+        if tiles.awake_count >= _SHARED_TILES:
+            work = tiles.awake_count * _TILE_CELLS * min(generations, _SLICE_GENERATIONS)
+            threads = min(
+                thread_count(limits.workers, work), 2 * tiles.awake_count // _SHARED_TILES
+            )
+        tiles.advance(generations, seconds, limits.max_memory, threads)
+
+    def assign(self, window: Bounds, states: Array) -> bool:
+        top, left, shape = (
+            window.top - self._top,
+            window.left - self._left,
+            (window.height, window.width),
+        )
+        if shape[0] * shape[1] > _MAX_EDITED_CELLS or not (
+            -_FAR < top < _FAR and -_FAR < left < _FAR
+        ):
+            return False
+        cells = np.empty(shape, np.uint8)
+        cells[...] = states if states.dtype == bool else states != 0
+        return self.tiles.assign(top, left, cells)
 
     def _measure(self) -> None:
-        if self._measured_at != self.tiles.generation:
-            self._population, extent = self.tiles.measure()
-            self._extent, self._measured_at = Bounds(*extent), self.tiles.generation
+        if self._measured_at != self.tiles.version:
+            self._population, self._extent = self.tiles.measure()
+            self._measured_at = self.tiles.version
 
     @property
     def population(self) -> int:
@@ -61,16 +95,21 @@ class TiledCells:
         return Bounds(self._top + top, self._left + left, self._top + bottom, self._left + right)
 
     def blocks(self, window: Bounds | None = None) -> Blocks:
-        edges = in_blocks(window, self._top, self._left) if window else _EVERYWHERE
-        near = (min(max(edge, -_FAR), _FAR) for edge in edges)
+        near: Iterable[int] = _EVERYWHERE
+        if window:
+            near = (
+                min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, self._top, self._left)
+            )
         return Blocks(self._top, self._left, *self.tiles.blocks(*near))
 
     def cell(self, row: int, col: int) -> int:
-        (block,) = self.blocks(Bounds(row, col, row + 1, col + 1)).bits.tolist() or [0]
-        return (int(block) >> (8 * ((row - self._top) % 8) + (col - self._left) % 8)) & 1
+        return self.blocks(Bounds(row, col, row + 1, col + 1)).cell(row, col)
 
     def tree(self) -> Tree:
         return Tree.build(self.blocks(), new_store(self._rule), self.generation)
+
+    def snapshot(self) -> Blocks:
+        return self.blocks()
 
 
 class TileEngine:
@@ -78,41 +117,54 @@ class TileEngine:
 
     def __init__(self, make_tiles: Callable[..., _backend.Tiles], rule: RuleSpec) -> None:
         self._make_tiles, self._rule = make_tiles, rule
-        self._compiled: Any = _backend.compile_rule(rule)
 
-    def load(self, cells: Cells, max_memory: int) -> None:
-        tree = cells.tree()
-        if _tile_count(tree) * _BYTES_PER_TILE > max_memory:
-            raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
-        window = tree.square if (1 << tree.level) <= _FAR else tree.bounds or Bounds(0, 0, 1, 1)
-        blocks = tree.source or tree.blocks(window)
-        tiles = self._make_tiles(self._compiled, blocks.rows, blocks.cols, blocks.bits, max_memory)
-        self.cells = TiledCells(tiles, (blocks.top, blocks.left), tree.generation, self._rule)
+    def load(self, cells: Cells, limits: Limits) -> None:
+        if isinstance(cells, Tree):
+            if _tile_count(cells) * _BYTES_PER_TILE > limits.max_memory:
+                raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
+            window = cells.square if (1 << cells.level) <= _FAR else cells.bounds
+            blocks: Snapshot = cells.source or cells.blocks(window or Bounds(0, 0, 1, 1))
+        else:
+            blocks = cells.snapshot()
+        assert isinstance(blocks, Blocks)
+        compiled = _backend.compile_rule(self._rule)
+        tiles = self._make_tiles(compiled, blocks.rows, blocks.cols, blocks.bits, limits.max_memory)
+        self.cells = TiledCells(tiles, (blocks.top, blocks.left), cells.generation, self._rule)
 
     def unload(self) -> None:
-        vars(self).pop("cells", None)
+        if hasattr(self, "cells") and self.cells.tiles.count:
+            # A thread that watches the generation may be just about to read these.
+            self.load(as_cells(NO_BLOCKS, self._rule, self.cells.generation), Limits(1 << 20))
 
-    def advance(self, generations: int, seconds: float, max_memory: int) -> None:
-        self.cells.advance(generations, seconds, max_memory)
+    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
+        self.cells.advance(generations, seconds, limits)
 
-    def forecast(self, cells: Cells, max_memory: int) -> Forecast:
+    def assign(self, window: Bounds, states: Array) -> bool:
+        return self.cells.assign(window, states)
+
+    def forecast(self, cells: Cells, limits: Limits) -> Forecast:
+        seconds = _SECONDS_PER_TILE * (1 if _is_counting(self._rule.table) else _SLOW_RULE)
         if isinstance(cells, TiledCells):
             count: float = cells.tiles.count
-            pace = 0 if cells.tiles.period else count * _SECONDS_PER_TILE
-            return Forecast(count * _LOADING_SECONDS_PER_TILE, pace)
-        count = _tile_count(cells.tree())
-        if count * _BYTES_PER_TILE > max_memory:
+            pace = 0 if cells.tiles.period else count * seconds
+            return Forecast(count * _UNLOADING_SECONDS_PER_TILE, pace)
+        count = _tile_count(cells)
+        if count * _BYTES_PER_TILE > limits.max_memory:
             return Forecast(math.inf, math.inf)
-        return Forecast(count * _LOADING_SECONDS_PER_TILE, count * _SECONDS_PER_TILE)
+        pace = (count + max(0, count - _CACHED_TILES)) * seconds
+        return Forecast(count * _LOADING_SECONDS_PER_TILE, pace)
 
 
-def _tile_count(tree: Tree) -> float:
-    """Guess how many tiles a tree would make: infinitely many if tiles cannot hold it."""
-    population = tree.population
-    if population < 100 * _CELLS_PER_TILE and (1 << tree.level) <= _FAR:
-        return 4 + population / _CELLS_PER_TILE
-    bounds = tree.bounds or NOWHERE
-    if max(bounds.height, bounds.width, population) > _FAR:
+@lru_cache(maxsize=256)
+def _is_counting(table: bytes) -> bool:
+    return tables.as_code(table) is not None
+
+
+def _tile_count(cells: Cells) -> float:
+    """Guess how many tiles would be made: infinitely many if tiles cannot hold the cells."""
+    if not isinstance(cells, Tree):
+        return 2 + cells.population / _CELLS_PER_TILE
+    bounds = cells.square if (1 << cells.level) <= _FAR else cells.bounds or NOWHERE
+    if max(bounds.height, bounds.width) > _FAR:
         return math.inf
-    covering = (bounds.height / _AREA_PER_TILE + 2) * (bounds.width / _AREA_PER_TILE + 2)
-    return min(4 + population / _CELLS_PER_TILE, covering)
+    return 2 + _TILES_PER_SQUARE * cells.store.occupied(cells.level, cells.root)

@@ -14,6 +14,8 @@ _MIDDLES = (0, 1, 4, 5)  # a 2x2 square within 4x4
 
 
 class NodeStore:
+    novelty = 0.0  # there is no other engine to turn to
+
     def __init__(self, rule: CompiledRule) -> None:
         self._rule = rule
         self._nodes: dict[int, tuple[int, ...]] = {0: _EMPTY}  # the level, then the quarters
@@ -44,13 +46,20 @@ class NodeStore:
         return np.array(rows, np.uint64).reshape(-1, 4)
 
     def population(self, level: int, node: int) -> int:
+        copies = self._copies(level, node, BLOCK_LEVEL)
+        return sum(block.bit_count() * count for block, count in copies.items())
+
+    def occupied(self, level: int, node: int) -> float:
+        return sum(count for part, count in self._copies(level, node, 5).items() if part)
+
+    def _copies(self, level: int, node: int, lowest_level: int) -> dict[int, int]:
         copies = {node: 1}
-        for at in range(level, BLOCK_LEVEL, -1):
+        for at in range(level, lowest_level, -1):
             parents, copies = copies, {}
             for parent, count in parents.items():
                 for quarter in self.split(at, parent):
                     copies[quarter] = copies.get(quarter, 0) + count
-        return sum(block.bit_count() * count for block, count in copies.items())
+        return copies
 
     def advance(
         self,

@@ -11,11 +11,12 @@ from fastlife._shared.messages import brief
 from fastlife._shared.types import MAX_BITS, Array, Bounds
 
 LIMIT = (1 << MAX_BITS) - 1
+_LEAST = -LIMIT
 _HOW_TO_INDEX = "index a Universe as u[row, col] or u[top:bottom, left:right]"
 
 
 def position(value: Any, name: str) -> int:
-    return integer(value, name, least=-LIMIT, most=LIMIT)
+    return integer(value, name, least=_LEAST, most=LIMIT)
 
 
 def positions(values: Any, name: str, parts: tuple[str, ...]) -> list[int]:

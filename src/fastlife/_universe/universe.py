@@ -12,10 +12,10 @@ from fastlife._arrays.boards import one_board
 from fastlife._arrays.cycle import Cycle
 from fastlife._cells import images, windows
 from fastlife._cells.blocks import Blocks
-from fastlife._cells.node_table import NodeTable
 from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._plane import repeats
+from fastlife._plane.engine import Limits
 from fastlife._plane.plane import ENGINE_NAMES, Plane
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import RuleSpec
@@ -25,6 +25,7 @@ from fastlife._shared.machine import total_memory
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
 from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes, Integer, Ints
+from fastlife._shared.workers import thread_count
 from fastlife._universe import arguments, pickles
 
 _MEMORY_SHARE = 4  # a quarter leaves room for the caller, and for the other engine during a switch
@@ -89,12 +90,12 @@ class Universe:
         return cls._of(Pattern(arguments.blocks_at(coords), spec_of(rule)))
 
     @classmethod
-    def _of(cls, pattern: Pattern[Blocks | NodeTable], max_memory: int | None = None) -> Self:
+    def _of(cls, pattern: Pattern[Snapshot], max_memory: int | None = None) -> Self:
         universe = cls.__new__(cls)
         universe._open(pattern, max_memory)
         return universe
 
-    def _open(self, pattern: Pattern[Blocks | NodeTable], max_memory: int | None = None) -> None:
+    def _open(self, pattern: Pattern[Snapshot], max_memory: int | None = None) -> None:
         self._lock, self._is_changing = threading.RLock(), False
         self._name, self._comments = pattern.name, list(pattern.comments)
         self._max_memory, self._default_memory = max_memory, total_memory() // _MEMORY_SHARE
@@ -102,10 +103,6 @@ class Universe:
 
     def _pattern(self, cells: Form) -> Pattern[Form]:
         return Pattern(cells, self._plane.rule, self.generation, self._name, _texts(self._comments))
-
-    def _snapshot(self) -> Pattern[NodeTable]:
-        with self._lock:
-            return self._pattern(self._plane.cells.tree().node_table())
 
     def _change(self, change: Callable[[], None]) -> None:
         """Other threads wait their turn. A signal handler cannot, and may only read."""
@@ -118,7 +115,9 @@ class Universe:
             finally:
                 self._is_changing = False
 
-    def step(self, generations: Integer = 1, *, engine: str = "auto") -> None:
+    def step(
+        self, generations: Integer = 1, *, engine: str = "auto", workers: int | None = None
+    ) -> None:
         """Advance by any number of generations.
 
         Parameters
@@ -127,6 +126,9 @@ class Universe:
         engine : {"auto", "tiles", "hashlife"}
             "auto" moves between the other two, by how fast each is going. Bounded universes and
             the fallback have one engine each, and ignore this.
+        workers : int, optional
+            The most threads to use, as for `fastlife.step`. Only large runs on tiles or on a
+            bounded grid use more than one.
 
         Raises
         ------
@@ -139,9 +141,12 @@ class Universe:
             raise ValueError(f"engine must be 'auto', 'tiles' or 'hashlife', not {brief(engine)}")
         if count > arguments.LIMIT - self._plane.cells.generation:
             raise ValueError(f"generations would take the universe past the limit of 2^{MAX_BITS}")
+        if workers is not None:
+            thread_count(workers, 0)
         try:
             if count:
-                self._change(lambda: self._plane.advance(count, engine, self.max_memory))
+                limits = Limits(self.max_memory, workers)
+                self._change(lambda: self._plane.advance(count, engine, limits))
         except MemoryError as error:
             raise MemoryError(
                 f"stopped at generation {brief(self.generation)}: {error}; raise max_memory, "
@@ -177,7 +182,7 @@ class Universe:
 
     def _rebuild(self, rule: RuleSpec) -> None:
         cells = self._plane.cells
-        self._plane = Plane(cells.tree().node_table(), rule, cells.generation)
+        self._plane = Plane(cells.snapshot(), rule, cells.generation)
 
     @property
     def name(self) -> str | None:
@@ -212,6 +217,9 @@ class Universe:
         self._max_memory = limit
 
     def _window(self, key: Any) -> tuple[Bounds, tuple[int, ...]]:
+        if arguments.is_cell(key):
+            row, col = arguments.position(key[0], "a row"), arguments.position(key[1], "a column")
+            return Bounds(row, col, row + 1, col + 1), ()
         grid = self._plane.rule.grid
         whole = (
             (grid.extent if grid else self._plane.cells.bounds) if arguments.is_open(key) else None
@@ -219,27 +227,20 @@ class Universe:
         return arguments.window_at(key, whole or NOWHERE)
 
     def __getitem__(self, key: tuple[Integer | slice, Integer | slice]) -> Any:
-        is_cell = arguments.is_cell(key)
         with self._lock:
             window, shape = self._window(key)
-            if is_cell:
+            if not shape:
                 return self._plane.cells.cell(window.top, window.left)
             return windows.draw(self._plane.cells, window).reshape(shape)
 
     def __setitem__(self, key: tuple[Integer | slice, Integer | slice], value: ArrayLike) -> None:
-        arguments.is_cell(key)
         with self._lock:
             window, shape = self._window(key)
             cells = arguments.assigned(value, shape)
             if 0 in shape:
                 return
-            if cells.ndim:
-                size = windows.shape_of(window)
-                self._change(
-                    lambda: self._plane.paste(window, cells.reshape(size), self.max_memory)
-                )
-            else:
-                self._change(lambda: self._plane.fill(window, bool(cells), self.max_memory))
+            states = cells.reshape(windows.shape_of(window)) if cells.ndim else cells
+            self._change(lambda: self._plane.assign(window, states, Limits(self.max_memory)))
 
     def to_array(
         self, *, bounds: tuple[int, int, int, int] | None = None, block: Integer = 1
@@ -285,7 +286,9 @@ class Universe:
         """
         limit = integer(max_generations, "max_generations", most=arguments.LIMIT)
         with self._lock:
-            return repeats.find_cycle(self._plane.cells, self._plane.rule, limit, self.max_memory)
+            return repeats.find_cycle(
+                self._plane.cells, self._plane.rule, limit, Limits(self.max_memory)
+            )
 
     def to_text(self, *, format: str = "rle") -> str:
         """Return the text of a pattern file: "rle", "cells", "life106" or "mc".
@@ -311,12 +314,15 @@ class Universe:
 
     def copy(self) -> Self:
         """Return an independent universe with the same cells and settings."""
-        return self._of(self._snapshot(), self._max_memory)
+        with self._lock:
+            return self._of(self._pattern(self._plane.cells.snapshot()), self._max_memory)
 
     __copy__ = copy
 
     def __getstate__(self) -> dict[str, Any]:
-        return pickles.to_state(self._snapshot(), self._max_memory)
+        with self._lock:
+            nodes = self._plane.cells.tree().node_table()
+            return pickles.to_state(self._pattern(nodes), self._max_memory)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._open(*pickles.from_state(state))

@@ -1,117 +1,58 @@
-"""Gosper's HashLife: a store of interned quadtree nodes, each of which remembers its future.
+"""Gosper's HashLife: each of the nodes of nodes.pyx remembers its future.
 
-A node of level k is a square of side 2^k, and is known by a number; 0 is empty at every level.
-Level 4 is a leaf of sixteen 16-bit rows, in a pool of its own. Callers see a leaf's quarters as 8x8
-blocks of bits. Level 5 is stepped in vector registers (simd/squares.h).
+A node's future is its centre, some generations on. Nine overlapping parts of it are stepped, and
+then the four that their results make up. Level 5 is stepped directly (simd/squares.h).
 
 Any count of generations takes one descent. A node's two half steps are a whole one or none, by one
 bit of the count, and then a partial one for the bits below.
 
-Numbers are stable. Records are freed only in `make_room` and `tidy`, which spare what callers say
-to keep and what the calls of the descent hold.
+The descent keeps one `Call` for each level, in place of a stack. Records are freed only in
+`make_room`, which spares what the caller says to keep and what those calls hold.
 """
 
-import numpy as np
-
 cimport cython
-from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
-from cpython.time cimport monotonic
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memset
+from cpython.time cimport perf_counter
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from fastlife._native.kernels cimport FL_PREFETCH, fl_count_bits
-from fastlife._native.plane.pools cimport (BYTES_PER_RECORD, Node, Pool, Record, claim, close,
-                                           following, hash_of_leaf, home, mix, resize, sweep)
+from fastlife._native.kernels cimport FL_PREFETCH
+from fastlife._native.plane.nodes cimport BASE, Marks, Nodes
+from fastlife._native.plane.pools cimport (BYTES_PER_RECORD, UNKNOWN, Key, Node, Pool, Record,
+                                           fetch_record, hash_of_leaf, home, intern_leaf,
+                                           intern_node, key_of, resize)
 from fastlife._native.rules cimport CompiledRule, OrientedRule
 from fastlife._native.scratch cimport Scratch
 from fastlife._native.team cimport Watch
 
 cdef enum:
-    LEAF = 4
-    BASE = 5
-    FIRST_CAPACITY = 256
-    SMALL_POOL = 1 << 14  # grows fourfold: moving costs more than its memory is worth
+    FIRST_PARTS = 9
+    ALL_PARTS = 13
+    SMALL_POOL = 1 << 16  # grows fourfold: moving costs more than its memory is worth
+    LAVISH_MEMORY = 1 << 28  # with this much allowed, a few megabytes more are of no account
     HEADROOM = 16  # more records than are made between two checks for room
     MIN_FREED_SHARE = 8  # a collection that frees under an eighth would soon be followed by another
-    NODES_BETWEEN_CLOCK_READINGS = 128  # about 30 us
-    MIN_LITTER = 1 << 16  # 3 MB, which is not worth collecting
-
-cdef extern from *:
-    const uint32_t UNKNOWN "UINT32_MAX"  # also what a descent that was stopped returns
+    TELLING_NODES = 4096  # any pattern is new at first
+    CALLS_BETWEEN_CLOCK_READINGS = 128  # about 30 us
 
 cdef enum Stride:
     NONE, PARTIAL, WHOLE
 
 cdef struct Call:
     uint32_t node
-    uint32_t parts[9]  # a level down
-    uint32_t results[9]  # two levels down
-    uint32_t last_results[4]
-    uint8_t first_stride, second_stride  # of a partial step, and kept when the rest is cleared
-
-cdef struct Key:
-    uint64_t north, south
-    uint32_t code
-
-
-cdef inline Key key_of(const Pool *nodes, uint32_t nw, uint32_t ne, uint32_t sw,
-                       uint32_t se) noexcept nogil:
-    """Making several keys before interning any lets their cache misses overlap."""
-    cdef Key key = Key(nw | (<uint64_t>ne << 32), sw | (<uint64_t>se << 32), 0)
-    key.code = mix(key.north, key.south)
-    FL_PREFETCH(home(nodes, key.code))
-    return key
-
-
-cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil:
-    if not key.north | key.south:
-        return 0
-    cdef uint64_t *entry = home(nodes, key.code)
-    cdef Record *record
-    while entry[0]:
-        if entry[0] >> 32 == key.code:
-            record = &nodes.records[<uint32_t>entry[0]]
-            if (record.words[0] == key.north and record.words[1] == key.south and
-                    record.node.level == level):
-                return <uint32_t>entry[0]
-        entry = following(nodes, entry)
-    cdef uint32_t number = claim(nodes, entry, key.code)
-    record = &nodes.records[number]
-    record.words[0], record.words[1], record.words[3] = key.north, key.south, 0
-    record.node.result = record.node.partial = UNKNOWN
-    record.node.level = level
-    return number
-
-
-cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf) noexcept nogil:
-    if not leaf.words[0] | leaf.words[1] | leaf.words[2] | leaf.words[3]:
-        return 0
-    cdef uint32_t code = hash_of_leaf(leaf)
-    cdef uint64_t *entry = home(leaves, code)
-    cdef const uint64_t *words
-    while entry[0]:
-        words = leaves.records[<uint32_t>entry[0]].words
-        if entry[0] >> 32 == code and not ((words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
-                                           (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
-            return <uint32_t>entry[0]
-        entry = following(leaves, entry)
-    cdef uint32_t number = claim(leaves, entry, code)
-    leaves.records[number] = leaf[0]
-    return number
+    uint32_t parts[ALL_PARTS]  # a level down; the last four are made from the first nine results
+    uint32_t results[ALL_PARTS]  # two levels down
+    uint8_t done, ready  # how many results and how many parts there are so far
+    uint8_t stride
+    uint8_t first_stride, second_stride  # of a partial step at this level
 
 
 @cython.final
-cdef class NodeStore:
+cdef class NodeStore(Nodes):
     cdef CompiledRule compiled
     cdef const OrientedRule *rule
-    cdef Pool nodes, leaves
-    cdef size_t litter  # records made by callers since the last collection
     cdef object last_generations
     cdef uint16_t epoch  # stands for `last_generations`
-    cdef uint8_t *node_marks
-    cdef uint8_t *leaf_marks
+    cdef readonly double novelty  # new leaves for each new node, in the last descent
     # For the descent under way:
-    cdef Watch watch
     cdef Call *calls  # by level
     cdef int top_level, last_generations_of_leaves, until_clock
     cdef int kept_level
@@ -122,95 +63,6 @@ cdef class NodeStore:
 
     def __cinit__(self, CompiledRule compiled):
         self.compiled, self.rule = compiled, &compiled.oriented[0][0]
-        if not (resize(&self.nodes, FIRST_CAPACITY) and resize(&self.leaves, FIRST_CAPACITY)):
-            raise MemoryError("no memory for a universe")
-
-    def __dealloc__(self):
-        close(&self.nodes)
-        close(&self.leaves)
-
-    cdef uint32_t join_one(self, int level, const uint64_t *quarters) except? 0:
-        cdef Pool *pool = &self.leaves if level == LEAF else &self.nodes
-        cdef Record leaf
-        cdef int r
-        if pool.count == pool.capacity and not resize(pool, 2 * <size_t>pool.capacity):
-            raise MemoryError("no memory for the pattern; the universe is unchanged")
-        self.litter -= pool.count
-        cdef uint32_t number
-        if level == LEAF:
-            for r in range(16):
-                leaf.rows[r] = (((quarters[r // 8 * 2] >> (r % 8 * 8)) & 0xFF) |
-                                (((quarters[r // 8 * 2 + 1] >> (r % 8 * 8)) & 0xFF) << 8))
-            number = intern_leaf(pool, &leaf)
-        else:
-            number = intern_node(
-                pool, key_of(pool, quarters[0], quarters[1], quarters[2], quarters[3]), level)
-        self.litter += pool.count
-        return number
-
-    cdef void split_one(self, int level, uint32_t node, uint64_t *quarters) noexcept:
-        cdef int i, r
-        cdef const uint16_t *rows
-        for i in range(4):
-            if level > LEAF:
-                quarters[i] = self.nodes.records[node].node.quarters[i]
-                continue
-            rows, quarters[i] = self.leaves.records[node].rows + i // 2 * 8, 0
-            for r in range(8):
-                quarters[i] |= <uint64_t>((rows[r] >> (i % 2 * 8)) & 0xFF) << (8 * r)
-
-    def join(self, int level, uint64_t nw, uint64_t ne, uint64_t sw, uint64_t se):
-        return self.join_one(level, [nw, ne, sw, se])
-
-    def split(self, int level, uint32_t node):
-        cdef uint64_t quarters[4]
-        self.split_one(level, node, quarters)
-        return quarters[0], quarters[1], quarters[2], quarters[3]
-
-    def join_all(self, int level, const uint64_t[:, ::1] quarters):
-        nodes = np.empty(len(quarters), np.uint64)
-        cdef uint64_t[::1] out = nodes
-        cdef Py_ssize_t i
-        for i in range(len(out)):
-            out[i] = self.join_one(level, &quarters[i, 0])
-        return nodes
-
-    def split_all(self, int level, const uint64_t[:] nodes):
-        quarters = np.empty((len(nodes), 4), np.uint64)
-        cdef uint64_t[:, ::1] out = quarters
-        cdef Py_ssize_t i
-        for i in range(len(nodes)):
-            self.split_one(level, nodes[i], &out[i, 0])
-        return quarters
-
-    def population(self, int level, uint32_t node):
-        return self.count_large(level, node, {})
-
-    cdef count_large(self, int level, uint32_t number, dict known):
-        cdef uint32_t i, small = self.count_small(level, number)
-        if small != UNKNOWN:
-            return small
-        total = known.get(number, 0)
-        if not total:
-            for i in range(4):
-                total += self.count_large(level - 1, self.nodes.records[number].node.quarters[i],
-                                          known)
-            known[number] = total
-        return total
-
-    cdef uint32_t count_small(self, int level, uint32_t number) noexcept:
-        """Return UNKNOWN for a population that does not fit."""
-        cdef uint64_t i, total = 0
-        if level == LEAF:
-            for i in range(4):
-                total += fl_count_bits(self.leaves.records[number].words[i])
-            return <uint32_t>total
-        cdef Node *node = &self.nodes.records[number].node
-        if number and not node.population:
-            for i in range(4):
-                total += self.count_small(level - 1, node.quarters[i])
-            node.population = <uint32_t>min(total, <uint64_t>UNKNOWN)
-        return node.population
 
     def advance(self, int level, uint32_t node, generations, keep, double seconds,
                 size_t max_memory):
@@ -231,11 +83,16 @@ cdef class NodeStore:
         if generations != self.last_generations:
             self.begin_epoch(generations)
         (self.kept_level, self.kept_node), self.watch = keep, Watch()
-        self.deadline, self.max_memory, self.is_full = monotonic() + seconds, max_memory, False
-        self.until_clock = NODES_BETWEEN_CLOCK_READINGS
+        self.deadline, self.max_memory = perf_counter() + seconds, max_memory
+        self.is_full = False
+        self.until_clock = CALLS_BETWEEN_CLOCK_READINGS
+        cdef double leaves = self.leaves.count, nodes = self.nodes.count
         with nogil:
-            result = self.future(node, level, stride)
-        self.watch.finish()
+            result = self.descend(node, stride)
+        nodes = self.nodes.count - nodes
+        self.novelty = (self.leaves.count - leaves) / nodes if nodes > TELLING_NODES else 0
+        watch, self.watch = self.watch, None
+        watch.finish()
         if self.is_full:
             raise MemoryError("HashLife needs more memory")
         return None if result == UNKNOWN else result
@@ -248,105 +105,155 @@ cdef class NodeStore:
             for number in range(1, self.nodes.untouched):
                 self.nodes.records[number].node.partial = UNKNOWN
 
-    cdef inline uint32_t future(self, uint32_t number, int level, Stride stride) noexcept nogil:
-        cdef const Node *node = &self.nodes.records[number].node
-        if stride == WHOLE:
-            if node.result != UNKNOWN:
-                return node.result
-        elif not number:
-            return 0
-        elif stride == PARTIAL and node.epoch == self.epoch and node.partial != UNKNOWN:
-            return node.partial
-        return self.work_out(number, level, stride)
-
-    cdef uint32_t work_out(self, uint32_t number, int level, Stride stride) noexcept nogil:
+    cdef uint32_t descend(self, uint32_t root, Stride stride) noexcept nogil:
+        """Return the future of a node of level 6 or more, or UNKNOWN if the work was stopped."""
+        cdef int level = self.top_level
         cdef Call *call = &self.calls[level]
         cdef uint32_t result
-        memset(call, 0, <uint8_t *>&call.first_stride - <uint8_t *>call)
-        call.node = number
+        call.node = root
         if not self.has_room(level):
             return UNKNOWN
-        if level == BASE:
-            result = self.step_leaves(number, stride)
-        elif stride == NONE:
-            result = self.centre(number, level)
-        else:
-            result = self.step_parts(call, level, stride)
+        result = self.at_once(root, level, stride)
+        if result != UNKNOWN or not self.begin(call, root, level, stride):
+            return result
+        while True:
+            stride = self.stride_of_parts(call)
+            if level == BASE + 1:
+                self.step_leaves(call, stride)
+            while call.done < call.ready:
+                result = self.at_once(call.parts[call.done], level - 1, stride)
+                if result == UNKNOWN:
+                    break
+                call.results[call.done] = result
+                call.done += 1
+
+            if call.done < call.ready:
+                level, call = level - 1, call - 1
+                if not self.begin(call, call[1].parts[call[1].done], level, stride):
+                    return UNKNOWN
+            elif not self.has_room(level):
+                return UNKNOWN
+            elif call.ready == FIRST_PARTS:
+                self.regroup(call, level)
+            else:
+                result = self.finish(call, level)
+                if level == self.top_level:
+                    return result
+                level, call = level + 1, call + 1
+                call.results[call.done] = result
+                call.done += 1
+
+    cdef inline Stride stride_of_parts(self, const Call *call) noexcept nogil:
+        if call.stride == WHOLE:
+            return WHOLE
+        return <Stride>(call.first_stride if call.ready == FIRST_PARTS else call.second_stride)
+
+    cdef inline uint32_t recall(self, uint32_t number, Stride stride) noexcept nogil:
+        cdef const Node *node = &self.nodes.records[number].node
+        if stride == WHOLE:
+            return node.result
+        if not number:
+            return 0
+        return node.partial if stride == PARTIAL and node.epoch == self.epoch else UNKNOWN
+
+    cdef inline void remember(self, uint32_t number, Stride stride, uint32_t result) noexcept nogil:
         cdef Node *node = &self.nodes.records[number].node
         if stride == WHOLE:
             node.result = result
         elif stride == PARTIAL:
             node.partial, node.epoch = result, self.epoch
-        return result
-
-    cdef inline uint32_t step_leaves(self, uint32_t number, Stride stride) noexcept nogil:
-        cdef const uint16_t *leaves[4]
-        cdef Record centre
-        cdef int i
-        for i in range(4):
-            leaves[i] = self.leaves.records[self.nodes.records[number].node.quarters[i]].rows
-        self.rule.kernels.step_leaves(
-            leaves, 8 if stride == WHOLE else (stride == PARTIAL) * self.last_generations_of_leaves,
-            &self.rule.circuit, centre.rows)
-        return intern_leaf(&self.leaves, &centre)
 
     cdef inline const uint32_t *inside(self, uint32_t number, int quarter) noexcept nogil:
         return self.nodes.records[self.nodes.records[number].node.quarters[quarter]].node.quarters
 
-    cdef inline uint32_t centre(self, uint32_t number, int level) noexcept nogil:
+    cdef inline uint32_t at_once(self, uint32_t number, int level, Stride stride) noexcept nogil:
+        """Return a future that takes no stepping, or else UNKNOWN."""
+        if stride != NONE:
+            return self.recall(number, stride)
         return intern_node(&self.nodes, key_of(
             &self.nodes, self.inside(number, 0)[3], self.inside(number, 1)[2],
             self.inside(number, 2)[1], self.inside(number, 3)[0]), level - 1)
 
-    cdef inline uint32_t step_parts(self, Call *call, int level, Stride stride) noexcept nogil:
-        """Step nine overlapping parts, and then the four that their results make up."""
-        cdef Stride first = WHOLE if stride == WHOLE else <Stride>call.first_stride
-        cdef Stride second = WHOLE if stride == WHOLE else <Stride>call.second_stride
-        cdef const uint32_t *nw = self.inside(call.node, 0)
-        cdef const uint32_t *ne = self.inside(call.node, 1)
-        cdef const uint32_t *sw = self.inside(call.node, 2)
-        cdef const uint32_t *se = self.inside(call.node, 3)
-        cdef uint32_t *r = call.results
+    cdef inline bint begin(self, Call *call, uint32_t number, int level,
+                           Stride stride) noexcept nogil:
+        """Find the nine parts, or return False if there is no time or no room."""
         cdef Pool *nodes = &self.nodes
         cdef Key keys[5]
         cdef int i
+        call.node, call.stride, call.done, call.ready = number, stride, 0, 0
         self.until_clock -= 1
-        if not self.until_clock and not self.has_time():
-            return UNKNOWN
+        if not ((self.until_clock or self.has_time()) and self.has_room(level)):
+            return False
+        cdef const uint32_t *nw = self.inside(number, 0)
+        cdef const uint32_t *ne = self.inside(number, 1)
+        cdef const uint32_t *sw = self.inside(number, 2)
+        cdef const uint32_t *se = self.inside(number, 3)
         keys[0] = key_of(nodes, nw[1], ne[0], nw[3], ne[2])
         keys[1] = key_of(nodes, nw[2], nw[3], sw[0], sw[1])
         keys[2] = key_of(nodes, ne[2], ne[3], se[0], se[1])
         keys[3] = key_of(nodes, sw[1], se[0], sw[3], se[2])
         keys[4] = key_of(nodes, nw[3], ne[2], sw[1], se[0])
+        for i in range(5):
+            fetch_record(nodes, keys[i].code)
         for i in range(4):
-            call.parts[i // 2 * 6 + i % 2 * 2] = nodes.records[call.node].node.quarters[i]
+            call.parts[i // 2 * 6 + i % 2 * 2] = nodes.records[number].node.quarters[i]
             call.parts[2 * i + 1] = intern_node(nodes, keys[i], level - 1)
         call.parts[4] = intern_node(nodes, keys[4], level - 1)
-        for i in range(9):
-            r[i] = self.future(call.parts[i], level - 1, first)
-            if r[i] == UNKNOWN:
-                return UNKNOWN
+        call.ready = FIRST_PARTS
+        return True
 
-        if not self.has_room(level):
-            return UNKNOWN
-        keys[0] = key_of(nodes, r[0], r[1], r[3], r[4])
-        keys[1] = key_of(nodes, r[1], r[2], r[4], r[5])
-        keys[2] = key_of(nodes, r[3], r[4], r[6], r[7])
-        keys[3] = key_of(nodes, r[4], r[5], r[7], r[8])
+    cdef inline void regroup(self, Call *call, int level) noexcept nogil:
+        cdef const uint32_t *nine = call.results
+        cdef Key keys[4]
+        cdef int i, corner
         for i in range(4):
-            call.parts[i] = intern_node(nodes, keys[i], level - 1)
-        r = call.last_results
+            corner = i // 2 * 3 + i % 2
+            keys[i] = key_of(&self.nodes, nine[corner], nine[corner + 1], nine[corner + 3],
+                             nine[corner + 4])
         for i in range(4):
-            r[i] = self.future(call.parts[i], level - 1, second)
-            if r[i] == UNKNOWN:
-                return UNKNOWN
+            fetch_record(&self.nodes, keys[i].code)
+        for i in range(4):
+            call.parts[FIRST_PARTS + i] = intern_node(&self.nodes, keys[i], level - 1)
+        call.ready = ALL_PARTS
 
-        if not self.has_room(level):
-            return UNKNOWN
-        return intern_node(nodes, key_of(nodes, r[0], r[1], r[2], r[3]), level - 1)
+    cdef inline uint32_t finish(self, const Call *call, int level) noexcept nogil:
+        cdef const uint32_t *four = call.results + <int>FIRST_PARTS
+        cdef uint32_t result = intern_node(
+            &self.nodes, key_of(&self.nodes, four[0], four[1], four[2], four[3]), level - 1)
+        self.remember(call.node, <Stride>call.stride, result)
+        return result
+
+    cdef inline void step_leaves(self, Call *call, Stride stride) noexcept nogil:
+        """Work out all the parts that are ready, which are of level 5, as one batch."""
+        cdef const uint16_t *leaves[4 * FIRST_PARTS]
+        cdef Record centres[FIRST_PARTS]
+        cdef uint32_t codes[FIRST_PARTS]
+        cdef int unknown[FIRST_PARTS + 1]
+        cdef int i, quarter, count = 0
+        cdef const uint32_t *quarters
+        for i in range(call.done, call.ready):
+            call.results[i], unknown[count] = self.recall(call.parts[i], stride), i
+            count += call.results[i] == UNKNOWN
+        call.done = call.ready
+        if not count:
+            return
+        for i in range(count):
+            quarters = self.nodes.records[call.parts[unknown[i]]].node.quarters
+            for quarter in range(4):
+                leaves[4 * i + quarter] = self.leaves.records[quarters[quarter]].rows
+        self.rule.kernels.step_leaves(
+            leaves, count,
+            8 if stride == WHOLE else (stride == PARTIAL) * self.last_generations_of_leaves,
+            &self.rule.circuit, centres[0].rows)
+        for i in range(count):
+            codes[i] = hash_of_leaf(&centres[i])
+            FL_PREFETCH(home(&self.leaves, codes[i]))
+        for i in range(count):
+            call.results[unknown[i]] = intern_leaf(&self.leaves, &centres[i], codes[i])
+            self.remember(call.parts[unknown[i]], stride, call.results[unknown[i]])
 
     cdef bint has_time(self) noexcept nogil:
-        self.until_clock = NODES_BETWEEN_CLOCK_READINGS
+        self.until_clock = CALLS_BETWEEN_CLOCK_READINGS
         self.watch.look_for_signals()
         return not self.watch.stopped and self.watch.now < self.deadline
 
@@ -378,55 +285,21 @@ cdef class NodeStore:
         cdef size_t left = allowed - min(allowed, used + pool.capacity // 3)
         cdef size_t capacity = pool.capacity
         cdef size_t added = min(3 * capacity if capacity < SMALL_POOL else capacity, left * 3 // 4)
-        return added >= max(wanted, capacity // 8) and resize(pool, capacity + added)
-
-    def tidy(self, int level, uint32_t root):
-        """Free all but `root`, if callers have made enough since the last time for that to pay."""
-        if self.litter > MIN_LITTER and 2 * self.litter > self.nodes.count + self.leaves.count:
-            self.kept_level, self.kept_node = level, root
-            self.collect(self.top_level + 1, True)
+        return (added >= max(wanted, capacity // 8) and not self.watch.stopped and
+                resize(pool, capacity + added, self.max_memory >= LAVISH_MEMORY, self.watch))
 
     cdef bint collect(self, int lowest_call, bint with_results) noexcept nogil:
-        cdef Py_ssize_t i
-        cdef int level
-        cdef Call *call
-        cdef Node *node
-        cdef uint8_t *marks
-        self.node_marks = <uint8_t *>PyMem_RawCalloc(
-            <size_t>self.nodes.untouched + self.leaves.untouched, 1)
-        if not self.node_marks:
+        cdef Marks marks
+        cdef int i, level
+        cdef const Call *call
+        if not self.start_marking(&marks, self.top_level, with_results):
             return False
-        self.leaf_marks = self.node_marks + self.nodes.untouched
-        self.node_marks[0] = self.leaf_marks[0] = True
-        self.mark(self.kept_node, self.kept_level, with_results)
+        self.mark(&marks, self.kept_node, self.kept_level)
         for level in range(lowest_call, self.top_level + 1):
             call = &self.calls[level]
-            self.mark(call.node, level, with_results)
-            for i in range(9 * (level > BASE)):
-                self.mark(call.parts[i], level - 1, with_results)
-                self.mark(call.results[i], level - 2, with_results)
-                self.mark(call.last_results[i % 4], level - 2, with_results)
-        for i in range(1, self.nodes.untouched):
-            if self.node_marks[i]:
-                node = &self.nodes.records[i].node
-                marks = self.leaf_marks if node.level == BASE else self.node_marks
-                if node.result != UNKNOWN and not marks[node.result]:
-                    node.result = UNKNOWN
-                if node.partial != UNKNOWN and not marks[node.partial]:
-                    node.partial = UNKNOWN
-        sweep(&self.nodes, self.node_marks, False)
-        sweep(&self.leaves, self.leaf_marks, True)
-        PyMem_RawFree(self.node_marks)
-        self.litter = 0
-        return True
-
-    cdef void mark(self, uint32_t number, int level, bint with_results) noexcept nogil:
-        cdef int i
-        if level == LEAF:
-            self.leaf_marks[number] = True
-        elif not self.node_marks[number]:
-            self.node_marks[number] = True
-            for i in range(4):
-                self.mark(self.nodes.records[number].node.quarters[i], level - 1, with_results)
-            if with_results and self.nodes.records[number].node.result != UNKNOWN:
-                self.mark(self.nodes.records[number].node.result, level - 1, with_results)
+            self.mark(&marks, call.node, level)
+            for i in range(call.ready):
+                self.mark(&marks, call.parts[i], level - 1)
+            for i in range(call.done):
+                self.mark(&marks, call.results[i], level - 2)
+        return self.free_unmarked(&marks)

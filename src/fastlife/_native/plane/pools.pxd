@@ -7,6 +7,7 @@ number, so a probe reads no record but the right one, and growing reads none.
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastlife._native.kernels cimport FL_PREFETCH
+from fastlife._native.team cimport Watch
 
 
 cdef struct Node:
@@ -26,18 +27,29 @@ cdef union Record:
 
 cdef struct Pool:
     Record *records
-    void *memory
     uint64_t *index
+    void *record_memory
+    void *index_memory
+    uint32_t reserved  # records that there is address space for
     uint32_t capacity  # the index has twice as many entries
     uint32_t count
     uint32_t untouched  # the first number that has never been used
     uint32_t freed  # the first of a list, linked through words[0]
 
 
+cdef struct Key:
+    uint64_t north, south
+    uint32_t code
+
+
+cdef extern from *:
+    const uint32_t UNKNOWN "UINT32_MAX"  # a future that has not been worked out
+
+
 cdef enum:
     BYTES_PER_RECORD = 32 + 2 * 8
 
-cdef bint resize(Pool *pool, size_t capacity) noexcept nogil
+cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexcept nogil
 cdef void close(Pool *pool) noexcept nogil
 cdef void sweep(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept nogil
 
@@ -74,4 +86,54 @@ cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t code) noexcept 
         pool.untouched += 1
     pool.count += 1
     entry[0] = (<uint64_t>code << 32) | number
+    return number
+
+
+cdef inline Key key_of(const Pool *nodes, uint32_t nw, uint32_t ne, uint32_t sw,
+                       uint32_t se) noexcept nogil:
+    """Making several keys before interning any lets their cache misses overlap."""
+    cdef Key key = Key(nw | (<uint64_t>ne << 32), sw | (<uint64_t>se << 32), 0)
+    key.code = mix(key.north, key.south)
+    FL_PREFETCH(home(nodes, key.code))
+    return key
+
+
+cdef inline void fetch_record(const Pool *pool, uint32_t code) noexcept nogil:
+    """The same for the second miss, on the record that a key most likely names."""
+    FL_PREFETCH(&pool.records[<uint32_t>home(pool, code)[0]])
+
+
+cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil:
+    if not key.north | key.south:
+        return 0
+    cdef uint64_t *entry = home(nodes, key.code)
+    cdef Record *record
+    while entry[0]:
+        if entry[0] >> 32 == key.code:
+            record = &nodes.records[<uint32_t>entry[0]]
+            if (record.words[0] == key.north and record.words[1] == key.south and
+                    record.node.level == level):
+                return <uint32_t>entry[0]
+        entry = following(nodes, entry)
+    cdef uint32_t number = claim(nodes, entry, key.code)
+    record = &nodes.records[number]
+    record.words[0], record.words[1], record.words[3] = key.north, key.south, 0
+    record.node.result = record.node.partial = UNKNOWN
+    record.node.level = level
+    return number
+
+
+cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf, uint32_t code) noexcept nogil:
+    if not leaf.words[0] | leaf.words[1] | leaf.words[2] | leaf.words[3]:
+        return 0
+    cdef uint64_t *entry = home(leaves, code)
+    cdef const uint64_t *words
+    while entry[0]:
+        words = leaves.records[<uint32_t>entry[0]].words
+        if entry[0] >> 32 == code and not ((words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
+                                           (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
+            return <uint32_t>entry[0]
+        entry = following(leaves, entry)
+    cdef uint32_t number = claim(leaves, entry, code)
+    leaves.records[number] = leaf[0]
     return number

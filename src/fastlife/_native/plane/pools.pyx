@@ -10,15 +10,38 @@ cdef extern from * nogil:
     #ifdef __linux__
     #include <sys/mman.h>
     #endif
-    /* Records are read at random, so small pages would miss the TLB on nearly every one. */
     static void prefer_huge_pages(void *start, size_t size) {
     #ifdef MADV_HUGEPAGE
-        const size_t before = (size_t)start % 4096;
-        if (size >= 2 << 20) madvise((char *)start - before, size + before, MADV_HUGEPAGE);
+        madvise(start, size, MADV_HUGEPAGE);
     #endif
     }
     """
     void prefer_huge_pages(void *start, size_t size)
+
+cdef enum:
+    # Records are read at random, so small pages would miss the TLB on nearly every one. From a
+    # quarter of this size, one huge page also costs less to fault in than the small ones would.
+    HUGE_PAGE = 2 << 20
+    # Up to here a pool takes address space for eight times its records, so that it seldom moves.
+    RESERVING_CAPACITY = 1 << 20
+    ENTRIES_BETWEEN_LOOKS = 1 << 16
+
+
+cdef inline size_t alignment_for(size_t size, bint is_lavish) noexcept nogil:
+    if size >= <size_t>(HUGE_PAGE // 4 if is_lavish else 16 * HUGE_PAGE):
+        return HUGE_PAGE
+    return sizeof(Record)  # so that no record lies across two cache lines
+
+
+cdef inline size_t padded(size_t size, size_t alignment) noexcept nogil:
+    return size + 2 * alignment
+
+
+cdef void *aligned(void *memory, size_t size, size_t alignment) noexcept nogil:
+    cdef uint8_t *start = <uint8_t *>memory + -<size_t>memory % alignment
+    if alignment == HUGE_PAGE:
+        prefer_huge_pages(start, size + -size % alignment)
+    return start
 
 
 cdef inline void enter(Pool *pool, uint64_t filled) noexcept nogil:
@@ -28,38 +51,60 @@ cdef inline void enter(Pool *pool, uint64_t filled) noexcept nogil:
     entry[0] = filled
 
 
-cdef bint resize(Pool *pool, size_t capacity) noexcept nogil:
-    """Grow, or return False with nothing changed."""
-    if capacity >> 31 or capacity > SIZE_MAX // BYTES_PER_RECORD:
-        return False
-    cdef Pool old = pool[0]
-    cdef size_t i, offset = <uint8_t *>old.records - <uint8_t *>old.memory if old.memory else 0
-    cdef uint64_t *index = <uint64_t *>PyMem_RawCalloc(2 * capacity, sizeof(uint64_t))
-    cdef uint8_t *memory = NULL
-    if index:
-        memory = <uint8_t *>PyMem_RawRealloc(old.memory, (capacity + 1) * sizeof(Record))
+cdef bint reserve(Pool *pool, size_t wanted, bint is_lavish) noexcept nogil:
+    cdef size_t size = wanted * sizeof(Record), alignment = alignment_for(size, is_lavish)
+    cdef size_t offset = <uint8_t *>pool.records - <uint8_t *>pool.record_memory
+    # Reallocating needs no second copy, but would leave the old records on small pages.
+    cdef bint in_place = not is_lavish or wanted > 8 * RESERVING_CAPACITY
+    cdef void *memory = PyMem_RawRealloc(pool.record_memory if in_place else NULL,
+                                         padded(size, alignment))
     if not memory:
-        PyMem_RawFree(index)
         return False
-    prefer_huge_pages(memory, (capacity + 1) * sizeof(Record))
-    prefer_huge_pages(index, 2 * capacity * sizeof(uint64_t))
-    pool.memory, pool.index, pool.capacity = memory, index, capacity
-    pool.records = <Record *>(memory + -<size_t>memory % sizeof(Record))  # never across two lines
-    if not old.capacity:
-        memset(pool.records, 0, sizeof(Record))
-        pool.count = pool.untouched = 1
-    elif <uint8_t *>pool.records != memory + offset:
-        memmove(pool.records, memory + offset, old.untouched * sizeof(Record))
-    for i in range(2 * <size_t>old.capacity):
-        if old.index[i]:
-            enter(pool, old.index[i])
-    PyMem_RawFree(old.index)
+    cdef void *old = <uint8_t *>memory + offset if in_place else <uint8_t *>pool.records
+    pool.records, pool.reserved = <Record *>aligned(memory, size, alignment), wanted
+    if pool.untouched and old != <void *>pool.records:
+        memmove(pool.records, old, pool.untouched * sizeof(Record))
+    if not in_place:
+        PyMem_RawFree(pool.record_memory)
+    pool.record_memory = memory
+    return True
+
+
+cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexcept nogil:
+    """Grow, or return False with every record as it was. A lavish pool trades memory for time."""
+    if capacity >> 31 or capacity > SIZE_MAX // (2 * BYTES_PER_RECORD):
+        return False
+    cdef bint looks_ahead = is_lavish and HUGE_PAGE // 8 < capacity * sizeof(Record)
+    if capacity > pool.reserved and not (
+            looks_ahead and capacity <= RESERVING_CAPACITY and reserve(pool, 8 * capacity, True) or
+            reserve(pool, capacity, is_lavish)):
+        return False
+    cdef size_t i, size = 2 * capacity * sizeof(uint64_t)
+    cdef size_t alignment = alignment_for(size, is_lavish)
+    cdef Pool grown = pool[0]
+    grown.index_memory = PyMem_RawCalloc(padded(size, alignment), 1)
+    if not grown.index_memory:
+        return False
+    grown.index, grown.capacity = <uint64_t *>aligned(grown.index_memory, size, alignment), capacity
+    if not pool.capacity:
+        memset(grown.records, 0, sizeof(Record))
+        grown.count = grown.untouched = 1
+    for i in range(2 * <size_t>pool.capacity):
+        if pool.index[i]:
+            enter(&grown, pool.index[i])
+        if not (i + 1) % ENTRIES_BETWEEN_LOOKS and watch is not None:
+            watch.look_for_signals()
+            if watch.stopped:
+                PyMem_RawFree(grown.index_memory)
+                return False
+    PyMem_RawFree(pool.index_memory)
+    pool[0] = grown
     return True
 
 
 cdef void close(Pool *pool) noexcept nogil:
-    PyMem_RawFree(pool.memory)
-    PyMem_RawFree(pool.index)
+    PyMem_RawFree(pool.record_memory)
+    PyMem_RawFree(pool.index_memory)
 
 
 cdef void sweep(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept nogil:

@@ -1,295 +1,136 @@
-"""The plane as 24x24 tiles, of which only those that are changing get stepped.
+"""The tiles of rounds.pyx as Python sees them: loading, stepping, editing and reading.
 
-A round takes every awake tile four generations on, with a halo of four cells from its neighbours
-(simd/squares.h). A tile that ends a round as it began, and sees no change in its halo, sleeps; so
-still lifes and periods 2 and 4 cost nothing. Between rounds:
-
-- every tile that has a live cell in itself or its halo exists, and a missing one is `nowhere`;
-- the rows hold the last whole round, and readers work out the 0 to 3 `pending` generations afresh.
-
+The rows hold the last whole round, and readers work out the 0 to 3 generations since afresh.
 Cells come and go as 8x8 blocks, three to a side of a tile, which `_cells.blocks` describes.
 """
 
 import numpy as np
 
 cimport cython
-from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
-from cpython.time cimport monotonic
-from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from cpython.mem cimport PyMem_RawRealloc
+from cpython.time cimport perf_counter
+from libc.stdint cimport INT64_MAX, INT64_MIN, UINT16_MAX, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
 
-from fastlife._native.kernels cimport (FL_BARREN, FL_MAX_VECTOR, FL_SE, FL_SELF, FL_SQUARE_SIDE,
-                                       FL_TILE_HALO, FL_TILE_SIDE, fl_count_bits, fl_lowest_bit,
-                                       fl_tile)
-from fastlife._native.rules cimport CompiledRule, OrientedRule
+from fastlife._native.kernels cimport (FL_SQUARE_SIDE, FL_TILE_HALO, FL_TILE_SIDE, fl_count_bits,
+                                       fl_lowest_bit)
+from fastlife._native.plane.overlays cimport Overlay
+from fastlife._native.plane.rounds cimport ROUND, Rounds
+from fastlife._native.plane.tile_map cimport Tile, divide_down
+from fastlife._native.team cimport Team
 
 cdef enum:
-    ROUND = FL_TILE_HALO
-    FIRST_CAPACITY = 64
     VISITS_BETWEEN_CLOCK_READINGS = 1024  # about 50 us, and a thousand times the reading
     READ_BATCH = 64  # tiles whose results stay in L1
-    # A tile's results and changes, two buckets, and a place in two lists.
-    LIST_BYTES_PER_TILE = 4 * FL_SQUARE_SIDE + 2 + 4 * 8
-
-cdef struct Tile:  # three cache lines
-    fl_tile core
-    int64_t y, x
-    Tile *next  # in its bucket, or among the spare tiles
-    uint8_t is_listed  # to be awake in the next round
-    uint8_t missing  # a bit for each direction that leads nowhere
-
-cdef struct Arena:
-    Arena *older
-
-cdef Tile nowhere
-cdef int[8] DOWN = [-1, -1, -1, 0, 0, 1, 1, 1]
-cdef int[8] ACROSS = [-1, 0, 1, -1, 1, -1, 0, 1]
+    MIN_AWAKE_SHARE = 32  # a shared round must repay a look at every tile's flag
 
 
-cdef inline int64_t tile_of(int64_t block) noexcept nogil:
-    return (block - 2 * (block < 0)) // 3
+cdef int require(bint succeeded) except -1:
+    if not succeeded:
+        raise MemoryError("the tiles need more memory")
+    return 0
 
 
 @cython.final
-cdef class Tiles:
-    cdef CompiledRule compiled
-    cdef const OrientedRule *rule
+cdef class Tiles(Rounds):
     cdef readonly int64_t generation
-    cdef readonly Py_ssize_t count
-    cdef Py_ssize_t capacity, awake_count
-    cdef size_t max_memory
-    cdef Arena *arenas
-    cdef Tile *spare
-    cdef void *lists  # one allocation for the five below, each sized by the capacity
-    cdef uint32_t *results
-    cdef Tile **buckets
-    cdef Tile **awake
-    cdef Tile **chosen  # the next round's tiles, or those being read
-    cdef uint16_t *changes
+    cdef readonly int64_t version  # changes whenever the cells may have
 
-    def __cinit__(self, CompiledRule compiled, const int64_t[:] rows, const int64_t[:] cols,
-                  const uint64_t[:] blocks, size_t max_memory):
-        cdef Py_ssize_t i, r
-        cdef int64_t y, x
-        cdef Tile *tile
-        self.compiled, self.rule, self.max_memory = compiled, &compiled.oriented[0][0], max_memory
-        self.require(self.grow())
-        for i in range(len(blocks)):
-            y, x = tile_of(rows[i]), tile_of(cols[i])
-            tile = self.find(y, x)
-            if not tile:
-                self.require(self.spare or self.grow())
-                tile = self.awake[self.awake_count] = self.create(y, x)
-                self.awake_count += 1
-            for r in range(8):
-                tile.core.rows[8 * (rows[i] - 3 * y) + r] |= (
-                    ((blocks[i] >> (8 * r)) & 0xFF) << (FL_TILE_HALO + 8 * (cols[i] - 3 * x)))
-        for i in range(self.awake_count):
-            while self.awake[i].missing:
-                self.require(self.spare or self.grow())
-                self.awake[self.awake_count] = self.create_beside(self.awake[i], 0xFF)
-                self.awake_count += 1
-
-    def __dealloc__(self):
-        cdef Arena *arena
-        while self.arenas:
-            arena, self.arenas = self.arenas, self.arenas.older
-            PyMem_RawFree(arena)
-        PyMem_RawFree(self.lists)
-
-    cdef int require(self, bint succeeded) except -1:
-        if not succeeded:
-            raise MemoryError("the tiles need more memory")
-        return 0
-
-    cdef bint grow(self) noexcept nogil:
-        """Add spare tiles. The lists move, but keep what they hold."""
-        cdef Py_ssize_t i, added = max(<Py_ssize_t>FIRST_CAPACITY, self.capacity // 2)
-        cdef Py_ssize_t old_capacity = self.capacity, capacity = old_capacity + added
-        cdef Tile **old_buckets = self.buckets
-        cdef Tile *tile
-        if <size_t>capacity > self.max_memory // (sizeof(Tile) + LIST_BYTES_PER_TILE):
-            return False
-        cdef Arena *arena = <Arena *>PyMem_RawCalloc(added + 1, sizeof(Tile))
-        cdef void *lists = PyMem_RawCalloc(capacity + 1, LIST_BYTES_PER_TILE)
-        if not arena or not lists:
-            PyMem_RawFree(arena)
-            PyMem_RawFree(lists)
-            return False
-        arena.older, self.arenas = self.arenas, arena
-        tile = <Tile *>aligned(arena + 1)
-        for i in range(added - 1, -1, -1):
-            tile[i].next, self.spare = self.spare, &tile[i]
-
-        cdef uint32_t *results = <uint32_t *>aligned(lists)
-        self.buckets = <Tile **>(results + capacity * FL_SQUARE_SIDE)
-        cdef Tile **awake = self.buckets + 2 * capacity
-        self.chosen = awake + capacity
-        cdef uint16_t *changes = <uint16_t *>(self.chosen + capacity + 1)
-        if self.awake_count:
-            memcpy(results, self.results, self.awake_count * FL_SQUARE_SIDE * sizeof(uint32_t))
-            memcpy(awake, self.awake, self.awake_count * sizeof(Tile *))
-            memcpy(changes, self.changes, self.awake_count * sizeof(uint16_t))
-        self.results, self.awake, self.changes, self.capacity = results, awake, changes, capacity
-        for i in range(2 * old_capacity):
-            while old_buckets[i]:
-                tile, old_buckets[i] = old_buckets[i], old_buckets[i].next
-                self.file(tile)
-        PyMem_RawFree(self.lists)
-        self.lists = lists
-        return True
-
-    cdef inline Tile **bucket(self, int64_t y, int64_t x) noexcept nogil:
-        cdef uint64_t mixed = <uint64_t>y * 0x9E3779B97F4A7C15ULL + <uint64_t>x
-        mixed = (mixed ^ (mixed >> 32)) * 0xD6E8FEB86659FD93ULL
-        return &self.buckets[((mixed >> 32) * <uint64_t>(2 * self.capacity)) >> 32]
-
-    cdef inline void file(self, Tile *tile) noexcept nogil:
-        cdef Tile **bucket = self.bucket(tile.y, tile.x)
-        tile.next, bucket[0] = bucket[0], tile
-
-    cdef inline Tile *find(self, int64_t y, int64_t x) noexcept nogil:
-        cdef Tile *tile = self.bucket(y, x)[0]
-        while tile and (tile.y != y or tile.x != x):
-            tile = tile.next
-        return tile
-
-    cdef Tile *create(self, int64_t y, int64_t x) noexcept nogil:
-        """There must be a spare tile, and those are empty."""
-        cdef Tile *tile = self.spare
-        cdef Tile *other
-        cdef int way
-        self.spare = tile.next
-        self.count += 1
-        tile.y, tile.x, tile.missing = y, x, 0
-        self.file(tile)
-        for way in range(8):
-            other = self.find(y + DOWN[way], x + ACROSS[way])
-            tile.core.around[way] = &other.core if other else &nowhere.core
-            if other:
-                other.core.around[FL_SE - way] = &tile.core
-                other.missing ^= 1 << (FL_SE - way)
-            else:
-                tile.missing |= 1 << way
-        return tile
-
-    cdef inline Tile *create_beside(self, Tile *tile, unsigned ways) noexcept nogil:
-        cdef int way = fl_lowest_bit(tile.missing & ways)
-        return self.create(tile.y + DOWN[way], tile.x + ACROSS[way])
-
-    cdef void release(self, Tile *tile) noexcept nogil:
-        cdef Tile **link = self.bucket(tile.y, tile.x)
-        cdef Tile *other
-        cdef int way
-        while link[0] != tile:
-            link = &link[0].next
-        link[0] = tile.next
-        for way in range(8):
-            other = <Tile *>tile.core.around[way]
-            if other != &nowhere:
-                other.core.around[FL_SE - way] = &nowhere.core
-                other.missing |= 1 << (FL_SE - way)
-        tile.next, self.spare = self.spare, tile
-        self.count -= 1
-
-    cdef bint run_round(self) noexcept nogil:
-        """Everything that can fail comes before any cell changes."""
-        cdef Py_ssize_t i, count = self.awake_count, listed = 0, barren = 0
-        cdef unsigned ways
-        cdef Tile *tile
-        cdef Tile *other
-        self.rule.kernels.step_tiles(<fl_tile **>self.awake, count, ROUND, &self.rule.circuit,
-                                     self.results, self.changes)
-        for i in range(count):
-            tile = self.awake[i]
-            tile.is_listed = False
-            while tile.missing & self.changes[i]:
-                if not (self.spare or self.grow()):
-                    return False
-                self.create_beside(tile, self.changes[i])
-
-        cdef Tile **awake = self.awake
-        cdef Tile **chosen = self.chosen
-        cdef const uint16_t *changes = self.changes
-        cdef const uint32_t *results = self.results
-        for i in range(count):
-            tile, ways = awake[i], changes[i]
-            memcpy(tile.core.rows, results + i * FL_SQUARE_SIDE, sizeof(tile.core.rows))
-            awake[barren] = tile
-            barren += ways >> FL_BARREN
-            chosen[listed] = tile  # kept only if `listed` moves on: a branch would be unpredictable
-            listed += (ways >> FL_SELF) & 1 & ~tile.is_listed
-            tile.is_listed |= (ways >> FL_SELF) & 1
-            ways &= 0xFF
-            while ways:
-                other = chosen[listed] = <Tile *>tile.core.around[fl_lowest_bit(ways)]
-                listed += 1 - other.is_listed
-                other.is_listed = True
-                ways &= ways - 1
-        for i in range(barren):
-            if not awake[i].is_listed:
-                self.release(awake[i])
-        memcpy(awake, chosen, listed * sizeof(Tile *))
-        self.awake_count = listed
-        return True
+    def __init__(self, _compiled, const int64_t[:] rows, const int64_t[:] cols,
+                 const uint64_t[:] blocks, size_t max_memory):
+        cdef Py_ssize_t i
+        self.max_memory = max_memory
+        require(self.grow())
+        for i in range(blocks.shape[0]):
+            require(self.add_block(rows[i], cols[i], blocks[i]))
+        require(self.surround())
 
     @property
     def period(self):
         """A round, once rounds change nothing any more, and until then 0."""
-        return 0 if self.awake_count else ROUND
+        return 0 if self.awake_count or self.overlay_count else ROUND
 
-    def advance(self, int64_t generations, double seconds, size_t max_memory):
+    def advance(self, int64_t generations, double seconds, size_t max_memory, Py_ssize_t workers):
         """Stop early, at a whole generation, once `seconds` have passed or all tiles sleep."""
         cdef int64_t goal = self.generation + generations
-        cdef Py_ssize_t visits = 0
-        cdef bint has_memory = True
-        cdef double deadline
         self.max_memory = max_memory
+        self.version += 1
         if goal // ROUND > self.generation // ROUND:
-            with nogil:
-                deadline = monotonic() + seconds
-                while goal // ROUND > self.generation // ROUND:
-                    visits += self.awake_count
-                    has_memory = self.run_round()
-                    if not has_memory:
-                        break
-                    self.generation += ROUND - self.generation % ROUND
-                    if visits >= VISITS_BETWEEN_CLOCK_READINGS or not self.awake_count:
-                        if not self.awake_count or monotonic() > deadline:
-                            break
-                        visits = 0
-            self.require(has_memory)
+            if workers == 1:
+                self.run_until(goal, perf_counter() + seconds, None)
+            else:
+                with Team(workers) as team:
+                    self.run_until(goal, perf_counter() + seconds, team)
         if goal // ROUND == self.generation // ROUND:
             self.generation = goal
 
-    cdef Py_ssize_t choose(self, int64_t top, int64_t left, int64_t bottom,
-                           int64_t right) noexcept nogil:
-        """List the tiles within inclusive bounds, by looking up places or by sifting them all."""
-        cdef Py_ssize_t i, count = 0
-        cdef int64_t y, x
-        cdef Tile *tile
-        if (<double>bottom - top + 1) * (<double>right - left + 1) < self.count:
-            for y in range(top, bottom + 1):
-                for x in range(left, right + 1):
-                    tile = self.chosen[count] = self.find(y, x)
-                    count += tile != NULL
-            return count
-        for i in range(2 * self.capacity):
-            tile = self.buckets[i]
-            while tile:
-                self.chosen[count] = tile
-                count += top <= tile.y <= bottom and left <= tile.x <= right
-                tile = tile.next
-        return count
+    cdef int run_until(self, int64_t goal, double deadline, Team team) except -1:
+        cdef Py_ssize_t visits = 0
+        cdef bint has_memory = True
+        with nogil:
+            while goal // ROUND > self.generation // ROUND:
+                visits += self.awake_count
+                if team is not None and self.awake_count * MIN_AWAKE_SHARE >= self.capacity:
+                    has_memory = self.share_round(team)
+                else:
+                    has_memory = self.run_round()
+                if not has_memory:
+                    break
+                self.generation += ROUND - self.generation % ROUND
+                if visits >= VISITS_BETWEEN_CLOCK_READINGS or not self.awake_count:
+                    if not self.awake_count or perf_counter() > deadline:
+                        break
+                    visits = 0
+        return require(has_memory)
+
+    def assign(self, int64_t top, int64_t left, const uint8_t[:, :] states):
+        """Set a small window to zeros and ones, or return False with every cell as it was."""
+        cdef int64_t y, x, bottom = top + states.shape[0], right = left + states.shape[1]
+        cdef Overlay *overlay
+        cdef int is_ready
+        for is_ready in range(2):  # first take all the memory that is needed
+            for y in range(divide_down(top - FL_TILE_HALO, FL_TILE_SIDE),
+                           divide_down(bottom - 1 + FL_TILE_HALO, FL_TILE_SIDE) + 1):
+                for x in range(divide_down(left - FL_TILE_HALO, FL_TILE_SIDE),
+                               divide_down(right - 1 + FL_TILE_HALO, FL_TILE_SIDE) + 1):
+                    overlay = self.overlay_at(y, x)
+                    if not overlay:
+                        return False
+                    if is_ready:
+                        lay_over(overlay, self.generation % ROUND, top, left, states)
+        self.version += 1
+        return True
+
+    cdef Overlay *overlay_at(self, int64_t y, int64_t x) noexcept:
+        cdef Tile *tile = self.find(y, x)
+        cdef void *grown
+        cdef size_t capacity = 2 * self.overlay_capacity + 4
+        if tile and tile.overlay:
+            return &self.overlays[tile.overlay - 1]
+        if self.overlay_count == self.overlay_capacity:
+            if capacity > min(<size_t>UINT16_MAX, self.max_memory // 4 // sizeof(Overlay)):
+                return NULL
+            grown = PyMem_RawRealloc(self.overlays, capacity * sizeof(Overlay))
+            if not grown:
+                return NULL
+            self.overlays, self.overlay_capacity = <Overlay *>grown, capacity
+        if not tile:
+            tile = self.create(y, x)
+            if not tile:
+                return NULL
+        memset(&self.overlays[self.overlay_count], 0, sizeof(Overlay))
+        self.overlays[self.overlay_count].tile = tile
+        self.overlay_count += 1
+        tile.overlay = self.overlay_count
+        return &self.overlays[tile.overlay - 1]
 
     cdef const uint32_t *rows_now(self, Py_ssize_t i, Py_ssize_t count) noexcept nogil:
         """Return the rows of each of `count` chosen tiles, which must be asked for in order."""
-        if not self.generation % ROUND:
+        if not self.generation % ROUND and not self.overlay_count:
             return self.chosen[i].core.rows
         if not i % READ_BATCH:
-            self.rule.kernels.step_tiles(
-                <fl_tile **>self.chosen + i, min(<Py_ssize_t>READ_BATCH, count - i),
-                self.generation % ROUND, &self.rule.circuit, self.results, self.changes)
+            self.step_some(self.chosen + i, min(<Py_ssize_t>READ_BATCH, count - i),
+                           self.generation % ROUND, 0, NULL)
         return self.results + i % READ_BATCH * FL_SQUARE_SIDE
 
     def measure(self):
@@ -317,8 +158,8 @@ cdef class Tiles:
     def blocks(self, int64_t top, int64_t left, int64_t bottom, int64_t right):
         """Return the rows, columns and bits of live blocks within half-open bounds, in blocks."""
         cdef Py_ssize_t i, r, down, across, found = 0
-        cdef Py_ssize_t count = self.choose(tile_of(top), tile_of(left), tile_of(bottom - 1),
-                                            tile_of(right - 1))
+        cdef Py_ssize_t count = self.choose(divide_down(top, 3), divide_down(left, 3),
+                                            divide_down(bottom - 1, 3), divide_down(right - 1, 3))
         cdef int64_t y, x
         cdef uint64_t bits
         cdef const uint32_t *rows
@@ -338,8 +179,18 @@ cdef class Tiles:
         return result[0, :found], result[1, :found], result[2, :found].view(np.uint64)
 
 
-cdef inline void *aligned(void *address) noexcept nogil:
-    return <uint8_t *>address + -<size_t>address % FL_MAX_VECTOR
+cdef void lay_over(Overlay *overlay, int generation, int64_t top, int64_t left,
+                   const uint8_t[:, :] states) noexcept:
+    cdef int64_t row, col
+    cdef uint32_t bit
+    top -= overlay.tile.y * FL_TILE_SIDE - FL_TILE_HALO  # from the corner of its square
+    left -= overlay.tile.x * FL_TILE_SIDE - FL_TILE_HALO
+    for row in range(max(top, 0), min(top + states.shape[0], <int64_t>FL_SQUARE_SIDE)):
+        for col in range(max(left, 0), min(left + states.shape[1], <int64_t>FL_SQUARE_SIDE)):
+            bit = <uint32_t>1 << col
+            overlay.assigned[generation][row] |= bit
+            overlay.states[generation][row] &= ~bit
+            overlay.states[generation][row] |= bit * states[row - top, col - left]
 
 
 cdef inline int length(uint32_t bits) noexcept nogil:

@@ -46,6 +46,7 @@ FL_INLINE vec vec_previous32(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 4); }
 FL_INLINE vec vec_squeeze(vec a, vec b) { return _mm256_permute4x64_epi64(_mm256_packs_epi16(a, b), 0xD8); }
+FL_INLINE uint32_t vec_nonzero_words(vec v) { return ~_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(v, vec_splat8(0)))) & 0xFFu; }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return ~(uint32_t)_mm256_movemask_epi8(vec_equal8(v, vec_splat8(0))); }
 
 /* Read from offset 16 + k, this shuffle moves bytes down by k, or up if k is negative. */

@@ -77,24 +77,24 @@ FL_INLINE vec by_lane(const uint8_t *lane_terms, total sum, vec centre)
     return of_total(palette, terms, sum);
 }
 
-enum { TOTALISTIC_PALETTE = 4 };
+enum { TOTALISTIC_PALETTE = 4, WINDOW_PALETTE = 16 };
 
-/* Sets the entries that `totalistic` expects to find constant. */
-FL_INLINE void start_totalistic(vec *palette)
+/* Sets the entries that `fill_palette` leaves alone, or else `totalistic`. */
+FL_INLINE void start_palette(const fl_family family, vec *palette)
 {
     palette[0] = vec_splat8(0);
-    palette[3] = vec_splat8(0xFF);
+    palette[(family < FL_ISOTROPIC ? TOTALISTIC_PALETTE : WINDOW_PALETTE) - 1] = vec_splat8(0xFF);
 }
 
 /* All 16 functions of two cells, by their truth values: bit x + 2y of the index is the value at (x, y). */
 FL_INLINE void fill_palette(vec *palette, vec x, vec y)
 {
-    const vec odd[8] = {
+    const vec even[8] = {
         vec_splat8(0), vec_without(x, y), vec_without(y, x), vec_xor(x, y), vec_and(x, y), x, y, vec_or(x, y),
     };
-    UNROLLED for (int i = 0; i < 8; i++) {
-        palette[2 * i] = odd[i];
-        palette[15 - 2 * i] = vec_not(odd[i]);
+    UNROLLED for (int i = 1; i < 8; i++) {
+        palette[2 * i] = even[i];
+        palette[15 - 2 * i] = vec_not(even[i]);
     }
 }
 
@@ -116,9 +116,8 @@ FL_INLINE void swap_where(vec where, vec *a, vec *b)
 
 /* Reflects each neighbourhood until N >= S, W >= E and N + S >= W + E. That leaves six
  * arrangements of those four cells, each with a function of the corners and the centre. */
-FL_INLINE vec isotropic(const uint16_t *terms, window v)
+FL_INLINE vec isotropic(const uint16_t *terms, vec *palette, window v)
 {
-    vec palette[16], coefficient[6];
     vec flip = vec_without(v.s, v.n), mirror = vec_without(v.e, v.w);
     swap_where(flip, &v.nw, &v.sw);
     swap_where(flip, &v.ne, &v.se);
@@ -129,16 +128,20 @@ FL_INLINE vec isotropic(const uint16_t *terms, window v)
     swap_where(vec_or(vec_without(w, n), vec_without(e, s)), &v.ne, &v.sw);
     vec north = vec_or(n, w), south = vec_or(s, e), west = vec_and(n, w), east = vec_and(s, e);
 
-    UNROLLED for (int i = 0; i < 6; i++) coefficient[i] = of_five(palette, terms + 8 * i, v.ne, v.sw, v.centre);
-    vec next = xor_and(xor_and(coefficient[0], north, coefficient[1]), south, coefficient[2]);
-    vec with_west = xor_and(coefficient[3], south, xor_and(coefficient[4], east, coefficient[5]));
-    return xor_and(next, west, with_west);
+    /* Each coefficient is used as soon as it is made, to spare registers. */
+#define COEFFICIENT(i) held(of_five(palette, terms + 8 * (i), v.ne, v.sw, v.centre))
+    vec next = held(xor_and(COEFFICIENT(4), east, COEFFICIENT(5)));
+    next = held(xor_and(COEFFICIENT(3), south, next));
+    next = held(xor_and(COEFFICIENT(0), west, next));
+    next = held(xor_and(next, north, COEFFICIENT(1)));
+    return xor_and(next, south, COEFFICIENT(2));
+#undef COEFFICIENT
 }
 
 /* The whole table of 512 entries, as a polynomial in N, S, W and E. */
-FL_INLINE vec general(const uint16_t *terms, window v)
+FL_INLINE vec general(const uint16_t *terms, vec *palette, window v)
 {
-    vec palette[16], by_north_south[4];
+    vec by_north_south[4];
     fill_palette(palette, v.nw, v.se);
     UNROLLED for (int i = 0; i < 4; i++) {
         vec part[4];
@@ -150,19 +153,17 @@ FL_INLINE vec general(const uint16_t *terms, window v)
 }
 
 /* Totalistic on a neighbourhood that may lack diagonals, as von Neumann and hexagonal ones do. */
-FL_INLINE vec fewer_corners(const fl_circuit *circuit, window v)
+FL_INLINE vec fewer_corners(const fl_circuit *circuit, vec *palette, window v)
 {
     const vec falling = vec_splat8(circuit->diagonals[0]), rising = vec_splat8(circuit->diagonals[1]);
-    vec palette[TOTALISTIC_PALETTE];
-    start_totalistic(palette);
     total sum = sum_lines(sum_line(vec_and(v.nw, falling), v.n, vec_and(v.ne, rising)),
                           sum_line(v.w, v.centre, v.e),
                           sum_line(vec_and(v.sw, rising), v.s, vec_and(v.se, falling)));
     return totalistic(circuit->terms, palette, sum, v.centre);
 }
 
-FL_INLINE vec by_window(const fl_family family, const fl_circuit *circuit, window v)
+FL_INLINE vec by_window(const fl_family family, const fl_circuit *circuit, vec *palette, window v)
 {
-    if (family == FL_ISOTROPIC) return isotropic(circuit->terms, v);
-    return family == FL_GENERAL ? general(circuit->terms, v) : fewer_corners(circuit, v);
+    if (family == FL_ISOTROPIC) return isotropic(circuit->terms, palette, v);
+    return family == FL_GENERAL ? general(circuit->terms, palette, v) : fewer_corners(circuit, palette, v);
 }

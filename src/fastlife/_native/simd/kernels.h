@@ -91,6 +91,13 @@ typedef struct fl_tile {
     struct fl_tile *around[8];
 } fl_tile;
 
+/* A recent square, and what its centre became. All of them together take a megabyte. */
+enum { FL_VISITS = 4096 };
+typedef struct {
+    uint32_t square[FL_SQUARE_SIDE];
+    uint32_t result[FL_SQUARE_SIDE];
+} fl_visit;
+
 /* Each routine is described where it is defined, in the header named above it. */
 typedef struct {
     const char *name;
@@ -123,10 +130,12 @@ typedef struct {
     void (*count_lanes)(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
                         int64_t *counts);
     /* squares.h */
+    void (*step_leaves)(const uint16_t **leaves, int count, int generations, const fl_circuit *circuit,
+                        uint16_t *centres);
+    void (*step_square_once)(uint32_t *rows, const fl_circuit *circuit);
+    /* tiles.h */
     void (*step_tiles)(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
-                       uint32_t *results, uint16_t *changes);
-    void (*step_leaves)(const uint16_t **leaves, int generations, const fl_circuit *circuit,
-                        uint16_t *centre);
+                       fl_visit *visits, uint32_t *results, uint16_t *changes);
 } fl_kernels;
 
 /* Fills `found` with the sets this processor can run, best first, and returns how many. */

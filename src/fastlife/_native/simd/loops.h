@@ -12,7 +12,7 @@
  *   vec_shl32, vec_shr32           each 32-bit word
  *   vec_previous8(a, b)            b moved up a byte, with a's last byte in front; also ...32
  *   vec_next8(a, b)                a moved down a byte, with b's first byte behind; also ...32
- *   vec_nonzero_bytes              one bit for each byte
+ *   vec_nonzero_bytes              one bit for each byte; also ..._words, for each 32 bits
  *
  * and, where the hardware has them:
  *
@@ -33,6 +33,7 @@
 
 #include "neighbours.h"
 #include "slices.h"
+#include "tiles.h"
 
 #define QUOTE(name) #name
 #define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES,
@@ -42,5 +43,5 @@ OPEN_KERNELS(BACKEND)
     mark_rows, shift_row, count_neighbours,
     read_cells, write_cells, riffle, pack, unpack,
     step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
-    step_tiles, step_leaves,
+    step_leaves, step_square_once, step_tiles,
 };

@@ -46,6 +46,13 @@ FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n)
     store_words_part(to, vgetq_lane_u64(words, 0), vgetq_lane_u64(words, 1), n);
 }
 
+FL_INLINE uint32_t vec_nonzero_words(vec v)
+{
+    static const uint32_t weights[4] = {1, 2, 4, 8};
+    const uint32x4_t words = vreinterpretq_u32_u8(v);
+    return vaddvq_u32(vandq_u32(vtstq_u32(words, words), vld1q_u32(weights)));
+}
+
 FL_INLINE uint64_t vec_nonzero_bytes(vec v)
 {
     vec weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));

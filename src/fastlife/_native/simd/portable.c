@@ -50,6 +50,9 @@ FL_INLINE vec vec_previous32(vec a, vec b) { return funnel(a.high, b.low, b.high
 FL_INLINE vec vec_next8(vec a, vec b) { return funnel(a.low, a.high, b.low, 8); }
 FL_INLINE vec vec_next32(vec a, vec b) { return funnel(a.low, a.high, b.low, 32); }
 
+FL_INLINE uint32_t nonzero_halves(uint64_t word) { return ((uint32_t)word != 0) | (((word >> 32) != 0) << 1); }
+FL_INLINE uint32_t vec_nonzero_words(vec v) { return nonzero_halves(v.low) | (nonzero_halves(v.high) << 2); }
+
 FL_INLINE uint64_t vec_nonzero_bytes(vec v)
 {
     const uint64_t gather = UINT64_C(0x0102040810204080); /* bit 0 of each byte to the top byte */

@@ -40,7 +40,7 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
         vec palette[TOTALISTIC_PALETTE];
         uint16_t terms[FL_TOTALISTIC_TERMS];
         memcpy(terms, circuit->terms, sizeof terms);
-        start_totalistic(palette);
+        start_palette(FL_TOTALISTIC, palette);
         for (ptrdiff_t y = 0, rows; y < height; y += rows) {
             rows = height - y < STRIP_ROWS * 3 / 2 ? height - y : STRIP_ROWS;
             for (ptrdiff_t x = 0; x < width; x += VEC_BYTES)
@@ -49,13 +49,15 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
         }
         return;
     }
+    vec palette[WINDOW_PALETTE];
+    start_palette(family, palette);
     for (ptrdiff_t y = 0; y < height; y++) {
         for (ptrdiff_t x = 0; x < width; x += VEC_BYTES) {
             const uint8_t *here = from + y * pitch + x, *up = here - pitch, *down = here + pitch;
             window cells = {vec_load(up - element),   vec_load(up),   vec_load(up + element),
                             vec_load(here - element), vec_load(here), vec_load(here + element),
                             vec_load(down - element), vec_load(down), vec_load(down + element)};
-            vec_store(to + y * to_pitch + x, by_window(family, circuit, cells));
+            vec_store(to + y * to_pitch + x, by_window(family, circuit, palette, cells));
         }
     }
 }

@@ -100,7 +100,7 @@ FL_INLINE void step_slice(const fl_family family, const fl_circuit *circuit, con
         fill_sides(lines.down, cols, sides);
     }
     if (family == FL_GENERAL) step_sheet(lines.result, pitch, lines.middle, pitch, 1, cols, 1, circuit);
-    start_totalistic(palette);
+    start_palette(FL_TOTALISTIC, palette);
     memcpy(terms, circuit->terms, sizeof terms);
     for (ptrdiff_t x = 0, next = head;; x = within(next, last), next += VEC_BYTES) {
         prefetch_rows(coming + (uintptr_t)(SLICE_ROWS / 2 * cols), x);

@@ -1,0 +1,110 @@
+"""A small pattern as a plain list of blocks, which costs next to nothing to make or to read."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from fastlife._cells.blocks import Blocks, in_blocks
+from fastlife._cells.protocol import Cells, Snapshot
+from fastlife._cells.tree import Tree, new_store
+from fastlife._rules.spec import RuleSpec
+from fastlife._shared.types import Bounds
+
+Places = Collection[tuple[int, int]]  # the (row, col) of each live cell
+
+# Up to about these sizes, Python's loops take less time than NumPy's calls on each level of a tree.
+_MAX_BLOCKS = 256
+_MAX_PLACES = 400
+_NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
+
+
+class ListedCells:
+    def __init__(self, blocks: Blocks, rule: RuleSpec, generation: int) -> None:
+        self._blocks, self._rule, self.generation = blocks, rule, generation
+
+    @property
+    def population(self) -> int:
+        return int.from_bytes(self._blocks.bits.tobytes()).bit_count()
+
+    @cached_property
+    def bounds(self) -> Bounds | None:
+        if not len(self._blocks.bits):
+            return None
+        edges = []
+        for top, left, bits in _each_block(self._blocks):
+            columns = bits | (bits >> 32)
+            columns |= columns >> 16
+            columns = (columns | (columns >> 8)) & 0xFF
+            first_row, end_row = _lowest_bit(bits) // 8, (bits.bit_length() + 7) // 8
+            first_col, end_col = _lowest_bit(columns), columns.bit_length()
+            edges.append((top + first_row, left + first_col, top + end_row, left + end_col))
+        tops, lefts, bottoms, rights = zip(*edges, strict=True)
+        return Bounds(min(tops), min(lefts), max(bottoms), max(rights))
+
+    def cell(self, row: int, col: int) -> int:
+        return self.blocks(Bounds(row, col, row + 1, col + 1)).cell(row, col)
+
+    def blocks(self, window: Bounds) -> Blocks:
+        top, left, rows, cols, bits = self._blocks
+        first_row, first_col, end_row, end_col = (
+            min(max(edge, -_NEAR), _NEAR) for edge in in_blocks(window, top, left)
+        )
+        inside = (rows >= first_row) & (rows < end_row) & (cols >= first_col) & (cols < end_col)
+        return Blocks(top, left, rows[inside], cols[inside], bits[inside])
+
+    def tree(self) -> Tree:
+        return Tree.build(self._blocks, new_store(self._rule), self.generation)
+
+    def snapshot(self) -> Blocks:
+        return self._blocks
+
+
+def _each_block(blocks: Blocks) -> list[tuple[int, int, int]]:
+    places = zip(blocks.rows.tolist(), blocks.cols.tolist(), blocks.bits.tolist(), strict=True)
+    return [(blocks.top + 8 * row, blocks.left + 8 * col, bits) for row, col, bits in places]
+
+
+def _lowest_bit(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
+
+
+def as_cells(cells: Snapshot, rule: RuleSpec, generation: int) -> Cells:
+    if isinstance(cells, Blocks) and len(cells.bits) <= _MAX_BLOCKS:
+        places = [0, *cells.rows.tolist(), *cells.cols.tolist()]
+        if -_NEAR < 8 * min(places) <= 8 * max(places) < _NEAR:
+            return ListedCells(cells, rule, generation)
+    return Tree.build(cells, new_store(rule), generation)
+
+
+def few_places(cells: Cells) -> set[tuple[int, int]] | None:
+    """Return the live cells, if they are few enough to be best handled one by one."""
+    if cells.population > _MAX_PLACES:
+        return None
+    if isinstance(cells, Tree) and 1 << cells.level <= _NEAR:
+        blocks: Snapshot = cells.source or cells.blocks(cells.square)
+    else:
+        blocks = cells.snapshot()
+    if not isinstance(blocks, Blocks):
+        return None
+    places = set()
+    for top, left, bits in _each_block(blocks):
+        while bits:
+            bit = bits.bit_length() - 1
+            places.add((top + (bit >> 3), left + (bit & 7)))
+            bits ^= 1 << bit
+    return places
+
+
+def blocks_of(places: Places) -> Blocks | None:
+    """Return None if the cells lie too far apart."""
+    top, left = next(iter(places), (0, 0))
+    blocks: dict[tuple[int, int], int] = {}
+    for row, col in places:
+        row, col = row - top, col - left
+        if not (-_NEAR < row < _NEAR and -_NEAR < col < _NEAR):
+            return None
+        key = row >> 3, col >> 3
+        blocks[key] = blocks.get(key, 0) | (1 << (8 * (row & 7) + (col & 7)))
+    corners = np.array(list(blocks), np.int64).reshape(-1, 2)
+    return Blocks(top, left, corners[:, 0], corners[:, 1], np.array([*blocks.values()], np.uint64))
