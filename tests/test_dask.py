@@ -74,3 +74,11 @@ def test_two_worker_processes():
         ).persist()
         assert np.array_equal(lazy.compute(), fastlife.evolve(board, 150, boundary=boundary))
         assert sum(map(bool, client.has_what().values())) == 2
+
+
+def test_the_graph_grows_in_step_with_the_exchanges():
+    board = da.from_array(soup((64, 64)), chunks=32)
+    short, long = (fastlife.dask.evolve(board, 32 * n, boundary="wrap") for n in (100, 1000))
+    assert len(long.dask.layers) == len(short.dask.layers)
+    assert len(long.dask) < 10.1 * len(short.dask)
+    assert np.array_equal(short.compute(), fastlife.evolve(soup((64, 64)), 3200, boundary="wrap"))

@@ -11,6 +11,7 @@ import fastlife
 from fastlife import Universe, animate, pattern, render
 
 Image = pytest.importorskip("PIL.Image")
+ImageSequence = pytest.importorskip("PIL.ImageSequence")
 
 
 def lit(image):
@@ -94,3 +95,17 @@ def test_notebooks(monkeypatch):
     assert universe._repr_png_() is None
     with pytest.raises(ImportError, match=r"pip install 'fastlife-ca\[plot\]'"):
         render(universe)
+
+
+def test_a_long_pause_in_a_gif(tmp_path):
+    fastlife.animate([[[1]]] + [[[0]]] * 400, tmp_path / "a.gif", fps=0.5)
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(gif)) == 401 * 2000
+
+
+def test_a_gun_far_in_the_future_is_a_diagonal(native):
+    gun = fastlife.Universe(fastlife.pattern("gosper-gun"))
+    gun.step(2**300)
+    pixels = np.asarray(fastlife.render(gun)) != 0
+    assert pixels.diagonal().all()
+    assert not (np.triu(pixels, 2) | np.tril(pixels, -2)).any()

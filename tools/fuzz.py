@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import atheris
@@ -17,6 +18,7 @@ MOST_CELLS = 10_000  # larger patterns are parsed, but writing them again would 
 
 
 def check_file(data):
+    warnings.filterwarnings("ignore", "the file seems to be cut short")
     try:
         universe = parse(data)
     except ValueError:
@@ -70,7 +72,7 @@ def sample(name):
 
 TARGETS = {
     "rle": (check_file, [sample("rle")]),
-    "cells": (check_file, [sample("cells"), ".O\n\n *"]),
+    "cells": (check_file, [sample("cells"), ".O\n\n *", "# g\n.#.\n##", "0, 1\n1, 1.0"]),
     "lif": (check_file, [sample("life106"), "#Life 1.05\n#N\n#P -1 2\n.*\n**\n#P 9 9\n*"]),
     "mc": (check_file, [sample("mc")]),
     "rule": (check_rule, [*RULES, "23/3:T9,9"]),

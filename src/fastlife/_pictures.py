@@ -5,6 +5,7 @@ import numbers
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife._arrays.boards import one_board
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _MAX_GIF_SIDE = 65535
+_LONGEST_PAUSE = 65_535  # milliseconds, which every format can hold
 _GIF_FPS = (0.01, 50)  # a delay is in hundredths of a second, and viewers slow down any under two
 
 
@@ -88,5 +90,14 @@ def animate(
     if not images:
         raise ValueError("frames is empty; pass at least one board")
     file, delay = io.BytesIO(), 10 * round(100 / float(fps))
+    _break_long_pauses(images, delay)
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=delay, loop=0)
     write_atomically(path, file.getvalue())
+
+
+def _break_long_pauses(images: "list[Image]", delay: int) -> None:
+    """Pillow adds up the delays of equal frames, so make some differ by one shade of one pixel."""
+    most = max(1, _LONGEST_PAUSE // delay)
+    for index, image in enumerate(images):
+        if (index // most) % 2:
+            image.putpixel((0, 0), int(np.asarray(image)[0, 0]) ^ 1)

@@ -6,6 +6,8 @@ generation. Where they apply it to a halo instead, the damage reaches no further
 """
 
 import math
+from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
 
 __all__ = ["evolve"]
 
-_da = require("dask.array", "dask")
+_da, _dask = require("dask.array", "dask"), require("dask", "dask")
+_WHOLE = slice(None)
 
 _HALO_SHARE = 16  # a sixteenth of a chunk on each side adds about a quarter to its work
 _MIN_DEPTH = 32  # small chunks spend their time in the scheduler, so fewer rounds matter more
@@ -60,8 +63,7 @@ def evolve(
     warn_of_channels(array)
     compiled_rule(rule, boundary)
     counts, most = generation_counts(generations, array.shape[:-2])
-    cells: DaskArray = array != 0
-
+    cells: Any = array != 0
     axes = dict(zip((array.ndim - 2, array.ndim - 1), edges_of(boundary), strict=True))
     split = {axis: edge for axis, edge in axes.items() if array.size and array.numblocks[axis] > 1}
     sides = [max(array.chunks[axis]) for axis in split]
@@ -71,26 +73,76 @@ def evolve(
             f"generations would take over {_MAX_ROUNDS:,} exchanges between chunks; use larger "
             f"chunks, or store the board every {depth * _MAX_ROUNDS:,} generations or fewer"
         )
-    for done in range(0, most if array.size else 0, depth or 1):
-        cells = _da.map_overlap(
-            _step_chunk,
-            cells,
-            depth=dict.fromkeys(split, min(depth, most - done)),
-            boundary={axis: "periodic" if e == Edge.WRAP else "none" for axis, e in split.items()},
-            meta=np.empty((0,) * array.ndim, bool),
-            counts=np.clip(counts - done, 0, depth)
-            if isinstance(counts, np.ndarray)
-            else min(depth, most - done),
-            rule=str(Rule(rule)),
-            edges=boundary if isinstance(boundary, str) else tuple(boundary),
-        )
-    result: DaskArray = cells.rechunk(array.chunks).astype(array.dtype)  # type: ignore[no-untyped-call]
+    if most and array.size:
+        depth = min(depth, most)
+        at_least = _da.overlap.ensure_minimum_chunksize  # so that a halo comes from one chunk
+        cells = cells.rechunk({axis: at_least(depth, cells.chunks[axis]) for axis in split})
+        edges = boundary if isinstance(boundary, str) else tuple(boundary)
+        cells = _rounds(cells, counts, most, depth, split, (str(Rule(rule)), edges))
+    result: DaskArray = cells.rechunk(array.chunks).astype(array.dtype)
     return result
 
 
+def _rounds(
+    cells: Any, counts: Ints | int, most: int, depth: int, split: dict[int, Edge], options: Any
+) -> Any:
+    """Write the graph in one piece: adding rounds to a Dask array copies all those before."""
+    name = "life-" + _dask.base.tokenize(cells, counts, depth, options)
+    graph: dict[Any, Any] = {}
+    for place in np.ndindex(cells.numblocks):
+        down, across = (_lenders(cells, place, axis, split, depth) for axis in (-2, -1))
+        own = tuple(_span(chunks, i) for chunks, i in zip(cells.chunks[:-2], place, strict=False))
+        own_counts = counts[own] if isinstance(counts, np.ndarray) else counts
+        inner = [_inner(lenders, depth) for lenders in (down, across)]
+        before = cells.name
+        for done in range(0, most, depth):
+            after = name if done + depth >= most else f"{name}-{done}"
+            pieces: list[list[Any]] = [[] for _ in down]
+            for (y, (row, rows)), (x, (col, cols)) in product(enumerate(down), enumerate(across)):
+                key: Any = (before, *place[:-2], row, col)
+                if not rows == cols == _WHOLE:  # so that only halos travel between machines
+                    lender, key = key, (f"halo-{after}", *place, y, x)
+                    graph[key] = (partial(_halo, rows, cols), lender)
+                pieces[y].append(key)
+            graph[after, *place] = (
+                partial(_step_chunk, own_counts, done, depth, options, inner),
+                pieces,
+            )
+            before = after
+    layers = _dask.highlevelgraph.HighLevelGraph.from_collections(name, graph, [cells])
+    return _da.Array(layers, name, cells.chunks, meta=np.empty((0,) * cells.ndim, bool))
+
+
+def _span(chunks: tuple[int, ...], index: int) -> slice:
+    return slice(sum(chunks[:index]), sum(chunks[: index + 1]))
+
+
+def _lenders(
+    cells: Any, place: tuple[int, ...], axis: int, split: dict[int, Edge], depth: int
+) -> list[tuple[int, slice]]:
+    """Return the chunks along one axis that a chunk needs, and the part of each."""
+    count, edge = cells.numblocks[axis], split.get(cells.ndim + axis)
+    parts = {-1: slice(-depth, None), 0: _WHOLE, 1: slice(depth)}
+    return [
+        ((place[axis] + step) % count, part)
+        for step, part in parts.items()
+        if 0 <= place[axis] + step < count or edge == Edge.WRAP
+    ]
+
+
+def _inner(lenders: list[tuple[int, slice]], depth: int) -> slice:
+    return slice(
+        0 if lenders[0][1] == _WHOLE else depth, None if lenders[-1][1] == _WHOLE else -depth
+    )
+
+
+def _halo(rows: slice, cols: slice, chunk: Array) -> Array:
+    return chunk[..., rows, cols].copy()
+
+
 def _step_chunk(
-    chunk: Array, counts: Ints | int, rule: str, edges: Boundary, block_info: Any = None
+    counts: Ints | int, done: int, depth: int, options: Any, inner: list[slice], pieces: Any
 ) -> Array:
-    if isinstance(counts, np.ndarray):
-        counts = counts[tuple(slice(*span) for span in block_info[0]["array-location"][:-2])]
-    return evolved(chunk, counts, rule, edges, workers=1)
+    rule, edges = options
+    now = np.clip(np.asarray(counts, np.int64) - done, 0, depth)
+    return evolved(np.block(pieces), now, rule, edges, workers=1)[..., inner[0], inner[1]]

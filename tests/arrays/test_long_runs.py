@@ -226,3 +226,9 @@ def test_frames_are_new_arrays_of_a_copy():
         assert np.array_equal(got, frame)
         got[...] = 1
     assert next(endless).shape == board.shape
+
+
+def test_cycles_of_stacks_can_be_compared():
+    one, same, other = (fastlife.find_cycle(soup((5, 6, 6), seed=seed), 99) for seed in (1, 1, 2))
+    assert (one == same, one == other, one != other) == (True, False, True)
+    assert hash(fastlife.Cycle(0, 4, (1, 1))) == hash(fastlife.Cycle(0, 4, (1, 1)))

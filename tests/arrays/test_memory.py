@@ -8,30 +8,13 @@ import numpy as np
 import pytest
 import reference
 from helpers.inputs import EDGES, RULE_IDS, RULES, soup
-from helpers.processes import output_of, run_python
+from helpers.processes import PRELUDE, on_linux, output_of, run_python
 
 import fastlife
 from fastlife._shared.machine import total_memory
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 PAGE = mmap.PAGESIZE
-PRELUDE = """
-    import resource, sys, numpy as np, fastlife
-    def peak():  # getrusage would start from the parent's peak, and hide anything smaller
-        return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
-    def with_spare(size, call):
-        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        before = resource.getrlimit(resource.RLIMIT_AS)
-        resource.setrlimit(resource.RLIMIT_AS, (used + size, before[1]))
-        try:
-            call()
-        except MemoryError:
-            return False
-        finally:
-            resource.setrlimit(resource.RLIMIT_AS, before)
-        return True
-"""
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS")
 
 
 @pytest.fixture(scope="module")

@@ -209,3 +209,16 @@ def test_a_long_run_shows_progress(terminal):
     while "0% [" in (screen := terminal.tmux("capture-pane", "-p")):
         assert time.monotonic() < deadline
     assert "Traceback" not in screen
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("line", "status", "said"),
+    [("- <&-", 1, "fastlife: standard input is closed"), ("glider >&-", 0, ""), ("x 2>&-", 1, "")],
+)
+def test_a_closed_standard_stream(line, status, said):
+    command = f"'{sys.executable}' -m fastlife run -g 1 {line}"
+    result = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (status, "")
+    assert result.stderr.startswith(said)
+    assert result.stderr.count("\n") == bool(said)

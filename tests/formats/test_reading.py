@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import textwrap
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ def test_files_as_editors_save_them(kind, saved, tmp_path):
         ("o3$o!", "1/0/0/1", (0, 0)),
         ("x=3,y=1,rule=b3/s23\r\n3o!", "111", (0, 0)),
         ("x = 1, y = 1\n3o$o!", "111/100", (0, 0)),
-        ("x = 9, y = 9\n2$3b1\n#C between\n\n2o", "1" * 12, (2, 3)),
+        ("x = 9, y = 3\n2$3b1\n#C between\n\n2o", "1" * 12, (2, 3)),
         ("x = 0, y = 0\nA.x 03y\n4\n! 5o", "101111", (0, 0)),
         ("#CXRLE Pos=-5,7\n#CXRLE Gen=3\nx = 1, y = 1\no!", "1", (7, -5)),
         ("#C first\n#CXRLE Pos=-5,7\n#R 4 4\nx = 1, y = 1\no!", "1", (0, 0)),
@@ -129,7 +130,7 @@ def test_names_and_comments():
         ("x = 1, y = 1, rule = B3/S23:T0,7\no!", 1, "cylinder"),
         ("#CXRLE Pos=1.5,2\nx = 1, y = 1\no!", 1, "Pos"),
         ("#MCell 4.20\n#L AAA", 1, "MCell"),
-        ("!Name: x\n.O\n.o.", 3, "'o'"),
+        ("!Name: x\n.O\n.z.", 3, "'z'"),
         ("!Name: x\n.O O", 2, "' '"),
         ("!\n.O3\nO", 2, "'3'"),
         ("#Life 1.05\n.*x", 2, "'x'"),
@@ -196,3 +197,86 @@ def test_long_gaps_and_deep_trees_cost_nothing(twin):
     assert cells_of(parse(f"o{10**17}bo{10**17}$o!")) == {(0, 0), (0, 10**17 + 1), (10**17, 0)}
     lines = [f"{level} {' '.join([str(level - 3)] * 4)}" for level in range(4, 4001)]
     assert parse("\n".join(["[M2]", "*$", *lines])).population == 4**3997
+
+
+@pytest.mark.parametrize("live", "Oo*Xx#")
+@pytest.mark.parametrize("dead", ". ")
+@pytest.mark.parametrize("heading", ["", "# my glider\n", "!Name: g\n", "#N g\n#C $5 for 3o!\n"])
+def test_pictures_as_people_type_them(live, dead, heading):
+    rows = ".O.\n..O\nOOO\n".replace("O", live).replace(".", dead)
+    for typed in (heading + rows, textwrap.indent(heading + rows, "    ")):
+        assert parse(typed) == Universe(pattern("glider"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"fmt": "%d"}, {"fmt": "%d", "delimiter": ""}, {"delimiter": ", ", "header": "g"}],
+)
+def test_grids_as_numpy_saves_them(options):
+    for board in (pattern("glider"), pattern("gosper-gun"), [[1], [0], [1]]):
+        np.savetxt(file := io.StringIO(), board, **options)
+        assert parse(file.getvalue()) == Universe(board)
+
+
+@pytest.mark.parametrize(
+    ("content", "cells"),
+    [
+        ("##..\n##..\n....\n", "11/11"),
+        ("#.#\n.#.", "101/010"),
+        (".O.\n  O\nOOO\n", "010/001/111"),
+        (".O.\n    ..O\n    OOO\n    ", "010/001/111"),
+        ("####\n# title\n####\n.O\nO.", "01/10"),
+        ("!Name: g\n010\n001\n111", "010/001/111"),
+        ("# Life 1.06\n1 0\n2 1\n0 2\n1 2\n2 2\n", "010/001/111"),
+        ("x = 3, y = 1, r = b3/s23\n3o!\n", "111"),
+        ("#C no header\nbo$2bo$\n3o", "010/001/111"),
+        ("#C no header\nobo", "101"),
+        ("ooo!", "111"),
+    ],
+)
+def test_the_format_is_chosen_on_evidence(content, cells):
+    assert np.array_equal(parse(content).to_array(), picture(cells))
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "cause"),
+    [
+        ("3\n.o.\n..o\nooo\n", 1, "'3'"),
+        ("!Name: g\n.1..\n..1.\n111.\n", 2, "'1'"),
+        (".1..\n..1.\n111.\n", 1, "'1'"),
+        ("1 0\n2 1\n0 2\n1 2\n2 2\n", 2, "#Life 1.06"),
+        ("-1 0\n0 0", 1, "#Life 1.06"),
+        ("0 0\n0 1\n1 0\n1 1", 1, "two ways"),
+        ("3 3\n010\n001\n111", 1, "only 0 and 1"),
+        ("0,1,0\n0,,1", 2, "empty"),
+        ("010\n01\n111", 2, "2 cells"),
+        ("#B blk\n#P\n**\n**\n#E\n#I :blk 0 0\n#I :blk 5 0\n", 1, "Xlife's includes"),
+        ("#I glider.l 5 5\n#P 0 0\n**", 1, "Xlife's includes"),
+        ("x = 3, y = 3\n.o.\n..o\nooo!", 2, "like a picture"),
+        (".O.\n ..O\n   OOO", 2, "indented"),
+        (".O.\n#.O\nOOO", 2, "a row or a comment"),
+        ("x = 1, y = 1, rule = B2o/S2m34H\no!", 1, "hexagonal isotropic"),
+        ("x = 1, y = 1, rule = BBM-Margolus-emulated\no!", 1, "rule table"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(content, line, cause):
+    with pytest.raises(ValueError, match=f"line {line}: .*{cause}"):
+        parse(content)
+
+
+def test_a_name_does_not_reset_the_rule():
+    universe = parse("#Life 1.06\n#R B36/S23\n#N my world\n0 0\n")
+    assert (universe.rule, universe.name) == (Rule("B36/S23"), "my world")
+    assert parse("#r 23/36\n.o\no.").rule == Rule("B36/S23")
+    assert parse("x = 1, y = 1, rule = Day & Night\no!").rule == Rule("B3678/S34678")
+
+
+@pytest.mark.parametrize("name", ["rle", "mc"])
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.9])
+def test_a_file_that_was_cut_short_gives_a_warning(name, share):
+    lines = Universe(soup((90, 90))).to_text(format=name).splitlines()
+    half = "\n".join(lines[: int(share * len(lines))])
+    for load in (lambda: parse(half), lambda: read(io.StringIO(half))):
+        with pytest.warns(UserWarning, match="cut short") as said:
+            assert load().population > 0
+        assert [warning.filename for warning in said] == [__file__]

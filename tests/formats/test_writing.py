@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -149,3 +150,34 @@ def test_golly_agrees_on_every_family(tmp_path, file, rule):
     universe.step(40)
     assert theirs.rule == universe.rule
     assert np.array_equal(theirs.to_array(), universe.to_array())
+
+
+@pytest.mark.parametrize("name", ["rle", "mc"])
+def test_an_author_stays_an_author(name):
+    universe = parse("#O Richard Guy\n#C 1969\nx = 1, y = 1\no!")
+    again = parse(pickle.loads(pickle.dumps(universe.copy())).to_text(format=name))
+    assert "#O Richard Guy\n#C 1969\n" in again.to_text()
+
+
+def test_a_file_that_takes_a_little_at_a_time():
+    class Narrow(io.RawIOBase):
+        def __init__(self, room):
+            self.data, self.room = b"", room
+
+        def write(self, data):
+            taken = bytes(data[: min(7, self.room - len(self.data))])
+            self.data += taken
+            return len(taken) or None
+
+    universe = Universe(soup((20, 20)))
+    universe.write(file := Narrow(10**6))
+    assert parse(file.data) == universe
+    with pytest.raises(OSError, match="would not take"):
+        universe.write(Narrow(50))
+
+
+@pytest.mark.parametrize("name", ["rle", "life106", "mc"])
+def test_a_glider_that_has_passed_the_limit_on_positions(native, name):
+    universe = Universe(pattern("glider"), origin=(2**4000 - 5,) * 2)
+    universe.step(2**3999)
+    assert parse(universe.to_text(format=name)) == universe

@@ -38,3 +38,23 @@ def ctrl_c_after(seconds):
             yield
     finally:
         timer.cancel()
+
+
+# Code for a child that measures or limits its memory.
+PRELUDE = """
+    import resource, sys, numpy as np, fastlife
+    def peak():  # getrusage would start from the parent's peak, and hide anything smaller
+        return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+    def with_spare(size, call):
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        before = resource.getrlimit(resource.RLIMIT_AS)
+        resource.setrlimit(resource.RLIMIT_AS, (used + size, before[1]))
+        try:
+            call()
+        except MemoryError:
+            return False
+        finally:
+            resource.setrlimit(resource.RLIMIT_AS, before)
+        return True
+"""
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS")

@@ -230,3 +230,25 @@ def test_too_many_cells_to_list():
         with pytest.raises(ValueError, match=r"write it as \.mc"):
             universe.to_text(format=name)
     assert fastlife.parse(universe.to_text(format="mc")) == universe
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"generation": "x"},
+        {"generation": -1},
+        {"name": 3},
+        {"comments": "text"},
+        {"rule": None},
+        {"max_memory": "lots"},
+        {"top": 1.5},
+        {"blocks": b"abc"},
+        {"blocks": bytes(8)},
+        {"layers": [b""]},
+    ],
+    ids=str,
+)
+def test_a_damaged_pickle_is_refused_on_loading(damage):
+    state = Universe([[1, 1, 1]]).__getstate__() | damage
+    with pytest.raises(ValueError, match="damaged"):
+        Universe.__new__(Universe).__setstate__(state)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from fastlife._shared.public import public
 
 
@@ -28,6 +30,11 @@ class Cycle:
     start: Any
     period: Any
     shift: tuple[int, int] = (0, 0)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Cycle):
+            return NotImplemented
+        return all(map(np.array_equal, vars(self).values(), vars(other).values()))
 
     @property
     def found(self) -> Any:

@@ -7,7 +7,8 @@ import numpy as np
 from fastlife._cells.grouping import group, sort_order
 from fastlife._shared.types import Array, Bounds, Bytes, Ints, Words
 
-_ONE = np.uint64(1)
+_ONE, _FIRST_COLUMN = np.uint64(1), np.uint64(0x0101010101010101)
+_BYTE_POPULATIONS = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 _ANCHORED_SPAN = 1 << 56  # blocks; an anchor may double the span, and offsets must stay in int64
 
 
@@ -36,15 +37,21 @@ class Blocks(NamedTuple):
 
     @classmethod
     def from_runs(cls, rows: Ints, starts: Ints, lengths: Ints) -> Self:
+        return cls.from_bands(
+            rows >> 3, starts, lengths, _ONE << (8 * (rows & 7)).astype(np.uint64)
+        )
+
+    @classmethod
+    def from_bands(cls, rows: Ints, starts: Ints, lengths: Ints, lines: Words) -> Self:
+        """Take runs along rows of blocks. Each byte of `lines` is 1 if the run is in that line."""
         ends = starts + lengths
         end_cols = (ends + 7) >> 3
         pieces = end_cols - (starts >> 3)
         run = np.repeat(np.arange(len(rows)), pieces)
         cols = np.arange(len(run)) + (end_cols - pieces.cumsum())[run]
         low, high = np.maximum(starts[run] - 8 * cols, 0), np.minimum(ends[run] - 8 * cols, 8)
-        rows = rows[run]
-        bits = ((1 << high) - (1 << low)).astype(np.uint64) << (8 * (rows & 7)).astype(np.uint64)
-        return cls.from_pieces(rows >> 3, cols, bits)
+        bits = ((1 << high) - (1 << low)).astype(np.uint64) * lines[run]
+        return cls.from_pieces(rows[run], cols, bits)
 
     @classmethod
     def from_pieces(cls, rows: Ints, cols: Ints, bits: Words, top: int = 0, left: int = 0) -> Self:
@@ -87,6 +94,20 @@ class Blocks(NamedTuple):
         rows, cols = 8 * self.rows[block] + line, 8 * self.cols[block]
         return rows[cells >> 3], cols[cells >> 3] + (cells & 7)
 
+    def runs(self) -> tuple[Ints, Ints, Ints]:
+        """Return the row, column and length of each run of live cells, as `offsets` would."""
+        order = sort_order(self.rows, self.cols)
+        rows, cols, bits = self.rows[order], self.cols[order], self.bits[order]
+        touching = (rows[1:] == rows[:-1]) & (cols[1:] == cols[:-1] + 1)
+        west, east = (bits << _ONE) & ~_FIRST_COLUMN, (bits & ~_FIRST_COLUMN) >> _ONE
+        west[1:] |= ((bits[:-1] >> np.uint64(7)) & _FIRST_COLUMN) * touching
+        east[:-1] |= ((bits[1:] & _FIRST_COLUMN) << np.uint64(7)) * touching
+        (run_rows, firsts), (_, lasts) = (
+            Blocks(0, 0, rows[ends != 0], cols[ends != 0], ends[ends != 0]).offsets()
+            for ends in (bits & ~west, bits & ~east)
+        )
+        return run_rows, firsts, lasts - firsts + 1
+
     def draw(self, window: Bounds) -> Bytes:
         """Return a window as an array. Every block must overlap it."""
         first_row, first_col, end_row, end_col = in_blocks(window, self.top, self.left)
@@ -112,6 +133,11 @@ def in_blocks(window: Bounds, top: int, left: int) -> Bounds:
 
 def _as_bytes(bits: Words) -> Bytes:
     return np.ascontiguousarray(bits, "<u8").view(np.uint8).reshape(*bits.shape, 8)
+
+
+def populations(bits: Words) -> Ints:
+    counts: Ints = _BYTE_POPULATIONS[_as_bytes(bits)].sum(axis=-1, dtype=np.int64)
+    return counts
 
 
 def pack(board: Array) -> Words:

@@ -8,6 +8,12 @@ from fastlife._rules.spec import LIFE, RuleSpec
 Form = TypeVar("Form", covariant=True)
 
 
+class Author(str):
+    """A comment that a file marked as naming the pattern's author."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Pattern(Generic[Form]):
     cells: Form

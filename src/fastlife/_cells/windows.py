@@ -1,5 +1,7 @@
 """Rectangles of the plane, and reading them out as arrays or coordinates."""
 
+from itertools import product
+
 import numpy as np
 
 from fastlife._cells.protocol import Cells
@@ -11,6 +13,7 @@ from fastlife._shared.types import Bounds, Bytes, Ints
 MAX_ARRAY_CELLS = 1 << 32
 MAX_COORDS = 10**8  # 1.6 GB, and about three times that while they are sorted
 _STRIP_CELLS = 1 << 26  # drawn at a time, so that the work space stays small beside the result
+_SHRUNK_SIDE = 1 << 16  # pixels, for the same reason: shrinking keeps tables along each side
 
 
 def overlap(one: Bounds, other: Bounds) -> Bounds | None:
@@ -46,7 +49,12 @@ def draw(cells: Cells, window: Bounds, pixel_side: int = 1) -> Bytes:
     rows, cols = shape_of(window, pixel_side)
     pixels = np.zeros((rows, cols), np.uint8)
     if pixels.size and pixel_side > 1:
-        shrink(cells.tree(), window, pixel_side, pixels)
+        tree, side = cells.tree(), _SHRUNK_SIDE * pixel_side
+        for row, col in product(range(0, rows, _SHRUNK_SIDE), range(0, cols, _SHRUNK_SIDE)):
+            y, x = top + row * pixel_side, left + col * pixel_side
+            part = Bounds(y, x, min(y + side, bottom), min(x + side, right))
+            if overlap(part, tree.square):
+                shrink(tree, part, pixel_side, pixels[row:, col:][:_SHRUNK_SIDE, :_SHRUNK_SIDE])
     elif pixels.size:
         width = min(cols, _STRIP_CELLS // 8)
         height = _STRIP_CELLS // max(width, 8)

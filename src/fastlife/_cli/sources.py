@@ -27,6 +27,8 @@ def load(options: Namespace) -> Universe:
         or re.search(r"[./\\]", source)
         or (os.path.exists(source) and not os.path.isdir(source))
     ):
+        if source == "-" and sys.stdin is None:
+            raise ValueError("standard input is closed; name a file, or pipe one in")
         universe = fastlife.read(sys.stdin.buffer if source == "-" else source)
         if rule is not None:
             universe.rule = rule

@@ -5,20 +5,18 @@ A format is a module with `parse(lines)` and `compose(pattern)`.
 
 import io
 import os
-import re
 import warnings
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple
 
-from fastlife._cells.blocks import Blocks
-from fastlife._cells.node_table import NodeTable
 from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._formats import lif, macrocell, plaintext, rle
-from fastlife._formats.fields import fault, too_large
+from fastlife._formats.fields import POSITION_BITS, too_large
+from fastlife._formats.recognise import parser_for
 from fastlife._formats.text import lines_of, read_within_limit, size_fault
 from fastlife._rules.spec import LIFE
-from fastlife._shared.files import FilePath, write_atomically
+from fastlife._shared.files import FilePath, write_all, write_atomically
 from fastlife._shared.messages import brief
 
 
@@ -34,35 +32,13 @@ _FORMATS = {
     "life106": _Format(lif.compose, (".lif", ".life"), False),
     "mc": _Format(macrocell.compose, (".mc",), True),
 }
+_GZIP_PIECE = 1 << 18  # bytes, compressed between looks for Ctrl-C
 _GZIP_LEVEL = 6  # 9 takes several times as long, to save a few parts in a hundred
 
 
-def parse(content: str | bytes) -> Pattern[Blocks | NodeTable]:
+def parse(content: str | bytes) -> Pattern[Snapshot]:
     lines = lines_of(content)
-    tags, first = set(), ""
-    for index, line in enumerate(map(str.strip, lines)):
-        if line[:6].lower() == "#mcell":
-            raise fault(index, "MCell files are not supported; save the pattern as RLE")
-        if line.startswith("#"):
-            tags.add("#life" if re.match(r"#life\s*1\.0[56]", line.lower()) else line[:2].lower())
-        elif first := line:
-            break
-    if not first and not tags:
-        raise ValueError("there is no pattern: the text is empty")
-    if first[:4].upper() == "[M2]":
-        return macrocell.parse(lines)
-    if rle.HEADER_START.match(first):
-        return rle.parse(lines)
-    if "#life" in tags or ("#p" in tags and re.fullmatch("[.*O]+", first)):
-        return lif.parse(lines)
-    if tags or (first[0] in "0123456789bo$" and re.search("[0-9$!]", "".join(lines))):
-        return rle.parse(lines)
-    if first[0] in "!.*O":
-        return plaintext.parse(lines)
-    raise fault(
-        index,
-        f"{brief(first)} does not start an RLE, plaintext, Life 1.05 or 1.06, or macrocell file",
-    )
+    return parser_for(lines)(lines)
 
 
 def content_of(source: FilePath | IO[Any]) -> str | bytes:
@@ -90,6 +66,8 @@ def compose(pattern: Pattern[Cells], name: Any, stacklevel: int = 3) -> str:
         raise ValueError(
             f"format must be one of {', '.join(map(repr, _FORMATS))}, not {brief(name)}"
         )
+    if name != "cells" and max(map(abs, pattern.cells.bounds or [0])).bit_length() > POSITION_BITS:
+        raise ValueError(f"cells lie beyond the limit of 2^{POSITION_BITS}; move them nearer")
     lines = _FORMATS[name].compose(pattern)
     text = "\n".join(lines) + "\n"
     if cause := size_fault(len(text.encode()), len(lines)):  # never write what cannot be read
@@ -128,10 +106,21 @@ def write(pattern: Pattern[Cells], destination: Any, name: str | None) -> None:
     if hasattr(destination, "write"):
         mode = getattr(destination, "mode", None)
         is_binary = isinstance(destination, io.RawIOBase | io.BufferedIOBase) or "b" in str(mode)
-        destination.write(text.encode() if is_binary else text)
+        if is_binary:
+            write_all(destination, text.encode())
+        else:
+            destination.write(text)
     elif compressed:
-        import gzip
-
-        write_atomically(destination, gzip.compress(text.encode(), _GZIP_LEVEL, mtime=0))
+        write_atomically(destination, _compressed(text.encode()))
     else:
         write_atomically(destination, text.encode())
+
+
+def _compressed(data: bytes) -> bytes:
+    import gzip
+
+    result = io.BytesIO()
+    with gzip.GzipFile("", "wb", _GZIP_LEVEL, result, mtime=0) as file:
+        for start in range(0, len(data), _GZIP_PIECE):
+            file.write(data[start : start + _GZIP_PIECE])
+    return result.getvalue()

@@ -1,21 +1,26 @@
 """The fields that several formats have, such as numbers, rules and comments, and their faults."""
 
 import re
+import warnings
 from collections.abc import Iterator
 
-from fastlife._cells.pattern import Pattern
+from fastlife._cells.blocks import NO_BLOCKS, Blocks
+from fastlife._cells.pattern import Author, Pattern
 from fastlife._cells.protocol import Cells
 from fastlife._cells.windows import MAX_COORDS
 from fastlife._rules.spec import RuleSpec, parse_rule
 from fastlife._shared.messages import brief
-from fastlife._shared.types import MAX_BITS, NOWHERE, Ints
+from fastlife._shared.types import MAX_BITS, NOWHERE
 
 MAX_CELLS = MAX_COORDS  # in a file that lists them; the largest known have about a tenth of this
 MAX_SPAN = 10**18  # of such a file's runs and sides, so that sums of them fit int64
+POSITION_BITS = MAX_BITS + 1  # a pattern may start at the limit, and then travel as far again
 _COMMENT_WIDTH = 2000  # Golly takes the rest of a line of over 10,000 bytes for cells
 
 
-def notes(pattern: Pattern[Cells], name_prefix: str, comment_prefix: str) -> Iterator[str]:
+def notes(
+    pattern: Pattern[Cells], name_prefix: str, comment_prefix: str, author_prefix: str = ""
+) -> Iterator[str]:
     """Yield the name and comments as lines, none of which any reader could take for cells."""
     comments = pattern.comments
     if pattern.name:
@@ -23,7 +28,8 @@ def notes(pattern: Pattern[Cells], name_prefix: str, comment_prefix: str) -> Ite
         comments = rest + comments
         yield name_prefix + first
     for comment in comments:
-        yield from ((comment_prefix + line).rstrip() for line in _safe_lines(comment))
+        prefix = author_prefix if author_prefix and isinstance(comment, Author) else comment_prefix
+        yield from ((prefix + line).rstrip() for line in _safe_lines(comment))
 
 
 def _safe_lines(text: str) -> Iterator[str]:
@@ -33,14 +39,21 @@ def _safe_lines(text: str) -> Iterator[str]:
             yield line[start : start + _COMMENT_WIDTH]
 
 
-def offsets(cells: Cells) -> tuple[Ints, Ints]:
-    """Return the live cells in row-major order, from the top left of their bounds."""
-    top, left, bottom, right = bounds = cells.bounds or NOWHERE
-    if cells.population > MAX_CELLS or max(bottom - top, right - left) >= MAX_SPAN:
+def listed_blocks(cells: Cells) -> Blocks:
+    """Return the blocks of a pattern that a file is to list, placed within its bounds."""
+    bounds = cells.bounds or NOWHERE
+    if cells.population > MAX_CELLS or max(bounds.height, bounds.width) >= MAX_SPAN:
         raise too_large(f"it has over {MAX_CELLS:,} live cells, or a side of 10^18 or more")
     blocks = cells.blocks(bounds)
-    rows, cols = blocks.offsets()
-    return (rows + (blocks.top - top), cols + (blocks.left - left)) if len(rows) else (rows, cols)
+    if not len(blocks.bits):
+        return NO_BLOCKS
+    blocks = blocks.from_corner(None)
+    return blocks._replace(top=blocks.top - bounds.top, left=blocks.left - bounds.left)
+
+
+def warn_of_cut(evidence: str) -> None:
+    """Call this from a format's `parse`, so that the warning names the user's line."""
+    warnings.warn(f"the file seems to be cut short, since {evidence}", stacklevel=5)
 
 
 def too_large(reason: str) -> ValueError:
@@ -55,8 +68,9 @@ def fault(index: int, cause: str) -> ValueError:
 def number(text: str, index: int, what: str, *, signed: bool = False) -> int:
     if not re.fullmatch("[+-]?[0-9]+" if signed else r"\+?[0-9]+", text):
         raise fault(index, f"{what} must be a whole number, not {brief(text)}")
-    if len(text) > MAX_BITS // 3 or int(text).bit_length() > MAX_BITS:
-        raise fault(index, f"{what} is over the limit of 2^{MAX_BITS}")
+    bits = POSITION_BITS if signed else MAX_BITS
+    if len(text) > bits // 3 or int(text).bit_length() > bits:
+        raise fault(index, f"{what} is over the limit of 2^{bits}")
     return int(text)
 
 

@@ -4,26 +4,28 @@ import re
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks
+from fastlife._cells.blocks import Blocks, populations
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells
 from fastlife._formats.fields import (
     MAX_CELLS,
     MAX_SPAN,
     fault,
+    listed_blocks,
     number,
-    offsets,
     rule_at,
     too_large,
 )
+from fastlife._formats.rows import Rows
 from fastlife._formats.text import size_fault
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief
-from fastlife._shared.types import NOWHERE
+from fastlife._shared.types import NOWHERE, Array, Ints
 
+HEADER = re.compile(r"#\s*life\s*1\.0[56]", re.IGNORECASE)
 _CELL = re.compile(r"([+-]?[0-9]+)\s+([+-]?[0-9]+)")
 _NOT_A_CELL = re.compile(r"[^.*O]")
-_RUN = re.compile(r"[*O]+")
+_XLIFE_INCLUDE = re.compile(r"#I\s+(:|\S+(\s+-?[0-9]+)*$)|#B\s+\S+$")
 _SHORT_LINE = 40  # its numbers need no check of their length
 
 
@@ -33,27 +35,41 @@ def _pair(found: re.Match[str], index: int) -> tuple[int, int]:
     return number(found[2], index, "y", signed=True), number(found[1], index, "x", signed=True)
 
 
+def _count_first(lines: list[str]) -> None:
+    population = 0
+    for index, line in enumerate(lines):
+        if not line.lstrip().startswith("#"):
+            population += line.count("*") + line.count("O")
+            if population >= MAX_CELLS:
+                raise fault(index, f"live cells must be under the limit of {MAX_CELLS:,}")
+
+
 def parse(lines: list[str]) -> Pattern[Blocks]:
     """One reader takes both versions, since their lines cannot be mistaken for each other."""
-    rule, comments = LIFE, []
-    runs: list[int] = []  # of each: its row and column from the origin, and its length
-    origin, row, left, population = None, 0, 0, 0
+    if sum(map(len, lines)) >= MAX_CELLS:
+        _count_first(lines)
+    rule, name, comments, rows = LIFE, None, [], Rows()
+    origin, row, left = None, 0, 0
     for index, line in enumerate(map(str.strip, lines)):
-        if not line:
+        if not line or HEADER.match(line):
             continue
         if line[0] == "#":
             tag, text = line[1:2].upper(), line[2:].strip()
+            if _XLIFE_INCLUDE.match(line):
+                raise fault(index, "Xlife's includes are not supported; save it whole, as RLE")
             if tag == "P" and text:
                 if not (found := _CELL.fullmatch(text)):
                     raise fault(index, f"#P must be followed by x and y, not {brief(text)}")
                 row, left = _pair(found, index)
-            elif tag in ("N", "R"):
+            elif tag == "R" or line.upper() == "#N":
                 rule = rule_at(text, index)[0] if tag == "R" else LIFE
+            elif tag == "N" and line[2].isspace() and name is None:
+                name = text
             elif tag not in ("L", "P"):
                 comments.append(text if tag in ("C", "D") else line[1:].strip())
             continue
         if found := _CELL.fullmatch(line):
-            (y, x), spans = _pair(found, index), [(0, 1)]
+            (y, x), line = _pair(found, index), "*"
         elif wrong := _NOT_A_CELL.search(line):
             raise fault(
                 index,
@@ -61,25 +77,32 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
                 f"(Life 1.05), because of {brief(wrong[0])}",
             )
         else:
-            y, x, spans = row, left, [run.span() for run in _RUN.finditer(line)]
-            row += 1
+            y, x, row = row, left, row + 1
         origin = origin or (y, x)
         y, x = y - origin[0], x - origin[1]
         if abs(y) >= MAX_SPAN or abs(x) >= MAX_SPAN:
             raise fault(index, "a side is over the limit of 10^18")
-        for start, end in spans:
-            runs += y, x + start, end - start
-            population += end - start
-        if population > MAX_CELLS:
-            raise fault(index, f"live cells are over the limit of {MAX_CELLS:,}")
+        rows.add(y, x, line)
     top, left = origin or (0, 0)
-    blocks = Blocks.from_runs(*np.array(runs, np.int64).reshape(-1, 3).T)
-    return Pattern(blocks._replace(top=top, left=left), rule, comments=comments)
+    return Pattern(rows.blocks()._replace(top=top, left=left), rule, name=name, comments=comments)
+
+
+def _least_digits(origin: int, blocks: Ints) -> Array:
+    """Return the fewest characters that a coordinate within each block can take."""
+    if abs(origin) > 10 * MAX_SPAN:
+        return np.full(len(blocks), len(str(origin)) - 1)
+    places = float(origin) + 8.0 * blocks
+    digits: Array = np.log10(np.maximum(np.abs(places) * 0.999 - 8, 1)).astype(int) + 1
+    return digits + (places < -8e3)
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:
     if cause := size_fault(0, pattern.cells.population):
         raise too_large(cause)
-    top, left = (pattern.cells.bounds or NOWHERE)[:2]
-    rows, cols = (axis.tolist() for axis in offsets(pattern.cells))
+    bounds, blocks = pattern.cells.bounds or NOWHERE, listed_blocks(pattern.cells)
+    top, left = bounds.top + blocks.top, bounds.left + blocks.left
+    line_lengths = _least_digits(top, blocks.rows) + _least_digits(left, blocks.cols) + 2
+    if cause := size_fault(int(line_lengths @ populations(blocks.bits))):
+        raise too_large(cause)
+    rows, cols = (axis.tolist() for axis in blocks.offsets())
     return ["#Life 1.06", *(f"{left + x} {top + y}" for y, x in zip(rows, cols, strict=True))]

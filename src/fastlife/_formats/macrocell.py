@@ -6,16 +6,24 @@ from functools import lru_cache
 import numpy as np
 
 from fastlife._cells.node_table import NodeTable
-from fastlife._cells.pattern import Pattern
+from fastlife._cells.pattern import Author, Pattern
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree, new_store
-from fastlife._formats.fields import fault, notes, number, rule_at, state_fault
+from fastlife._formats.fields import (
+    POSITION_BITS,
+    fault,
+    notes,
+    number,
+    rule_at,
+    state_fault,
+    warn_of_cut,
+)
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief
-from fastlife._shared.types import BLOCK_LEVEL, MAX_BITS
+from fastlife._shared.types import BLOCK_LEVEL
 
 _CENTRE = (1, 0)  # the cell to the south-east of the root's middle
-_MAX_LEVEL = MAX_BITS + 2
+_MAX_LEVEL = POSITION_BITS + 2
 _NODE = re.compile(r"([0-9]{1,18})" + r"\s+([0-9]{1,18})" * 4)
 _ROWS = [
     "".join(".*"[(bits >> col) & 1] for col in range(bits.bit_length())) for bits in range(256)
@@ -46,6 +54,7 @@ class _Nodes:
         self.has_history = has_history
         self.levels, self.values = [0], [0]
         self.blocks = [0]
+        self.used = {0}
         self.layers: list[list[int]] = []
 
     def add_bits(self, level: int, bits: int) -> None:
@@ -66,6 +75,7 @@ class _Nodes:
             elif quarter and self.levels[quarter] != level - 1:
                 found = f"node {quarter} is of level {self.levels[quarter]}"
                 raise fault(index, f"a node of level {level} needs level {level - 1}, but {found}")
+        self.used.update(quarters if level > 1 else ())
         parts = [quarter & 1 if level == 1 else self.values[quarter] for quarter in quarters]
         if level <= BLOCK_LEVEL:
             shifts = (shift << (level - 1) for shift in (0, 1, 8, 9))
@@ -88,8 +98,9 @@ class _Nodes:
 
 
 def parse(lines: list[str]) -> Pattern[NodeTable]:
-    rule, generation, name, comments = LIFE, 0, None, []
-    nodes, has_header = _Nodes(has_history=False), False
+    rule, generation, name = LIFE, 0, None
+    comments: list[str] = []
+    nodes, has_header, is_timeline = _Nodes(has_history=False), False, False
     for index, line in enumerate(map(str.strip, lines)):
         if not line:
             continue
@@ -102,7 +113,11 @@ def parse(lines: list[str]) -> Pattern[NodeTable]:
                 generation = number(text.replace(",", ""), index, "the generation")
             elif tag == "#N" and name is None:
                 name = text or None
-            elif not tag.startswith("#FRAME"):
+            elif tag.startswith("#FRAME"):
+                is_timeline = True
+            elif tag == "#O":
+                comments.append(Author(text))
+            else:
                 comments.append(text if len(tag) <= 2 else line[1:])
         elif not has_header:
             has_header = True
@@ -113,6 +128,8 @@ def parse(lines: list[str]) -> Pattern[NodeTable]:
             nodes.add(level, quarters, index)
         else:
             raise fault(index, f"{brief(line)} is neither a leaf nor a level and four nodes")
+    if (unused := len(nodes.levels) - len(nodes.used) - 1) > 0 and not is_timeline:
+        warn_of_cut(f"{unused:,} of its nodes are not part of the last")
     return Pattern(nodes.node_table(), rule, generation, name, comments)
 
 
@@ -120,7 +137,7 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     lines = ["[M2] (fastlife)", f"#R {pattern.rule}"]
     if pattern.generation:
         lines.append(f"#G {pattern.generation}")
-    lines += notes(pattern, "#N ", "#C ")
+    lines += notes(pattern, "#N ", "#C ", "#O ")
     if not (bounds := pattern.cells.bounds):
         return lines
 

@@ -1,4 +1,4 @@
-"""Plaintext (`.cells`): `!` comments and a picture, with no rule or position."""
+"""Plaintext (`.cells`), and the other pictures that people type or print: a row to a line."""
 
 import re
 
@@ -8,49 +8,96 @@ from fastlife._cells.blocks import Blocks
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells
 from fastlife._cells.windows import draw
-from fastlife._formats.fields import MAX_CELLS, fault, notes, too_large
-from fastlife._formats.runs import Decoder
+from fastlife._formats import numbers
+from fastlife._formats.fields import MAX_CELLS, fault, notes, rule_at, too_large
+from fastlife._formats.heading import Heading
+from fastlife._formats.rows import Rows
+from fastlife._formats.runs import TOO_MANY_CELLS, Decoder
 from fastlife._formats.text import size_fault
+from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief
 from fastlife._shared.types import NOWHERE
 
-_AS_RUNS = str.maketrans("O* ", "oob")
-_NOT_A_CELL = {  # by whether the file opens with `!`, and whether it has dots for dead cells
-    (True, True): re.compile(r"[^.O*0-9]|[0-9]$"),
-    (True, False): re.compile(r"[^O*0-9]|[0-9]$"),
-    (False, True): re.compile(r"[^.O*]"),
-    (False, False): re.compile(r"[^O* ]"),
-}
+LIVE = "Oo*Xx#"
+_AS_RUNS = str.maketrans(LIVE + " ", "o" * len(LIVE) + "b")
+_HOW = (
+    "a picture has '.' or a space for dead and one of 'O', 'o', '*', 'X', 'x' or '#' for alive, "
+    "and its comments start with '!'"
+)
+
+
+def is_drawn_in_hashes(line: str) -> bool:
+    return not line.strip("#. \t")
+
+
+def _has_hash_cells(lines: list[str]) -> bool:
+    """Lines of `#` and dots are rows, unless other rows show that those are only decoration."""
+    rows = [text for text in map(str.strip, lines) if text and text[0] not in "#!"]
+    return any("#" in row for row in rows) or all(map(is_drawn_in_hashes, rows))
 
 
 def parse(lines: list[str]) -> Pattern[Blocks]:
-    name, comments = None, []
+    heading, has_hash_cells = Heading(), _has_hash_cells(lines)
     rows: dict[int, str] = {}
-    has_cells = has_heading = False
+    has_cells = opens_with_mark = False
     for index, line in enumerate(lines):
         text = line.strip()
         if text.startswith("!"):
             if not has_cells:  # blank lines among the opening comments are not rows
-                has_heading, rows = True, {}
-            if text[1:6].lower() == "name:" and name is None:
-                name = text[6:].strip() or None
+                opens_with_mark, rows = True, {}
+            if text[1:6].lower() == "name:" and heading.name is None:
+                heading.name = text[6:].strip() or None
             else:
-                comments.append(text[1:].strip())
-        elif text or has_cells or has_heading:
+                heading.comments.append(text[1:].strip())
+        elif text.startswith("#") and not (has_hash_cells and is_drawn_in_hashes(text)):
+            if has_cells and (has_hash_cells or not text.strip(LIVE + ". ")):
+                raise fault(index, f"{brief(text)} may be a row or a comment; {_HOW}")
+            heading.read(text, index)
+        elif text or has_cells or opens_with_mark:
             rows[index], has_cells = line.rstrip(), has_cells or bool(text)
 
-    has_dots = any("." in row for row in rows.values())
-    indent = min((len(row) - len(row.lstrip()) for row in rows.values() if row), default=0)
-    for index, row in rows.items():
-        row = row.lstrip() if has_dots else row[indent:]
-        if wrong := _NOT_A_CELL[has_heading, has_dots].search(row):
+    rule = rule_at(*heading.rule)[0] if heading.rule else LIFE
+    if numbers.is_grid(rows):
+        rows = numbers.as_picture(rows)
+    blocks = _cells(_without_indentation(rows), opens_with_mark)
+    if rule.grid:
+        blocks = blocks._replace(top=rule.grid.extent.top, left=rule.grid.extent.left)
+    return Pattern(blocks, rule, name=heading.name, comments=heading.comments)
+
+
+def _without_indentation(rows: dict[int, str]) -> dict[int, str]:
+    """Drop what is common to all rows. Any more stands for dead cells."""
+    indents = {index: len(row) - len(row.lstrip()) for index, row in rows.items() if row}
+    common, widths = min(indents.values(), default=0), {len(rows[i]) - indents[i] for i in indents}
+    extra = [index for index, indent in indents.items() if indent > common]
+    if extra and len(widths) == 1 and any("." in row for row in rows.values()):
+        # The rows make a rectangle without it. Python's triple quotes indent all but the first.
+        if len(set(list(indents.values())[1:])) > 1:
             raise fault(
-                index,
-                f"{brief(wrong[0])} is not a cell; a picture has '.' for dead and 'O' or '*' for "
-                "alive, and its comments start with '!'",
+                extra[0], "this row is indented further; use '.' for dead cells, or align it"
             )
-        rows[index] = row.translate(_AS_RUNS) + "$"
-    return Pattern(Decoder(rows).blocks(), name=name, comments=comments)
+        return {index: row.lstrip() for index, row in rows.items()}
+    return {index: row[common:] for index, row in rows.items()}
+
+
+def _cells(rows: dict[int, str], may_have_counts: bool) -> Blocks:
+    population = 0
+    for index, row in rows.items():
+        if (population := population + sum(map(row.count, LIVE))) > MAX_CELLS:
+            raise fault(index, TOO_MANY_CELLS)
+    # Golly takes counts after a `!` line. Among dots, a space within a row may only be spacing.
+    allowed = LIVE + "." + "0123456789" * bool(may_have_counts and population)
+    allowed += " " * (not any("." in row for row in rows.values()))
+    wrong_cell = re.compile(f"[^{allowed}]|[0-9]$")
+    for index, row in rows.items():
+        if wrong := wrong_cell.search(row.lstrip(" ")):
+            raise fault(index, f"{brief(wrong[0])} is not a cell; {_HOW}")
+    if may_have_counts and any(re.search("[0-9]", row) for row in rows.values()):
+        return Decoder({i: row.translate(_AS_RUNS) + "$" for i, row in rows.items()}).blocks()
+    picture = Rows()
+    for number, row in enumerate(rows.values()):
+        picture.add(number, 0, row)
+    return picture.blocks()
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:

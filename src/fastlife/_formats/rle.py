@@ -7,8 +7,17 @@ import numpy as np
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells
-from fastlife._formats.fields import fault, notes, number, offsets, rule_at, too_large
-from fastlife._formats.runs import Decoder, Tally
+from fastlife._formats.fields import (
+    fault,
+    listed_blocks,
+    notes,
+    number,
+    rule_at,
+    too_large,
+    warn_of_cut,
+)
+from fastlife._formats.heading import Heading
+from fastlife._formats.runs import Decoder, long_bands
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief
@@ -16,23 +25,22 @@ from fastlife._shared.types import NOWHERE
 
 HEADER_START = re.compile(r"x\s*=|x\s+[0-9]", re.IGNORECASE)
 _HEADER = re.compile(
-    r"x\s*=\s*(?P<x>[+-]?[0-9]+)[\s,]*y\s*=\s*(?P<y>[+-]?[0-9]+)[\s,]*(rule\s*=\s*(?P<rule>\S+?),?)?",
+    r"x\s*=\s*(?P<x>[+-]?[0-9]+)[\s,]*y\s*=\s*(?P<y>[+-]?[0-9]+)[\s,]*"
+    r"(r(ule)?\s*=\s*(?P<rule>[^!$]+?),?)?",
     re.IGNORECASE,
 )
-_OLD_POSITION = re.compile(r"([+-]?[0-9]+[\s,]+[+-]?[0-9]+)?")
 _LINE = re.compile(r".{0,69}[bo$!]")  # 70 characters at most, broken between items
 _TOKENS_AT_A_TIME = 1 << 16
 
 
 class _Reader:
     def __init__(self) -> None:
-        self.name: str | None = None
-        self.comments: list[str] = []
+        self.heading = Heading()
         self.position: tuple[int, int] | None = None
         self.generation = 0
         self.size = (0, 0)
         self.header_rule: tuple[str, int] | None = None
-        self.comment_rule: tuple[str, int] | None = None
+        self.has_ended = False
         self.data: dict[int, str] = {}
 
     def read(self, lines: list[str]) -> None:
@@ -44,7 +52,7 @@ class _Reader:
             if at_top:
                 self.read_extension(line[6:], index)
             elif line[0] == "#":
-                self.read_comment(line, index)
+                self.heading.read(line, index)
             elif not self.data and not has_header and HEADER_START.match(line):
                 has_header = True
                 self.read_header(line, index)
@@ -53,7 +61,10 @@ class _Reader:
                 self.data[index] = data
                 if ended:
                     self.drop_last_count()
-                    self.comments += filter(None, map(str.strip, [after, *lines[index + 1 :]]))
+                    self.has_ended = True
+                    self.heading.comments += filter(
+                        None, map(str.strip, [after, *lines[index + 1 :]])
+                    )
                     return
         if not self.data and (not has_header or min(self.size) > 0):
             raise fault(len(lines) - 1, "the file ends before any cells; is it cut short?")
@@ -73,17 +84,6 @@ class _Reader:
                 self.position = top, left
             elif key == "gen":
                 self.generation = number(value.replace(",", ""), index, "Gen")
-
-    def read_comment(self, line: str, index: int) -> None:
-        tag, text = (
-            (line[1:2].upper(), line[2:].strip()) if not line[2:3].strip() else ("", line[1:])
-        )
-        if tag == "N" and self.name is None:
-            self.name = text or None
-        elif tag == "R" and not _OLD_POSITION.fullmatch(text):
-            self.comment_rule = text, index
-        elif tag not in ("P", "R"):
-            self.comments.append(text.strip())
 
     def read_header(self, line: str, index: int) -> None:
         if not (header := _HEADER.fullmatch(" ".join(line.split()))):
@@ -106,11 +106,18 @@ class _Reader:
 def parse(lines: list[str]) -> Pattern[Blocks]:
     file = _Reader()
     file.read(lines)
-    given = file.header_rule or file.comment_rule
+    given = file.header_rule or file.heading.rule
     rule, has_history = rule_at(*given) if given else (LIFE, False)
     top, left = file.corner(rule.grid)
-    blocks = Decoder(file.data, has_history).blocks(rule.grid)._replace(top=top, left=left)
-    return Pattern(blocks, rule, file.generation, file.name, file.comments)
+    decoder, (height, width) = Decoder(file.data, has_history), file.size
+    blocks = decoder.blocks(rule.grid)._replace(top=top, left=left)
+    rows = decoder.row + (decoder.col > 0)
+    if rows == 1 < height == len(list(filter(None, file.data.values()))) and decoder.col > width:
+        cause = "this looks like a picture; remove the header, or end each row with '$'"
+        raise fault(next(iter(file.data)), cause)
+    if not file.has_ended and rows < height:
+        warn_of_cut(f"it has no final '!' and only {rows} of its {brief(height)} rows")
+    return Pattern(blocks, rule, file.generation, file.heading.name, file.heading.comments)
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:
@@ -119,21 +126,22 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     if top or left or pattern.generation or pattern.rule.grid:
         generation = f" Gen={pattern.generation}" if pattern.generation else ""
         lines.append(f"#CXRLE Pos={left},{top}{generation}")
-    lines += notes(pattern, "#N ", "#C ")
+    lines += notes(pattern, "#N ", "#C ", "#O ")
     lines.append(f"x = {right - left}, y = {bottom - top}, rule = {pattern.rule}")
     return lines + _LINE.findall(_encode(pattern.cells) + "!")
 
 
 def _encode(cells: Cells) -> str:
-    rows, cols = offsets(cells)
+    blocks = listed_blocks(cells)
+    rows, cols, lengths = blocks.runs()
+    rows, cols = rows + blocks.top, cols + blocks.left
+    try:
+        long_bands(rows, cols, lengths)
+    except ValueError as error:
+        raise too_large(str(error)) from None
     down = np.diff(rows, prepend=0)
-    gaps = np.where(down > 0, cols, np.diff(cols, prepend=-1) - 1)
-    is_start = (down > 0) | (gaps > 0)
-    is_start[:1] = True
-    starts = np.flatnonzero(is_start)
-    counts = np.stack([down[starts], gaps[starts], np.diff(starts, append=len(rows))], axis=1)
-    if cause := Tally().excess(counts[:, 2]):
-        raise too_large(cause)
+    gaps = np.where(down > 0, cols, cols - np.concatenate([[0], cols + lengths])[:-1])
+    counts = np.stack([down, gaps, lengths], axis=1)
     run, symbol = np.nonzero(counts)
     keys, pieces = 3 * counts[run, symbol] + symbol, []
     for start in range(0, len(keys), _TOKENS_AT_A_TIME):

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import zlib
 from typing import IO, Any
 
@@ -10,12 +11,6 @@ from fastlife._formats.fields import fault
 MAX_BYTES = 1 << 28  # after decompression; about ten times the largest patterns in circulation
 MAX_LINES = 1 << 24
 _CHUNK = 1 << 22
-_MARKS = {  # UTF-32 first, since one of its marks starts with one of UTF-16's
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def size_fault(size: int, lines: int = 0) -> str | None:
@@ -43,26 +38,15 @@ def _decode(data: bytes) -> str:
             data = bytes(read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data))))  # type: ignore[arg-type]
         except (OSError, EOFError, zlib.error) as error:
             raise ValueError(f"the gzip data is damaged or cut short ({error})") from None
-    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
-    if not encoding and data[:2].count(0) == 1:  # every format starts in ASCII
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    encoding = json.detect_encoding(data)
     try:
-        return data.decode(encoding or "utf-8")
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
-        if encoding:
+        if not encoding.startswith("utf-8"):
             raise ValueError(
                 f"the text looks like {encoding.upper()}, but has {error.reason}"
             ) from None
-    # Only comments can be other than ASCII, and a file may have had several editors.
-    return data.decode("utf-8", "fastlife-legacy")
-
-
-def _as_legacy_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("fastlife-legacy", _as_legacy_text)
+    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")  # old files' comments
 
 
 def lines_of(content: str | bytes) -> list[str]:

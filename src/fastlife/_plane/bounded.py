@@ -23,7 +23,8 @@ from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Bounds, Bytes
 from fastlife._shared.workers import thread_count
 
-MAX_CELLS = 1 << 30  # a byte each, and twice over during a step
+MAX_CELLS = 1 << 30
+_BYTES_PER_CELL = 1.375  # during a step, beside the cells themselves: the result, and packed copies
 _FIRST_STRIDE_UPDATES = 1 << 28  # a few milliseconds of the compiled kernels
 _MIN_ROW_COST = 512  # in cells, since a tiny board's time goes on its edges
 _STRIDE_SECONDS = 0.2  # about the most work that Ctrl-C throws away
@@ -44,11 +45,12 @@ class GridCells:
 
     @cached_property
     def bounds(self) -> Bounds | None:
-        rows, cols = (np.flatnonzero(self.array.view(bool).any(axis)).tolist() for axis in (1, 0))
-        top, left = self.extent[:2]
-        if not rows:
+        rows, cols = (np.asarray(self.array.view(bool).any(axis)) for axis in (1, 0))
+        if not rows.any():
             return None
-        return Bounds(top + rows[0], left + cols[0], top + rows[-1] + 1, left + cols[-1] + 1)
+        top, left, bottom, right = self.extent
+        gaps = [int(line.argmax()) for line in (rows, cols, rows[::-1], cols[::-1])]
+        return Bounds(top + gaps[0], left + gaps[1], bottom - gaps[2], right - gaps[3])
 
     def cell(self, row: int, col: int) -> int:
         inside = contains(self.extent, Bounds(row, col, row + 1, col + 1))
@@ -123,6 +125,8 @@ class GridEngine:
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
         shape = self.cells.array.shape
+        if (needed := int(_BYTES_PER_CELL * self.cells.array.size)) > limits.max_memory:
+            raise MemoryError(f"a step of this grid needs {needed:,} bytes")
         stride = max(1, _FIRST_STRIDE_UPDATES // (shape[0] * (shape[1] + _MIN_ROW_COST)))
         for run, skipped in leaps.legs(generations, shape, partial(self._period_within, limits)):
             self.cells = replace(self.cells, generation=self.cells.generation + skipped)

@@ -15,6 +15,7 @@ from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import Array, Bytes, Edge, Edges
 
 _STRIP_CELLS = 1 << 17  # a strip's three or four arrays fit a 512 KB cache
+_COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
 
 
 class CompiledRule:
@@ -131,8 +132,13 @@ def _prepare_slab(boards: Array, top: int, bottom: int, rule: CompiledRule) -> C
 
 def step_batch(boards: Array, rule: CompiledRule, workers: int) -> None:
     rows = boards.shape[1]
-    if boards.size <= _STRIP_CELLS:  # a single write, which Ctrl-C cannot split
+    if boards.size <= _STRIP_CELLS:  # a single write, which no signal can split
         _prepare_slab(boards, 0, rows, rule)()
+        return
+    if boards.nbytes <= _COPIED_BYTES:
+        stepped = boards.copy()
+        _prepare_slab(stepped, 0, rows, rule)()
+        boards[...] = stepped
         return
     parts = max(1, min(workers, rows, boards.size // (16 * _STRIP_CELLS)))
     cuts = [rows * part // parts for part in range(parts + 1)]

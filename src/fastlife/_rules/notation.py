@@ -56,7 +56,8 @@ _OTHER_FAMILIES = {
     r"r\d+,.*": "a Larger than Life rule",
     r"w\d+": "a one-dimensional (Wolfram) rule",
     r".*(history|super)": "a History or Super rule, with more than two states",
-    r"(?![bs][0-9/bs])[a-z][\w.+-]{2,}": "the name of a rule table",
+    r"(?=.*[0-6]-?[omp])[bs0-6omp/_-]*h": "a hexagonal isotropic rule",
+    r"(?!(b|s|bs|sb)([0-9/_]|$))[a-z][\w.+-]{2,}": "the name of a rule table",
 }
 
 

@@ -1,10 +1,24 @@
 """Writing a file whole or not at all."""
 
+import errno
+import io
 import os
 from contextlib import suppress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def write_all(file: Any, data: bytes) -> None:
+    """An unbuffered file may take only part of what it is given."""
+    if not isinstance(file, io.RawIOBase):
+        file.write(data)
+        return
+    rest = memoryview(data)
+    while rest:
+        if not (taken := file.write(rest)):
+            raise OSError(errno.EAGAIN, f"the file would not take the last {len(rest):,} bytes")
+        rest = rest[taken:]
 
 
 def write_atomically(path: FilePath, data: bytes) -> None:

@@ -100,3 +100,19 @@ def assigned(value: Any, shape: tuple[int, ...]) -> Array:
         raise ValueError(
             f"the value has shape {cells.shape}, but the window has {brief(shape)}; make them match"
         ) from None
+
+
+def name(value: Any) -> str | None:
+    if not isinstance(value, str | None):
+        raise TypeError(f"name must be a string or None, not {brief(value)}")
+    return value
+
+
+def texts(comments: Any) -> list[str]:
+    if not isinstance(comments, list | tuple) or not all(isinstance(c, str) for c in comments):
+        raise TypeError(f"comments must be a list of strings, not {brief(comments)}")
+    return list(comments)
+
+
+def memory(size: Any) -> int:
+    return min(integer(size, "max_memory", least=1), 1 << 62)

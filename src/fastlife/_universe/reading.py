@@ -40,7 +40,7 @@ def read(path_or_file: FilePath | IO[Any]) -> Universe:
     'Blinker'
     """
     try:
-        return parse(_formats.content_of(path_or_file))
+        return Universe._of(_formats.parse(_formats.content_of(path_or_file)))
     except ValueError as error:
         if isinstance(path_or_file, str | os.PathLike):
             raise ValueError(f"{brief(os.fsdecode(path_or_file))}: {error}") from None

@@ -1,7 +1,6 @@
 """The unbounded plane as users see it."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NoReturn, Self, TypeVar
 
@@ -27,6 +26,7 @@ from fastlife._shared.public import public
 from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes, Integer, Ints
 from fastlife._shared.workers import thread_count
 from fastlife._universe import arguments, pickles
+from fastlife._universe.guard import Guard
 
 _MEMORY_SHARE = 4  # a quarter leaves room for the caller, and for the other engine during a switch
 _NOTEBOOK_SIZE = 512  # pixels
@@ -96,24 +96,15 @@ class Universe:
         return universe
 
     def _open(self, pattern: Pattern[Snapshot], max_memory: int | None = None) -> None:
-        self._lock, self._is_changing = threading.RLock(), False
+        self._guard = Guard()
         self._name, self._comments = pattern.name, list(pattern.comments)
         self._max_memory, self._default_memory = max_memory, total_memory() // _MEMORY_SHARE
         self._plane = Plane(pattern.cells, pattern.rule, pattern.generation)
 
     def _pattern(self, cells: Form) -> Pattern[Form]:
-        return Pattern(cells, self._plane.rule, self.generation, self._name, _texts(self._comments))
-
-    def _change(self, change: Callable[[], None]) -> None:
-        """Other threads wait their turn. A signal handler cannot, and may only read."""
-        with self._lock:
-            if self._is_changing:
-                raise RuntimeError("a Universe cannot be changed from within its own step")
-            try:
-                self._is_changing = True
-                change()
-            finally:
-                self._is_changing = False
+        return Pattern(
+            cells, self._plane.rule, self.generation, self._name, arguments.texts(self._comments)
+        )
 
     def step(
         self, generations: Integer = 1, *, engine: str = "auto", workers: int | None = None
@@ -146,7 +137,7 @@ class Universe:
         try:
             if count:
                 limits = Limits(self.max_memory, workers)
-                self._change(lambda: self._plane.advance(count, engine, limits))
+                self._guard.change(lambda: self._plane.advance(count, engine, limits))
         except MemoryError as error:
             raise MemoryError(
                 f"stopped at generation {brief(self.generation)}: {error}; raise max_memory, "
@@ -161,13 +152,13 @@ class Universe:
     @property
     def population(self) -> int:
         """The number of live cells."""
-        with self._lock:
+        with self._guard.lock():
             return self._plane.cells.population
 
     @property
     def bounds(self) -> tuple[int, int, int, int] | None:
         """The half-open (top, left, bottom, right) of the live cells, or None if there are none."""
-        with self._lock:
+        with self._guard.lock():
             bounds = self._plane.cells.bounds
         return bounds and (bounds.top, bounds.left, bounds.bottom, bounds.right)
 
@@ -178,7 +169,7 @@ class Universe:
 
     @rule.setter
     def rule(self, rule: str | Rule) -> None:
-        self._change(lambda: self._rebuild(spec_of(rule)))
+        self._guard.change(lambda: self._rebuild(spec_of(rule)))
 
     def _rebuild(self, rule: RuleSpec) -> None:
         cells = self._plane.cells
@@ -191,9 +182,7 @@ class Universe:
 
     @name.setter
     def name(self, name: str | None) -> None:
-        if not isinstance(name, str | None):
-            raise TypeError(f"name must be a string or None, not {brief(name)}")
-        self._name = name
+        self._name = arguments.name(name)
 
     @property
     def comments(self) -> list[str]:
@@ -202,7 +191,7 @@ class Universe:
 
     @comments.setter
     def comments(self, comments: list[str]) -> None:
-        self._comments = _texts(comments)
+        self._comments = arguments.texts(comments)
 
     @property
     def max_memory(self) -> int:
@@ -211,9 +200,9 @@ class Universe:
 
     @max_memory.setter
     def max_memory(self, size: Integer) -> None:
-        limit = min(integer(size, "max_memory", least=1), 1 << 62)
-        if limit < self.max_memory:  # give back what the engine has taken already
-            self._change(lambda: self._rebuild(self._plane.rule))
+        limit = arguments.memory(size)
+        if limit < self.max_memory and not self._plane.rule.grid:  # give back what engines hold
+            self._guard.change(lambda: self._rebuild(self._plane.rule))
         self._max_memory = limit
 
     def _window(self, key: Any) -> tuple[Bounds, tuple[int, ...]]:
@@ -227,20 +216,20 @@ class Universe:
         return arguments.window_at(key, whole or NOWHERE)
 
     def __getitem__(self, key: tuple[Integer | slice, Integer | slice]) -> Any:
-        with self._lock:
+        with self._guard.lock():
             window, shape = self._window(key)
             if not shape:
                 return self._plane.cells.cell(window.top, window.left)
             return windows.draw(self._plane.cells, window).reshape(shape)
 
     def __setitem__(self, key: tuple[Integer | slice, Integer | slice], value: ArrayLike) -> None:
-        with self._lock:
+        with self._guard.lock():
             window, shape = self._window(key)
             cells = arguments.assigned(value, shape)
             if 0 in shape:
                 return
             states = cells.reshape(windows.shape_of(window)) if cells.ndim else cells
-            self._change(lambda: self._plane.assign(window, states, Limits(self.max_memory)))
+            self._guard.change(lambda: self._plane.assign(window, states, Limits(self.max_memory)))
 
     def to_array(
         self, *, bounds: tuple[int, int, int, int] | None = None, block: Integer = 1
@@ -260,7 +249,7 @@ class Universe:
         [[1 0 1]]
         """
         side = integer(block, "block", least=1)
-        with self._lock:
+        with self._guard.lock():
             cells = self._plane.cells
             window = (cells.bounds or NOWHERE) if bounds is None else arguments.window_of(bounds)
             return windows.draw(cells, window, side)
@@ -273,7 +262,7 @@ class Universe:
         >>> Universe([[1, 1]], origin=(-2, 7)).coords().tolist()
         [[-2, 7], [-2, 8]]
         """
-        with self._lock:
+        with self._guard.lock():
             return windows.coords(self._plane.cells)
 
     def find_cycle(self, max_generations: Integer) -> Cycle:
@@ -285,7 +274,7 @@ class Universe:
         Cycle(start=0, period=4, shift=(1, 1))
         """
         limit = integer(max_generations, "max_generations", most=arguments.LIMIT)
-        with self._lock:
+        with self._guard.lock():
             return repeats.find_cycle(
                 self._plane.cells, self._plane.rule, limit, Limits(self.max_memory)
             )
@@ -299,7 +288,7 @@ class Universe:
         x = 3, y = 1, rule = B3/S23
         3o!
         """
-        with self._lock:
+        with self._guard.lock():
             return _formats.compose(self._pattern(self._plane.cells), format)
 
     def write(self, path_or_file: FilePath | IO[Any], *, format: str | None = None) -> None:
@@ -309,18 +298,18 @@ class Universe:
         that to compress. An open file with no such name gets RLE. A format that cannot hold the
         rule gives a warning.
         """
-        with self._lock:
+        with self._guard.lock():
             _formats.write(self._pattern(self._plane.cells), path_or_file, format)
 
     def copy(self) -> Self:
         """Return an independent universe with the same cells and settings."""
-        with self._lock:
+        with self._guard.lock():
             return self._of(self._pattern(self._plane.cells.snapshot()), self._max_memory)
 
     __copy__ = copy
 
     def __getstate__(self) -> dict[str, Any]:
-        with self._lock:
+        with self._guard.lock():
             nodes = self._plane.cells.tree().node_table()
             return pickles.to_state(self._pattern(nodes), self._max_memory)
 
@@ -331,7 +320,7 @@ class Universe:
         if not isinstance(other, Universe):
             return NotImplemented
         first, second = sorted((self, other), key=id)  # one order, so threads cannot deadlock
-        with first._lock, second._lock:
+        with first._guard.lock(), second._guard.lock():
             alike = self._plane.rule == other._plane.rule and self.bounds == other.bounds
             return alike and repeats.same_shape(self._plane.cells, other._plane.cells)
 
@@ -354,7 +343,7 @@ class Universe:
 
     def __repr__(self) -> str:
         name = f" {brief(self._name)}" if self._name else ""
-        with self._lock:
+        with self._guard.lock():
             bounds = self.bounds and f"({', '.join(map(brief, self.bounds))})"
             return (
                 f"<Universe{name} rule={self.rule} generation={brief(self.generation)} "
@@ -362,16 +351,10 @@ class Universe:
             )
 
 
-def _texts(comments: Any) -> list[str]:
-    if not isinstance(comments, list | tuple) or not all(isinstance(c, str) for c in comments):
-        raise TypeError(f"comments must be a list of strings, not {brief(comments)}")
-    return list(comments)
-
-
 @contextmanager
 def held(universe: Universe) -> Iterator[Pattern[Cells]]:
     """Lend the cells as they are, while no other thread can change them."""
-    with universe._lock:
+    with universe._guard.lock():
         yield universe._pattern(universe._plane.cells)
 
 
