@@ -12,7 +12,7 @@ import numpy as np
 import fastlife
 from bench.race import Report
 
-USUAL = ["one_generation", "many_generations", "everyday", "plane", "collection"]
+USUAL = ["one_generation", "many_generations", "everyday", "plane", "collection", "workbench"]
 
 
 def _processor():

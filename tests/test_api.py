@@ -20,6 +20,8 @@ SIGNATURES = {
     "frames": f"(board, generations=None, *, every=1, {OPTIONS})",
     "neighbors": "(board, *, boundary='dead', out=None)",
     "backend": "()",
+    "census": "(soups, *, rule='B3/S23', max_generations=100000, workers=None)",
+    "Census": "(counts, found_in, unsettled)",
     "Rule": "(text)",
     "Cycle": "(start, period, shift=(0, 0))",
     "Universe": "(board=None, *, origin=None, rule='B3/S23')",
@@ -27,7 +29,7 @@ SIGNATURES = {
     "parse": "(text)",
     "pattern": "(name)",
     "pattern_names": "()",
-    "render": "(source, *, scale=None, max_size=1024)",
+    "render": "(source, *, scale=None, max_size=1024, bounds=None, shade=False)",
     "animate": "(frames, path, *, scale=None, fps=10)",
 }
 METHODS = {
@@ -37,6 +39,14 @@ METHODS = {
     "coords": "()",
     "find_cycle": "(max_generations)",
     "copy": "()",
+    "populations": "(generations, *, every=1)",
+    "lifespan": "(max_generations)",
+    "apgcode": "(max_period=4096)",
+    "objects": "(max_period=4096)",
+    "shifted": "(rows, cols)",
+    "rotated": "(turns=1)",
+    "flipped": "(axis)",
+    "evolved": "(generations)",
     "write": "(path_or_file, *, format=None)",
     "to_text": "(*, format='rle')",
 }

@@ -62,6 +62,14 @@ def test_every_rule(run, tmp_path):
     assert (tmp_path / "every_rule.png").exists()
 
 
+@pytest.mark.memory
+def test_census_on_dask(run):
+    pytest.importorskip("distributed")
+    soups = [np.random.default_rng(seed).random((500, 16, 16)) < 0.5 for seed in range(10)]
+    blocks = fastlife.census(np.concatenate(soups)).counts["xs4_33"]
+    assert f"{blocks} xs4_33" in run("census_on_dask.py")
+
+
 def test_caves(run):
     rows = run("caves.py").splitlines()
     assert all(row[0] == row[-1] == "#" for row in rows)

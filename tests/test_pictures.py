@@ -109,3 +109,45 @@ def test_a_gun_far_in_the_future_is_a_diagonal(native):
     pixels = np.asarray(fastlife.render(gun)) != 0
     assert pixels.diagonal().all()
     assert not (np.triu(pixels, 2) | np.tril(pixels, -2)).any()
+
+
+def test_bounds_choose_the_window():
+    universe = Universe(pattern("glider")) | Universe([[1]], origin=(10**9, 10**9))
+    expected = np.pad(pattern("glider"), ((1, 0), (0, 2)))
+    for source in (universe, pattern("glider")):
+        assert np.array_equal(lit(render(source, scale=1, bounds=(-1, 0, 3, 5))), expected)
+
+
+@pytest.mark.parametrize("max_size", [400, 50, 23, 5])
+def test_shading_follows_density(twin, max_size):
+    board = np.zeros((800, 1200), bool)
+    board[:, :400], board[:, 400:800] = soup((800, 400), density=0.5), soup((800, 400), density=0.2)
+    board[0, 0] = board[-1, -1] = True
+    from_board, from_tree = (
+        np.asarray(render(source, max_size=max_size, shade=True), int)
+        for source in (board, Universe(board, origin=(-77, 5)))
+    )
+    assert np.array_equal(from_tree > 0, lit(render(board, max_size=max_size)))
+    assert np.array_equal(from_tree > 0, from_board > 0)
+    assert np.abs(from_tree - from_board).mean() < 6
+    middle = from_tree.shape[1] // 2
+    assert 200 > from_tree[:-1, 0].mean() > from_tree[:-1, middle].mean() + 25
+    assert from_tree[-1, -1] >= 64
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.PNG", "a.webp", "a.dat"])
+def test_universes_are_drawn_in_one_window(tmp_path, name):
+    def stepping(universe):
+        for _ in range(3):
+            yield universe
+            universe.step(4)
+
+    with open(tmp_path / name, "wb") as file:
+        animate(stepping(Universe(pattern("glider"))), file, scale=1)
+    with Image.open(tmp_path / name) as movie:
+        assert movie.format == name[2:].upper().replace("DAT", "GIF")
+        for i, frame in enumerate(ImageSequence.Iterator(movie)):
+            assert np.array_equal(lit(frame), np.pad(pattern("glider"), (i, 2 - i)))
+    assert i == 2
+    with pytest.raises(ValueError, match="video"):
+        animate([[[1]]], tmp_path / "a.mp4")

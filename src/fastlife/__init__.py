@@ -19,12 +19,14 @@ from fastlife._rules.rule import Rule
 __version__ = "0.1.0"
 
 __all__ = [
+    "Census",
     "Cycle",
     "Rule",
     "Universe",
     "__version__",
     "animate",
     "backend",
+    "census",
     "evolve",
     "find_cycle",
     "frames",
@@ -40,12 +42,14 @@ __all__ = [
 ]
 
 if _typing.TYPE_CHECKING:
+    from fastlife._objects.census import Census, census
     from fastlife._patterns import pattern, pattern_names
     from fastlife._pictures import animate, render
     from fastlife._universe import Universe, parse, read
 else:
     # These load at first use, so that a program that only steps arrays starts quickly.
     _HOMES = {
+        **dict.fromkeys(["Census", "census"], "_objects.census"),
         **dict.fromkeys(["pattern", "pattern_names"], "_patterns"),
         **dict.fromkeys(["animate", "render"], "_pictures"),
         **dict.fromkeys(["Universe", "parse", "read"], "_universe"),

@@ -98,6 +98,17 @@ class Backend(Protocol[Compiled]):
     def Tiles(self) -> Callable[[Compiled, Ints, Ints, Words, int], Tiles] | None:  # noqa: N802
         """Takes the rows, columns and bits of blocks, and max_memory. The fallback has none."""
 
+    @property
+    def settle(
+        self,
+    ) -> Callable[[Bytes, Ints, int, int, Compiled, int], tuple[Ints, Ints, list[bytes]]] | None:
+        """Runs soups until their populations repeat. The fallback has none.
+
+        It takes the boards, the earliest generation at which each may stop, the most generations
+        and population, the rule and the workers. It returns where each soup stopped, or -1; and for
+        each cluster, by soup, its (soup, top, left) and the int32 pairs of its cells from there.
+        """
+
     def try_step(
         self, board: Any, generations: Any, rule: Any, boundary: Any, workers: Any
     ) -> bool:

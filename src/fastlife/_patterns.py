@@ -1,6 +1,7 @@
 """Classic patterns of B3/S23, by name."""
 
 import re
+from functools import cache
 
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
@@ -43,6 +44,33 @@ _RLE = {
     "gosper-gun": "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$"
     "2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o",
 }
+_UNSETTLED = {
+    "r-pentomino",
+    "b-heptomino",
+    "pi-heptomino",
+    "diehard",
+    "acorn",
+    "rabbits",
+    "gosper-gun",
+}
+_OTHER_NAMES = {  # of what soups often leave
+    "xs6_25a4": "barge",
+    "xs6_39c": "aircraft carrier",
+    "xs6_bd": "snake",
+    "xs7_25ac": "long boat",
+    "xs8_25ak8": "long barge",
+    "xs8_35ac": "long ship",
+    "xs8_69ic": "mango",
+    "xs8_178k8": "tub with tail",
+    "xs8_3pm": "shillelagh",
+    "xs9_31ego": "integral sign",
+    "xs10_g8o652z01": "boat-tie",
+    "xs11_g8o652z11": "boat tie ship",
+    "xs12_g8o653z11": "ship-tie",
+    "xs14_g88m952z121": "half-bakery",
+    "xs14_69bqic": "paperclip",
+    "xs16_g88m996z1221": "bi-pond",
+}
 
 
 @public
@@ -80,3 +108,10 @@ def pattern(name: str) -> Bytes:
     near = difflib.get_close_matches(key, _RLE) or [known for known in _RLE if key and key in known]
     hint = f"did you mean {' or '.join(map(repr, near))}?" if near else "pattern_names() lists them"
     raise ValueError(f"there is no pattern named {brief(name)}; {hint}")
+
+
+@cache
+def common_names() -> dict[str, str]:
+    """Return the names of Life's objects that we know, by apgcode."""
+    periodic = (name for name in _RLE if name not in _UNSETTLED)
+    return {parse(_RLE[name] + "!").apgcode(): name for name in periodic} | _OTHER_NAMES

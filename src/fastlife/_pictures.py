@@ -2,31 +2,36 @@
 
 import io
 import numbers
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO, TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife._arrays.boards import one_board
-from fastlife._cells.images import MAX_SIZE, fit, image_of_board, image_of_pattern
-from fastlife._shared.files import FilePath, write_atomically
+from fastlife._cells import animation, images
+from fastlife._cells.images import MAX_SIZE
+from fastlife._shared.files import FilePath, write_all, write_atomically
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
-from fastlife._universe.universe import Universe, held
+from fastlife._universe.arguments import window_of
+from fastlife._universe.universe import Universe, held, stage_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_MAX_GIF_SIDE = 65535
-_LONGEST_PAUSE = 65_535  # milliseconds, which every format can hold
 _GIF_FPS = (0.01, 50)  # a delay is in hundredths of a second, and viewers slow down any under two
 
 
 @public
 def render(
-    source: Universe | ArrayLike, *, scale: int | None = None, max_size: int = MAX_SIZE
+    source: Universe | ArrayLike,
+    *,
+    scale: int | None = None,
+    max_size: int = MAX_SIZE,
+    bounds: tuple[int, int, int, int] | None = None,
+    shade: bool = False,
 ) -> "Image":
     """Draw a board or a universe. This needs the ``plot`` extra.
 
@@ -38,6 +43,10 @@ def render(
     max_size : int
         The longest side that fits. A larger pattern is shrunk without being expanded to cells, and
         a pixel is white if any of its cells lives.
+    bounds : (top, left, bottom, right), optional
+        The window to draw. By default it is the whole board, or around a universe's live cells.
+    shade : bool
+        Whether a shrunk picture is grey by density. A lone cell can still be seen.
 
     Examples
     --------
@@ -45,24 +54,36 @@ def render(
     (12, 4)
     """
     max_size = integer(max_size, "max_size", least=1)
+    if bounds is not None and not isinstance(source, Universe):
+        source = Universe(one_board(source, "source"))
     if isinstance(source, Universe):
         with held(source) as pattern:
-            return image_of_pattern(pattern, scale, max_size)
+            window = images.stage(pattern) if bounds is None else window_of(bounds)
+            return images.image_of_window(pattern.cells, window, scale, max_size, shade)
     board = one_board(source, "source")
-    return image_of_board(board, *fit(board.shape[0], board.shape[1], scale, max_size))
+    pixel_side, scale = images.fit(board.shape[0], board.shape[1], scale, max_size)
+    return images.image_of(images.greys_of_board(board, pixel_side, shade), scale)
 
 
 @public
 def animate(
-    frames: Iterable[ArrayLike], path: FilePath, *, scale: int | None = None, fps: float = 10
+    frames: Iterable[ArrayLike | Universe],
+    path: FilePath | IO[bytes],
+    *,
+    scale: int | None = None,
+    fps: float = 10,
 ) -> None:
-    """Write boards of one shape as a looping GIF. This needs the ``plot`` extra.
+    """Write boards of one shape, or universes, as a looping animation.
+
+    This needs the ``plot`` extra.
 
     Parameters
     ----------
-    frames : the result of `history`, or any iterable of boards
-        Each is drawn as it arrives, so a generator may yield one board that it steps in place.
-    path : str or path
+    frames : the result of `history`, or any iterable of boards or of universes
+        A generator may yield one that it steps in place. Universes are drawn in one window that
+        holds them all, shaded if it is shrunk.
+    path : str, path or open binary file
+        A name that ends in .png or .webp chooses that format, and any other but a video's is GIF.
     scale : int, optional
         As for `render`.
     fps : float
@@ -78,26 +99,32 @@ def animate(
     """
     if not isinstance(fps, numbers.Real) or not _GIF_FPS[0] <= float(fps) <= _GIF_FPS[1]:
         raise ValueError(f"fps must be from {_GIF_FPS[0]} to {_GIF_FPS[1]}, not {brief(fps)}")
-    images: list[Image] = []
+    if isinstance(path, io.TextIOBase):
+        raise TypeError("path is a file that is open for text; open it with 'wb'")
+    is_file = hasattr(path, "write")
+    kind = animation.format_for(str(getattr(path, "name", "")) if is_file else path)
+    rest = iter(frames)
+    if (first := next(rest, None)) is None:
+        raise ValueError("frames is empty; pass at least one board")
+    draw = _draw_universes if isinstance(first, Universe) else _draw_boards
+    drawn = [animation.require_size(image, kind) for image in draw(chain([first], rest), scale)]
+    (write_all if is_file else write_atomically)(path, animation.encode(drawn, kind, float(fps)))
+
+
+def _draw_boards(frames: Iterator[Any], scale: int | None) -> Iterator["Image"]:
     shape = None
     for frame in frames:
         board = one_board(frame, "each frame")
         if board.shape != (shape := shape or board.shape):
             raise ValueError(f"frames must have one shape, but got {shape} and then {board.shape}")
-        images.append(render(board, scale=scale))
-        if max(images[0].size) > _MAX_GIF_SIDE:
-            raise ValueError(f"a GIF's side is {_MAX_GIF_SIDE} pixels at most; lower the scale")
-    if not images:
-        raise ValueError("frames is empty; pass at least one board")
-    file, delay = io.BytesIO(), 10 * round(100 / float(fps))
-    _break_long_pauses(images, delay)
-    images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=delay, loop=0)
-    write_atomically(path, file.getvalue())
+        yield render(board, scale=scale)
 
 
-def _break_long_pauses(images: "list[Image]", delay: int) -> None:
-    """Pillow adds up the delays of equal frames, so make some differ by one shade of one pixel."""
-    most = max(1, _LONGEST_PAUSE // delay)
-    for index, image in enumerate(images):
-        if (index // most) % 2:
-            image.putpixel((0, 0), int(np.asarray(image)[0, 0]) ^ 1)
+def _draw_universes(frames: Iterator[Any], scale: int | None) -> Iterator["Image"]:
+    copies = []
+    for frame in frames:
+        if not isinstance(frame, Universe):
+            raise TypeError(f"frames must be all universes or all boards, but got {brief(frame)}")
+        copies.append(frame.copy())
+    window = images.around([stage_of(u) for u in copies if u.bounds] or [stage_of(copies[0])])
+    return (render(universe, scale=scale, bounds=window, shade=True) for universe in copies)

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -222,3 +223,62 @@ def test_a_closed_standard_stream(line, status, said):
     assert (result.returncode, result.stdout) == (status, "")
     assert result.stderr.startswith(said)
     assert result.stderr.count("\n") == bool(said)
+
+
+def test_info_names_an_object_or_tells_its_fate(cli):
+    assert "apgcode: xq4_153 (glider)\n" in cli("info xq4_153").out
+    assert "lifespan: 1103\nleaves: 8 x xs4_33 (block), 6 x xq4_153" in cli("info r-pentomino").out
+    assert "lifespan: 130\nleaves: nothing" in cli("info diehard").out
+    assert "lifespan: does not settle within 500" in cli("info gosper-gun -g 500").out
+
+
+@pytest.mark.parametrize("size", [16, 7])
+def test_a_census_leads_back_to_its_soups(cli, size):
+    report = json.loads(cli(f"census 150 --seed a --size {size} --json").out)
+    table = cli(f"census 150 --seed a --size {size}").out
+    assert (report["soups"], report["unsettled"]) == (150, [])
+    assert re.search(rf"{report['counts']['xs4_33']:,} +[0-9.]+% +xs4_33 +block\n", table)
+    cli(table.rpartition("back: fastlife ")[2])
+    left = fastlife.read("soup.rle").evolved(10**5).objects()
+    assert list(report["counts"])[-1] in [part.apgcode() for part in left]
+
+
+def test_pictures_and_patterns_go_to_standard_output(tmp_path):
+    def output(line):
+        return subprocess.run([*COMMAND, *line.split()], capture_output=True, check=True).stdout
+
+    glider = fastlife.Universe(fastlife.pattern("glider"))
+    assert fastlife.parse(output("run glider -g 8 -o -")) == glider.shifted(2, 2)
+    image = pytest.importorskip("PIL.Image")
+    for bounds in ("--bounds -1 -2 4 5", "--bounds -1,-2,4,5", "--bounds=-1,-2,4,5"):
+        assert image.open(io.BytesIO(output(f"render glider --scale 1 {bounds} -o -"))).size == (
+            7,
+            5,
+        )
+    assert output("render glider -g 4 --every 1 -o -").startswith(b"GIF")
+
+
+def test_show_keeps_to_its_bounds(cli):
+    frame = cli("show glider -g 0 --bounds 2 0 3 3").out
+    assert sum(not character.isascii() for character in frame) == 3
+
+
+def test_show_pauses_and_quits(terminal):
+    terminal.start("show glider")
+    terminal.wait_for("population")
+    terminal.tmux("send-keys", "Space")
+    paused = terminal.wait_for("paused")
+    time.sleep(0.4)
+    assert terminal.wait_for("paused") == paused
+    terminal.tmux("send-keys", "Space")
+    terminal.wait_for("population 5\n")
+    terminal.tmux("send-keys", "q")
+    terminal.wait_for("status=0")
+    assert terminal.is_restored()
+
+
+def test_ctrl_c_prints_the_census_so_far(terminal):
+    terminal.start("census 1e9")
+    terminal.wait_for("0% [")
+    terminal.tmux("send-keys", "C-c")
+    terminal.wait_for("To get a soup back")

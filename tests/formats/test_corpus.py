@@ -44,12 +44,18 @@ def test_a_million_generations(row):
     assert figures(universe) == row[6:]
 
 
+@pytest.mark.parametrize("row", rows("expected_apgcodes.tsv"))
+def test_apgcodes(row):
+    assert read(CORPUS / row[0]).apgcode() == row[1] == parse(row[1]).apgcode()
+
+
 def test_files_outside_the_tables():
     huge = read(CORPUS / "golly/HashLife/Metacell/fangtian2-immigration-figure-eight.mc.gz")
     assert huge.population == 816_595_628
     history = read(CORPUS / "lifewiki-2026/semitnosedp8.rle")
     assert (history.rule, history.find_cycle(100).period) == (Rule("B3/S23"), 8)
     lidka = read(CORPUS / "lifewiki-2026/lidka.rle")
+    assert lidka.lifespan(30_000) == 29_055
     lidka.step(30_000)
     assert lidka.population == 1623
 

@@ -232,6 +232,7 @@ def test_grids_as_numpy_saves_them(options):
         ("#C no header\nbo$2bo$\n3o", "010/001/111"),
         ("#C no header\nobo", "101"),
         ("ooo!", "111"),
+        ('"1","0"\n0E+00,1E+00\n,,\n', "10/01"),
     ],
 )
 def test_the_format_is_chosen_on_evidence(content, cells):
@@ -249,6 +250,7 @@ def test_the_format_is_chosen_on_evidence(content, cells):
         ("0 0\n0 1\n1 0\n1 1", 1, "two ways"),
         ("3 3\n010\n001\n111", 1, "only 0 and 1"),
         ("0,1,0\n0,,1", 2, "empty"),
+        ("#VALUE!,1\n0,1", 1, "a row or a comment"),
         ("010\n01\n111", 2, "2 cells"),
         ("#B blk\n#P\n**\n**\n#E\n#I :blk 0 0\n#I :blk 5 0\n", 1, "Xlife's includes"),
         ("#I glider.l 5 5\n#P 0 0\n**", 1, "Xlife's includes"),

@@ -1,17 +1,19 @@
 """Cells as Pillow images: live ones are white, and dead ones black."""
 
 import io
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fastlife._cells import density
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells
 from fastlife._cells.windows import draw
 from fastlife._shared.extras import require
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief
-from fastlife._shared.types import Array, Bounds
+from fastlife._shared.types import Array, Bounds, Bytes
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,12 +21,19 @@ if TYPE_CHECKING:
 MAX_SIZE = 1024
 _MAX_AUTOMATIC_SCALE = 16  # so that a glider is not a poster
 _MAX_PIXELS = 1 << 28  # only a given scale can come near this
+_DIMMEST = 72  # of 255, at which a lone cell can still be seen
+_CONTRAST = 0.75  # as a power of the density; ash has only 3 cells in 100
 
 
 def stage(pattern: Pattern[Cells]) -> Bounds:
     """Return what a picture shows: a bounded grid whole, or else the live cells."""
     grid = pattern.rule.grid
     return grid.extent if grid else pattern.cells.bounds or Bounds(0, 0, 1, 1)
+
+
+def around(windows: Iterable[Bounds]) -> Bounds:
+    tops, lefts, bottoms, rights = zip(*windows, strict=True)
+    return Bounds(min(tops), min(lefts), max(bottoms), max(rights))
 
 
 def fit(rows: int, cols: int, scale: Any, max_size: int = MAX_SIZE) -> tuple[int, int]:
@@ -41,20 +50,39 @@ def fit(rows: int, cols: int, scale: Any, max_size: int = MAX_SIZE) -> tuple[int
     return 1, scale
 
 
-def image_of_board(board: Array, pixel_side: int, scale: int) -> "Image":
-    pixels = board if board.size else np.zeros((1, 1), bool)
+def shades(lit: Array, densities: Array) -> Bytes:
+    greys = _DIMMEST + (255 - _DIMMEST) * densities**_CONTRAST
+    return np.where(lit, greys, 0).astype(np.uint8)
+
+
+def greys_of_board(board: Array, pixel_side: int, shade: bool) -> Bytes:
+    lit = board if board.size else np.zeros((1, 1), bool)
     for axis in range(2 if pixel_side > 1 else 0):
-        starts = np.arange(0, pixels.shape[axis], pixel_side)
-        pixels = np.logical_or.reduceat(pixels, starts, axis, dtype=bool)
-    pixels = ((pixels != 0) * np.uint8(255)).repeat(scale, axis=1).repeat(scale, axis=0)
+        starts = np.arange(0, lit.shape[axis], pixel_side)
+        lit = np.logical_or.reduceat(lit, starts, axis, dtype=bool)
+    if shade and pixel_side > 1 and board.size:
+        return shades(lit, density.of_board(board, pixel_side))
+    return np.asarray((lit != 0) * np.uint8(255))
+
+
+def greys_of_window(cells: Cells, window: Bounds, pixel_side: int, shade: bool) -> Bytes:
+    lit = draw(cells, window, pixel_side)
+    if shade and pixel_side > 1 and lit.any():
+        return shades(lit, density.of_window(cells, window, pixel_side))
+    return greys_of_board(lit, 1, shade=False)
+
+
+def image_of(greys: Bytes, scale: int) -> "Image":
+    pixels = greys.repeat(scale, axis=1).repeat(scale, axis=0)
     image: Image = require("PIL.Image", "plot").fromarray(pixels)
     return image
 
 
-def image_of_pattern(pattern: Pattern[Cells], scale: Any, max_size: int) -> "Image":
-    window = stage(pattern)
+def image_of_window(
+    cells: Cells, window: Bounds, scale: Any, max_size: int, shade: bool
+) -> "Image":
     pixel_side, scale = fit(window.height, window.width, scale, max_size)
-    return image_of_board(draw(pattern.cells, window, pixel_side), 1, scale)
+    return image_of(greys_of_window(cells, window, pixel_side, shade), scale)
 
 
 def as_png(image: "Image") -> bytes:

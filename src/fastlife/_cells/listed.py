@@ -9,9 +9,10 @@ from fastlife._cells.blocks import Blocks, in_blocks
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._cells.tree import Tree, new_store
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import Bounds
+from fastlife._shared.types import BLOCK_LEVEL, Bounds
 
-Places = Collection[tuple[int, int]]  # the (row, col) of each live cell
+Place = tuple[int, int]  # a row and a column
+Places = Collection[Place]  # of each live cell
 
 # Up to about these sizes, Python's loops take less time than NumPy's calls on each level of a tree.
 _MAX_BLOCKS = 256
@@ -71,29 +72,43 @@ def _lowest_bit(bits: int) -> int:
 
 def as_cells(cells: Snapshot, rule: RuleSpec, generation: int) -> Cells:
     if isinstance(cells, Blocks) and len(cells.bits) <= _MAX_BLOCKS:
-        places = [0, *cells.rows.tolist(), *cells.cols.tolist()]
-        if -_NEAR < 8 * min(places) <= 8 * max(places) < _NEAR:
+        places = cells.rows.tolist() + cells.cols.tolist()
+        if not places or -_NEAR < 8 * min(places) <= 8 * max(places) < _NEAR:
             return ListedCells(cells, rule, generation)
     return Tree.build(cells, new_store(rule), generation)
 
 
-def few_places(cells: Cells) -> set[tuple[int, int]] | None:
+def few_places(cells: Cells) -> set[Place] | None:
     """Return the live cells, if they are few enough to be best handled one by one."""
-    if cells.population > _MAX_PLACES:
-        return None
-    if isinstance(cells, Tree) and 1 << cells.level <= _NEAR:
-        blocks: Snapshot = cells.source or cells.blocks(cells.square)
+    return places_of(cells) if cells.population <= _MAX_PLACES else None
+
+
+def places_of(cells: Cells) -> set[Place]:
+    if isinstance(cells, Tree) and not cells.source:
+        blocks = _blocks_in_tree(cells)
     else:
-        blocks = cells.snapshot()
-    if not isinstance(blocks, Blocks):
-        return None
+        snapshot = cells.snapshot()
+        assert isinstance(snapshot, Blocks)
+        blocks = _each_block(snapshot)
     places = set()
-    for top, left, bits in _each_block(blocks):
+    for top, left, bits in blocks:
         while bits:
             bit = bits.bit_length() - 1
             places.add((top + (bit >> 3), left + (bit & 7)))
             bits ^= 1 << bit
     return places
+
+
+def _blocks_in_tree(tree: Tree) -> list[tuple[int, int, int]]:
+    nodes = [(tree.top, tree.left, tree.root)]
+    for level in range(tree.level, BLOCK_LEVEL, -1):
+        nodes = [
+            (top + ((i // 2) << (level - 1)), left + ((i % 2) << (level - 1)), quarter)
+            for top, left, node in nodes
+            for i, quarter in enumerate(tree.store.split(level, node))
+            if quarter
+        ]
+    return nodes
 
 
 def blocks_of(places: Places) -> Blocks | None:

@@ -2,15 +2,18 @@
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from fastlife import __version__
-from fastlife._cli import commands, show
+from fastlife._cli import census, commands, show, soups
 from fastlife._shared.messages import brief
-from fastlife._shared.types import MAX_BITS
+from fastlife._shared.types import MAX_BITS, Bounds
 
-_SOURCE = "a pattern file, - for standard input, a built-in pattern's name, or random:ROWSxCOLS"
+_SOURCE = (
+    "a pattern file, - for standard input, a built-in pattern's name, an apgcode, "
+    "random:ROWSxCOLS, or soup:NAME"
+)
 
 
 class UsageError(ValueError):
@@ -23,7 +26,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _count(text: str) -> int:
-    """Read 5206, 1e9 or 2^40 exactly, as a float could not."""
+    """Read 5206, 1e9 or 2**40 exactly, as a float could not."""
     plain = text.replace("_", "")
     if power := re.fullmatch(r"([0-9]{1,18})(?:\^|\*\*)([0-9]{1,4})", plain):
         count = int(int(power[1]) ** int(power[2]))
@@ -37,7 +40,7 @@ def _count(text: str) -> int:
         count = -1
     if count < 0 or count.bit_length() > MAX_BITS:
         raise argparse.ArgumentTypeError(
-            f"{brief(text)} is not a whole number below 2^{MAX_BITS}; write 5206, 1e9 or 2^40"
+            f"{brief(text)} is not a whole number below 2^{MAX_BITS}; write 5206, 1e9 or 2**40"
         )
     return count
 
@@ -53,10 +56,34 @@ def _within(kind: Callable[[str], Any], least: float, most: float | None = None)
     return number
 
 
-def build_parser() -> argparse.ArgumentParser:
+def _seed(text: str) -> str:
+    if ":" in text or not text.isprintable():
+        raise argparse.ArgumentTypeError(f"{brief(text)} may hold no colon or control character")
+    return text
+
+
+class _Window(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: Any = None) -> None:
+        namespace.bounds = window = Bounds(*values)
+        if window.height <= 0 or window.width <= 0:
+            parser.error("--bounds must be TOP LEFT BOTTOM RIGHT, the last two being larger")
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """Take the four bounds as one word too, as `run` prints them."""
+    words: list[str] = []
+    for word in arguments:
+        if word.startswith("--bounds=") or words[-1:] == ["--bounds"]:
+            words += re.findall(r"[^=,()\s]+", word)
+        else:
+            words.append(word)
+    return _parser().parse_args(words)
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="fastlife", description="Run, watch and draw Life patterns.")
     parser.add_argument("--version", action="version", version=f"fastlife {__version__}")
-    group = parser.add_subparsers(required=True, metavar="{run,show,render,info}")
+    group = parser.add_subparsers(required=True, metavar="{run,show,render,info,census}")
 
     def add(
         command: Callable[[argparse.Namespace], None], summary: str, **generations: Any
@@ -73,10 +100,13 @@ def build_parser() -> argparse.ArgumentParser:
         sub.add_argument("--seed", type=_within(int, 0), help="of a random source")
         return sub
 
-    how_far = "how many generations, as 5206, 1e9 or 2^40"
+    how_far = "how many generations, as 5206, 1e9 or 2**40"
     run = add(commands.run, "run a pattern and report on it", required=True, help=how_far)
     run.add_argument(
-        "-o", "--output", metavar="FILE", help="save as .rle, .cells, .lif or .mc (.gz)"
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="save as .rle, .cells, .lif or .mc (.gz); - is RLE on standard output",
     )
     run.add_argument("--json", action="store_true", help="report as JSON")
 
@@ -85,11 +115,33 @@ def build_parser() -> argparse.ArgumentParser:
     watch.add_argument("--fps", type=_within(float, 0.01, 1000), default=30, help="frames a second")
 
     draw = add(commands.render, "draw a generation, or the way there", default=0, help=how_far)
-    draw.add_argument("-o", "--output", metavar="FILE", required=True, help="a .png or a .gif")
+    draw.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        required=True,
+        help="a .png, a .gif, or - for standard output",
+    )
     draw.add_argument("--every", type=_within(_count, 1), help="generations a frame of a GIF")
     draw.add_argument("--scale", type=_within(int, 1), help="pixels to a cell")
     draw.add_argument("--fps", type=_within(float, 0.01, 50), default=10, help="frames a second")
 
+    for command in (watch, draw):
+        edges = ("TOP", "LEFT", "BOTTOM", "RIGHT")
+        command.add_argument(
+            "--bounds", nargs=4, type=int, metavar=edges, action=_Window, help="the window to draw"
+        )
+
     about = "describe a pattern or, with no source, this installation"
-    add(commands.info, about, default=1000, help="how far to look for a period (1000)")
+    add(commands.info, about, help="how far to look for a period (1000) and a lifespan (100000)")
+
+    summary = "count the objects that random soups leave"
+    count = group.add_parser("census", help=summary, description=summary, allow_abbrev=False)
+    count.set_defaults(command=census.census)
+    count.add_argument("count", metavar="N", type=_count, help="how many soups")
+    count.add_argument("--seed", type=_seed, help="any word; soup i is made from SEED-i")
+    count.add_argument("--rule", default="B3/S23", help="any isotropic rule without B0")
+    side = _within(int, 1, soups.MAX_SIZE)
+    count.add_argument("--size", type=side, default=soups.USUAL_SIZE, help="a soup's side (16)")
+    count.add_argument("--json", action="store_true", help="report as JSON")
     return parser

@@ -9,6 +9,8 @@ import numpy as np
 
 import fastlife
 from fastlife import Universe
+from fastlife._cli import soups
+from fastlife._formats import apgcode
 from fastlife._shared.machine import require_memory
 from fastlife._shared.messages import brief
 
@@ -22,14 +24,19 @@ def load(options: Namespace) -> Universe:
         return Universe(_soup(options), rule="B3/S23" if rule is None else rule)
     if options.density is not None or options.seed is not None:
         raise ValueError("--density and --seed are only for a random:ROWSxCOLS source")
+    if source.startswith("soup:"):
+        return Universe(soups.from_source(source), rule="B3/S23" if rule is None else rule)
+    is_code = apgcode.CODE.fullmatch(source) and not os.path.exists(source)
     if (
-        source == "-"
+        is_code
+        or source == "-"
         or re.search(r"[./\\]", source)
         or (os.path.exists(source) and not os.path.isdir(source))
     ):
         if source == "-" and sys.stdin is None:
             raise ValueError("standard input is closed; name a file, or pipe one in")
-        universe = fastlife.read(sys.stdin.buffer if source == "-" else source)
+        place = sys.stdin.buffer if source == "-" else source
+        universe = fastlife.parse(source) if is_code else fastlife.read(place)
         if rule is not None:
             universe.rule = rule
         return universe

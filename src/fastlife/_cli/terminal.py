@@ -4,14 +4,13 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
-from fastlife import Universe
-
 _ENTER = "\x1b[?1049h\x1b[?25l"  # the alternate screen, with no cursor
 _LEAVE = "\x1b[?25h\x1b[?1049l"
+_VIRTUAL_TERMINAL = 0x0005  # ENABLE_PROCESSED_OUTPUT and ENABLE_VIRTUAL_TERMINAL_PROCESSING
 _BAR_DELAY, _BAR_INTERVAL = 1.0, 0.1  # seconds
 _BAR_WIDTH = 30
 
@@ -31,19 +30,21 @@ def size_of(stream: TextIO) -> tuple[int, int]:
 
 
 @contextmanager
-def progress_bar(universe: Universe, total: int) -> Iterator[None]:
+def progress_bar(
+    position: Callable[[], int], total: int, unit: str = "generation"
+) -> Iterator[None]:
     """Watch from another thread, so that the run itself stays one call."""
     if not total or not sys.stderr.isatty():
         yield
         return
-    first, finished = universe.generation, threading.Event()
+    first, finished = position(), threading.Event()
 
     def watch() -> None:
         width, wait = 0, _BAR_DELAY
         while not finished.wait(wait):
-            done, wait = universe.generation - first, _BAR_INTERVAL
+            done, wait = position() - first, _BAR_INTERVAL
             bar = "#" * (_BAR_WIDTH * done // total)
-            line = f"{100 * done // total:3}% [{bar:{_BAR_WIDTH}}] generation {first + done}"
+            line = f"{100 * done // total:3}% [{bar:{_BAR_WIDTH}}] {unit} {first + done}"
             line = line[: size_of(sys.stderr)[1] - 1]
             width = max(width, len(line))
             print("\r" + line, end="", file=sys.stderr, flush=True)
@@ -81,12 +82,32 @@ def own_screen() -> Iterator[None]:
         for name, handler in handlers.items()
         if (number := getattr(signal, name, None))
     }
-    try:
-        send(_ENTER)
-        yield
-    finally:
-        with suppress(OSError):
-            sys.stdout.flush()
-        send(_LEAVE)
-        for number, handler in before.items():
-            signal.signal(number, handler)
+    with _escape_sequences():
+        try:
+            send(_ENTER)
+            yield
+        finally:
+            with suppress(OSError):
+                sys.stdout.flush()
+            send(_LEAVE)
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+
+@contextmanager
+def _escape_sequences() -> Iterator[None]:
+    """The classic Windows console prints them as text unless it is told not to."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        system, mode = ctypes.windll.kernel32, ctypes.c_uint32()
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdout.fileno()))
+        if system.GetConsoleMode(console, ctypes.byref(mode)):
+            system.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL)
+            try:
+                yield
+            finally:
+                system.SetConsoleMode(console, mode)
+            return
+    yield

@@ -5,8 +5,8 @@ import re
 from fastlife._formats.fields import fault
 from fastlife._shared.messages import brief
 
-_NOT_NUMERIC = re.compile(r"[^0-9\s,;.eE+-]")
-_STATE = re.compile(r"([01])(?:\.0*(?:[eE]\+0+)?)?")
+_NOT_NUMERIC = re.compile(r'[^0-9\s,;".eE+-]')
+_STATE = re.compile(r"[01](\.0*)?([eE]\+0+)?")
 _PAIR = re.compile(r"\s*[+-]?[0-9]+\s+[+-]?[0-9]+")
 _AS_PICTURE = str.maketrans("01", ".O")
 _FOR_COORDINATES = "if each line is a cell's x and y, put '#Life 1.06' above them"
@@ -20,7 +20,9 @@ def is_grid(rows: dict[int, str]) -> bool:
 
 def as_picture(rows: dict[int, str]) -> dict[int, str]:
     """Every row of a grid is written out, so a blank line is not one."""
-    rows = {index: row for index, row in rows.items() if row}
+    rows = {index: row for index, row in rows.items() if row.strip(",; ")}
+    if not rows:
+        return rows
     are_pairs = all(map(_PAIR.fullmatch, rows.values()))
     picture = {index: _row(row, index, are_pairs) for index, row in rows.items()}
     (first, first_row), *_ = picture.items()
@@ -34,8 +36,9 @@ def as_picture(rows: dict[int, str]) -> dict[int, str]:
 
 
 def _row(text: str, index: int, are_pairs: bool) -> str:
+    text = text.replace('"', "")
     items = text.replace(",", " ").replace(";", " ").split()
-    if len(items) > 1 or "." in text:
+    if len(items) > 1 or "." in text or "+" in text:
         for item in set(items) - {"0", "1"}:
             if not _STATE.fullmatch(item):
                 raise _not_a_state(item, index, are_pairs)

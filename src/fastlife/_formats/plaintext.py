@@ -20,6 +20,7 @@ from fastlife._shared.types import NOWHERE
 
 LIVE = "Oo*Xx#"
 _AS_RUNS = str.maketrans(LIVE + " ", "o" * len(LIVE) + "b")
+_SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)[,;\t]")
 _HOW = (
     "a picture has '.' or a space for dead and one of 'O', 'o', '*', 'X', 'x' or '#' for alive, "
     "and its comments start with '!'"
@@ -50,7 +51,8 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
             else:
                 heading.comments.append(text[1:].strip())
         elif text.startswith("#") and not (has_hash_cells and is_drawn_in_hashes(text)):
-            if has_cells and (has_hash_cells or not text.strip(LIVE + ". ")):
+            is_like_row = has_cells and (has_hash_cells or not text.strip(LIVE + ". "))
+            if is_like_row or _SPREADSHEET_ERROR.match(text):
                 raise fault(index, f"{brief(text)} may be a row or a comment; {_HOW}")
             heading.read(text, index)
         elif text or has_cells or opens_with_mark:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Snapshot
-from fastlife._formats import lif, macrocell, plaintext, rle
+from fastlife._formats import apgcode, lif, macrocell, plaintext, rle
 from fastlife._formats.fields import fault
 from fastlife._shared.messages import brief
 
@@ -28,6 +28,12 @@ def parser_for(lines: list[str]) -> Parser:
             break
     if not first and not comments:
         raise ValueError("there is no pattern: the text is empty")
+    if (
+        apgcode.CODE.fullmatch(first)
+        and not comments
+        and not any(map(str.strip, lines[index + 1 :]))
+    ):
+        return apgcode.parse
     if first[:4].upper() == "[M2]":
         return macrocell.parse
     if rle.HEADER_START.match(first):
@@ -40,7 +46,7 @@ def parser_for(lines: list[str]) -> Parser:
         return lif.parse
     if not first:
         return plaintext.parse if plaintext.is_drawn_in_hashes(comments[-1]) else rle.parse
-    if first[0] in plaintext.LIVE + "!.-0123456789" or comments:
+    if first[0] in plaintext.LIVE + '!.-",0123456789' or comments:
         return plaintext.parse
     raise fault(
         index,

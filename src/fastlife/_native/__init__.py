@@ -8,6 +8,7 @@ from fastlife._native.arrays.dispatch import advance, known_rules, try_step
 from fastlife._native.arrays.neighbours import count_neighbours
 from fastlife._native.arrays.packed import record_history, record_populations
 from fastlife._native.plane.hashlife import NodeStore
+from fastlife._native.plane.soups import settle
 from fastlife._native.plane.tiles import Tiles
 from fastlife._native.rules import CompiledRule, instruction_sets
 
@@ -23,5 +24,6 @@ __all__ = [
     "known_rules",
     "record_history",
     "record_populations",
+    "settle",
     "try_step",
 ]

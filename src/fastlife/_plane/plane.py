@@ -3,17 +3,22 @@
 from time import perf_counter
 
 from fastlife import _backend
+from fastlife._cells import edits, moves
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells, Snapshot
+from fastlife._cells.tree import Tree, new_store
+from fastlife._cells.windows import draw
 from fastlife._plane.bounded import GridEngine
-from fastlife._plane.engine import Engine, LearningEngine, Limits
+from fastlife._plane.engine import LearningEngine, Limits
 from fastlife._plane.hashlife import HashLifeEngine
 from fastlife._plane.scheduler import Scheduler
 from fastlife._plane.tiles import TileEngine
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import Array, Bounds
+from fastlife._shared.messages import brief
+from fastlife._shared.types import NOWHERE, Array, Bounds
 
 ENGINE_NAMES = ("auto", "tiles", "hashlife")
+_MAX_DRAWN_CELLS = 1 << 20  # a larger window is filled on the tree, without drawing it
 
 
 class Plane:
@@ -32,7 +37,6 @@ class Plane:
         rule, make_tiles = self.rule, _backend.active.Tiles
         general: LearningEngine = GridEngine(rule, rule.grid) if rule.grid else HashLifeEngine()
         tiles = TileEngine(make_tiles, rule) if make_tiles and not rule.grid else None
-        self._engines: dict[str, Engine] = {"hashlife": general, "tiles": tiles or general}
         scheduler = Scheduler(self._holder, general, tiles, perf_counter)
         if rule.grid:
             scheduler.switch_to(general, Limits(0))
@@ -49,10 +53,40 @@ class Plane:
         if engine == "auto":
             scheduler.advance(generations, limits)
         else:
-            scheduler.advance_on(self._engines[engine], generations, limits)
+            named = (engine == "tiles" and scheduler.steady) or scheduler.learner
+            scheduler.advance_on(named, generations, limits)
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         scheduler = self._scheduler()
         if not (scheduler.current and scheduler.current.assign(window, states)):
-            scheduler.switch_to(self._engines["hashlife"], limits)
-            self._engines["hashlife"].assign(window, states)
+            scheduler.switch_to(scheduler.learner, limits)
+            scheduler.learner.assign(window, states)
+
+    def place(self, window: Bounds, source: "Plane", limits: Limits) -> None:
+        """Clear a window, and put another pattern's cells in its top-left corner."""
+        grid = source.rule.grid
+        extent = (grid and grid.extent) or source.cells.bounds or NOWHERE
+        if extent.height > window.height or extent.width > window.width:
+            raise ValueError(
+                f"the value is {brief(extent.height)} x {brief(extent.width)} cells, but the "
+                f"window is {brief(window.height)} x {brief(window.width)}; enlarge the window"
+            )
+        if window.height * window.width > _MAX_DRAWN_CELLS:
+            down, across = window.top - extent.top, window.left - extent.left
+            moved = as_cells(moves.shifted(source.cells, down, across), self.rule, 0)
+            cleared = edits.filled(
+                Tree.build(self.cells.snapshot(), new_store(self.rule)), window, alive=False
+            )
+            cells = moves.combined(cleared, moved, moves.UNION)
+            self._holder = Plane(cells, self.rule, self.cells.generation)._holder
+        elif window.height and window.width:
+            top, left = extent[:2]
+            part = Bounds(top, left, top + window.height, left + window.width)
+            self.assign(window, draw(source.cells, part), limits)
+
+    def require_alike(self, other: "Plane") -> None:
+        if self.rule != other.rule:
+            raise ValueError(
+                f"the rules {brief(self.rule.text)} and {brief(other.rule.text)} differ; "
+                "set one universe's rule to the other's"
+            )

@@ -19,7 +19,7 @@ def _outline(cells: Cells) -> tuple[int, int, int]:
     return bottom - top, right - left, cells.population
 
 
-def _shift(before: Cells, after: Cells) -> tuple[int, int]:
+def shift(before: Cells, after: Cells) -> tuple[int, int]:
     old, new = before.bounds or NOWHERE, after.bounds or NOWHERE
     return new.top - old.top, new.left - old.left
 
@@ -28,7 +28,7 @@ def same_shape(one: Cells, other: Cells) -> bool:
     """Lay both in one store, with matching frames: equal patterns are then the same node."""
     if _outline(one) != _outline(other):
         return False
-    down, across = _shift(one, other)
+    down, across = shift(one, other)
     if (places := few_places(one)) is not None and (others := few_places(other)) is not None:
         return others == {(row + down, col + across) for row, col in places}
     store = new_store(LIFE)
@@ -85,4 +85,4 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
             high = middle
         else:
             low = middle + 1
-    return Cycle(low, period, _shift(before, plane.cells))
+    return Cycle(low, period, shift(before, plane.cells))

@@ -77,7 +77,7 @@ class Scheduler:
     ) -> None:
         self._first = [cells]  # until an engine has them
         self.current: Engine | None = None
-        self._learner, self._steady, self._clock = learner, steady, clock
+        self.learner, self.steady, self._clock = learner, steady, clock
         self._spent = self._spent_before_call = self._lost = 0.0  # seconds
         self._next_turn = self._next_probe = 0.0  # values of `_spent`
         self._pace = 0.0  # the steady engine's seconds a generation, when it was last timed
@@ -99,22 +99,22 @@ class Scheduler:
     def _adopt(self, engine: Engine) -> None:
         self.current = engine
         self._first = []
-        if engine is self._steady:
+        if engine is self.steady:
             self._turn = None
-        elif self._steady:
-            self._steady.unload()
+        elif self.steady:
+            self.steady.unload()
 
     def advance_on(self, engine: Engine, generations: int, limits: Limits) -> None:
         self.switch_to(engine, limits)
         goal = engine.cells.generation + generations
-        seconds = _SLICE if engine is self._steady else math.inf
+        seconds = _SLICE if engine is self.steady else math.inf
         while left := goal - engine.cells.generation:
             engine.advance(left, seconds, limits)
 
     def advance(self, generations: int, limits: Limits) -> None:
-        steady, goal = self._steady, self.cells.generation + generations
+        steady, goal = self.steady, self.cells.generation + generations
         if not steady:
-            return self.advance_on(self._learner, generations, limits)
+            return self.advance_on(self.learner, generations, limits)
         if generations < _FEW and self.current is steady:
             try:  # noqa: SIM105 - suppress() would add a third to the call
                 steady.advance(generations, math.inf, limits)
@@ -150,7 +150,7 @@ class Scheduler:
     def _is_due(self, left: int, forecast: Forecast) -> bool:
         if self._turn:
             return True
-        if self.current is self._steady:
+        if self.current is self.steady:
             pace, cost = self._pace * bool(forecast.pace), _SHORTEST_TRIAL + 2 * forecast.loading
         else:  # staying away also saves loading
             pace, cost = forecast.pace * self._correction, _SHORTEST_TRIAL - forecast.loading
@@ -168,11 +168,11 @@ class Scheduler:
         began, worth = self._clock(), 0.0
         with suppress(MemoryError):
             if self.current is steady:
-                self._learner.load(self.cells, limits)
-                forecast = steady.forecast(self._learner.cells, limits)
+                self.learner.load(self.cells, limits)
+                forecast = steady.forecast(self.learner.cells, limits)
                 self._calibrate(forecast)
             else:
-                self.switch_to(self._learner, limits)
+                self.switch_to(self.learner, limits)
                 self._probe(steady, left, forecast, limits)
             worth = self._stride(steady, left, forecast, limits) if forecast.pace < math.inf else 0
         # Old winnings count for little, so that a pattern that turns chaotic is noticed.
@@ -192,7 +192,7 @@ class Scheduler:
         at_stake = self._spent + stride_worth * self._turn.last_expense
         if _SHORTEST_TIMING + forecast.loading < _PROBE_SHARE * at_stake:
             try:
-                steady.load(self._learner.cells, limits)
+                steady.load(self.learner.cells, limits)
                 steady.advance(_WARMING_GENERATIONS, _SLICE, limits)
                 self._time(steady, _LONG_RUN, _SHORTEST_TIMING / 3, limits)
             finally:
@@ -208,7 +208,7 @@ class Scheduler:
             for share in (_GLANCE_SHARE, _DESCENT_SHARE - _GLANCE_SHARE) * (turn.stride < left):
                 if self._go(left, spare * share, limits):
                     return min(left, _LONG_RUN) * pace
-                if self._learner.is_baffled:
+                if self.learner.is_baffled:
                     self._was_baffled = True
                     self._next_turn = _PATIENCE * (self._spent + self._clock() - began)
                     return 0.0
@@ -227,7 +227,7 @@ class Scheduler:
         has_gone = self._go(stride, min(_GRACE * worth + spare, hopeless), limits)
         took = self._clock() - began + _INSTANT
         if not has_gone:
-            if took >= hopeless or self._learner.is_baffled:
+            if took >= hopeless or self.learner.is_baffled:
                 self._next_turn = _PATIENCE * (self._spent + took)
             return 0.0
         if stride < left:
@@ -243,7 +243,7 @@ class Scheduler:
 
     def _stride_unrivalled(self, left: int, limits: Limits) -> None:
         """There is nothing to choose, but strides still let progress be seen."""
-        self.switch_to(self._learner, limits)
+        self.switch_to(self.learner, limits)
         if not self._turn:
             self._turn = _Turn(1)
             if self._go(left, _HEAD_START, limits):
@@ -254,11 +254,11 @@ class Scheduler:
         self._turn.lengthen(_LONG_STRIDE / (self._clock() - began + _INSTANT))
 
     def _go(self, generations: int, seconds: float, limits: Limits) -> bool:
-        before = self._learner.cells.generation
-        self._learner.advance(generations, seconds, limits)
-        if self._learner.cells.generation == before:
+        before = self.learner.cells.generation
+        self.learner.advance(generations, seconds, limits)
+        if self.learner.cells.generation == before:
             return False
-        self._adopt(self._learner)
+        self._adopt(self.learner)
         return True
 
 

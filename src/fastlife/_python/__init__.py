@@ -12,7 +12,7 @@ from fastlife._python.runs import (
 )
 from fastlife._python.strips import CompiledRule, count_neighbours
 
-Tiles = None
+Tiles = settle = None
 
 __all__ = [
     "CompiledRule",
@@ -25,5 +25,6 @@ __all__ = [
     "known_rules",
     "record_history",
     "record_populations",
+    "settle",
     "try_step",
 ]

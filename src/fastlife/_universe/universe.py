@@ -4,23 +4,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NoReturn, Self, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife import _formats
 from fastlife._arrays.boards import one_board
 from fastlife._arrays.cycle import Cycle
-from fastlife._cells import images, windows
+from fastlife._cells import images, moves, windows
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
+from fastlife._objects import lifespan, names, separation
 from fastlife._plane import repeats
-from fastlife._plane.engine import Limits
+from fastlife._plane.engine import Limits, default_memory
 from fastlife._plane.plane import ENGINE_NAMES, Plane
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.files import FilePath
 from fastlife._shared.integers import integer
-from fastlife._shared.machine import total_memory
+from fastlife._shared.machine import require_memory
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
 from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes, Integer, Ints
@@ -28,7 +30,6 @@ from fastlife._shared.workers import thread_count
 from fastlife._universe import arguments, pickles
 from fastlife._universe.guard import Guard
 
-_MEMORY_SHARE = 4  # a quarter leaves room for the caller, and for the other engine during a switch
 _NOTEBOOK_SIZE = 512  # pixels
 Form = TypeVar("Form")
 
@@ -39,7 +40,9 @@ class Universe:
 
     Positions are (row, col), and negative numbers are positions too. ``u[row, col]`` and
     ``u[top:bottom, left:right]`` read a copy or assign; an open end is the edge of `bounds`, or of
-    a bounded grid. Universes are equal if their cells, position and rule are.
+    a bounded grid. A universe can be assigned to a window that it fits. Universes are equal if
+    their cells, position and rule are, and ``|``, ``&``, ``^`` and ``-``
+    combine two as sets of cells.
 
     Parameters
     ----------
@@ -98,13 +101,26 @@ class Universe:
     def _open(self, pattern: Pattern[Snapshot], max_memory: int | None = None) -> None:
         self._guard = Guard()
         self._name, self._comments = pattern.name, list(pattern.comments)
-        self._max_memory, self._default_memory = max_memory, total_memory() // _MEMORY_SHARE
+        self._max_memory = max_memory
         self._plane = Plane(pattern.cells, pattern.rule, pattern.generation)
 
     def _pattern(self, cells: Form) -> Pattern[Form]:
         return Pattern(
             cells, self._plane.rule, self.generation, self._name, arguments.texts(self._comments)
         )
+
+    def _with(self, cells: Snapshot) -> Self:
+        """Return a universe that is like this one but for its cells."""
+        return self._of(self._pattern(cells), self._max_memory)
+
+    def _snapshot(self) -> tuple[Snapshot, RuleSpec]:
+        with self._guard.lock():
+            return self._plane.cells.snapshot(), self._plane.rule
+
+    def _locks(self, other: "Universe") -> tuple[Any, Any]:
+        """Return both in one order, so that threads cannot deadlock."""
+        first, second = (self, other) if id(self) < id(other) else (other, self)
+        return first._guard.lock(), second._guard.lock()
 
     def step(
         self, generations: Integer = 1, *, engine: str = "auto", workers: int | None = None
@@ -196,7 +212,7 @@ class Universe:
     @property
     def max_memory(self) -> int:
         """The most bytes an engine may take as it needs them; at first, a quarter of all."""
-        return self._max_memory or self._default_memory
+        return self._max_memory or default_memory()
 
     @max_memory.setter
     def max_memory(self, size: Integer) -> None:
@@ -222,7 +238,15 @@ class Universe:
                 return self._plane.cells.cell(window.top, window.left)
             return windows.draw(self._plane.cells, window).reshape(shape)
 
-    def __setitem__(self, key: tuple[Integer | slice, Integer | slice], value: ArrayLike) -> None:
+    def __setitem__(
+        self, key: tuple[Integer | slice, Integer | slice], value: "ArrayLike | Universe"
+    ) -> None:
+        if isinstance(value, Universe):
+            source = value.copy()._plane
+            with self._guard.lock():
+                window, limits = self._window(key)[0], Limits(self.max_memory)
+                self._guard.change(lambda: self._plane.place(window, source, limits))
+            return
         with self._guard.lock():
             window, shape = self._window(key)
             cells = arguments.assigned(value, shape)
@@ -279,6 +303,176 @@ class Universe:
                 self._plane.cells, self._plane.rule, limit, Limits(self.max_memory)
             )
 
+    def populations(self, generations: Integer, *, every: Integer = 1) -> Ints:
+        """Count the live cells now and every so often, as for arrays. It is left as it is.
+
+        Parameters
+        ----------
+        generations : int
+        every : int
+            The generations from one count to the next.
+
+        Examples
+        --------
+        >>> print(Universe([[1, 1, 1, 1]]).populations(3))
+        [4 6 6 6]
+        """
+        stride = integer(every, "every", least=1)
+        length = integer(generations, "generations", most=arguments.LIMIT) // stride + 1
+        require_memory(8 * min(length, 1 << 64), "the result", "raise every, or lower generations")
+        counts, runner = np.empty(length, np.int64), self.copy()
+        for index in range(length):
+            runner.step(stride if index else 0)
+            if runner.population >= 1 << 63:
+                raise OverflowError("a population is beyond int64; step a copy and read each one")
+            counts[index] = runner.population
+        return counts
+
+    def lifespan(self, max_generations: Integer) -> int | None:
+        """Return the generations from now until the population turns periodic for good.
+
+        Parameters
+        ----------
+        max_generations : int
+            The result is None unless the pattern settles by then.
+
+        Examples
+        --------
+        >>> Universe([[0, 1, 1], [1, 1, 0], [0, 1, 0]]).lifespan(10_000)
+        1103
+        """
+        most = integer(max_generations, "max_generations", most=arguments.LIMIT)
+        return lifespan.lifespan(self.copy()._plane, most, Limits(self.max_memory))
+
+    def apgcode(self, max_period: Integer = 4096) -> str:
+        """Return the community's name for a still life, oscillator or spaceship.
+
+        Parameters
+        ----------
+        max_period : int
+
+        Raises
+        ------
+        ValueError
+            Unless the pattern is periodic from now, on the open plane, under an isotropic rule.
+
+        Examples
+        --------
+        >>> Universe([[0, 1, 0], [0, 0, 1], [1, 1, 1]]).apgcode()
+        'xq4_153'
+        """
+        most, (cells, rule) = integer(max_period, "max_period", least=1), self._snapshot()
+        return names.apgcode(cells, rule, most, Limits(self.max_memory))
+
+    def objects(self, max_period: Integer = 4096) -> list[Self]:
+        """Return the smallest groups of cells that behave alone as they do together, in place.
+
+        Parameters
+        ----------
+        max_period : int
+            The longest period of any one object.
+
+        Raises
+        ------
+        ValueError
+            Unless the pattern is only still lifes, oscillators and spaceships that will never meet.
+
+        Examples
+        --------
+        >>> [part.bounds for part in Universe([[1, 1, 0, 1, 1]] * 2).objects()]
+        [(0, 0, 2, 2), (0, 3, 2, 5)]
+        """
+        most, whole = integer(max_period, "max_period", least=1), self.copy()
+        parts = separation.objects(*whole._snapshot(), most, Limits(self.max_memory))
+        return [whole._with(cells) for cells in parts]
+
+    def shifted(self, rows: Integer, cols: Integer) -> Self:
+        """Return a copy that lies further down and to the right.
+
+        Parameters
+        ----------
+        rows, cols : int
+            Either may be negative.
+
+        Examples
+        --------
+        >>> Universe([[1, 1]]).shifted(10, -3).bounds
+        (10, -3, 11, -1)
+        """
+        down, across = arguments.position(rows, "rows"), arguments.position(cols, "cols")
+        with self._guard.lock():
+            return self._with(moves.shifted(self._plane.cells, down, across))
+
+    def rotated(self, turns: Integer = 1) -> Self:
+        """Return a copy turned about cell (0, 0), as `np.rot90` turns. The rule is not turned.
+
+        Parameters
+        ----------
+        turns : int
+            Each takes (row, col) to (-col, row).
+
+        Examples
+        --------
+        >>> Universe.from_coords([(1, 5)]).rotated().coords().tolist()
+        [[-5, 1]]
+        """
+        return self._turned(moves.QUARTER_TURNS[integer(turns, "turns", least=None) % 4])
+
+    def flipped(self, axis: Integer) -> Self:
+        """Return a reflected copy. The rule is not reflected.
+
+        Parameters
+        ----------
+        axis : {0, 1}
+            0 negates rows, and 1 negates columns.
+
+        Examples
+        --------
+        >>> Universe.from_coords([(1, 5)]).flipped(0).coords().tolist()
+        [[-1, 5]]
+        """
+        return self._turned(moves.FLIPS[integer(axis, "axis", least=-2, most=1)])
+
+    def evolved(self, generations: Integer) -> Self:
+        """Return a copy some generations on.
+
+        Parameters
+        ----------
+        generations : int
+
+        Examples
+        --------
+        >>> Universe([[1, 1, 1]]).evolved(1).bounds
+        (-1, 1, 2, 2)
+        """
+        later = self.copy()
+        later.step(generations)
+        return later
+
+    def _turned(self, orientation: moves.Orientation) -> Self:
+        with self._guard.lock():
+            return self._with(moves.turned(self._plane.cells, orientation))
+
+    def _combined(self, other: "Universe", operation: moves.Operation) -> Self:
+        if not isinstance(other, Universe):
+            return NotImplemented
+        first, second = self._locks(other)
+        with first, second:
+            self._plane.require_alike(other._plane)
+            return self._with(moves.combined(self._plane.cells, other._plane.cells, operation))
+
+    def __or__(self, other: "Universe") -> Self:
+        return self._combined(other, moves.UNION)
+
+    def __and__(self, other: "Universe") -> Self:
+        return self._combined(other, moves.INTERSECTION)
+
+    def __xor__(self, other: "Universe") -> Self:
+        return self._combined(other, moves.EITHER)
+
+    def __sub__(self, other: "Universe") -> Self:
+        return self._combined(other, moves.DIFFERENCE)
+
     def to_text(self, *, format: str = "rle") -> str:
         """Return the text of a pattern file: "rle", "cells", "life106" or "mc".
 
@@ -304,7 +498,7 @@ class Universe:
     def copy(self) -> Self:
         """Return an independent universe with the same cells and settings."""
         with self._guard.lock():
-            return self._of(self._pattern(self._plane.cells.snapshot()), self._max_memory)
+            return self._with(self._plane.cells.snapshot())
 
     __copy__ = copy
 
@@ -319,8 +513,8 @@ class Universe:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Universe):
             return NotImplemented
-        first, second = sorted((self, other), key=id)  # one order, so threads cannot deadlock
-        with first._guard.lock(), second._guard.lock():
+        first, second = self._locks(other)
+        with first, second:
             alike = self._plane.rule == other._plane.rule and self.bounds == other.bounds
             return alike and repeats.same_shape(self._plane.cells, other._plane.cells)
 
@@ -337,7 +531,10 @@ class Universe:
         """Jupyter shows this, or without Pillow the repr."""
         try:
             with held(self) as pattern:
-                return images.as_png(images.image_of_pattern(pattern, None, _NOTEBOOK_SIZE))
+                window = images.stage(pattern)
+                return images.as_png(
+                    images.image_of_window(pattern.cells, window, None, _NOTEBOOK_SIZE, shade=True)
+                )
         except ImportError:
             return None
 

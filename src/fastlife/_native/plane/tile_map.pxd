@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from fastlife._native.kernels cimport fl_tile
+from fastlife._native.kernels cimport FL_TILE_SIDE, fl_count_bits, fl_tile
 
 
 cdef struct Tile:  # three cache lines
@@ -46,3 +46,10 @@ cdef class TileMap:
 
 cdef inline int64_t divide_down(int64_t number, int64_t unit) noexcept nogil:
     return number // unit - (number % unit < 0)
+
+
+cdef inline int count_rows(const uint32_t *rows) noexcept nogil:
+    cdef int r, total = 0
+    for r in range(0, FL_TILE_SIDE, 2):
+        total += fl_count_bits(rows[r] | (<uint64_t>rows[r + 1] << 32))
+    return total

@@ -12,11 +12,10 @@ from cpython.time cimport perf_counter
 from libc.stdint cimport INT64_MAX, INT64_MIN, UINT16_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from fastlife._native.kernels cimport (FL_SQUARE_SIDE, FL_TILE_HALO, FL_TILE_SIDE, fl_count_bits,
-                                       fl_lowest_bit)
+from fastlife._native.kernels cimport FL_SQUARE_SIDE, FL_TILE_HALO, FL_TILE_SIDE, fl_lowest_bit
 from fastlife._native.plane.overlays cimport Overlay
 from fastlife._native.plane.rounds cimport ROUND, Rounds
-from fastlife._native.plane.tile_map cimport Tile, divide_down
+from fastlife._native.plane.tile_map cimport Tile, count_rows, divide_down
 from fastlife._native.team cimport Team
 
 cdef enum:
@@ -143,9 +142,9 @@ cdef class Tiles(Rounds):
         for i in range(count):
             rows = self.rows_now(i, count)
             columns = lines = 0
-            for r in range(0, FL_TILE_SIDE, 2):
-                population += fl_count_bits(rows[r] | (<uint64_t>rows[r + 1] << 32))
-                columns |= (rows[r] | rows[r + 1]) >> FL_TILE_HALO
+            population += count_rows(rows)
+            for r in range(FL_TILE_SIDE):
+                columns |= rows[r] >> FL_TILE_HALO
             y, x = self.chosen[i].y * FL_TILE_SIDE, self.chosen[i].x * FL_TILE_SIDE
             if columns and not (top <= y <= bottom - FL_TILE_SIDE and
                                 left <= x <= right - FL_TILE_SIDE):

@@ -1,0 +1,46 @@
+"""Building, naming and counting patterns."""
+
+import itertools
+import os
+import time
+from functools import partial
+
+import fastlife
+from bench.race import best_times, check, duration, soup
+
+_GLIDER = "bo$2bo$3o!"
+_PLACES = list(itertools.product(range(4), range(2, 27), (14, 15)))
+
+
+def _our_collisions():
+    glider = fastlife.parse(_GLIDER)
+    others = [glider.evolved(phase).rotated(2) for phase in range(4)]
+    pairs = (glider | others[phase].shifted(row, col) for phase, row, col in _PLACES)
+    return sorted(pair.evolved(1024).population for pair in pairs)
+
+
+def _their_collisions(rules):
+    glider = rules.lifetree(n_layers=1, memory=500).pattern(_GLIDER)
+    others = [glider[phase]("rot180") for phase in range(4)]
+    pairs = (glider + others[phase](col, row) for phase, row, col in _PLACES)
+    return sorted(pair[1024].population for pair in pairs)
+
+
+def run(report):
+    calls = {"fastlife": _our_collisions}
+    if report.has("lifelib"):
+        import lifelib
+
+        calls["python-lifelib"] = partial(_their_collisions, lifelib.load_rules("b3s23"))
+        check("fastlife or python-lifelib", *(call() for call in calls.values()))
+    report.table("200 collisions of two gliders, for 1,024 generations each", list(calls))
+    report.row(*map(duration, best_times(calls).values()))
+
+    soups = soup((20_000, 16, 16), density=0.5)
+    report.table("A census of 20,000 soups of 16x16", ["workers", "soups a second"])
+    for workers in sorted({1, os.cpu_count()}):
+        began = time.perf_counter()
+        blocks = fastlife.census(soups, workers=workers).counts["xs4_33"]
+        seconds = time.perf_counter() - began
+        check("the census", 6.5 < blocks / len(soups) < 7, True)
+        report.row(workers, f"{len(soups) / seconds:,.0f}")

@@ -1,0 +1,49 @@
+"""Images as one looping animation."""
+
+import io
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fastlife._shared.messages import brief
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_LONGEST_SIDES = {"GIF": 65535, "PNG": 2**31 - 1, "WEBP": 16383}
+_VIDEO_SUFFIXES = {"avi", "flv", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "ogv", "webm", "wmv"}
+_LONGEST_PAUSE = 65_535  # milliseconds, which every format can hold
+
+
+def format_for(name: Any) -> str:
+    suffix = os.path.splitext(os.fsdecode(name))[1][1:]
+    if suffix.lower() in _VIDEO_SUFFIXES:
+        raise ValueError(
+            f"{brief(os.fsdecode(name))} names a video; write a .gif, .png or .webp, "
+            "and convert that with a tool such as ffmpeg"
+        )
+    return suffix.upper() if suffix.upper() in _LONGEST_SIDES else "GIF"
+
+
+def require_size(image: "Image", kind: str) -> "Image":
+    if max(image.size) > _LONGEST_SIDES[kind]:
+        raise ValueError(
+            f"a {kind}'s side is {_LONGEST_SIDES[kind]} pixels at most; lower the scale"
+        )
+    return image
+
+
+def encode(images: "list[Image]", kind: str, fps: float) -> bytes:
+    delay = 10 * round(100 / fps)  # a GIF counts in hundredths of a second
+    if kind == "PNG":
+        delay = min(delay, _LONGEST_PAUSE)
+    # Pillow adds up the delays of equal frames, so make some differ by one shade of one pixel.
+    most = max(1, _LONGEST_PAUSE // delay)
+    for index, image in enumerate(images):
+        if (index // most) % 2:
+            image.putpixel((0, 0), int(np.asarray(image)[0, 0]) ^ 1)
+    file = io.BytesIO()
+    options = {"duration": delay, "loop": 0, "lossless": True}
+    images[0].save(file, kind, save_all=True, append_images=images[1:], **options)
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""Still lifes, oscillators and spaceships: telling them apart, naming and counting them."""
