@@ -50,7 +50,16 @@ METHODS = {
     "write": "(path_or_file, *, format=None)",
     "to_text": "(*, format='rle')",
 }
-PROPERTIES = {"generation", "population", "bounds", "rule", "name", "comments", "max_memory"}
+PROPERTIES = {
+    "background",
+    "generation",
+    "population",
+    "bounds",
+    "rule",
+    "name",
+    "comments",
+    "max_memory",
+}
 
 
 def bare_signature(function):

@@ -31,6 +31,8 @@ class NodeStore(Protocol):
         """Estimate how many 32x32 squares hold cells. It may be infinite beyond 2^32 cells."""
 
     @property
+    def alternates(self) -> bool: ...
+    @property
     def novelty(self) -> float:
         """The new leaves for each new node in the last `advance`: high if little repeats."""
 
@@ -42,10 +44,12 @@ class NodeStore(Protocol):
         keep: tuple[int, int],
         seconds: float,
         max_memory: int,
+        starts_with_second: bool,
     ) -> int | None:
         """Return the centre, under 2^(level - 2) generations on, or None if time runs out.
 
-        Every node may be freed but those within `keep`, which is a level and a node.
+        Every node may be freed but those within `keep`, which is a level and a node. Under
+        two tables, only a single generation may start with the second.
         """
 
     def tidy(self, level: int, root: int) -> None:
@@ -89,8 +93,11 @@ class Backend(Protocol[Compiled]):
     known_rules: dict[Any, dict[Any, Compiled]]
 
     @property
-    def CompiledRule(self) -> Callable[[str, bytes, Edges, Array | None], Compiled]:  # noqa: N802
-        """Takes the backend's name, a table, the board's edges, and perhaps a code for each."""
+    def CompiledRule(self) -> Callable[[str, bytes, Edges, Array | None, bytes | None], Compiled]:  # noqa: N802
+        """Takes the backend's name, a table, the board's edges, and perhaps a code for each board.
+
+        Last may come a second table, for the plane's engines to take turns with.
+        """
 
     @property
     def NodeStore(self) -> Callable[[Compiled], NodeStore]: ...  # noqa: N802
@@ -178,22 +185,26 @@ def select(backend_name: str) -> None:
     name, active = backend_name, _fallback() if backend_name == "python" else _native()
     try_step = active.try_step
     active.known_rules.clear()
-    _compile.cache_clear()
+    compile_table.cache_clear()
 
 
-def compile_rule(rule: RuleSpec, edges: Edges = (Edge.DEAD, Edge.DEAD)) -> Any:
-    """Return what the active backend's functions take as a rule. Its grid plays no part."""
-    return _compile(rule.table, edges)
+def compile_for_plane(rule: RuleSpec, generation: int = 0) -> Any:
+    """Compile for the cells that differ from the background, starting from some generation."""
+    second = rule.table_from(generation + 1) if rule.alternates else None
+    return compile_table(rule.table_from(generation), (Edge.DEAD, Edge.DEAD), second)
 
 
 def compile_codes(codes: Array, edges: Edges) -> Any:
-    """The same for a stack in which each board has the B/S rule of its own code."""
-    return active.CompiledRule(name, LIFE.table, edges, np.ascontiguousarray(codes, np.uint32))
+    """Compile for a stack in which each board has the B/S rule of its own code."""
+    return active.CompiledRule(
+        name, LIFE.table, edges, np.ascontiguousarray(codes, np.uint32), None
+    )
 
 
 @lru_cache(maxsize=_RECENT_RULES)
-def _compile(table: bytes, edges: Edges) -> Any:
-    return active.CompiledRule(name, table, edges, None)
+def compile_table(table: bytes, edges: Edges, second_table: bytes | None = None) -> Any:
+    """Return what the active backend's functions take as a rule."""
+    return active.CompiledRule(name, table, edges, None, second_table)
 
 
 def _choose(forced: str) -> str:

@@ -4,7 +4,9 @@ import csv
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
+from helpers.golly import needs_golly, run_golly
 
 from fastlife import Rule, parse, read
 
@@ -63,8 +65,6 @@ def test_files_outside_the_tables():
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ("golly/Life/Bounded-Grids/Klein-bottle.rle", "Klein bottle"),
-        ("lifewiki-2026/cylinder.rle", "cylinder;"),
         ("golly/Generations/*", "a Generations rule"),
         ("golly/Larger-than-Life/*", "Larger than Life"),
         ("golly/Loops/*", "rule table"),
@@ -73,3 +73,33 @@ def test_files_outside_the_tables():
 def test_refusals(files, cause):
     with pytest.raises(ValueError, match=cause):
         read(next(CORPUS.glob(files)))
+
+
+@needs_golly
+@pytest.mark.parametrize(
+    "file",
+    [
+        "golly/Life/Bounded-Grids/Klein-bottle.rle",
+        "golly/Life/Bounded-Grids/sphere.rle",
+        "golly/Life/Bounded-Grids/torus-with-shift.rle",
+        "golly/Life-Like/b026s1-unidimensional-spaceships.rle",
+        "golly/Life-Like/p168-knightship.rle",
+        "golly/Life-Like/waffle-rake.rle",
+        "lifewiki-2026/cylinder.rle",
+        "lifewiki-2026/waltz.rle",
+    ],
+)
+def test_b0_rules_and_other_grids_as_golly_loads_them(file, tmp_path):
+    source = tmp_path / "source.rle"
+    source.write_bytes((CORPUS / file).read_bytes())
+    if b"LifeHistory" in (text := source.read_bytes()):  # whose rule table Golly may not have
+        head, _, data = text.partition(b"LifeHistory")
+        grid, _, data = data.partition(b"\n")
+        source.write_bytes(
+            head + b"B3/S23" + grid + b"\n" + data.translate(bytes.maketrans(b".ABCDE", b"bobobo"))
+        )
+    for generations in (255, 256):
+        theirs = run_golly(source, generations, "QuickLife", tmp_path / "out.rle")
+        assert np.array_equal(
+            read(CORPUS / file).evolved(generations).to_array(), theirs.to_array()
+        )

@@ -4,18 +4,16 @@ import gzip
 import io
 import os
 import pickle
-import shutil
-import subprocess
 import sys
 
 import numpy as np
 import pytest
+from helpers.golly import needs_golly, through_golly
 from helpers.inputs import RULES, soup
 
 from fastlife import Universe, parse, pattern, read
 
 FORMATS = ["rle", "cells", "life106", "mc"]
-needs_golly = pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly's bgolly")
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -116,15 +114,6 @@ def test_links_and_permissions_survive(tmp_path):
         0o640,
         1,
     )
-
-
-def through_golly(universe, path, generations):
-    universe.write(path)
-    algorithm = "HashLife" if ".mc" in path.suffixes else "QuickLife"
-    out = path.parent / f"out{'.mc' if algorithm == 'HashLife' else '.rle'}"
-    command = ["bgolly", "-q", "-q", "-a", algorithm, "-m", str(universe.generation + generations)]
-    subprocess.run([*command, "-o", out, path], check=True, capture_output=True, timeout=60)
-    return read(out)
 
 
 @needs_golly

@@ -36,7 +36,7 @@ def compiled_rule(rule: Any, boundary: Any) -> Any:
         return known[rule][key]
     except (KeyError, TypeError):
         pass
-    compiled = _backend.compile_rule(_spec_without_grid(rule), edges_of(boundary))
+    compiled = _backend.compile_table(_spec_without_grid(rule).table, edges_of(boundary))
     if len(known) >= _MAX_KNOWN_RULES:
         with suppress(KeyError, RuntimeError):  # another thread may be doing the same
             del known[next(iter(known))]
@@ -87,7 +87,7 @@ def _group_by_rule(rules: Array, edges: Edges, stack: tuple[int, ...]) -> list[R
     found = [tables.as_code(spec.table) for spec in specs]
     codes = np.array([-1 if code is None else code for code in found], np.int64)[chosen]
     groups = [
-        RuleGroup(boards, _backend.compile_rule(spec, edges))
+        RuleGroup(boards, _backend.compile_table(spec.table, edges))
         for number, spec in enumerate(specs)
         if found[number] is None and len(boards := np.flatnonzero(chosen == number))
     ]

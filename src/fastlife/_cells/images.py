@@ -28,7 +28,8 @@ _CONTRAST = 0.75  # as a power of the density; ash has only 3 cells in 100
 def stage(pattern: Pattern[Cells]) -> Bounds:
     """Return what a picture shows: a bounded grid whole, or else the live cells."""
     grid = pattern.rule.grid
-    return grid.extent if grid else pattern.cells.bounds or Bounds(0, 0, 1, 1)
+    live = pattern.cells.bounds or Bounds(0, 0, 1, 1)
+    return grid.around(live) if grid else live
 
 
 def around(windows: Iterable[Bounds]) -> Bounds:

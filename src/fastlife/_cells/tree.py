@@ -23,7 +23,7 @@ _SIDES = ((0, 1, 2, 3), (0, 2, 1, 3), (2, 3, 0, 1), (1, 3, 0, 2))
 
 
 def new_store(rule: RuleSpec) -> _backend.NodeStore:
-    return _backend.active.NodeStore(_backend.compile_rule(rule))
+    return _backend.active.NodeStore(_backend.compile_for_plane(rule))
 
 
 @dataclass(frozen=True)
@@ -176,14 +176,22 @@ class Tree:
 
     def advanced(self, generations: int, max_memory: int, seconds: float = math.inf) -> Self | None:
         """Return None if time runs out. This tree stays whole, whatever happens."""
-        # Light must not leave the central half, starting from the central quarter.
-        wide = self.grown(max(2, generations.bit_length() + 3 - self.level))
-        keep = self.level, self.root
-        centre = self.store.advance(wide.level, wide.root, generations, keep, seconds, max_memory)
-        if centre is None:
-            return None
-        generation = self.generation + generations
-        return self._about_same_centre(wide.level - 1, centre, generation).trimmed()
+        keep, tree, counts = (self.level, self.root), self, [generations]
+        if self.store.alternates and self.generation % 2:  # nodes remember futures from even ones
+            counts = [1, generations - 1]
+        for count in filter(None, counts):
+            # Light must not leave the central half, starting from the central quarter.
+            wide = tree.grown(max(2, count.bit_length() + 3 - tree.level))
+            is_odd = self.store.alternates and tree.generation % 2 == 1
+            centre = self.store.advance(
+                wide.level, wide.root, count, keep, seconds, max_memory, is_odd
+            )
+            if centre is None:
+                return None
+            tree = tree._about_same_centre(
+                wide.level - 1, centre, tree.generation + count
+            ).trimmed()
+        return tree
 
     def with_root(self, root: int) -> Self:
         return replace(self, root=root, source=None).trimmed()

@@ -80,7 +80,6 @@ def rule_at(text: str, index: int) -> tuple[RuleSpec, bool]:
     has_history = base.lower().endswith("history") and len(base) > len("history")
     try:
         rule = parse_rule(base[: -len("history")] + colon + grid if has_history else text)
-        rule.require_no_b0()
     except ValueError as error:
         raise fault(index, str(error)) from None
     return rule, has_history

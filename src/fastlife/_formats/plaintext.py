@@ -63,7 +63,7 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
         rows = numbers.as_picture(rows)
     blocks = _cells(_without_indentation(rows), opens_with_mark)
     if rule.grid:
-        blocks = blocks._replace(top=rule.grid.extent.top, left=rule.grid.extent.left)
+        blocks = blocks._replace(top=rule.grid.corner[0], left=rule.grid.corner[1])
     return Pattern(blocks, rule, name=heading.name, comments=heading.comments)
 
 

@@ -98,8 +98,8 @@ class _Reader:
         if self.position or not grid:
             return self.position or (0, 0)
         height, width = self.size
-        if not (0 < height <= grid.height and 0 < width <= grid.width):
-            height, width = grid.height, grid.width
+        if not (0 < height <= (grid.height or height) and 0 < width <= (grid.width or width)):
+            return grid.corner
         return -(height // 2), -(width // 2)
 
 

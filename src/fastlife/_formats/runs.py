@@ -89,9 +89,10 @@ class Decoder:
         for start, chunk in self._chunks():
             rows, cols, lengths = self._live_runs(start, chunk)
             if clip:
-                inside = (rows < clip.height) & (cols < clip.width)
+                height, width = clip.height or MAX_SPAN, clip.width or MAX_SPAN
+                inside = (rows < height) & (cols < width)
                 rows, cols = rows[inside], cols[inside]
-                lengths = np.minimum(lengths[inside], clip.width - cols)
+                lengths = np.minimum(lengths[inside], width - cols)
             if (population := population + lengths.sum(dtype=float)) > MAX_CELLS:
                 raise self._fault(start + len(chunk) - 1, TOO_MANY_CELLS)
             if (is_long := lengths > _LONG_RUN).any():

@@ -20,6 +20,7 @@ cdef extern from "kernels.h" nogil:
         uint8_t diagonals[2]
         uint16_t terms[128]
         const uint8_t *lane_terms
+        const fl_circuit *following
 
     ctypedef struct fl_format:
         ptrdiff_t size

@@ -16,4 +16,5 @@ cdef struct OrientedRule:
 
 cdef class CompiledRule:
     cdef OrientedRule oriented[2][2]  # [transposed][mirrored]
+    cdef OrientedRule second  # what the plane takes turns with, under some B0 rules
     cdef const uint32_t[::1] codes

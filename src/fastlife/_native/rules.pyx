@@ -37,7 +37,8 @@ cdef class CompiledRule:
     `codes`, if given, overrule the table with a B/S rule for each board of a stack.
     """
 
-    def __cinit__(self, str instruction_set, bytes table, tuple edges, codes=None):
+    def __cinit__(self, str instruction_set, bytes table, tuple edges, codes=None,
+                  bytes second_table=None):
         cdef const fl_kernels *kernels = usable[<int>NAMES.index(instruction_set)]
         cdef OrientedRule *rule
         cdef int transposed, mirrored
@@ -59,11 +60,19 @@ cdef class CompiledRule:
                 else:
                     seen_table = turned(table, transposed, mirrored)
                     set_rule(rule, seen_table, circuit_for(seen_table))
+        if second_table is not None:
+            rule, self.second.kernels = &self.oriented[0][0], kernels
+            set_rule(&self.second, second_table, circuit_for(second_table))
+            rule.circuit.following = &self.second.circuit
+            self.second.circuit.following = &rule.circuit
+            # Their families differ only if one is Life, which can take the totalistic circuit.
+            rule.circuit.family = max(rule.circuit.family, self.second.circuit.family)
+            self.second.circuit.family = rule.circuit.family
 
 
 cdef int set_rule(OrientedRule *rule, bytes table, circuit) except -1:
     memcpy(rule.table, <const char *>table, sizeof(rule.table))
-    rule.circuit.family = FAMILIES[circuit.family]
+    rule.circuit.family, rule.circuit.following = FAMILIES[circuit.family], &rule.circuit
     rule.circuit.diagonals = [0xFF * counts for counts in circuit.diagonals]
     set_code(&rule.circuit, circuit.code, rule.kernels.vector_bytes)
     for i, term in enumerate(circuit.terms):

@@ -1,27 +1,22 @@
-"""The engine for bounded grids: one array that the array kernels step."""
+"""The engine for finite grids: one array that the array kernels step."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 
-from fastlife import _backend
-from fastlife._arrays import evolve, find_cycle, leaps
-from fastlife._arrays.cycle import Cycle
-from fastlife._arrays.options import MAX_GENERATIONS
-from fastlife._arrays.rules import compiled_rule
+from fastlife._arrays import leaps
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree, new_store
 from fastlife._cells.windows import contains, draw, overlap, slices
 from fastlife._plane.engine import Limits
+from fastlife._plane.surfaces import Surface
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Bounds, Bytes
-from fastlife._shared.workers import thread_count
 
 MAX_CELLS = 1 << 30
 _BYTES_PER_CELL = 1.375  # during a step, beside the cells themselves: the result, and packed copies
@@ -85,19 +80,11 @@ class GridEngine:
                 f"rule {brief(str(rule))} names a grid of more than 2^30 cells; drop the suffix "
                 "for the unbounded plane, or step an array with boundary="
             )
-        self._extent, self.rule = grid.extent, rule
+        self._extent, self.rule, self._surface = grid.extent, rule, Surface(rule, grid)
 
     def load(self, cells: Cells, limits: Limits) -> None:
-        self._require_inside(cells.bounds)
+        require_inside(cells.bounds, self.rule)
         self.cells = GridCells(draw(cells, self._extent), self._extent, self.rule, cells.generation)
-
-    def _require_inside(self, live: Bounds | None) -> None:
-        if live and not contains(self._extent, live):
-            raise ValueError(
-                f"there are live cells outside the grid of {brief(str(self.rule))}, whose "
-                f"(top, left, bottom, right) is {tuple(self._extent)}; move them, "
-                "or enlarge the grid"
-            )
 
     def assign(self, window: Bounds, states: Array) -> bool:
         if states.ndim:
@@ -107,7 +94,7 @@ class GridEngine:
         return True
 
     def _fill(self, window: Bounds, alive: bool) -> None:
-        self._require_inside(window if alive else None)
+        require_inside(window if alive else None, self.rule)
         if part := overlap(window, self._extent):
             self._write(part, alive)
 
@@ -115,7 +102,7 @@ class GridEngine:
         part = overlap(window, self._extent)
         inside = cells[slices(part, window)] if part else cells[:0]
         if part != window and np.count_nonzero(inside) < np.count_nonzero(cells):
-            self._require_inside(window)
+            require_inside(window, self.rule)
         if part:
             self._write(part, inside != 0)
 
@@ -132,8 +119,8 @@ class GridEngine:
             self.cells = replace(self.cells, generation=self.cells.generation + skipped)
             while run:  # in strides, so that Ctrl-C throws little work away
                 began, count = perf_counter(), min(stride, run)
-                array = evolve(
-                    self.cells.array, count, workers=limits.workers, **_array_options(self.rule)
+                array = self._surface.evolved(
+                    self.cells.array, self.cells.generation, count, limits.workers
                 )
                 self.cells = GridCells(
                     array, self._extent, self.rule, self.cells.generation + count
@@ -142,15 +129,13 @@ class GridEngine:
                 stride *= 2 if perf_counter() - began < _STRIDE_SECONDS / 2 else 1
 
     def _period_within(self, limits: Limits, limit: int) -> int:
-        board, compiled = self.cells.array, compiled_rule(**_array_options(self.rule))
-        threads = thread_count(limits.workers, board.size * limit)
-        return _backend.active.find_period(board[np.newaxis], limit, compiled, threads)
+        cells = self.cells
+        return self._surface.period_within(cells.array, cells.generation, limit, limits.workers)
 
 
-def _array_options(rule: RuleSpec) -> dict[str, Any]:
-    text, _, grid = rule.text.partition(":")
-    return {"rule": text, "boundary": "wrap" if grid.startswith("T") else "dead"}
-
-
-def find_grid_cycle(array: Bytes, rule: RuleSpec, limit: int) -> Cycle:
-    return find_cycle(array, min(limit, MAX_GENERATIONS), **_array_options(rule))
+def require_inside(live: Bounds | None, rule: RuleSpec) -> None:
+    if live and rule.grid and not contains(rule.grid.extent, live):
+        raise ValueError(
+            f"there are live cells outside the grid of {brief(str(rule))}, whose (top, left, "
+            f"bottom, right) is {tuple(rule.grid.around(live))}; move them, or enlarge the grid"
+        )

@@ -13,6 +13,7 @@ from fastlife._plane.engine import LearningEngine, Limits
 from fastlife._plane.hashlife import HashLifeEngine
 from fastlife._plane.scheduler import Scheduler
 from fastlife._plane.tiles import TileEngine
+from fastlife._plane.tubes import TubeEngine
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import NOWHERE, Array, Bounds
@@ -25,7 +26,6 @@ class Plane:
     """Searches make millions that are never stepped, so engines wait until they are needed."""
 
     def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
-        rule.require_no_b0()
         self.rule = rule
         self._holder: Scheduler | Cells = as_cells(cells, rule, generation)
         if rule.grid:
@@ -35,7 +35,9 @@ class Plane:
         if isinstance(self._holder, Scheduler):
             return self._holder
         rule, make_tiles = self.rule, _backend.active.Tiles
-        general: LearningEngine = GridEngine(rule, rule.grid) if rule.grid else HashLifeEngine()
+        general: LearningEngine = HashLifeEngine()
+        if grid := rule.grid:
+            general = GridEngine(rule, grid) if grid.is_finite else TubeEngine(rule, grid)
         tiles = TileEngine(make_tiles, rule) if make_tiles and not rule.grid else None
         scheduler = Scheduler(self._holder, general, tiles, perf_counter)
         if rule.grid:
@@ -47,6 +49,23 @@ class Plane:
     def cells(self) -> Cells:
         holder = self._holder
         return holder.cells if isinstance(holder, Scheduler) else holder
+
+    @property
+    def background(self) -> int:
+        return self.rule.background(self.cells.generation)
+
+    @property
+    def frame(self) -> Bounds:
+        """The whole of a grid, and wherever there is no edge, as far as the live cells reach."""
+        grid = self.rule.grid
+        if grid and grid.is_finite:
+            return grid.extent
+        return grid.around(self.cells.bounds) if grid else self.cells.bounds or NOWHERE
+
+    def under(self, rule: RuleSpec) -> "Plane":
+        if self.cells.population:
+            self._require_background(rule.background(self.cells.generation), "the new rule's")
+        return Plane(self.cells.snapshot(), rule, self.cells.generation)
 
     def advance(self, generations: int, engine: str, limits: Limits) -> None:
         scheduler = self._scheduler()
@@ -64,8 +83,8 @@ class Plane:
 
     def place(self, window: Bounds, source: "Plane", limits: Limits) -> None:
         """Clear a window, and put another pattern's cells in its top-left corner."""
-        grid = source.rule.grid
-        extent = (grid and grid.extent) or source.cells.bounds or NOWHERE
+        self._require_background(source.background, "the value's")
+        extent = source.frame
         if extent.height > window.height or extent.width > window.width:
             raise ValueError(
                 f"the value is {brief(extent.height)} x {brief(extent.width)} cells, but the "
@@ -89,4 +108,12 @@ class Plane:
             raise ValueError(
                 f"the rules {brief(self.rule.text)} and {brief(other.rule.text)} differ; "
                 "set one universe's rule to the other's"
+            )
+        self._require_background(other.background, "the other's")
+
+    def _require_background(self, other: int, whose: str) -> None:
+        if other != self.background:
+            raise ValueError(
+                f"this universe's background is {self.background} and {whose} is {other}, because "
+                "of a B0 rule; step one by a generation, or make a new one from its to_array()"
             )

@@ -1,15 +1,13 @@
 """Comparing patterns wherever they lie, and finding when one recurs."""
 
-from collections.abc import Callable
-
 from fastlife._arrays.cycle import Cycle
 from fastlife._cells.listed import few_places
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree, new_store
 from fastlife._cells.windows import draw
-from fastlife._plane.bounded import find_grid_cycle
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
+from fastlife._plane.surfaces import Surface
 from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.types import NOWHERE
 
@@ -44,44 +42,48 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
 
     Leaps make that generation cheap, and no history is kept.
     """
-    if rule.grid:
-        return find_grid_cycle(draw(cells, rule.grid.extent), rule, limit)
+    grid, parity = rule.grid, cells.generation % 2
+    if grid and grid.is_finite and (surface := Surface(rule, grid)).has_one_kernel:
+        return surface.find_cycle(draw(cells, grid.extent), limit, limits.workers)
+    start = cells.snapshot()
 
-    def copier(source: Cells) -> Callable[[int], Plane]:
-        nodes = source.snapshot()
+    def at(generations: int) -> Plane:
+        plane = Plane(start, rule, parity)
+        plane.advance(generations, "auto", limits)
+        return plane
 
-        def copy_after(generations: int) -> Plane:
-            plane = Plane(nodes, rule)
-            plane.advance(generations, "auto", limits)
-            return plane
-
-        return copy_after
+    def recurs(before: Cells, after: Cells) -> bool:
+        """It may have moved, but not towards an edge."""
+        if rule.background(before.generation) != rule.background(after.generation):
+            return False
+        down, across = shift(before, after)
+        has_strayed = grid and ((down and grid.height) or (across and grid.width))
+        return not has_strayed and same_shape(before, after)
 
     def seek(plane: Plane, wanted: Cells, end: int) -> bool:
         """Go on to the first generation before `end` that has the wanted shape."""
         height, width, _ = _outline(wanted)
-        while plane.cells.generation < end:
-            if same_shape(plane.cells, wanted):
+        while (left := parity + end - plane.cells.generation) > 0:
+            if recurs(plane.cells, wanted):
                 return True
-            # A side gains two cells a generation at most, and nothing comes from nothing.
+            # With no edge to cross, a side gains two cells a generation at most.
             now = _outline(plane.cells)
-            leap = max(1, (height - now[0]) // 2, (width - now[1]) // 2)
-            plane.advance(min(leap, end - plane.cells.generation), "auto", limits)
+            leap = 1 if grid else max(1, (height - now[0]) // 2, (width - now[1]) // 2)
+            plane.advance(min(leap, left), "auto", limits)
         return False
 
-    at = copier(cells)
     last, plane = at(limit).cells, at(0)
     if not seek(plane, last, limit):
         return Cycle(-1, -1)
-    first_seen, before = plane.cells.generation, copier(plane.cells)(0).cells
+    first_seen, before = plane.cells.generation - parity, Plane(plane.cells.snapshot(), rule).cells
     plane.advance(1, "auto", limits)
     seek(plane, last, limit + 1)
-    period = plane.cells.generation - first_seen
+    period = plane.cells.generation - parity - first_seen
 
     low, high = max(0, first_seen - period + 1), first_seen
     while low < high:
         middle = (low + high) // 2
-        if same_shape(at(middle).cells, at(middle + period).cells):
+        if recurs(at(middle).cells, at(middle + period).cells):
             high = middle
         else:
             low = middle + 1

@@ -127,7 +127,7 @@ class TileEngine:
         else:
             blocks = cells.snapshot()
         assert isinstance(blocks, Blocks)
-        compiled = _backend.compile_rule(self._rule)
+        compiled = _backend.compile_for_plane(self._rule, cells.generation)
         tiles = self._make_tiles(compiled, blocks.rows, blocks.cols, blocks.bits, limits.max_memory)
         self.cells = TiledCells(tiles, (blocks.top, blocks.left), cells.generation, self._rule)
 

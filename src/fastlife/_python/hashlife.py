@@ -17,10 +17,11 @@ class NodeStore:
     novelty = 0.0  # there is no other engine to turn to
 
     def __init__(self, rule: CompiledRule) -> None:
-        self._rule = rule
+        self._rules = [rule, rule.second or rule]  # from even generations, and from odd
+        self.alternates, self._first_rule = bool(rule.second), 0
         self._nodes: dict[int, tuple[int, ...]] = {0: _EMPTY}  # the level, then the quarters
         self._numbers: dict[tuple[int, ...], int] = {}
-        self._futures: dict[tuple[int, int], int] = {}
+        self._futures: dict[tuple[int, int, int], int] = {}
         self._last_number = self._survivors = 0
         self._held: list[list[int]] = []  # what each call of the descent still needs
         self._max_nodes = 0
@@ -69,14 +70,17 @@ class NodeStore:
         keep: tuple[int, int],
         seconds: float,
         max_memory: int,
+        starts_with_second: bool,
     ) -> int | None:
         """There is no other engine to turn to, so this never runs out of time."""
         self._held, self._max_nodes = [[keep[1]]], max_memory // _BYTES_PER_NODE
+        self._first_rule = int(starts_with_second)
         return unwind(self._future(level, node, generations))
 
     def _future(self, level: int, node: int, generations: int) -> Recursion:
-        if not node or (node, generations) in self._futures:
-            return node and self._futures[node, generations]
+        key = node, generations, self._first_rule
+        if not node or key in self._futures:
+            return node and self._futures[key]
         held = [node]
         self._held.append(held)
         if len(self._nodes) > self._max_nodes:
@@ -100,7 +104,7 @@ class NodeStore:
                     held.append(grid[corner])
             result = self.join(level - 1, *(grid[i] for i in _MIDDLES))
         self._held.pop()
-        self._futures[node, generations] = result
+        self._futures[key] = result
         return result
 
     def _sixteenths(self, level: int, node: int) -> list[int]:
@@ -109,9 +113,9 @@ class NodeStore:
 
     def _step_as_array(self, level: int, node: int, generations: int) -> int:
         cells, quarter = self._cells(level, node)[None], 1 << (level - 2)
-        for _ in range(generations):
+        for done in range(generations):
             before, cells = cells, np.empty_like(cells[:, 2:, 2:])
-            self._rule.apply(before, cells)
+            self._rules[(self._first_rule + done) % 2].apply(before, cells)
         start = quarter - generations
         centre = cells[0, start : start + 2 * quarter, start : start + 2 * quarter]
         return self._node(level - 1, np.packbits(centre, axis=1, bitorder="little"))

@@ -22,10 +22,16 @@ class CompiledRule:
     """A rule and the edges of its board. `codes` overrule the table with a rule for each board."""
 
     def __init__(
-        self, backend_name: str, table: bytes, edges: Edges, codes: Array | None = None
+        self,
+        backend_name: str,
+        table: bytes,
+        edges: Edges,
+        codes: Array | None = None,
+        second_table: bytes | None = None,
     ) -> None:
         self.table, self.edges, self.codes = table, edges, codes
         self.code = tables.as_code(table)
+        self.second = second_table and CompiledRule(backend_name, second_table, edges)
 
     def __getitem__(self, boards: slice | Array) -> "CompiledRule":
         """Return the rule for some of a stack's boards."""

@@ -25,7 +25,7 @@ class Rule:
     text : str or Rule
         B/S notation in any usual spelling, with a final ``V`` or ``H`` for the von Neumann or
         hexagonal neighbourhood; Hensel's isotropic notation; a MAP string; or a common name such as
-        ``HighLife``. For a `Universe`, ``:Tw,h`` or ``:Pw,h`` may follow.
+        ``HighLife``. For a `Universe`, a grid such as ``:T30,20`` may follow.
 
     Examples
     --------

@@ -7,6 +7,8 @@ from fastlife._rules.grids import Grid, parse_grid
 from fastlife._rules.notation import parse_table, spell_table
 from fastlife._shared.messages import brief
 
+_INVERTED = b"\1\0".ljust(256)
+
 
 class RuleSpec(NamedTuple):
     table: bytes  # see tables.py
@@ -16,12 +18,18 @@ class RuleSpec(NamedTuple):
     def __str__(self) -> str:
         return self.text
 
-    def require_no_b0(self) -> None:
-        if self.table[0]:
-            raise ValueError(
-                f"rule {brief(self.text)} is a B0 rule, which fills the whole plane at once; "
-                "a Universe cannot run it, but step() on an array can"
-            )
+    @property
+    def alternates(self) -> bool:
+        """Whether the empty plane is dead at even generations and alive at odd ones."""
+        return bool(self.table[0] and not self.table[-1])
+
+    def background(self, generation: int) -> int:
+        return generation % 2 if self.alternates else self.table[0]
+
+    def table_from(self, generation: int) -> bytes:
+        """Return the table for the cells that differ from the background, which has no B0."""
+        table = self.table[::-1] if self.background(generation) else self.table
+        return table.translate(_INVERTED) if self.background(generation + 1) else table
 
 
 @lru_cache(maxsize=256)

@@ -36,7 +36,7 @@ Form = TypeVar("Form")
 
 @public
 class Universe:
-    """Life on the unbounded plane, or on the torus or rectangle that its rule names.
+    """Life on the unbounded plane, or on the grid that its rule names.
 
     Positions are (row, col), and negative numbers are positions too. ``u[row, col]`` and
     ``u[top:bottom, left:right]`` read a copy or assign; an open end is the edge of `bounds`, or of
@@ -51,7 +51,8 @@ class Universe:
     origin : (int, int), optional
         Where ``board[0, 0]`` goes: (0, 0), or a bounded grid's top-left cell.
     rule : str or Rule
-        Any but a B0 rule. ``:Tw,h`` after it makes a torus, and ``:Pw,h`` a bounded plane.
+        A grid may follow it, such as ``:T30,20`` for a torus. Under a B0 rule, the universe holds
+        the cells that differ from its `background`.
 
     Examples
     --------
@@ -74,7 +75,7 @@ class Universe:
         rule: str | Rule = "B3/S23",
     ) -> None:
         spec = spec_of(rule)
-        corner = spec.grid.extent[:2] if spec.grid else (0, 0)
+        corner = spec.grid.corner if spec.grid else (0, 0)
         top, left = arguments.positions(
             corner if origin is None else origin, "origin", ("row", "col")
         )
@@ -166,6 +167,11 @@ class Universe:
         return self._plane.cells.generation
 
     @property
+    def background(self) -> int:
+        """0, or 1 while a B0 rule has the empty plane alive. A cell is 1 if it differs from it."""
+        return self._plane.background
+
+    @property
     def population(self) -> int:
         """The number of live cells."""
         with self._guard.lock():
@@ -188,8 +194,7 @@ class Universe:
         self._guard.change(lambda: self._rebuild(spec_of(rule)))
 
     def _rebuild(self, rule: RuleSpec) -> None:
-        cells = self._plane.cells
-        self._plane = Plane(cells.snapshot(), rule, cells.generation)
+        self._plane = self._plane.under(rule)
 
     @property
     def name(self) -> str | None:
@@ -225,11 +230,7 @@ class Universe:
         if arguments.is_cell(key):
             row, col = arguments.position(key[0], "a row"), arguments.position(key[1], "a column")
             return Bounds(row, col, row + 1, col + 1), ()
-        grid = self._plane.rule.grid
-        whole = (
-            (grid.extent if grid else self._plane.cells.bounds) if arguments.is_open(key) else None
-        )
-        return arguments.window_at(key, whole or NOWHERE)
+        return arguments.window_at(key, self._plane.frame if arguments.is_open(key) else NOWHERE)
 
     def __getitem__(self, key: tuple[Integer | slice, Integer | slice]) -> Any:
         with self._guard.lock():
@@ -515,8 +516,10 @@ class Universe:
             return NotImplemented
         first, second = self._locks(other)
         with first, second:
-            alike = self._plane.rule == other._plane.rule and self.bounds == other.bounds
-            return alike and repeats.same_shape(self._plane.cells, other._plane.cells)
+            mine, theirs = (
+                (u._plane.rule, u.background, u._plane.cells.bounds) for u in (self, other)
+            )
+            return mine == theirs and repeats.same_shape(self._plane.cells, other._plane.cells)
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError(

@@ -14,7 +14,7 @@ cimport cython
 from cpython.time cimport perf_counter
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from fastlife._native.kernels cimport FL_PREFETCH
+from fastlife._native.kernels cimport FL_PREFETCH, fl_circuit
 from fastlife._native.plane.nodes cimport BASE, Marks, Nodes
 from fastlife._native.plane.pools cimport (BYTES_PER_RECORD, UNKNOWN, Key, Node, Pool, Record,
                                            fetch_record, hash_of_leaf, home, intern_leaf,
@@ -49,10 +49,11 @@ cdef struct Call:
 cdef class NodeStore(Nodes):
     cdef CompiledRule compiled
     cdef const OrientedRule *rule
-    cdef object last_generations
+    cdef object last_generations  # and which table they started with
     cdef uint16_t epoch  # stands for `last_generations`
     cdef readonly double novelty  # new leaves for each new node, in the last descent
     # For the descent under way:
+    cdef const fl_circuit *circuit
     cdef Call *calls  # by level
     cdef int top_level, last_generations_of_leaves, until_clock
     cdef int kept_level
@@ -64,8 +65,12 @@ cdef class NodeStore(Nodes):
     def __cinit__(self, CompiledRule compiled):
         self.compiled, self.rule = compiled, &compiled.oriented[0][0]
 
+    @property
+    def alternates(self):
+        return self.rule.circuit.following != &self.rule.circuit
+
     def advance(self, int level, uint32_t node, generations, keep, double seconds,
-                size_t max_memory):
+                size_t max_memory, bint starts_with_second):
         """Return the centre, under 2^(level - 2) generations on, or None if time runs out."""
         cdef Scratch calls = Scratch(1, (level + 1) * sizeof(Call))
         cdef bytes digits = generations.to_bytes(level // 8 + 1, "little")
@@ -80,8 +85,9 @@ cdef class NodeStore(Nodes):
             self.calls[k].second_stride = stride
             if (digits[(k - 3) // 8] >> ((k - 3) % 8)) & 1:
                 self.calls[k].first_stride, stride = WHOLE, PARTIAL
-        if generations != self.last_generations:
-            self.begin_epoch(generations)
+        self.circuit = self.rule.circuit.following if starts_with_second else &self.rule.circuit
+        if (generations, starts_with_second) != self.last_generations:
+            self.begin_epoch((generations, starts_with_second))
         (self.kept_level, self.kept_node), self.watch = keep, Watch()
         self.deadline, self.max_memory = perf_counter() + seconds, max_memory
         self.is_full = False
@@ -244,7 +250,7 @@ cdef class NodeStore(Nodes):
         self.rule.kernels.step_leaves(
             leaves, count,
             8 if stride == WHOLE else (stride == PARTIAL) * self.last_generations_of_leaves,
-            &self.rule.circuit, centres[0].rows)
+            self.circuit, centres[0].rows)
         for i in range(count):
             codes[i] = hash_of_leaf(&centres[i])
             FL_PREFETCH(home(&self.leaves, codes[i]))

@@ -6,7 +6,7 @@ stepped a generation at a time until the round ends.
 """
 
 from fastlife._native.kernels cimport (FL_E, FL_N, FL_NE, FL_NW, FL_S, FL_SE, FL_SW, FL_TILE_SIDE,
-                                       FL_W, fl_tile)
+                                       FL_W, fl_circuit, fl_tile)
 
 cdef enum:
     OWN_COLUMNS = 0x0FFFFFF0
@@ -22,6 +22,7 @@ cdef void step_overlaid(const Overlay *overlay, int generations, const OrientedR
     """Give a tile's rows up to a round on, with the edits made by then."""
     cdef uint32_t square[FL_SQUARE_SIDE]
     cdef fl_tile **around = overlay.tile.core.around
+    cdef const fl_circuit *circuit = &rule.circuit
     cdef int r, done
     for r in range(FL_TILE_HALO):
         square[r] = join_row(around[<int>FL_NW], around[<int>FL_N], around[<int>FL_NE],
@@ -33,7 +34,8 @@ cdef void step_overlaid(const Overlay *overlay, int generations, const OrientedR
                                             around[<int>FL_E], r)
     for done in range(generations + 1):
         if done:
-            rule.kernels.step_square_once(square, &rule.circuit)
+            rule.kernels.step_square_once(square, circuit)
+            circuit = circuit.following
         if done < FL_TILE_HALO:
             for r in range(FL_SQUARE_SIDE):
                 square[r] = (square[r] & ~overlay.assigned[done][r]) | overlay.states[done][r]

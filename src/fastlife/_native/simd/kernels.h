@@ -64,7 +64,7 @@ typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERA
 
 enum { FL_TOTALISTIC_TERMS = 10 };
 
-typedef struct {
+typedef struct fl_circuit {
     fl_family family;
     uint8_t by_total[16]; /* the fate for each sum of all nine cells, as sweeps.h numbers them */
     uint8_t diagonals[2]; /* 0xFF if NW and SE count; the same for NE and SW */
@@ -72,6 +72,8 @@ typedef struct {
     /* FL_BY_LANE, for sheets alone: two vectors for each totalistic term, with a bit for each lane's
      * own rule. They are its value for a dead centre, and whether a live one changes that. */
     const uint8_t *lane_terms;
+    /* For squares alone: the next generation's circuit, of the same family. It is usually this one. */
+    const struct fl_circuit *following;
 } fl_circuit;
 
 /* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0. */

@@ -18,7 +18,7 @@ FL_INLINE void step_in_registers(const fl_family family, const fl_circuit *circu
 {
     vec above[SQUARE_VECTORS], below[SQUARE_VECTORS], palette[TOTALISTIC_PALETTE];
     start_palette(family, palette);
-    for (; generations; generations--) {
+    for (; generations; generations--, circuit = circuit->following) {
         UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) {
             above[i] = vec_previous32(rows[(i + SQUARE_VECTORS - 1) % SQUARE_VECTORS], rows[i]);
             below[i] = vec_next32(rows[i], rows[(i + 1) % SQUARE_VECTORS]);
@@ -72,7 +72,7 @@ FL_INLINE void step_changing_rows(const fl_family family, const fl_circuit *circ
         }
         live[square] = changed[square] = rows;
     }
-    for (int done = 0; done < generations; done++) {
+    for (int done = 0; done < generations; done++, circuit = circuit->following) {
         const uint32_t unspoilt = inside(final_margin - (generations - 1 - done));
         int vectors = 0;
         for (int square = 0; square < count; square++) {

@@ -1,0 +1,23 @@
+"""Golly, as the judge of what we write and of what becomes of it."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from fastlife import read
+
+needs_golly = pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly's bgolly")
+
+
+def through_golly(universe, path, generations):
+    universe.write(path)
+    algorithm = "HashLife" if ".mc" in path.suffixes else "QuickLife"
+    out = path.parent / f"out{'.mc' if algorithm == 'HashLife' else '.rle'}"
+    return run_golly(path, universe.generation + generations, algorithm, out)
+
+
+def run_golly(path, last_generation, algorithm, out):
+    command = ["bgolly", "-q", "-q", "-a", algorithm, "-m", str(last_generation), "-o", out, path]
+    subprocess.run(command, check=True, capture_output=True, timeout=60)
+    return read(out)
