@@ -9,7 +9,7 @@ COMPILED := setup.py pyproject.toml $(CYTHON) $(wildcard src/fastlife/_native/si
 # Otherwise a compile error would leave a stale library, or the fallback, in use.
 export FASTLIFE_REQUIRE_EXTENSION := 1
 
-.PHONY: demo test lint bench check-wheel sanitize cross fuzz
+.PHONY: demo test lint docs bench check-wheel sanitize cross fuzz
 
 demo: .venv/installed
 	$(BIN)/fastlife info
@@ -31,6 +31,10 @@ lint: .venv/installed .venv/with-lint .venv/with-extras
 bench: .venv/installed .venv/with-bench
 	$(BIN)/python -m bench $(ARGS)
 
+docs: .venv/with-docs
+	$(BIN)/mkdocs build --strict
+
+cross: .venv/with-cross
 check-wheel sanitize cross: .venv/with-test .venv/with-build
 	$(IN_VENV) bash tools/$@.sh $(ARGS)
 

@@ -15,12 +15,15 @@ SIMD = NATIVE / "simd"
 # A source install survives a missing compiler. Development, CI and wheel builds must not.
 REQUIRED = os.environ.get("FASTLIFE_REQUIRE_EXTENSION") == "1"
 
-# Here rather than in CFLAGS, because a user's CFLAGS replace Python's own.
+# Here rather than in CFLAGS, because a user's CFLAGS replace Python's own. setuptools asks MSVC to
+# optimise across files, which could carry AVX into code that every processor runs.
 FLAGS = (
-    ["/O2"]
+    ["/O2", "/GL-"]
     if sys.platform == "win32"
     else os.environ.get("FASTLIFE_CFLAGS", "-O3 -g0 -fno-wrapv").split()
 )
+# Other compilers switch these on within the file. Without them MSVC may mix in slow legacy SSE.
+MSVC_ARCHITECTURES = {"avx2.c": "/arch:AVX2", "avx512.c": "/arch:AVX512"}
 
 DIRECTIVES = {
     "language_level": 3,
@@ -51,22 +54,34 @@ def extension(source: str) -> Extension:
     )
 
 
+def translate(extensions: list[Extension]) -> None:
+    """Only the sources are taken over, because cythonize() drops `optional`."""
+    translated = cythonize(
+        extensions, build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES
+    )
+    for original, translation in zip(extensions, translated, strict=True):
+        original.sources = translation.sources
+
+
 class BuildExt(build_ext):
     def build_extensions(self) -> None:
-        # Only the sources are taken over, because cythonize() drops `optional`.
-        translated = cythonize(
-            self.extensions,
-            build_dir="build/cython",
-            include_path=["src"],
-            compiler_directives=DIRECTIVES,
-        )
-        for original, translation in zip(self.extensions, translated, strict=True):
-            original.sources = translation.sources
+        translate(self.extensions)
         self.parallel = self.parallel or True
         super().build_extensions()
 
+    def build_extension(self, ext: Extension) -> None:
+        if self.compiler.compiler_type == "msvc" and self.plat_name == "win-amd64":
+            for source in [
+                source for source in ext.sources if Path(source).name in MSVC_ARCHITECTURES
+            ]:
+                flags = [*FLAGS, MSVC_ARCHITECTURES[Path(source).name]]
+                objects = self.compiler.compile([source], self.build_temp, extra_postargs=flags)
+                ext.sources = [other for other in ext.sources if other != source]
+                ext.extra_objects = [*ext.extra_objects, *objects]
+        super().build_extension(ext)
 
-setup(
-    ext_modules=[extension(source) for source in paths(NATIVE, "*.pyx")],
-    cmdclass={"build_ext": BuildExt},
-)
+
+EXTENSIONS = [extension(source) for source in paths(NATIVE, "*.pyx")]
+
+if __name__ == "__main__":  # tools/cross_build.py imports the above
+    setup(ext_modules=EXTENSIONS, cmdclass={"build_ext": BuildExt})

@@ -5,6 +5,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 python -m build --outdir "$work" . >"$work/log" 2>&1 || { cat "$work/log"; exit 1; }
+twine check --strict "$work"/*.whl "$work"/*.tar.gz
 cd "$work"
 cat >check.py <<'PYTHON'
 import importlib.resources, sys, warnings

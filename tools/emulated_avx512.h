@@ -48,6 +48,15 @@ static inline __mmask64 emulated_test(__m512i a, __m512i b)
     return mask;
 }
 
+static inline uint32_t emulated_test_words(__m512i a, __m512i b)
+{
+    const __mmask64 bytes = emulated_test(a, b);
+    uint32_t mask = 0;
+    for (int i = 0; i < 16; i++) mask |= (uint32_t)(((bytes >> (4 * i)) & 15) != 0) << i;
+    return mask;
+}
+
+#undef _mm512_test_epi32_mask
 #undef _mm512_maskz_loadu_epi8
 #undef _mm512_mask_storeu_epi8
 #undef _mm512_alignr_epi8
@@ -63,4 +72,5 @@ static inline __mmask64 emulated_test(__m512i a, __m512i b)
 #define _mm512_cvtepu8_epi16 emulated_widen16
 #define _mm512_cvtepu8_epi32 emulated_widen32
 #define _mm512_cvtepu8_epi64 emulated_widen64
+#define _mm512_test_epi32_mask emulated_test_words
 #define _mm512_test_epi8_mask emulated_test

@@ -1,8 +1,8 @@
 """Python threads, child processes and Ctrl-C."""
 
 import multiprocessing
-import os
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -77,7 +77,7 @@ def test_ctrl_c_stops_searches_and_records(twin):
     assert np.array_equal(board, soup((300, 300)))
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="counts Linux's threads")
+@pytest.mark.skipif(sys.platform != "linux", reason="counts Linux's threads")
 @pytest.mark.parametrize(
     ("side", "variable", "helpers"), [(64, "3", 0), (3000, "1", 0), (3000, "3", 2)]
 )

@@ -124,7 +124,7 @@ def test_floats_live_exactly_when_nonzero(dtype, generations):
 
 @pytest.mark.parametrize("dtype", ["i2", "i4", "i8", ">i8"])
 def test_any_single_bit_is_alive(dtype):
-    bits = np.arange(8 * np.dtype(dtype).itemsize)
+    bits = np.arange(8 * np.dtype(dtype).itemsize, dtype=np.int64)
     board = np.tile((1 << bits).astype(dtype), (3, 1))
     assert_array_equal(fastlife.evolve(board), reference.evolve(np.ones(board.shape)))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -62,19 +63,26 @@ class ListedCells:
 
 
 def _each_block(blocks: Blocks) -> list[tuple[int, int, int]]:
-    places = zip(blocks.rows.tolist(), blocks.cols.tolist(), blocks.bits.tolist(), strict=True)
-    return [(blocks.top + 8 * row, blocks.left + 8 * col, bits) for row, col, bits in places]
+    top, left, rows, cols, words = blocks
+    places = zip(rows.tolist(), cols.tolist(), words.tolist(), strict=False)
+    return [(top + 8 * row, left + 8 * col, bits) for row, col, bits in places]
 
 
 def _lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def _are_near(places: list[int]) -> bool:
+    return not places or (8 * min(places) > -_NEAR and 8 * max(places) < _NEAR)
+
+
 def as_cells(cells: Snapshot, rule: RuleSpec, generation: int) -> Cells:
-    if isinstance(cells, Blocks) and len(cells.bits) <= _MAX_BLOCKS:
-        places = cells.rows.tolist() + cells.cols.tolist()
-        if not places or -_NEAR < 8 * min(places) <= 8 * max(places) < _NEAR:
-            return ListedCells(cells, rule, generation)
+    if (
+        isinstance(cells, Blocks)
+        and len(cells.bits) <= _MAX_BLOCKS
+        and _are_near(cells.rows.tolist() + cells.cols.tolist())
+    ):
+        return ListedCells(cells, rule, generation)
     return Tree.build(cells, new_store(rule), generation)
 
 
@@ -116,10 +124,10 @@ def blocks_of(places: Places) -> Blocks | None:
     top, left = next(iter(places), (0, 0))
     blocks: dict[tuple[int, int], int] = {}
     for row, col in places:
-        row, col = row - top, col - left
-        if not (-_NEAR < row < _NEAR and -_NEAR < col < _NEAR):
-            return None
-        key = row >> 3, col >> 3
-        blocks[key] = blocks.get(key, 0) | (1 << (8 * (row & 7) + (col & 7)))
-    corners = np.array(list(blocks), np.int64).reshape(-1, 2)
-    return Blocks(top, left, corners[:, 0], corners[:, 1], np.array([*blocks.values()], np.uint64))
+        key = (row - top) >> 3, (col - left) >> 3
+        blocks[key] = blocks.get(key, 0) | (1 << (8 * ((row - top) & 7) + ((col - left) & 7)))
+    corners = [*chain.from_iterable(blocks)]
+    if not _are_near(corners):
+        return None
+    array = np.array(corners, np.int64)
+    return Blocks(top, left, array[::2], array[1::2], np.array([*blocks.values()], np.uint64))

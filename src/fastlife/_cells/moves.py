@@ -54,8 +54,8 @@ DIFFERENCE = Operation(operator.sub, lambda one, other: one & ~other)
 
 
 def shifted(cells: Cells, rows: int, cols: int) -> Snapshot:
-    snapshot = cells.snapshot()
-    return snapshot._replace(top=snapshot.top + rows, left=snapshot.left + cols)
+    top, left, *arrays = snapshot = cells.snapshot()
+    return type(snapshot)(top + rows, left + cols, *arrays)
 
 
 def turned(cells: Cells, orientation: Orientation) -> Snapshot:

@@ -4,6 +4,7 @@ Each column of a strip is a digit in base 32, its top cell being 1. Strips are j
 drop their trailing zeros. Two zeros are `w`, three `x`, and 4 to 39 `y` and a digit in base 36.
 """
 
+import math
 import re
 
 import numpy as np
@@ -18,6 +19,7 @@ _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _AS_DIGITS = _DIGITS.encode().ljust(256)
 _WEIGHTS = np.array([1, 2, 4, 8, 16], np.uint8)
 _END_OF_STRIP = _DIGITS.index("z")
+_AS_OUTLINE = b"0".ljust(_END_OF_STRIP, b"1").ljust(256, b"z")
 _SHORT_GAPS = {0: "", 1: "0", 2: "w", 3: "x"}
 _LONGEST_GAP = 39
 _TRAILING_ZEROS, _GAP = re.compile("(?<!0)0++z"), re.compile("00+")
@@ -28,14 +30,18 @@ def _gap(zeros: re.Match[str]) -> str:
     return "yz" * longest + (_SHORT_GAPS[rest] if rest < 4 else "y" + _DIGITS[rest - 4])
 
 
-def spell(board: Array) -> str:
-    """Return what follows the prefix, for a board of 0 and 1 with no margin."""
+def spell(board: Array, longest: float = math.inf) -> str | None:
+    """Return what follows the prefix for a board with no margin, or None if it is too long."""
     rows, cols = board.shape
     padded = np.zeros((-(-rows // 5) * 5, cols + 1), np.uint8)
     padded[:rows, :cols] = board
     strips = _WEIGHTS @ padded.reshape(-1, 5, cols + 1)
     strips[:, cols] = _END_OF_STRIP
-    text = strips.tobytes().translate(_AS_DIGITS).decode()
+    data = strips.tobytes()
+    outline = data.translate(_AS_OUTLINE)
+    if len(data) - 1 - data.count(0) + outline.count(b"01") + outline.count(b"00001") > longest:
+        return None  # before the slow part, which is spelling the gaps
+    text = data.translate(_AS_DIGITS).decode()
     return _GAP.sub(_gap, _TRAILING_ZEROS.sub("z", text)[:-1])
 
 

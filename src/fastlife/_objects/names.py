@@ -1,5 +1,6 @@
 """The one apgcode that stands for every phase, place and orientation of an object."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -21,17 +22,18 @@ _MAX_AREA = 1 << 26  # the gaps alone would make the code of anything larger tho
 
 def _best(phases: Iterable[Array], period: int, is_moving: bool) -> str:
     """The shortest text wins, and among those the first in ASCII order."""
-    distinct = {}
+    seen, best = set(), (math.inf, "")
     for phase in phases:
         for orientation in ORIENTATIONS:
             board = orientation.array(phase)
-            key = board.shape, board.tobytes()
-            if key in distinct and orientation is ORIENTATIONS[0]:
+            if (key := (board.shape, board.tobytes())) not in seen:
+                seen.add(key)
+                if text := spell(board, longest=best[0]):
+                    best = min(best, (len(text), text))
+            elif orientation is ORIENTATIONS[0]:
                 break  # an earlier phase, turned
-            if key not in distinct:
-                distinct[key] = spell(board)
     kind = f"xq{period}" if is_moving else f"xp{period}" if period > 1 else f"xs{phase.sum()}"
-    return f"{kind}_{min(distinct.values(), key=lambda text: (len(text), text))}"
+    return f"{kind}_{best[1]}"
 
 
 def _require_small(rows: int, cols: int) -> None:

@@ -109,7 +109,8 @@ class Plane:
                 f"the rules {brief(self.rule.text)} and {brief(other.rule.text)} differ; "
                 "set one universe's rule to the other's"
             )
-        self._require_background(other.background, "the other's")
+        if self.rule.alternates:
+            self._require_background(other.background, "the other's")
 
     def _require_background(self, other: int, whose: str) -> None:
         if other != self.background:

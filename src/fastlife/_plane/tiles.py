@@ -51,17 +51,17 @@ class TiledCells:
         return self._first_generation + self.tiles.generation
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
-        tiles = self.tiles
-        if period := tiles.period:
-            self._first_generation += generations - generations % period
-            generations %= period
-        generations, threads = min(generations, _FAR), 1
+        tiles, goal, threads = self.tiles, self.generation + generations, 1
         if tiles.awake_count >= _SHARED_TILES:
             work = tiles.awake_count * _TILE_CELLS * min(generations, _SLICE_GENERATIONS)
             threads = min(
                 thread_count(limits.workers, work), 2 * tiles.awake_count // _SHARED_TILES
             )
-        tiles.advance(generations, seconds, limits.max_memory, threads)
+        tiles.advance(min(generations, _FAR), seconds, limits.max_memory, threads)
+        if period := tiles.period:  # all sleep, so whole periods need only be counted
+            left = goal - self.generation
+            self._first_generation += left - left % period
+            tiles.advance(left % period, seconds, limits.max_memory, 1)
 
     def assign(self, window: Bounds, states: Array) -> bool:
         top, left, shape = (

@@ -112,7 +112,11 @@ class Universe:
 
     def _with(self, cells: Snapshot) -> Self:
         """Return a universe that is like this one but for its cells."""
-        return self._of(self._pattern(cells), self._max_memory)
+        result, plane = type(self).__new__(type(self)), self._plane
+        result._guard, result._max_memory = Guard(), self._max_memory
+        result._name, result._comments = self._name, self._comments.copy()
+        result._plane = Plane(cells, plane.rule, plane.cells.generation)
+        return result
 
     def _snapshot(self) -> tuple[Snapshot, RuleSpec]:
         with self._guard.lock():
