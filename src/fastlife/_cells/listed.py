@@ -1,6 +1,6 @@
 """A small pattern as a plain list of blocks, which costs next to nothing to make or to read."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from itertools import chain
 
@@ -19,6 +19,7 @@ Places = Collection[Place]  # of each live cell
 _MAX_BLOCKS = 256
 _MAX_PLACES = 400
 _NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
+_FIRST_COLUMN = 0x0101010101010101
 
 
 class ListedCells:
@@ -60,6 +61,28 @@ class ListedCells:
 
     def snapshot(self) -> Blocks:
         return self._blocks
+
+    def combined(self, other: "ListedCells", operation: Callable[[int, int], int]) -> Blocks | None:
+        """Return None if the cells lie too far apart."""
+        top, left, rows, cols, words = self._blocks
+        own = dict(
+            zip(zip(rows.tolist(), cols.tolist(), strict=False), words.tolist(), strict=False)
+        )
+        theirs: dict[Place, int] = {}
+        for other_top, other_left, bits in _each_block(other._blocks):
+            (row, down), (col, across) = divmod(other_top - top, 8), divmod(other_left - left, 8)
+            staying = _FIRST_COLUMN * (0xFF >> across)
+            for x, part in (
+                (col, (bits & staying) << across),
+                (col + 1, (bits & ~staying) >> (8 - across)),
+            ):
+                lower, upper = divmod(part << (8 * down), 1 << 64)
+                if upper:
+                    theirs[row, x] = theirs.get((row, x), 0) | upper
+                if lower:
+                    theirs[row + 1, x] = theirs.get((row + 1, x), 0) | lower
+        results = {key: operation(own.get(key, 0), theirs.get(key, 0)) for key in own | theirs}
+        return _from_dict(top, left, {key: bits for key, bits in results.items() if bits})
 
 
 def _each_block(blocks: Blocks) -> list[tuple[int, int, int]]:
@@ -126,6 +149,10 @@ def blocks_of(places: Places) -> Blocks | None:
     for row, col in places:
         key = (row - top) >> 3, (col - left) >> 3
         blocks[key] = blocks.get(key, 0) | (1 << (8 * ((row - top) & 7) + ((col - left) & 7)))
+    return _from_dict(top, left, blocks)
+
+
+def _from_dict(top: int, left: int, blocks: dict[Place, int]) -> Blocks | None:
     corners = [*chain.from_iterable(blocks)]
     if not _are_near(corners):
         return None

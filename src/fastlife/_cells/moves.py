@@ -2,13 +2,13 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastlife._cells.blocks import pack, unpack
 from fastlife._cells.grouping import group
-from fastlife._cells.listed import Place, blocks_of, few_places
+from fastlife._cells.listed import ListedCells, Place, blocks_of, few_places
 from fastlife._cells.node_table import NodeTable
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._shared.types import Array
@@ -42,15 +42,12 @@ FLIPS = [Orientation(False, -1, 1), Orientation(False, 1, -1)]
 ORIENTATIONS = [*QUARTER_TURNS, *FLIPS, Orientation(True, 1, 1), Orientation(True, -1, -1)]
 
 
-class Operation(NamedTuple):
-    on_sets: Callable[[Any, Any], Any]
-    on_bits: Callable[[Any, Any], Any]
+Operation: TypeAlias = Callable[[Any, Any], Any]  # on the bits of blocks
+UNION, INTERSECTION, EITHER = operator.or_, operator.and_, operator.xor
 
 
-UNION = Operation(operator.or_, operator.or_)
-INTERSECTION = Operation(operator.and_, operator.and_)
-EITHER = Operation(operator.xor, operator.xor)
-DIFFERENCE = Operation(operator.sub, lambda one, other: one & ~other)
+def difference(one: Any, other: Any) -> Any:
+    return one & ~other
 
 
 def shifted(cells: Cells, rows: int, cols: int) -> Snapshot:
@@ -73,8 +70,11 @@ def turned(cells: Cells, orientation: Orientation) -> Snapshot:
 
 
 def combined(one: Cells, other: Cells, operation: Operation) -> Snapshot:
-    are_few = (places := few_places(one)) is not None and (others := few_places(other)) is not None
-    if are_few and (blocks := blocks_of(operation.on_sets(places, others))):
+    if (
+        isinstance(one, ListedCells)
+        and isinstance(other, ListedCells)
+        and (blocks := one.combined(other, operation))
+    ):
         return blocks
     first, second = _in_one_frame(one.tree().node_table(), other.tree().node_table())
     # The distinct pairs of nodes that lie in one place are the nodes of the result.
@@ -84,7 +84,7 @@ def combined(one: Cells, other: Cells, operation: Operation) -> Snapshot:
         examples, kinds = group(*quarters.T)
         pairs = quarters[examples]
         layers.append(kinds.reshape(-1, 4))
-    bits = operation.on_bits(first.blocks[pairs[:, 0]], second.blocks[pairs[:, 1]])
+    bits = operation(first.blocks[pairs[:, 0]], second.blocks[pairs[:, 1]])
     return NodeTable(first.top, first.left, bits, layers[::-1])
 
 

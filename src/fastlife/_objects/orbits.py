@@ -65,6 +65,8 @@ class Orbit(NamedTuple):
         for _ in range(min(max_period, _COMMON_PERIODS)):
             if not (following := successor(phases[-1], rule.table)):
                 return None
+            if following == phases[0]:
+                return cls(phases, (0, 0))
             if len(following) == len(places):
                 row, col = corner_of(following)
                 if moved(following, top - row, left - col) == phases[0]:
@@ -77,13 +79,14 @@ class Orbit(NamedTuple):
             phases.append(successor(phases[-1], rule.table))
         return cls(phases, cycle.shift)
 
-    def at(self, generation: int) -> frozenset[Place]:
+    def at(self, generation: int, down: int = 0, across: int = 0) -> frozenset[Place]:
         """The generation may be negative."""
         periods, phase = divmod(generation, len(self.phases))
-        return moved(self.phases[phase], periods * self.shift[0], periods * self.shift[1])
+        down, across = down + periods * self.shift[0], across + periods * self.shift[1]
+        return moved(self.phases[phase], down, across) if down or across else self.phases[phase]
 
     def later(self, generations: int, down: int = 0, across: int = 0) -> "Orbit":
-        phases = [moved(self.at(generations + t), down, across) for t in range(len(self.phases))]
+        phases = [self.at(generations + t, down, across) for t in range(len(self.phases))]
         return Orbit(phases, self.shift)
 
     def track(self, divide: Callable[[int, int], Any]) -> list[Any]:

@@ -60,8 +60,10 @@ class Shapes:
                 return None
             codes.append(known[0])
             parts.append((known[1], top, left))
-        for t in range(1, math.lcm(len(orbit.phases), *(len(p[0].phases) for p in parts)) + 1):
-            apart = (moved(part.at(t), top, left) for part, top, left in parts)
+        period = math.lcm(len(orbit.phases), *(len(part.phases) for part, _, _ in parts))
+        is_moving = any(orbit.shift) or any(any(part.shift) for part, _, _ in parts)
+        for t in range(1, period + is_moving):
+            apart = (part.at(t, top, left) for part, top, left in parts)
             if orbit.at(t) != frozenset().union(*apart):
                 return None
         return tuple(codes)
@@ -79,7 +81,8 @@ def _touching_pieces(places: frozenset[Place]) -> Iterator[list[Place]]:
     while rest:
         piece = [rest.pop()]
         for row, col in piece:
-            touching = rest.intersection([(row + down, col + across) for down, across, _ in REACH])
-            rest -= touching
-            piece += touching
+            for down, across, _ in REACH:
+                if (place := (row + down, col + across)) in rest:
+                    rest.remove(place)
+                    piece.append(place)
         yield piece

@@ -4,7 +4,7 @@ from time import perf_counter
 
 from fastlife import _backend
 from fastlife._cells import edits, moves
-from fastlife._cells.listed import as_cells
+from fastlife._cells.listed import ListedCells, as_cells
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._cells.tree import Tree, new_store
 from fastlife._cells.windows import draw
@@ -25,9 +25,11 @@ _MAX_DRAWN_CELLS = 1 << 20  # a larger window is filled on the tree, without dra
 class Plane:
     """Searches make millions that are never stepped, so engines wait until they are needed."""
 
-    def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
+    def __init__(self, cells: Snapshot | ListedCells, rule: RuleSpec, generation: int = 0) -> None:
         self.rule = rule
-        self._holder: Scheduler | Cells = as_cells(cells, rule, generation)
+        self._holder: Scheduler | Cells = (
+            cells if isinstance(cells, ListedCells) else as_cells(cells, rule, generation)
+        )
         if rule.grid:
             self._scheduler()
 
@@ -49,6 +51,11 @@ class Plane:
     def cells(self) -> Cells:
         holder = self._holder
         return holder.cells if isinstance(holder, Scheduler) else holder
+
+    def shareable(self) -> Snapshot | ListedCells:
+        """Return the cells in a form that never changes, for a copy to start from."""
+        cells = self.cells
+        return cells if isinstance(cells, ListedCells) else cells.snapshot()
 
     @property
     def background(self) -> int:

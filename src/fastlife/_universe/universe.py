@@ -12,6 +12,7 @@ from fastlife._arrays.boards import one_board
 from fastlife._arrays.cycle import Cycle
 from fastlife._cells import images, moves, windows
 from fastlife._cells.blocks import Blocks
+from fastlife._cells.listed import ListedCells
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects import lifespan, names, separation
@@ -110,7 +111,7 @@ class Universe:
             cells, self._plane.rule, self.generation, self._name, arguments.texts(self._comments)
         )
 
-    def _with(self, cells: Snapshot) -> Self:
+    def _with(self, cells: Snapshot | ListedCells) -> Self:
         """Return a universe that is like this one but for its cells."""
         result, plane = type(self).__new__(type(self)), self._plane
         result._guard, result._max_memory = Guard(), self._max_memory
@@ -476,7 +477,7 @@ class Universe:
         return self._combined(other, moves.EITHER)
 
     def __sub__(self, other: "Universe") -> Self:
-        return self._combined(other, moves.DIFFERENCE)
+        return self._combined(other, moves.difference)
 
     def to_text(self, *, format: str = "rle") -> str:
         """Return the text of a pattern file: "rle", "cells", "life106" or "mc".
@@ -503,7 +504,7 @@ class Universe:
     def copy(self) -> Self:
         """Return an independent universe with the same cells and settings."""
         with self._guard.lock():
-            return self._with(self._plane.cells.snapshot())
+            return self._with(self._plane.shareable())
 
     __copy__ = copy
 

@@ -104,8 +104,8 @@ cdef class Dish(Rounds):
     cdef int64_t population(self) noexcept nogil:
         cdef int64_t total = 0
         cdef Py_ssize_t i
-        for i in range(self.choose(INT64_MIN, INT64_MIN, INT64_MAX, INT64_MAX)):
-            total += count_rows(self.chosen[i].core.rows)
+        for i in range(self.used):  # the spare ones among them are empty
+            total += count_rows(self.every[i].core.rows)
         return total
 
     cdef inline uint32_t *envelope(self, const Tile *tile) noexcept nogil:

@@ -20,6 +20,7 @@ cdef struct Arena:
 cdef class TileMap:
     cdef readonly Py_ssize_t count, awake_count
     cdef Py_ssize_t capacity
+    cdef Py_ssize_t used  # tiles from this number on have been spare since the last `clear`
     cdef size_t max_memory
     cdef Arena *arenas
     cdef Tile *spare

@@ -5,7 +5,6 @@ there is none, and the lists may have moved after it.
 """
 
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
-from libc.stdint cimport INT64_MAX, INT64_MIN
 from libc.string cimport memcpy, memset
 
 from fastlife._native.kernels cimport (FL_E, FL_MAX_VECTOR, FL_N, FL_NE, FL_NW, FL_S, FL_SE,
@@ -122,6 +121,7 @@ cdef class TileMap:
         cdef int way
         self.spare = tile.next
         self.count += 1
+        self.used = max(self.used, <Py_ssize_t>tile.number + 1)
         tile.y, tile.x, tile.missing = y, x, 0
         file(self, tile)
         for way in range(8):
@@ -156,12 +156,13 @@ cdef class TileMap:
     cdef void clear(self) noexcept nogil:
         cdef Py_ssize_t i
         cdef Tile *tile
-        for i in range(self.choose(INT64_MIN, INT64_MIN, INT64_MAX, INT64_MAX)):
-            tile = self.chosen[i]
+        for i in range(self.used - 1, -1, -1):
+            tile = self.every[i]
             memset(tile.core.rows, 0, sizeof(tile.core.rows))
-            tile.is_listed, tile.next, self.spare = False, self.spare, tile
-        memset(self.buckets, 0, 2 * self.capacity * sizeof(Tile *))
-        self.count = self.awake_count = 0
+            tile.is_listed, bucket(self, tile.y, tile.x)[0] = False, NULL
+            tile.next = self.every[i + 1] if i + 1 < self.capacity else NULL
+            self.spare = tile
+        self.count = self.awake_count = self.used = 0
 
     cdef bint add_block(self, int64_t row, int64_t col, uint64_t bits) noexcept nogil:
         """Before the first round, bring 8x8 cells to life. `surround` must follow the last."""

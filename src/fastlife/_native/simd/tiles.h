@@ -56,7 +56,7 @@ FL_INLINE void step_each_tile(const fl_family family, fl_tile **tiles, ptrdiff_t
     for (ptrdiff_t t = 0; t < count; t++) {
         vec rows[SQUARE_VECTORS];
         const uint16_t barren = load_square(tiles[t], 1, rows);
-        step_in_registers(family, circuit, rows, generations);
+        if (!barren) step_in_registers(family, circuit, rows, generations);
         changes[t] = barren | store_result(tiles[t], rows, results + t * FL_SQUARE_SIDE);
     }
 }
