@@ -16,6 +16,9 @@ from fastlife._cli import main
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 NAMES = [name for name in fastlife.__all__ if name != "__version__"]
+RECIPES = PAGES["recipes.md"].read_text("utf-8").split("\n## ")
+NEEDS = {"render(": "PIL", "animate(": "PIL", "dask.array": "dask"}
+NEEDS |= {name: name for name in ("matplotlib", "torch", "tqdm")}
 
 
 def fenced(page, language):
@@ -28,7 +31,7 @@ def commands(page):
 
 
 def check_examples(name, text, names):
-    for word, module in (("render(", "PIL"), ("animate(", "PIL"), ("dask.array", "dask")):
+    for word, module in NEEDS.items():
         if word in text:
             pytest.importorskip(module)
     test = doctest.DocTestParser().get_doctest(text, dict(names), name, name, 0)
@@ -47,7 +50,25 @@ def test_docstrings(name):
     check_examples(name, text, {**names, "np": np})
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if fenced(page, "pycon")])
+@pytest.mark.parametrize("name", [name for name in NAMES if name[0].islower()] + ["Rule", "Universe"])
+def test_every_parameter_is_documented(name):
+    thing = getattr(fastlife, name)
+    members = [getattr(thing, key) for key in vars(thing) if key[0] != "_"]
+    for function in [thing, *filter(callable, members)]:
+        section = inspect.getdoc(function).partition("Parameters\n----------\n")[2]
+        documented = re.findall(r"\w+", " ".join(re.findall(r"^(\w[\w, ]*)(?: :|$)", section, re.M)))
+        assert set(inspect.signature(function).parameters) - {"self"} <= set(documented), function
+
+
+@pytest.mark.parametrize("recipe", RECIPES[1:], ids=lambda text: text.partition("\n")[0])
+def test_recipes(recipe, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    examples = re.findall(r"```pycon\n(.*?)```", RECIPES[0] + recipe, re.DOTALL)
+    check_examples("recipes.md", "\n".join(examples), {})
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if fenced(p, "pycon") and p != "recipes.md"])
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     check_examples(page, "\n".join(fenced(page, "pycon")), {})
@@ -78,3 +99,8 @@ def test_what_the_manual_points_to_exists():
             assert (path.parent / link).exists(), (path.name, link)
         for name in re.findall(r"`([a-z_/0-9]+\.(?:py|pyx|pxd|h|c))`", text):
             assert any(source.endswith(f"/{name}") for source in sources), (path.name, name)
+
+
+def test_the_reference_has_every_public_name():
+    listed = re.findall(r"^::: fastlife\.(\S+)", PAGES["reference.md"].read_text("utf-8"), re.M)
+    assert sorted(listed) == sorted([*NAMES, "dask.evolve"])

@@ -91,6 +91,11 @@ def pattern(name: str) -> Bytes:
 
     Letter case is ignored, and a space or an underscore may stand for a hyphen.
 
+    Parameters
+    ----------
+    name : str
+        One of `pattern_names`.
+
     Examples
     --------
     >>> print(pattern("glider"))

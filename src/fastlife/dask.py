@@ -43,8 +43,15 @@ def evolve(
 ) -> "DaskArray":
     """Return a lazy array of a board or stack some generations on, with its dtype and chunks.
 
-    The arguments are those of `fastlife.evolve`, but with one rule for all boards, and so is
-    every cell of the result.
+    Every cell is what `fastlife.evolve` would give.
+
+    Parameters
+    ----------
+    array : Dask array or array-like
+    generations, boundary
+        As for `fastlife.step`.
+    rule : str or Rule
+        One for all boards.
 
     Examples
     --------

@@ -14,6 +14,11 @@ from fastlife._universe.universe import Universe
 def parse(text: str | bytes) -> Universe:
     """Make a universe from the text of an RLE, plaintext, Life 1.05 or 1.06, or macrocell file.
 
+    Parameters
+    ----------
+    text : str or bytes
+        It may also be a picture, a grid of 0 and 1, or an apgcode.
+
     Raises
     ------
     ValueError
@@ -32,6 +37,10 @@ def parse(text: str | bytes) -> Universe:
 @public
 def read(path_or_file: FilePath | IO[Any]) -> Universe:
     """Read a pattern file, gzipped or not. Its content tells the format, as for `parse`.
+
+    Parameters
+    ----------
+    path_or_file : str, path or open file
 
     Examples
     --------

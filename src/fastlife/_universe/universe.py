@@ -87,6 +87,11 @@ class Universe:
     def from_coords(cls, coords: ArrayLike | Iterable[Any], *, rule: str | Rule = "B3/S23") -> Self:
         """Make a universe from the (row, col) of each live cell.
 
+        Parameters
+        ----------
+        coords : array of shape (n, 2), or an iterable of pairs
+        rule : str or Rule
+
         Examples
         --------
         >>> Universe.from_coords([(0, 0), (-5, 10**9)]).bounds
@@ -298,6 +303,11 @@ class Universe:
     def find_cycle(self, max_generations: Integer) -> Cycle:
         """Find when the pattern first recurs, anywhere, counting from now. It is left as it is.
 
+        Parameters
+        ----------
+        max_generations : int
+            The start and the period together may be no more than this.
+
         Examples
         --------
         >>> Universe([[0, 1, 0], [0, 0, 1], [1, 1, 1]]).find_cycle(100)
@@ -480,7 +490,11 @@ class Universe:
         return self._combined(other, moves.difference)
 
     def to_text(self, *, format: str = "rle") -> str:
-        """Return the text of a pattern file: "rle", "cells", "life106" or "mc".
+        """Return the text of a pattern file.
+
+        Parameters
+        ----------
+        format : {"rle", "cells", "life106", "mc"}
 
         Examples
         --------
@@ -494,9 +508,13 @@ class Universe:
     def write(self, path_or_file: FilePath | IO[Any], *, format: str | None = None) -> None:
         """Write a pattern file, whole or not at all.
 
-        Unless `format` is given it follows the suffix: .rle, .cells, .lif or .mc, with .gz after
-        that to compress. An open file with no such name gets RLE. A format that cannot hold the
-        rule gives a warning.
+        Parameters
+        ----------
+        path_or_file : str, path or open file
+            A name may end in .rle, .cells, .lif or .mc, with .gz after that to compress.
+        format : {"rle", "cells", "life106", "mc"}, optional
+            By default it follows the name, and an open file with no such name gets RLE. A format
+            that cannot hold the rule gives a warning.
         """
         with self._guard.lock():
             _formats.write(self._pattern(self._plane.cells), path_or_file, format)
