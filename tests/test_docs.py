@@ -50,13 +50,17 @@ def test_docstrings(name):
     check_examples(name, text, {**names, "np": np})
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name[0].islower()] + ["Rule", "Universe"])
+@pytest.mark.parametrize(
+    "name", [name for name in NAMES if name[0].islower()] + ["Rule", "Universe"]
+)
 def test_every_parameter_is_documented(name):
     thing = getattr(fastlife, name)
     members = [getattr(thing, key) for key in vars(thing) if key[0] != "_"]
     for function in [thing, *filter(callable, members)]:
         section = inspect.getdoc(function).partition("Parameters\n----------\n")[2]
-        documented = re.findall(r"\w+", " ".join(re.findall(r"^(\w[\w, ]*)(?: :|$)", section, re.M)))
+        documented = re.findall(
+            r"\w+", " ".join(re.findall(r"^(\w[\w, ]*)(?: :|$)", section, re.M))
+        )
         assert set(inspect.signature(function).parameters) - {"self"} <= set(documented), function
 
 
