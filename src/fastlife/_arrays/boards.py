@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from fastlife._shared.types import CHANNELS, Array
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
 _PICTURE_SIDE = 16  # stacks of boards this narrow are likelier than pictures any smaller
+_CANNOT_VIEW = (BufferError, RuntimeError, TypeError)
 _DLPACK_HOST = (1, 3)  # ordinary memory, and that which CUDA has pinned
 
 
@@ -101,18 +103,19 @@ def _tensor_view(tensor: Any) -> Array:
         raise ValueError("board requires gradients, which Life has none of; step board.detach()")
     if tensor.__dlpack_device__()[0] not in _DLPACK_HOST:
         raise ValueError("board is on another device; move it to the CPU first, as with .cpu()")
+    with suppress(*_CANNOT_VIEW):
+        if (view := np.from_dlpack(tensor)).flags.writeable or not view.size:
+            return view
+    # Older versions of DLPack have no bools, and cannot say that memory is writable. __array__ can,
+    # but it may also give a copy, and then a second call gives another.
     try:
-        view = np.from_dlpack(tensor)
-    except (BufferError, RuntimeError, TypeError) as error:
+        view, again = np.asarray(tensor), np.asarray(tensor)
+    except _CANNOT_VIEW as error:
         raise TypeError(
             f"board is a tensor that NumPy cannot view ({error}); convert it to dense uint8"
         ) from error
-    if view.size and not view.flags.writeable:
-        # Older versions of DLPack cannot say that memory is writable, but __array__ can.
-        direct = np.asarray(tensor)
-        if not (direct.flags.writeable and np.may_share_memory(direct, view)):
-            raise ValueError(f"board is immutable or read-only, as JAX's arrays are; {_USE_EVOLVE}")
-        return direct
+    if not (view.flags.writeable and np.may_share_memory(view, again)):
+        raise ValueError(f"board is immutable or read-only, as JAX's arrays are; {_USE_EVOLVE}")
     return view
 
 
