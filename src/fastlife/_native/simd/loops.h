@@ -21,7 +21,7 @@
  *   VEC_HAS_RESIZE: vec_squeeze(a, b), a byte for each pair of bytes, 0 only if both are;
  *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory
  *   VEC_TERNARY(a, b, c, truth_values)
- *   NARROWER: a set of kernels that need no masked stores, for short rows
+ *   NARROWER: a set of kernels of half the width that need no masked stores, for short rows
  */
 #include "gates.h"
 

@@ -159,7 +159,9 @@ static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_
 #ifdef NARROWER
     /* A masked store holds up any load within its whole vector, and so the next short row's. */
     if (cols < VEC_BYTES) {
-        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, circuit, scratch);
+        fl_circuit halved = *circuit; /* terms are offsets into vectors, and those are half as wide */
+        for (size_t i = 0; i < sizeof halved.terms / sizeof *halved.terms; i++) halved.terms[i] /= 2;
+        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, &halved, scratch);
         return;
     }
 #endif
