@@ -39,7 +39,11 @@ def _cases():
 
 
 def run(report):
-    report.table("Picoseconds a cell a generation, in runs of each length", ["board", *GENERATIONS])
+    title = "The cost of a cell in runs of each length, as a multiple of that at 1024x1024"
+    report.table(title, ["board", *GENERATIONS])
+    plain = soup((1024, 1024))
+    baseline = best_times({n: partial(fastlife.step, plain, n) for n in GENERATIONS})
     for name, board, options in _cases():
         times = best_times({n: partial(fastlife.step, board, n, **options) for n in GENERATIONS})
-        report.row(name, *(figure(time * 1e12 / board.size / n) for n, time in times.items()))
+        costs = (time / baseline[n] * plain.size / board.size for n, time in times.items())
+        report.row(name, *map(figure, costs))

@@ -72,26 +72,31 @@ def _stepped_copy(numba, boards, generations):
     return boards
 
 
+def _relative(times):
+    first = next(iter(times.values()))
+    return [figure(first / time) for time in times.values()]
+
+
 def _rules(report):
-    report.table("Rules at 1024x1024, in billions of cells a second", ["generations", *RULES])
+    report.table("Rules at 1024x1024, as a share of Life's speed", ["generations", *RULES])
     board = soup((1024, 1024))
     for generations in (1, 256):
         calls = {
             rule: partial(fastlife.step, board.copy(), generations, rule=rule)
             for rule in RULES.values()
         }
-        report.row(generations, *(_rate(board, generations, t) for t in best_times(calls).values()))
+        report.row(generations, *_relative(best_times(calls)))
 
 
 def _threads(report):
     counts = [2**power for power in range(usable_cores().bit_length())]
-    report.table("Threads at 8192x8192, in billions of cells a second", ["generations", *counts])
+    report.table("Threads at 8192x8192, as a multiple of one's speed", ["generations", *counts])
     board = soup((8192, 8192))
     for generations in (1, 256):
         results = [fastlife.evolve(board, generations, workers=n) for n in (1, counts[-1])]
         check("threads", *results)
         calls = {n: partial(fastlife.step, board, generations, workers=n) for n in counts}
-        report.row(generations, *(_rate(board, generations, t) for t in best_times(calls).values()))
+        report.row(generations, *_relative(best_times(calls)))
 
 
 def run(report):

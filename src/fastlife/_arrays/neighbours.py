@@ -34,7 +34,8 @@ def neighbors(board: ArrayLike, *, boundary: Boundary = "dead", out: Bytes | Non
      [3 2 2]]
     """
     array, compiled = readable(board), compiled_rule("B3/S23", boundary)
-    warn_of_channels(array)
+    if array.ndim > 2:
+        warn_of_channels(array)
     if out is not None:
         _check_out(out, array)
     if out is not None and (out.flags.c_contiguous or (out.ndim == 2 and out.flags.f_contiguous)):

@@ -151,6 +151,7 @@ cdef class Team(Watch):
     def __exit__(self, *_):
         if self.size > 1:
             idle.extend(self.helpers)
+        if self.shared_tasks:
             self.own_seconds += thread_time()
             note_speedup(perf_counter() - self.began,
                          self.own_seconds * (1 + self.shared_tasks) / (1 + self.own_tasks))
