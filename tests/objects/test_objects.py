@@ -7,6 +7,7 @@ import pytest
 from helpers.inputs import RULES, picture, soup
 
 from fastlife import Universe, parse, pattern
+from fastlife._objects import separation
 
 CODES = {
     "block": "xs4_33",
@@ -126,3 +127,14 @@ def test_lifespans_on_every_backend(twin):
     assert named("gosper-gun").lifespan(300) is None
     assert named("glider", rule="B3/S23:T9,9").lifespan(10) == 0
     assert Universe(np.ones((1, 1))).lifespan(5) == 1
+
+
+def test_a_pattern_that_settles_later_is_refused_without_following_every_cell(native, monkeypatch):
+    spans = []
+    monkeypatch.setattr(
+        separation, "parts_after", lambda *given: spans.append(given[1]) or [{(0, 0)}]
+    )
+    for universe in (named("r-pentomino"), Universe(soup((300, 300)))):
+        with pytest.raises(ValueError, match="not settled"):
+            universe.objects()
+    assert 0 < max(spans) <= 512

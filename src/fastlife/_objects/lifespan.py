@@ -6,8 +6,7 @@ from fastlife._cells.protocol import Snapshot
 from fastlife._objects.separation import (
     MAX_PERIOD,
     is_made_of,
-    populations_ahead,
-    repeats_lately,
+    looks_settled,
     separate,
 )
 from fastlife._plane import repeats
@@ -16,7 +15,6 @@ from fastlife._plane.plane import Plane
 from fastlife._rules.spec import RuleSpec
 
 _FIRST_LOOK = 256  # generations; also how far past the limit a pattern may take to prove settled
-_GLANCE_SAMPLES = 24
 
 
 class _Past:
@@ -72,7 +70,7 @@ def _settling(past: _Past, rule: RuleSpec, most: int, limits: Limits) -> tuple[i
         if look == most:
             return None
         cells = past.keep(look := min(2 * look or _FIRST_LOOK, most))
-        if look == most or repeats_lately(populations_ahead(cells, rule, _GLANCE_SAMPLES, limits)):
+        if look == most or looks_settled(cells, rule, limits):
             objects = separate(cells, rule, MAX_PERIOD, limits)
 
     low, high = 0, look

@@ -16,6 +16,8 @@ from fastlife._shared.types import MIN_REPEATS, SAMPLE_GENERATIONS
 
 MAX_PERIOD = 4096
 MAX_CELLS = 3_000_000  # they are followed one by one, at about a kilobyte each
+_MOST_SWELLING = 4  # times its population and a thousand more: beyond that a pattern is growing
+_GLANCE_SAMPLES = 24
 _FIRST_SPAN = 8  # generations: twice the period of nearly everything that soups leave
 _DOUBTFUL_WORK = 100_000  # cell updates, a third of a second, if the population does not repeat
 
@@ -41,16 +43,30 @@ def repeats_lately(samples: Sequence[int]) -> bool:
     )
 
 
+def repeats_throughout(samples: Sequence[int]) -> bool:
+    """Say the same of all the populations, from the first."""
+    return any(
+        samples[period] == samples[0] and samples[period:] == samples[:-period]
+        for period in range(1, len(samples) // 3 + 1)
+        if period + MIN_REPEATS <= len(samples)
+    )
+
+
 def populations_ahead(cells: Snapshot, rule: RuleSpec, most: int, limits: Limits) -> list[int]:
-    """Sample the population until it repeats. Return nothing if it grows as no oscillator does."""
+    """Sample the population until it repeats. Return nothing if it grows instead."""
     plane = Plane(cells, rule)
     samples = [plane.cells.population]
-    while len(samples) < most and not repeats_lately(samples):
+    while len(samples) < most and not repeats_throughout(samples):
         plane.advance(SAMPLE_GENERATIONS, "auto", limits)
         samples.append(plane.cells.population)
-        if samples[-1] > 8 * samples[0] + 1024:
+        if samples[-1] > _MOST_SWELLING * (samples[0] + 1024):
             return []
     return samples
+
+
+def looks_settled(cells: Snapshot, rule: RuleSpec, limits: Limits) -> bool:
+    """A glance that spares most calls of `separate`, but misses the rare long periods."""
+    return repeats_throughout(populations_ahead(cells, rule, _GLANCE_SAMPLES, limits))
 
 
 def divided(orbit: Orbit, rule: RuleSpec, limits: Limits) -> list[Orbit]:
@@ -70,13 +86,15 @@ def separate(
     samples = populations_ahead(cells, rule, 16 + min(max_period, MAX_PERIOD) // 8, limits)
     if not samples:
         return None
-    longest = 2 * max_period if repeats_lately(samples) else _DOUBTFUL_WORK // max(samples)
-    if longest < _FIRST_SPAN and not repeats_lately(samples):
-        return None
+    longest = 2 * max_period
+    if not repeats_throughout(samples):  # but many periods together may take longer to come round
+        if (affordable := _DOUBTFUL_WORK // max(samples)) < _FIRST_SPAN:
+            return None
+        longest = min(longest, affordable)
     if samples[0] > MAX_CELLS:
         raise MemoryError(f"objects are told apart in {MAX_CELLS:,} cells at most; cut out a part")
     places = places_of(Plane(cells, rule).cells)
-    for span in _spans(min(longest, 2 * max_period)):
+    for span in _spans(longest):
         objects = _objects_after(places, span, rule, min(max_period, 4 * span), limits)
         if objects is None:
             continue

@@ -13,7 +13,7 @@ import numpy as np
 from fastlife import _backend
 from fastlife._cells.blocks import Blocks
 from fastlife._objects.orbits import last_encounters
-from fastlife._objects.separation import MAX_PERIOD, repeats_lately, separate
+from fastlife._objects.separation import MAX_PERIOD, looks_settled, repeats_lately, separate
 from fastlife._objects.shapes import Shapes
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
@@ -136,6 +136,8 @@ class Tally:
             if now >= min(next_try, most) and repeats_lately(samples):
                 is_last = plane.cells.generation > most
                 judged = cells if is_last else plane.cells.snapshot()
+                if is_last and not looks_settled(judged, self._rule, limits):
+                    return None
                 if (objects := separate(judged, self._rule, MAX_PERIOD, limits)) is not None:
                     return tuple(map(self._shapes.name, objects))
                 if is_last:
