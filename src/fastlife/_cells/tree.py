@@ -4,6 +4,7 @@ It is also the form in which cells are edited, compared and stored, since it can
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -15,15 +16,30 @@ from fastlife._cells.blocks import Blocks, in_blocks
 from fastlife._cells.grouping import group
 from fastlife._cells.node_table import NodeTable
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import BLOCK_LEVEL, Bounds
+from fastlife._shared.types import BLOCK_LEVEL, Bounds, Ints, Words
 
 MIN_LEVEL = BLOCK_LEVEL + 2  # so that the root's quarters are nodes too
+_FEW_NODES = 64  # up to here, a loop takes less time than NumPy's calls for one level
 # For the top, left, bottom and right: the quarters on that side, and then the other two.
 _SIDES = ((0, 1, 2, 3), (0, 2, 1, 3), (2, 3, 0, 1), (1, 3, 0, 2))
 
 
 def new_store(rule: RuleSpec) -> _backend.NodeStore:
     return _backend.active.NodeStore(_backend.compile_for_plane(rule))
+
+
+def _join_few(
+    store: _backend.NodeStore, level: int, rows: Ints, cols: Ints, nodes: Words
+) -> tuple[int, int]:
+    """Join nodes until one is left at (0, 0), and return its level and number."""
+    placed = dict(zip(zip(rows.tolist(), cols.tolist(), strict=True), nodes.tolist(), strict=True))
+    while placed.keys() - {(0, 0)}:
+        level += 1
+        parents: dict[tuple[int, int], list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+        for (row, col), node in placed.items():
+            parents[row >> 1, col >> 1][2 * (row & 1) + (col & 1)] = node
+        placed = {place: store.join(level, *quarters) for place, quarters in parents.items()}
+    return level, placed.get((0, 0), 0)
 
 
 @dataclass(frozen=True)
@@ -56,20 +72,20 @@ class Tree:
             nodes = cells.blocks
             for level, layer in enumerate(cells.layers, BLOCK_LEVEL + 1):
                 nodes = store.join_all(level, np.ascontiguousarray(nodes[layer]))
-            level, top, left = cells.level, cells.top, cells.left
+            level, top, left, root = cells.level, cells.top, cells.left, int(nodes[-1])
         else:
             level, (top, left, rows, cols, nodes) = BLOCK_LEVEL, cells
             if len(nodes):
                 source = cells.from_corner(anchor)
                 top, left, rows, cols, _ = source
-            while len(nodes) > 1 or rows.any() or cols.any():
+            while len(nodes) > _FEW_NODES:
                 level += 1
                 corners, rows, cols = 2 * (rows & 1) + (cols & 1), rows >> 1, cols >> 1
                 examples, parents = group(rows, cols)
                 quarters = np.zeros((len(examples), 4), np.uint64)
                 quarters[parents, corners] = nodes
                 nodes, rows, cols = store.join_all(level, quarters), rows[examples], cols[examples]
-        root = int(nodes[-1]) if len(nodes) else 0
+            level, root = _join_few(store, level, rows, cols, nodes)
         while level < MIN_LEVEL:
             level += 1
             root = store.join(level, root, 0, 0, 0)

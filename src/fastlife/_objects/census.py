@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from fastlife._arrays.boards import one_board, readable
 from fastlife._objects.separation import require_open_plane
 from fastlife._objects.tally import Tally
-from fastlife._plane.engine import Limits, default_memory
+from fastlife._plane.engine import DEFAULT_MEMORY, Limits
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._shared.integers import integer
 from fastlife._shared.public import public
@@ -52,7 +52,7 @@ def new_tally(rule: Any, max_generations: Any, workers: Any) -> Tally:
     require_open_plane(spec := spec_of(rule), "census")
     thread_count(workers, 0)
     most = integer(max_generations, "max_generations", most=_MAX_GENERATIONS)
-    return Tally(spec, most, Limits(default_memory(), workers))
+    return Tally(spec, most, Limits(DEFAULT_MEMORY, workers))
 
 
 def result_of(tally: Tally) -> Census:

@@ -6,11 +6,8 @@ from fastlife._cells.protocol import Cells
 from fastlife._shared.machine import total_memory
 from fastlife._shared.types import Array, Bounds
 
-_MEMORY_SHARE = 4  # a quarter leaves room for the caller, and for the other engine during a switch
-
-
-def default_memory() -> int:
-    return total_memory() // _MEMORY_SHARE
+# A quarter leaves room for the caller, and for the other engine during a switch.
+DEFAULT_MEMORY = total_memory() // 4
 
 
 class Limits(NamedTuple):

@@ -155,7 +155,8 @@ class Scheduler:
         else:  # staying away also saves loading
             pace, cost = forecast.pace * self._correction, _SHORTEST_TRIAL - forecast.loading
         can_afford = self._budget(left, pace) >= _RETURN * self._lost + cost
-        return bool(pace) and can_afford and self._spent >= self._next_turn
+        can_gain = min(left, _LONG_RUN) * pace + self._spent_before_call > cost
+        return bool(pace) and can_afford and can_gain and self._spent >= self._next_turn
 
     def _time(self, steady: Engine, generations: int, seconds: float, limits: Limits) -> None:
         began, before = self._clock(), steady.cells.generation

@@ -17,7 +17,7 @@ from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects import lifespan, names, separation
 from fastlife._plane import repeats
-from fastlife._plane.engine import Limits, default_memory
+from fastlife._plane.engine import DEFAULT_MEMORY, Limits
 from fastlife._plane.plane import ENGINE_NAMES, Plane
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import RuleSpec
@@ -227,7 +227,7 @@ class Universe:
     @property
     def max_memory(self) -> int:
         """The most bytes an engine may take as it needs them; at first, a quarter of all."""
-        return self._max_memory or default_memory()
+        return self._max_memory or DEFAULT_MEMORY
 
     @max_memory.setter
     def max_memory(self, size: Integer) -> None:
