@@ -17,10 +17,7 @@ from fastlife._arrays.stepping import advance
 from fastlife._shared.machine import require_memory
 from fastlife._shared.public import public
 from fastlife._shared.types import Array, Bytes, Integer, Ints
-from fastlife._shared.workers import thread_count
-
-# A search may end long before its limit, so threads are chosen as if for this many generations.
-_TYPICAL_LIFETIME = 1000
+from fastlife._shared.workers import TYPICAL_LIFETIME, thread_count
 
 
 @public
@@ -213,7 +210,7 @@ def find_cycle(
     warn_of_channels(array)
     groups = rule_groups(rule, boundary, array.shape[:-2])
     limit = generation_count(max_generations, "max_generations")
-    threads = thread_count(workers, array.size * min(limit, _TYPICAL_LIFETIME))
+    threads = thread_count(workers, array.size * min(limit, TYPICAL_LIFETIME))
     stack = array.shape[:-2]
     start, period = (np.full(math.prod(stack), n if limit else -1, np.int64) for n in (0, 1))
     if array.size:

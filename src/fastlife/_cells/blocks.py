@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fastlife._cells.grouping import group, sort_order
-from fastlife._shared.types import Array, Bounds, Bytes, Ints, Words
+from fastlife._shared.types import FIRST_COLUMN, Array, Bounds, Bytes, Ints, Words
 
-_ONE, _FIRST_COLUMN = np.uint64(1), np.uint64(0x0101010101010101)
+_ONE, _FIRST_COLUMN = np.uint64(1), np.uint64(FIRST_COLUMN)
 _BYTE_POPULATIONS = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 _ANCHORED_SPAN = 1 << 56  # blocks; an anchor may double the span, and offsets must stay in int64
 

@@ -10,7 +10,7 @@ from fastlife._cells.blocks import Blocks, in_blocks
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._cells.tree import Tree, new_store
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import BLOCK_LEVEL, Bounds
+from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, Bounds
 
 Place = tuple[int, int]  # a row and a column
 Places = Collection[Place]  # of each live cell
@@ -19,7 +19,6 @@ Places = Collection[Place]  # of each live cell
 _MAX_BLOCKS = 256
 _MAX_PLACES = 400
 _NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
-_FIRST_COLUMN = 0x0101010101010101
 
 
 class ListedCells:
@@ -71,7 +70,7 @@ class ListedCells:
         theirs: dict[Place, int] = {}
         for other_top, other_left, bits in _each_block(other._blocks):
             (row, down), (col, across) = divmod(other_top - top, 8), divmod(other_left - left, 8)
-            staying = _FIRST_COLUMN * (0xFF >> across)
+            staying = FIRST_COLUMN * (0xFF >> across)
             for x, part in (
                 (col, (bits & staying) << across),
                 (col + 1, (bits & ~staying) >> (8 - across)),

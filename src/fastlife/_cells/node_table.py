@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fastlife._cells.grouping import group
-from fastlife._shared.types import BLOCK_LEVEL, Array, Ints, Words
+from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, Array, Ints, Words
 
-_EVERY_ROW = 0x0101010101010101
 _QUARTERS = np.array([[0, 1, 4, 5], [1, 2, 5, 6], [4, 5, 8, 9], [5, 6, 9, 10]])  # of 3x3, in 4x4
 _AS_GRID = [0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15]  # four nodes' quarters, by rows
 
@@ -70,5 +69,5 @@ class NodeTable(NamedTuple):
 
 
 def _slide_left(west: Array, east: Array, columns: int) -> Array:
-    kept = np.uint64(_EVERY_ROW * (0xFF >> columns))
+    kept = np.uint64(FIRST_COLUMN * (0xFF >> columns))
     return ((west >> np.uint64(columns)) & kept) | ((east << np.uint64(8 - columns)) & ~kept)

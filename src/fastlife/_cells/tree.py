@@ -16,7 +16,7 @@ from fastlife._cells.blocks import Blocks, in_blocks
 from fastlife._cells.grouping import group
 from fastlife._cells.node_table import NodeTable
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import BLOCK_LEVEL, Bounds, Ints, Words
+from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, Bounds, Ints, Words
 
 MIN_LEVEL = BLOCK_LEVEL + 2  # so that the root's quarters are nodes too
 _FEW_NODES = 64  # up to here, a loop takes less time than NumPy's calls for one level
@@ -136,7 +136,7 @@ class Tree:
             if not nodes:
                 nodes = {parts[i] for parts in quarters for i in order[2:]} - {0}
                 gap += 1 << (level - 1)
-        lines = [0x0101010101010101 << i if side % 2 else 0xFF << (8 * i) for i in range(8)]
+        lines = [FIRST_COLUMN << i if side % 2 else 0xFF << (8 * i) for i in range(8)]
         inwards = enumerate(lines[::-1] if side > 1 else lines)
         return gap + next(i for i, line in inwards if any(block & line for block in nodes))
 

@@ -16,9 +16,7 @@ from fastlife._arrays.options import MAX_GENERATIONS
 from fastlife._rules.grids import Grid, Kind
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Bytes, Edge, Ints
-from fastlife._shared.workers import thread_count
-
-_TYPICAL_LIFETIME = 1000  # generations, for choosing the threads of a search
+from fastlife._shared.workers import TYPICAL_LIFETIME, thread_count
 
 
 @lru_cache(maxsize=8)
@@ -86,7 +84,7 @@ class Surface:
 
     def find_cycle(self, array: Bytes, limit: int, workers: Any) -> Cycle:
         """Only for a surface that has one kernel."""
-        threads = thread_count(workers, array.size * min(limit, _TYPICAL_LIFETIME))
+        threads = thread_count(workers, array.size * min(limit, TYPICAL_LIFETIME))
         limit = min(limit, MAX_GENERATIONS)
         found = _backend.active.find_cycles(array[np.newaxis], limit, self._compiled[0], threads)
         return Cycle(int(found[0][0]), int(found[1][0]))

@@ -10,6 +10,8 @@ from fastlife._shared.messages import brief
 
 # Cell updates, about 70 us of one generation, for which it is worth waking another thread.
 WORK_PER_THREAD = 1 << 21
+# A search for a cycle may end long before its limit, so its threads are chosen as if for this long.
+TYPICAL_LIFETIME = 1000
 _MAX_THREADS = 512  # more than any machine gains from, and fewer than systems allow
 # Threads are judged over several of the system's time slices. If they gained this little, the cores
 # are busy, and calls go without for so long that trying again costs only a few parts in a hundred.
