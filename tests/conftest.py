@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,7 +18,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
-    derandomize=True,
+    derandomize=not any(word.startswith("--hypothesis-seed") for word in sys.argv),
     database=None,
     deadline=None,
     max_examples=int(os.environ.get("FASTLIFE_TEST_EXAMPLES", "150")),

@@ -82,3 +82,24 @@ def test_the_graph_grows_in_step_with_the_exchanges():
     assert len(long.dask.layers) == len(short.dask.layers)
     assert len(long.dask) < 10.1 * len(short.dask)
     assert np.array_equal(short.compute(), fastlife.evolve(soup((64, 64)), 3200, boundary="wrap"))
+
+
+def test_xarray_and_zarr_keep_their_chunks():
+    xarray, zarr = pytest.importorskip("xarray"), pytest.importorskip("zarr")
+    board, chunks = soup((30, 40)), ((20, 10), (15, 15, 10))
+    stored = zarr.zeros(shape=board.shape, chunks=(20, 15), dtype=board.dtype)
+    stored[...] = board
+    for array, expected in (
+        (xarray.DataArray(board), ((30,), (40,))),
+        (xarray.DataArray(da.from_array(board, chunks)), chunks),
+        (stored, chunks),
+    ):
+        lazy = fastlife.dask.evolve(array, 9)
+        assert lazy.chunks == expected
+        assert np.array_equal(lazy.compute(), fastlife.evolve(board, 9))
+
+
+def test_query_planning_is_refused_by_name():
+    with pytest.importorskip("dask").config.set({"array.query-planning": True}):  # noqa: SIM117
+        with pytest.raises(ValueError, match=r"array\.query-planning"):
+            fastlife.dask.evolve([[1]])

@@ -151,3 +151,16 @@ def test_universes_are_drawn_in_one_window(tmp_path, name):
     assert i == 2
     with pytest.raises(ValueError, match="video"):
         animate([[[1]]], tmp_path / "a.mp4")
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.png", "a.apng", "a.webp"])
+@pytest.mark.parametrize(("count", "fps"), [(120, 40), (90, 30), (2, 0.01)])
+def test_an_animation_lasts_as_long_as_it_should(tmp_path, name, count, fps):
+    animate(soup((count, 6, 6)), tmp_path / name, scale=1, fps=fps)
+    with Image.open(tmp_path / name) as movie:
+        assert movie.format == name[2:].upper().replace("APNG", "PNG")
+        delays = [
+            (frame.load(), frame.info["duration"])[1] for frame in ImageSequence.Iterator(movie)
+        ]
+    assert sum(delays) == pytest.approx(1000 * count / fps)
+    assert max(delays) - min(delays) <= (10 if name == "a.gif" else 1.001)

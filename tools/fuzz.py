@@ -14,11 +14,12 @@ with atheris.instrument_imports(include=["fastlife"]):
 RULES = ["B3/S23", "B36/S23", "B2/S013V", "B24/S35H", "B2-a/S12", "B1/S1", "MAP" + "B9" * 43]
 WORDS = ["#CXRLE Pos=", " Gen=", "#r ", "#R ", "#P ", "#G ", "rule = ", "LifeHistory", ":T9,9"]
 WORDS += [":P4,7", "MAP", "9" * 18, "!Name:", "#Life 1.05", "1 1 0 3 5", "\r\n"]
+WORDS += ["LifeSuper", "pA", "[code]", "[/code]", "```", "[[", "]]", "Code: Select all", "> "]
 MOST_CELLS = 10_000  # larger patterns are parsed, but writing them again would slow the search
 
 
 def check_file(data):
-    warnings.filterwarnings("ignore", "the file seems to be cut short")
+    warnings.simplefilter("ignore", UserWarning)  # doubtful texts load with one
     try:
         universe = parse(data)
     except ValueError:

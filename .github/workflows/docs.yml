@@ -24,7 +24,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: make docs
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: build/site
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5

@@ -83,7 +83,8 @@ def animate(
         A generator may yield one that it steps in place. Universes are drawn in one window that
         holds them all, shaded if it is shrunk.
     path : str, path or open binary file
-        A name that ends in .png or .webp chooses that format, and any other but a video's is GIF.
+        A name that ends in .png, .apng or .webp chooses that format. A video's name is refused,
+        and any other gives a GIF.
     scale : int, optional
         As for `render`.
     fps : float

@@ -48,6 +48,7 @@ def evolve(
     Parameters
     ----------
     array : Dask array or array-like
+        A Zarr or xarray array keeps its chunks.
     generations, boundary
         As for `fastlife.step`.
     rule : str or Rule
@@ -62,12 +63,16 @@ def evolve(
      [0 1 0]
      [0 1 0]]
     """
-    if not isinstance(array, _da.Array):
-        array = _da.from_array(array if hasattr(array, "chunks") else readable(array, "array"))
+    if _dask.config.get("array.query-planning", None):
+        raise ValueError(
+            "fastlife.dask writes its own task graph, which Dask's array.query-planning does not "
+            "allow; turn that setting off"
+        )
+    array = _as_dask(array)
     if any(math.isnan(side) for side in array.shape):
         raise ValueError("array has chunks of unknown size; call its compute_chunk_sizes() first")
     readable(array._meta if array.ndim > 1 else np.broadcast_to(0, array.shape), "array")
-    warn_of_channels(array)
+    warn_of_channels(array, "array")
     compiled_rule(rule, boundary)
     counts, most = generation_counts(generations, array.shape[:-2])
     cells: Any = array != 0
@@ -88,6 +93,16 @@ def evolve(
         cells = _rounds(cells, counts, most, depth, split, (str(Rule(rule)), edges))
     result: DaskArray = cells.rechunk(array.chunks).astype(array.dtype)
     return result
+
+
+def _as_dask(array: Any) -> Any:
+    if hasattr(array, "dims") and hasattr(array, "data"):  # xarray wraps a NumPy or a Dask array
+        array = array.data
+    if isinstance(array, _da.Array):
+        return array
+    if chunks := getattr(array, "chunks", None):  # Zarr and HDF5 are read a chunk at a time
+        return _da.from_array(array, chunks)
+    return _da.from_array(array if hasattr(array, "chunks") else readable(array, "array"))
 
 
 def _rounds(

@@ -90,3 +90,20 @@ def test_threads_start_only_when_allowed_and_useful(native, side, variable, help
     """
     printed = output_of(code, side, FASTLIFE_NUM_THREADS=variable, FASTLIFE_BACKEND=native)
     assert printed == f"{native} {helpers}"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts Linux's threads")
+def test_helpers_end_before_a_fork_and_come_back(native):
+    code = """
+        import os, time, numpy as np, fastlife
+        threads = lambda: len(os.listdir("/proc/self/task"))
+        os.waitpid(os.fork() or os._exit(0), 0)  # NumPy's own threads end here
+        before, board = threads(), np.ones((3000, 3000), bool)
+        for _ in range(2):
+            fastlife.step(board, workers=3)
+            print(threads() - before)
+            os.waitpid(os.fork() or os._exit(0), 0)
+            while threads() > before:
+                time.sleep(0.01)
+    """
+    assert output_of(code, FASTLIFE_BACKEND=native).split() == ["2", "2"]

@@ -1,5 +1,9 @@
 """Tensors and pictures as boards."""
 
+import io
+import sys
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import reference
@@ -80,9 +84,71 @@ def test_channels_last_get_one_warning(twin, name):
     def call(shape):
         getattr(fastlife, name)(soup(shape), *([] if name == "neighbors" else [1]))
 
-    for shape in ((15, 16, 3), (16, 16, 2), (16, 3)):
+    for shape in ((15, 16, 3), (16, 16, 2), (16, 3), (3, 3, 1), (9, 10, 1)):
         call(shape)
-    for shape in ((16, 16, 1), (2, 20, 30, 3), (300, 300, 4)):
+    for shape in (
+        (16, 16, 1),
+        (4, 4, 1),
+        (10, 10, 1),
+        (4, 15, 15, 1),
+        (2, 20, 30, 3),
+        (300, 300, 4),
+    ):
         with pytest.warns(UserWarning, match="channels") as said:
             call(shape)
         assert [warning.filename for warning in said] == [__file__]
+
+
+def test_a_census_warns_of_channels(native):
+    with pytest.warns(UserWarning, match="soups has shape.*channels"):
+        fastlife.census(soup((20, 20, 1)))
+
+
+def test_torch_is_told_of_a_change_and_only_of_a_change(monkeypatch):
+    told = []
+    graph = SimpleNamespace(increment_version=told.append)
+    torch = SimpleNamespace(Tensor=Tensor, autograd=SimpleNamespace(graph=graph))
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    tensor = Tensor(soup((5, 5)))
+    tensor.is_inference = lambda: False
+    fastlife.evolve(tensor)
+    with pytest.raises(ValueError, match="rule"):
+        fastlife.step(tensor, rule="B9")
+    fastlife.step(tensor)
+    assert told == [tensor]
+
+
+def test_autograd_refuses_a_board_that_was_stepped():
+    torch = pytest.importorskip("torch")
+    for view in (lambda board: board, lambda board: board[0, 0].detach()):
+        board = torch.tensor(soup((2, 1, 8, 8), np.float32))
+        guess = torch.nn.Conv2d(1, 1, 3, padding=1)(board)
+        fastlife.step(view(board))
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            torch.nn.functional.mse_loss(guess, board).backward()
+    with torch.inference_mode():
+        fastlife.step(board := torch.ones(1, 3))
+    assert board.tolist() == [[0, 1, 0]]
+
+
+def with_palette(board, dead, alive, kind):
+    image = pytest.importorskip("PIL.Image")
+    colours = np.array([dead, alive], np.uint8)[board]
+    image.fromarray(colours).quantize().save(file := io.BytesIO(), kind)
+    return image.open(file)
+
+
+@pytest.mark.parametrize("kind", ["GIF", "PNG"])
+@pytest.mark.parametrize("alive", [(255, 255, 255), (0, 0, 9)])
+def test_black_is_dead_wherever_a_palette_has_it(alive, kind):
+    board = np.pad(fastlife.pattern("glider"), 3)
+    image = with_palette(board, (0, 0, 0), alive, kind)
+    assert np.array_equal(fastlife.evolve(image, 0), board)
+    assert np.array_equal(fastlife.evolve([image, image], 0), [board, board])
+    assert fastlife.Universe(image).population == 5
+
+
+def test_a_palette_with_no_black_keeps_its_indices():
+    image = with_palette(fastlife.pattern("glider"), (255, 255, 255), (255, 0, 0), "PNG")
+    with pytest.warns(UserWarning, match="no black"):
+        assert np.array_equal(fastlife.evolve(image, 0), np.asarray(image))

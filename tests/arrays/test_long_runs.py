@@ -71,6 +71,7 @@ workers = st.integers(1, 3)
 
 
 @given(stacks, st.integers(0, 9), options, workers)
+@pytest.mark.filterwarnings("ignore:board has shape")  # some stacks look like pictures
 def test_each_board_has_its_own_count(shape, most, options, workers):
     boards = soup(shape, seed=most) * np.uint8(3)
     counts = np.random.default_rng(most).integers(0, most + 1, len(boards))

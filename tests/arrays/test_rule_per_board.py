@@ -82,3 +82,10 @@ def test_bad_rules_change_nothing(twin, rule, error, advice):
     with pytest.raises(error, match=advice):
         fastlife.step(boards, rule=rule)
     assert np.array_equal(boards, soup((3, 4, 4)))
+
+
+def test_probabilities_are_still_truths_but_get_a_warning():
+    chances, board = np.zeros((2, 9)), soup((9, 9))
+    chances[0, 3], chances[1, 2:4] = 0.9, 1
+    with pytest.warns(UserWarning, match=r"Rule\.from_function"):
+        assert np.array_equal(fastlife.evolve(board, rule=chances), reference.evolve(board))

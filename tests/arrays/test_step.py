@@ -94,6 +94,7 @@ def views(draw):
 
 
 @given(views(), st.sampled_from([0, 1, 1, 2, 3, 40]), rules, st.sampled_from(BOUNDARIES))
+@pytest.mark.filterwarnings("ignore:board has shape")  # some stacks look like pictures
 def test_any_view_matches_the_reference(memory_and_view, generations, rule, boundary):
     memory, view = memory_and_view
     board, options = view(memory), {"rule": rule, "boundary": boundary}
@@ -192,3 +193,12 @@ def test_neighbors(shape, boundary):
     counts = fastlife.neighbors(board, boundary=boundary)
     assert counts.dtype == np.uint8
     assert_array_equal(counts, sum(reference.windows(board, boundary)) - (board != 0))
+
+
+@pytest.mark.parametrize("shape", [(5, 9, 11), (2, 3, 9, 11), (5, 300, 311), (2, 3, 300, 311)])
+def test_evolve_keeps_the_order_in_memory(shape):
+    boards = np.asfortranarray(soup(shape))
+    for rule in ("B3/S23", ["B3/S23"] * shape[-3]):
+        later = fastlife.evolve(boards, 2, rule=rule)
+        assert later.flags.f_contiguous
+        assert_array_equal(later, reference.evolve(boards, 2))

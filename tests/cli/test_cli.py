@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import fastlife
-from fastlife._cli import main
+from fastlife._cli import info, main
 
 COMMAND = [sys.executable, "-m", "fastlife"]
 
@@ -282,3 +282,20 @@ def test_ctrl_c_prints_the_census_so_far(terminal):
     terminal.wait_for("0% [")
     terminal.tmux("send-keys", "C-c")
     terminal.wait_for("To get a soup back")
+
+
+def test_info_leaves_out_what_is_too_large_to_work_out(cli, tmp_path):
+    nodes = [f"{level} {' '.join([str(level - 3)] * 4)}" for level in range(4, 15)]
+    (tmp_path / "a.mc").write_text("\n".join(["[M2]", "**$**$", *nodes]))
+    assert cli("info a.mc").out.endswith("kind: still life\n")
+
+
+def test_info_leaves_out_what_is_too_slow_to_work_out(cli, monkeypatch):
+    def endless(*_):
+        while True:
+            pass
+
+    monkeypatch.setattr(info, "_SECONDS_PER_FACT", 0.2)
+    monkeypatch.setattr(info, "_SECONDS_PER_FACT_ON_FALLBACK", 0.2)
+    monkeypatch.setattr(fastlife.Universe, "lifespan", endless)
+    assert cli("info diehard").out.endswith("kind: dies out at generation 130\n")

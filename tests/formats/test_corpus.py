@@ -56,6 +56,7 @@ def test_files_outside_the_tables():
     assert huge.population == 816_595_628
     history = read(CORPUS / "lifewiki-2026/semitnosedp8.rle")
     assert (history.rule, history.find_cycle(100).period) == (Rule("B3/S23"), 8)
+    assert [read(path).population for path in sorted(CORPUS.glob("golly/Super/*"))] == [516, 1814]
     lidka = read(CORPUS / "lifewiki-2026/lidka.rle")
     assert lidka.lifespan(30_000) == 29_055
     lidka.step(30_000)

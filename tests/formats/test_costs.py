@@ -13,6 +13,7 @@ SOLID = "u = fastlife.Universe(); u[{0}:{0} + {1}, {0}:{0} + {1}] = 1"
         ("text = '#Life 1.05\\n' + '*.' * 10**8", "fastlife.parse(text)", 700, "limit"),
         ("text = 'x = 1, y = 1\\n' + 'o' * 103_000_000", "fastlife.parse(text)", 350, "limit"),
         ("text = 'x = 1, y = 1\\n' + '9o' * 12_000_000", "fastlife.parse(text)", 100, "limit"),
+        ("text = '3o$\\n' + ('o' * 70 + '\\n') * 1_430_000", "fastlife.parse(text)", 250, "limit"),
         ("text = '!\\n' + 'O' * 103_000_000", "fastlife.parse(text)", 350, "limit"),
         (SOLID.format(0, 10_000), "fastlife.parse(u.to_text()) == u", 400, "True"),
         (SOLID.format(0, 100_000), "u.to_text()", 50, "too large"),

@@ -122,7 +122,7 @@ def test_names_and_comments():
         ("x = 3, y = 1\n2B!", 2, "state 2"),
         ("x = 3, y = 1\nop\nA!", 2, "state 25"),
         ("x = 3, y = 1, rule = LifeHistory\nAF!", 2, "wall"),
-        ("x = 3, y = 1, rule = B3/S23 3o!", 1, "header"),
+        ("x = 3, y = 1, rule = B3/S233o!", 1, "header"),
         ("x = 3, y = 1\nx = 3, y = 1\n3o!", 2, "'='"),
         ("A glider\nx = 3, y = 1\n3o!", 1, "does not start"),
         ("#C\nx = 1, y = 1, rule = 345/2/4\nA!", 2, "Generations"),

@@ -170,3 +170,24 @@ def test_a_glider_that_has_passed_the_limit_on_positions(native, name):
     universe = Universe(pattern("glider"), origin=(2**4000 - 5,) * 2)
     universe.step(2**3999)
     assert parse(universe.to_text(format=name)) == universe
+
+
+def test_comments_are_plain_strings_that_remember_their_tag():
+    universe = parse("#C Guy\n#O Guy\n#O\n#C\nx = 1, y = 1\no!")
+    assert [type(comment) for comment in universe.comments] == [str] * 4
+    universe.comments.insert(0, "new")
+    assert universe.evolved(0).to_text().startswith("#C new\n#C Guy\n#O Guy\n#O\n#C\n")
+
+
+@pytest.mark.parametrize("name", ["rle", "cells", "mc"])
+def test_no_control_character_is_written(name):
+    universe = Universe([[1]])
+    controls = "".join(map(chr, [*range(9), *range(10, 32), *range(127, 160)]))
+    universe.name, universe.comments = f"a{controls}b", [f"c{controls}d"]
+    assert universe.to_text(format=name).replace("\n", "").isprintable()
+
+
+def test_a_macrocell_file_that_golly_would_refuse():
+    universe = Universe([[1]], rule="B03/S23")
+    with pytest.warns(UserWarning, match="Golly refuses.*use RLE"):
+        assert parse(universe.to_text(format="mc")) == universe

@@ -89,15 +89,8 @@ def test_bad_arguments(soups, options, cause):
 @pytest.mark.memory  # only to spare the sanitizers
 @pytest.mark.skipif(not TABLE, reason="FASTLIFE_SOUPS is not set")
 def test_each_soup_against_apgsearch():
-    """Five rows list a glider where the soup has a boat, as a count of its moving cells shows."""
-    differing = 0
     for seed, listed in (line.split("\t") for line in Path(TABLE).read_text().splitlines()[1:]):
         digest = np.frombuffer(hashlib.sha256(seed.encode()).digest(), np.uint8)
         board = np.unpackbits(digest).reshape(16, 16)
         theirs = Counter({code: int(n) for code, n in (item.split("=") for item in listed.split())})
-        if (ours := census([board]).counts) != theirs:
-            differing += 1
-            assert (ours - theirs, theirs - ours) == ({"xs5_253": 1}, {"xq4_153": 1}), seed
-            ash = Universe(board).evolved(10**5)
-            assert (ash - ash.evolved(1200)).population == 5 * ours["xq4_153"], seed
-    assert differing <= 5
+        assert census([board]).counts == theirs, seed

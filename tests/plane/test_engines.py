@@ -37,7 +37,7 @@ def test_every_rule_matches_the_reference(backend, engine, rule):
     assert universe.generation == 65
 
 
-@settings(max_examples=40)
+@settings(max_examples=settings().max_examples * 4 // 15)
 @given(
     seed=st.integers(0, 999),
     steps=st.lists(st.tuples(st.integers(0, 70), st.sampled_from(ENGINES)), max_size=6),
@@ -310,3 +310,9 @@ def test_hashlife_keeps_what_it_learnt_across_a_turn_of_tiles(twin):
     after = universe._plane.cells
     assert after.store is store
     assert (after.centre[0] - centre[0]) % 32 == 0 == (after.centre[1] - centre[1]) % 32
+
+
+def test_a_shrinking_pattern_is_not_followed_a_generation_at_a_time(native):
+    glider = Universe(pattern("glider"))
+    closing = glider | glider.rotated(2).shifted(10**12, 10**12)
+    assert not closing.find_cycle(10**9).found

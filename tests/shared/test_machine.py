@@ -1,8 +1,10 @@
 """How many threads and how much memory a process is allowed."""
 
+import os
 import sys
 
 import pytest
+from helpers.processes import output_of
 
 from fastlife._shared import machine, workers
 
@@ -15,6 +17,7 @@ def cgroups(tmp_path, monkeypatch):
             (tmp_path / name).write_text(text)
 
     monkeypatch.setattr(machine, "_ROOT", tmp_path)
+    monkeypatch.delenv("PYTHON_CPU_COUNT", raising=False)
     caches = machine.total_memory, machine._cpu_quotas
     for cache in caches:
         cache.cache_clear()
@@ -55,6 +58,7 @@ def eight_free_cores(monkeypatch):
     monkeypatch.setattr(workers, "usable_cores", lambda: 8)
     for name in ("_taken", "_taken_alone", "_rest_until"):
         monkeypatch.setattr(workers, name, 0.0)
+    monkeypatch.setattr(workers, "_openmp_cap", 8)
     for name in ("FASTLIFE_NUM_THREADS", "OMP_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
 
@@ -66,6 +70,7 @@ def eight_free_cores(monkeypatch):
 def test_openmp_caps_the_default(eight_free_cores, monkeypatch, ours, openmp, threads):
     monkeypatch.setenv("FASTLIFE_NUM_THREADS", ours)
     monkeypatch.setenv("OMP_NUM_THREADS", openmp)
+    workers._read_openmp_cap()
     assert workers.thread_count(None, 1 << 30) == threads
 
 
@@ -77,3 +82,23 @@ def test_threads_rest_while_they_gain_nothing(eight_free_cores, monkeypatch):
     assert (workers.thread_count(None, 1 << 30), workers.thread_count(4, 1 << 30)) == (1, 4)
     monkeypatch.setattr(workers, "perf_counter", lambda: 101.0)
     assert workers.thread_count(None, 1 << 30) == 8
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_openmp_is_read_at_the_start_and_in_a_forked_child():
+    code = """
+        import os, fastlife
+        from fastlife._shared.workers import default_workers
+        os.environ["OMP_NUM_THREADS"] = "1"  # as a local Dask client does
+        child = os.fork() or os._exit(default_workers())
+        print(default_workers(), os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    """
+    variables = {"PYTHON_CPU_COUNT": "6", "OMP_NUM_THREADS": "", "FASTLIFE_NUM_THREADS": ""}
+    assert output_of(code, **variables) == "6 1"
+
+
+def test_python_cpu_count(monkeypatch):
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "default")
+    assert 1 <= machine.usable_cores() <= os.cpu_count()
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "1")
+    assert machine.usable_cores() == 1

@@ -29,7 +29,7 @@ def in_each_form(board, origin):
 
 
 @given(top=origins, left=origins, rows=spans, cols=spans, block=st.integers(1, 20), data=st.data())
-@settings(max_examples=60)
+@settings(max_examples=settings().max_examples * 2 // 5)
 def test_windows(twin, top, left, rows, cols, block, data):
     board = soup((50, 50), density=data.draw(st.sampled_from([0.004, 0.05, 0.5])))
     expected = np.pad(board, 20)[slice(*rows), slice(*cols)]
@@ -47,7 +47,7 @@ def test_windows(twin, top, left, rows, cols, block, data):
 
 
 @given(origin=origins, edits=st.lists(st.tuples(spans, spans, st.integers(0, 3)), max_size=4))
-@settings(max_examples=60)
+@settings(max_examples=settings().max_examples * 2 // 5)
 def test_assignments(twin, origin, edits):
     for universe in in_each_form(soup((40, 40)), (origin, origin)):
         model, start = np.pad(soup((40, 40)), 25), origin - 25
@@ -197,6 +197,13 @@ def test_changing_the_rule_forgets_the_old_futures(twin):
         ("fastlife.step(u)", TypeError, "to_array"),
         ("fastlife.evolve(u)", TypeError, "to_array"),
         ("Universe(np.ones((2, 2, 2)))", ValueError, "one board"),
+        ("u | fastlife.pattern('block')", TypeError, r"Universe\(\.\.\.\)"),
+        ("fastlife.pattern('block') | u", TypeError, r"Universe\(\.\.\.\)"),
+        ("u - [[1]]", TypeError, r"Universe\(\.\.\.\)"),
+        ("Universe({(0, 1), (1, 2)})", TypeError, "from_coords"),
+        ("Universe(zip([0], [1]))", TypeError, "from_coords"),
+        ("Universe('3o!')", TypeError, "parse"),
+        ("fastlife.step([[1]], boundary='infinite')", ValueError, "use a Universe"),
         ("Universe([[1]], origin=5)", TypeError, r"\(row, col\)"),
         ("Universe(np.ones((4, 4)), rule='B3/S23:P3,3')", ValueError, "outside the grid"),
         ("Universe.from_coords([1, 2, 3])", ValueError, r"\(n, 2\)"),
@@ -252,3 +259,25 @@ def test_a_damaged_pickle_is_refused_on_loading(damage):
     state = Universe([[1, 1, 1]]).__getstate__() | damage
     with pytest.raises(ValueError, match="damaged"):
         Universe.__new__(Universe).__setstate__(state)
+
+
+def test_a_universe_keeps_the_rule_that_it_was_given():
+    class Named(Rule):
+        pass
+
+    universe, rule = Universe([[1]]), Named("B36/S23")
+    assert universe.rule is universe.rule
+    universe.rule, universe.max_memory = rule, 10**6
+    for each in (
+        universe,
+        universe.copy(),
+        Universe(rule=rule),
+        Universe.from_coords([], rule=rule),
+    ):
+        assert each.rule is rule
+
+
+def test_coordinates_given_as_a_board_get_a_warning():
+    with pytest.warns(UserWarning, match="from_coords"):
+        assert Universe([(0, 1), (1, 2)]).population == 3
+    assert Universe([(0, 255), (255, 255)]).population == 3

@@ -1,17 +1,18 @@
 """Check what callers pass as a board, and hand it on as stacks of (boards, rows, cols)."""
 
 import sys
-import warnings
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import CHANNELS, Array
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
 _PICTURE_SIDE = 16  # stacks of boards this narrow are likelier than pictures any smaller
+_SQUARE_GREY_SIDE = 4  # hardly anyone means n boards of n rows and one column
 _CANNOT_VIEW = (BufferError, RuntimeError, TypeError)
 _DLPACK_HOST = (1, 3)  # ordinary memory, and that which CUDA has pinned
 
@@ -23,7 +24,7 @@ def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
         got = f"cells of {array.dtype}" if array.ndim else brief(board)
         raise TypeError(
             f"{name} must hold bools, integers or floats, but got {got}; "
-            "pass rows of numbers, in which nonzero is alive"
+            f"pass rows of numbers, in which nonzero is alive{_other_advice(board)}"
         )
     if array.ndim < least_axes and array.shape != (0,):
         raise ValueError(
@@ -33,14 +34,23 @@ def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
     return array
 
 
-def warn_of_channels(array: Any) -> None:
-    """Call this from a public function, so that the warning names its caller."""
-    if array.ndim > 2 and array.shape[-1] in CHANNELS and min(array.shape[-3:-1]) >= _PICTURE_SIDE:
-        warnings.warn(
-            f"board has shape {array.shape}, like a picture with its channels last, but the last "
-            "two axes are taken as rows and columns; pick one channel with board[..., 0], or put "
-            "the channels first with np.moveaxis(board, -1, -3)",
-            stacklevel=3,
+def _other_advice(board: Any) -> str:
+    if isinstance(board, str | bytes):
+        return ", or give a pattern's text to fastlife.parse()"
+    if isinstance(board, Set | Mapping | Iterator):
+        return ", or give (row, col) pairs to Universe.from_coords()"
+    return ""
+
+
+def warn_of_channels(array: Any, name: str = "board") -> None:
+    if array.ndim < 3 or array.shape[-1] not in CHANNELS:
+        return
+    rows, cols, channels = array.shape[-3:]
+    if min(rows, cols) >= _PICTURE_SIDE or (channels == 1 and rows == cols >= _SQUARE_GREY_SIDE):
+        warn(
+            f"{name} has shape {array.shape}, like a picture with its channels last, but the last "
+            f"two axes are taken as rows and columns; pick one channel with {name}[..., 0], or put "
+            f"the channels first with np.moveaxis({name}, -1, -3)"
         )
 
 
@@ -63,14 +73,49 @@ def _convert(board: Any, name: str) -> Array:
         raise TypeError(f"{name} is a masked array, whose mask would be lost; use .filled(0)")
     if hasattr(type(board), "__dask_graph__") and board.__dask_graph__() is not None:
         raise TypeError(f"{name} is a Dask array; use fastlife.dask.evolve, or .compute() it first")
-    if hasattr(board, "getbands") and len(board.getbands()) > 1:
-        raise TypeError(f'{name} is a picture with several bands; pass its .convert("L")')
+    if hasattr(board, "getbands"):
+        return _cells_of_picture(board, name)
+    if parts and hasattr(parts[0], "getbands"):
+        board = [_cells_of_picture(part, name) if _has_palette(part) else part for part in parts]
     if hasattr(board, "__dlpack__") and not hasattr(board, "__array__"):
         return np.from_dlpack(board)
     try:
         return np.asarray(board)
     except ValueError as error:
         raise ValueError(f"{name} is ragged; make all its rows the same length") from error
+
+
+def _has_palette(picture: Any) -> bool:
+    return getattr(picture, "mode", None) == "P"
+
+
+def _cells_of_picture(picture: Any, name: str) -> Array:
+    """Black is dead. The pixels of a GIF are places in its palette, where black may be anywhere."""
+    if len(picture.getbands()) > 1:
+        raise TypeError(f'{name} is a picture with several bands; pass its .convert("L")')
+    pixels = np.asarray(picture)
+    if not (_has_palette(picture) and any(palette := picture.getpalette() or ())):
+        return pixels
+    is_lit = np.zeros(256, bool)
+    is_lit[: len(palette) // 3] = np.reshape(palette, (-1, 3)).any(axis=1)
+    cells = is_lit[pixels]
+    if np.array_equal(cells, pixels != 0):
+        return pixels
+    if cells.all() and pixels.any():
+        warn(
+            f"{name} is a picture with no black in it, so the first colour of its palette is taken "
+            "as dead; to choose, pass a comparison such as np.asarray(picture.convert('L')) > 127"
+        )
+        return pixels
+    return np.asarray(cells, np.uint8)
+
+
+def report_change(board: Any) -> None:
+    """Tell torch that a tensor changes in place, so that autograd refuses to use its old value."""
+    torch = sys.modules.get("torch")
+    if torch and isinstance(board, torch.Tensor) and not board.is_inference():
+        with suppress(AttributeError):  # torch before 2.1 has no way to be told
+            torch.autograd.graph.increment_version(board)
 
 
 def writable(board: Any) -> Array:

@@ -6,7 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife import _backend
-from fastlife._arrays.boards import as_stack, list_rows, readable, warn_of_channels, writable
+from fastlife._arrays.boards import (
+    as_stack,
+    list_rows,
+    readable,
+    report_change,
+    warn_of_channels,
+    writable,
+)
 from fastlife._arrays.options import Boundary, generation_counts
 from fastlife._arrays.rules import Rules, is_one_rule, rule_groups
 from fastlife._arrays.stepping import advance, advance_scattered, is_one_stack
@@ -65,25 +72,30 @@ def step(
     array = readable(board) if isinstance(board, list) else writable(board)
     rows = list_rows(board, array.ndim) if isinstance(board, list) else None
     warn_of_channels(array)
-    _step_array(array, generations, rule, boundary, workers)
+    _step_array(array, generations, rule, boundary, workers, owner=board)
     if rows and array.size:
         stepped = array.reshape(len(rows), -1).tolist()
         # One call into C, so that Ctrl-C cannot come between two rows.
         list(map(list.__setitem__, rows, [slice(None)] * len(rows), stepped))
 
 
-def _step_array(array: Array, generations: Any, rule: Any, boundary: Any, workers: Any) -> None:
+def _step_array(
+    array: Array, generations: Any, rule: Any, boundary: Any, workers: Any, owner: Any = None
+) -> None:
     groups = rule_groups(rule, boundary, array.shape[:-2])
     counts, most = generation_counts(generations, array.shape[:-2])
     threads = thread_count(workers, array.size * most)
     if not array.size:
         return
+    report_change(owner)
     if is_one_stack(array):
         advance(as_stack(array), None, counts, groups, threads)
     elif is_one_rule(rule):
         advance_scattered(array, counts, groups, threads)
     else:
-        array[...] = evolved(array, generations, rule, boundary, workers)
+        copy = as_stack(array)
+        advance(copy, None, counts, groups, threads)
+        array[...] = copy.reshape(array.shape)
 
 
 @public
@@ -118,7 +130,7 @@ def evolve(
 
 def evolved(array: Array, generations: Any, rule: Any, boundary: Any, workers: Any) -> Array:
     if array.nbytes <= _COPIED_BYTES:
-        result = array.copy(order="K" if array.ndim == 2 else "C")
+        result = array.copy(order="K")
         if not _backend.try_step(result, generations, rule, boundary, workers):
             _step_array(result, generations, rule, boundary, workers)
         return result
@@ -126,10 +138,12 @@ def evolved(array: Array, generations: Any, rule: Any, boundary: Any, workers: A
     counts, most = generation_counts(generations, array.shape[:-2])
     threads = thread_count(workers, array.size * most)
     require_memory(array.nbytes, "the result", "use step(), which works in place")
-    source = as_stack(array)
-    result = np.empty_like(source)
-    advance(source, result, counts, groups, threads)
-    return result.reshape(array.shape)
+    result = np.empty_like(array)
+    target = as_stack(result)
+    advance(as_stack(array), target, counts, groups, threads)
+    if not is_one_stack(result):
+        result[...] = target.reshape(array.shape)
+    return result
 
 
 @public

@@ -52,5 +52,5 @@ def edges_of(boundary: Any) -> Edges:
         return _EDGES[pair[0]], _EDGES[pair[1]]
     raise (ValueError if isinstance(pair, tuple | list) else TypeError)(
         "boundary must be 'dead', 'wrap' or 'alive', or a pair of them for (rows, columns), "
-        f"not {brief(boundary)}"
+        f"not {brief(boundary)}; for a board with no edges, use a Universe"
     )

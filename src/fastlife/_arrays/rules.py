@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from fastlife import _backend
 from fastlife._arrays.options import edges_of, for_each_board
 from fastlife._rules import tables
-from fastlife._rules.rule import Rule, spec_of
+from fastlife._rules.rule import Rule, spec_of, warn_of_probabilities
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Edges, Ints
@@ -71,6 +71,7 @@ def rule_groups(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGr
             "rule must be a string such as 'B3/S23' or a Rule, a list of them, or an array of "
             f"truth values of shape (..., 2, 9), not {brief(rule)}"
         )
+    warn_of_probabilities(truths, "rule")
     bits = np.zeros((*truths.shape[:-2], 32), bool)
     bits[..., :18] = truths.reshape(*truths.shape[:-2], 18)
     codes = np.packbits(bits.reshape(-1), bitorder="little").view("<u4").reshape(bits.shape[:-1])

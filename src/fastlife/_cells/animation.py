@@ -2,6 +2,7 @@
 
 import io
 import os
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +24,7 @@ def format_for(name: Any) -> str:
             f"{brief(os.fsdecode(name))} names a video; write a .gif, .png or .webp, "
             "and convert that with a tool such as ffmpeg"
         )
-    return suffix.upper() if suffix.upper() in _LONGEST_SIDES else "GIF"
+    return {"png": "PNG", "apng": "PNG", "webp": "WEBP"}.get(suffix.lower(), "GIF")
 
 
 def require_size(image: "Image", kind: str) -> "Image":
@@ -35,15 +36,18 @@ def require_size(image: "Image", kind: str) -> "Image":
 
 
 def encode(images: "list[Image]", kind: str, fps: float) -> bytes:
-    delay = 10 * round(100 / fps)  # a GIF counts in hundredths of a second
-    if kind == "PNG":
-        delay = min(delay, _LONGEST_PAUSE)
+    if kind == "PNG" and 1000 / fps > _LONGEST_PAUSE:
+        return encode([part for image in images for part in (image, image.copy())], kind, 2 * fps)
+    # Round the moment at which each frame starts, not its delay, so that errors do not add up.
+    tick = 10 if kind == "GIF" else 1  # milliseconds
+    starts = [tick * round(index * 1000 / fps / tick) for index in range(len(images) + 1)]
+    delays = [end - start for start, end in pairwise(starts)]
     # Pillow adds up the delays of equal frames, so make some differ by one shade of one pixel.
-    most = max(1, _LONGEST_PAUSE // delay)
+    most = max(1, _LONGEST_PAUSE // max(delays))
     for index, image in enumerate(images):
         if (index // most) % 2:
             image.putpixel((0, 0), int(np.asarray(image)[0, 0]) ^ 1)
     file = io.BytesIO()
-    options = {"duration": delay, "loop": 0, "lossless": True}
+    options = {"duration": delays if len(delays) > 1 else delays[0], "loop": 0, "lossless": True}
     images[0].save(file, kind, save_all=True, append_images=images[1:], **options)
     return file.getvalue()

@@ -9,7 +9,10 @@ Form = TypeVar("Form", covariant=True)
 
 
 class Author(str):
-    """A comment that a file marked as naming the pattern's author."""
+    """A comment that a file marked as naming the pattern's author.
+
+    Users get plain strings, but lists of comments that release 0.2.0 pickled name this class.
+    """
 
     __slots__ = ()
 

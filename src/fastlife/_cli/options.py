@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from fastlife import __version__
-from fastlife._cli import census, commands, show, soups
+from fastlife._cli import census, commands, info, show, soups
 from fastlife._shared.messages import brief
 from fastlife._shared.types import MAX_BITS, Bounds
 
@@ -133,7 +133,7 @@ def _parser() -> argparse.ArgumentParser:
         )
 
     about = "describe a pattern or, with no source, this installation"
-    add(commands.info, about, help="how far to look for a period (1000) and a lifespan (100000)")
+    add(info.info, about, help="how far to look for a period (1000) and a lifespan (100000)")
 
     summary = "count the objects that random soups leave"
     count = group.add_parser("census", help=summary, description=summary, allow_abbrev=False)

@@ -20,6 +20,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
 
 
+def report(facts: dict[str, object], file: TextIO | None = None) -> None:
+    for name, value in facts.items():
+        print(f"{name}: {printable(str(value))}", file=file)
+
+
 def size_of(stream: TextIO) -> tuple[int, int]:
     """Return the rows and columns, or the usual ones if the stream does not say."""
     try:

@@ -5,19 +5,20 @@ A format is a module with `parse(lines)` and `compose(pattern)`.
 
 import io
 import os
-import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._formats import lif, macrocell, plaintext, rle
 from fastlife._formats.fields import POSITION_BITS, too_large
+from fastlife._formats.pastes import unwrapped
 from fastlife._formats.recognise import parser_for
 from fastlife._formats.text import lines_of, read_within_limit, size_fault
 from fastlife._rules.spec import LIFE
 from fastlife._shared.files import FilePath, write_all, write_atomically
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 
 
 class _Format(NamedTuple):
@@ -38,7 +39,13 @@ _GZIP_LEVEL = 6  # 9 takes several times as long, to save a few parts in a hundr
 
 def parse(content: str | bytes) -> Pattern[Snapshot]:
     lines = lines_of(content)
-    return parser_for(lines)(lines)
+    try:
+        return parser_for(lines)(lines)
+    except ValueError:
+        if not (paste := unwrapped(lines)):
+            raise
+    pattern = parser_for(paste.lines)(paste.lines)
+    return replace(pattern, comments=paste.script + pattern.comments)
 
 
 def content_of(source: FilePath | IO[Any]) -> str | bytes:
@@ -61,7 +68,7 @@ def _path(place: Any) -> str:
     return path
 
 
-def compose(pattern: Pattern[Cells], name: Any, stacklevel: int = 3) -> str:
+def compose(pattern: Pattern[Cells], name: Any) -> str:
     if not isinstance(name, str) or name not in _FORMATS:
         raise ValueError(
             f"format must be one of {', '.join(map(repr, _FORMATS))}, not {brief(name)}"
@@ -77,10 +84,14 @@ def compose(pattern: Pattern[Cells], name: Any, stacklevel: int = 3) -> str:
             else too_large(cause)
         )
     if pattern.rule != LIFE and not _FORMATS[name].holds_rule:
-        warnings.warn(
+        warn(
             f"the {name} format cannot hold the rule {pattern.rule}, so the file will be read as "
-            "B3/S23; use rle or mc to keep it",
-            stacklevel=stacklevel,
+            "B3/S23; use rle or mc to keep it"
+        )
+    if name == "mc" and pattern.rule.alternates:
+        warn(
+            f"Golly refuses a macrocell file under {pattern.rule}, because its HashLife cannot run "
+            "a background that blinks; use RLE if Golly is to open it"
         )
     return text
 
@@ -102,7 +113,7 @@ def choose(destination: FilePath | IO[Any], name: str | None) -> tuple[str, bool
 
 def write(pattern: Pattern[Cells], destination: Any, name: str | None) -> None:
     name, compressed = choose(destination, name)
-    text = compose(pattern, name, stacklevel=4)
+    text = compose(pattern, name)
     if hasattr(destination, "write"):
         mode = getattr(destination, "mode", None)
         is_binary = isinstance(destination, io.RawIOBase | io.BufferedIOBase) or "b" in str(mode)

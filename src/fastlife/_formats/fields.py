@@ -1,7 +1,6 @@
 """The fields that several formats have, such as numbers, rules and comments, and their faults."""
 
 import re
-import warnings
 from collections.abc import Iterator
 
 from fastlife._cells.blocks import NO_BLOCKS, Blocks
@@ -9,12 +8,16 @@ from fastlife._cells.pattern import Author, Pattern
 from fastlife._cells.protocol import Cells
 from fastlife._cells.windows import MAX_COORDS
 from fastlife._rules.spec import RuleSpec, parse_rule
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import MAX_BITS, NOWHERE
 
 MAX_CELLS = MAX_COORDS  # in a file that lists them; the largest known have about a tenth of this
 MAX_SPAN = 10**18  # of such a file's runs and sides, so that sums of them fit int64
+MAX_DIGITS = len(str(MAX_SPAN - 1))
+TOO_MANY_CELLS = f"live cells are over the limit of {MAX_CELLS:,}"
 POSITION_BITS = MAX_BITS + 1  # a pattern may start at the limit, and then travel as far again
+# History and Super rules add states that mark cells. The odd ones are alive, and one is a wall.
+_MARKED_STATES, _WALL = {"history": 7, "super": 26}, 6
 _COMMENT_WIDTH = 2000  # Golly takes the rest of a line of over 10,000 bytes for cells
 
 
@@ -34,7 +37,7 @@ def notes(
 
 def _safe_lines(text: str) -> Iterator[str]:
     for line in text.splitlines() or [""]:
-        line = re.sub(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]", " ", line)
+        line = re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]", " ", line)
         for start in range(0, len(line) or 1, _COMMENT_WIDTH):
             yield line[start : start + _COMMENT_WIDTH]
 
@@ -52,8 +55,11 @@ def listed_blocks(cells: Cells) -> Blocks:
 
 
 def warn_of_cut(evidence: str) -> None:
-    """Call this from a format's `parse`, so that the warning names the user's line."""
-    warnings.warn(f"the file seems to be cut short, since {evidence}", stacklevel=5)
+    warn(f"the file seems to be cut short, since {evidence}")
+
+
+def warn_of_second_pattern(fate: str) -> None:
+    warn(f"the text seems to hold a second pattern, which {fate}; load each on its own")
 
 
 def too_large(reason: str) -> ValueError:
@@ -74,21 +80,24 @@ def number(text: str, index: int, what: str, *, signed: bool = False) -> int:
     return int(text)
 
 
-def rule_at(text: str, index: int) -> tuple[RuleSpec, bool]:
-    """Return the rule, and whether its cells have the extra states of a History rule."""
-    base, colon, grid = text.partition(":")
-    has_history = base.lower().endswith("history") and len(base) > len("history")
+def rule_at(text: str, index: int) -> tuple[RuleSpec, int]:
+    """Return the rule that a file names, and how many states the file's cells may have."""
+    name, colon, grid = text.partition(":")
+    marked = re.fullmatch(r"(.+?) ?(history|super)", name.strip(), re.IGNORECASE)
     try:
-        rule = parse_rule(base[: -len("history")] + colon + grid if has_history else text)
+        rule = parse_rule(marked[1] + colon + grid if marked else text)
     except ValueError as error:
         raise fault(index, str(error)) from None
-    return rule, has_history
+    return rule, _MARKED_STATES[marked[2].lower()] if marked else 2
 
 
-def state_fault(state: int, has_history: bool) -> str | None:
-    """Say what is wrong with a cell's state, if anything. Odd states are alive."""
-    if state == 6 and has_history:
-        return "is a History wall, which no two-state rule can run; remove the walls"
-    if state > (5 if has_history else 1):
+def state_fault(state: int, file_states: int, wall_text: str) -> str | None:
+    """Say what is wrong with a cell's state, if anything. `wall_text` says how to remove walls."""
+    if state >= file_states:
         return f"is state {state}, which the file's rule does not have"
+    if state == _WALL:
+        return (
+            "is a wall (state 6), which kills live cells beside it, as no two-state rule can; "
+            f"to drop the walls, {wall_text}"
+        )
     return None

@@ -3,8 +3,14 @@
 import re
 
 from fastlife._cells.pattern import Author
+from fastlife._formats.fields import number
 
 _OLD_POSITION = re.compile(r"([+-]?[0-9]+[\s,]+[+-]?[0-9]+)?")
+
+
+def is_extension(line: str) -> bool:
+    """Golly's `#CXRLE` lines give a position and a generation, if nothing comes before them."""
+    return line[: len("#CXRLE")].upper() == "#CXRLE"
 
 
 class Heading:
@@ -12,8 +18,15 @@ class Heading:
         self.name: str | None = None
         self.comments: list[str] = []
         self.rule: tuple[str, int] | None = None  # its text, and the index of its line
+        self.position: tuple[int, int] | None = None
+        self.generation = 0
+        self._is_at_top = True
 
     def read(self, line: str, index: int) -> None:
+        self._is_at_top = self._is_at_top and is_extension(line)
+        if self._is_at_top:
+            self._read_extension(line[len("#CXRLE") :], index)
+            return
         is_tagged = not line[2:3].strip()
         tag, text = (line[1:2].upper(), line[2:].strip()) if is_tagged else ("", line[1:].strip())
         if tag == "N" and self.name is None:
@@ -22,3 +35,16 @@ class Heading:
             self.rule = text, index
         elif tag not in ("P", "R"):
             self.comments.append(Author(text) if tag == "O" else text)
+
+    def leave_top(self) -> None:
+        self._is_at_top = False
+
+    def _read_extension(self, text: str, index: int) -> None:
+        for item in re.sub(r" ?([=,]) ?", r"\1", " ".join(text.split())).split():
+            key, _, value = item.lower().partition("=")
+            if key == "pos":
+                x, _, y = value.partition(",")
+                left, top = (number(part, index, "Pos", signed=True) for part in (x, y))
+                self.position = top, left
+            elif key == "gen":
+                self.generation = number(value.replace(",", ""), index, "Gen")

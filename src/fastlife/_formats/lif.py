@@ -7,6 +7,7 @@ import numpy as np
 from fastlife._cells.blocks import Blocks, populations
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells
+from fastlife._formats import precount
 from fastlife._formats.fields import (
     MAX_CELLS,
     MAX_SPAN,
@@ -15,7 +16,9 @@ from fastlife._formats.fields import (
     number,
     rule_at,
     too_large,
+    warn_of_second_pattern,
 )
+from fastlife._formats.numbers import PAIR
 from fastlife._formats.rows import Rows
 from fastlife._formats.text import size_fault
 from fastlife._rules.spec import LIFE
@@ -23,7 +26,7 @@ from fastlife._shared.messages import brief
 from fastlife._shared.types import NOWHERE, Array, Ints
 
 HEADER = re.compile(r"#\s*life\s*1\.0[56]", re.IGNORECASE)
-_CELL = re.compile(r"([+-]?[0-9]+)\s+([+-]?[0-9]+)")
+_CELL = re.compile(PAIR)
 _NOT_A_CELL = re.compile(r"[^.*O]")
 _XLIFE_INCLUDE = re.compile(r"#I\s+(:|\S+(\s+-?[0-9]+)*$)|#B\s+\S+$")
 _SHORT_LINE = 40  # its numbers need no check of their length
@@ -35,25 +38,19 @@ def _pair(found: re.Match[str], index: int) -> tuple[int, int]:
     return number(found[2], index, "y", signed=True), number(found[1], index, "x", signed=True)
 
 
-def _count_first(lines: list[str]) -> None:
-    population = 0
-    for index, line in enumerate(lines):
-        if not line.lstrip().startswith("#"):
-            population += line.count("*") + line.count("O")
-            if population >= MAX_CELLS:
-                raise fault(index, f"live cells must be under the limit of {MAX_CELLS:,}")
-
-
 def parse(lines: list[str]) -> Pattern[Blocks]:
     """One reader takes both versions, since their lines cannot be mistaken for each other."""
-    if sum(map(len, lines)) >= MAX_CELLS:
-        _count_first(lines)
+    precount.refuse_too_many(lines, 0, precount.marks("*O"), most=MAX_CELLS - 1)
     rule, name, comments, rows = LIFE, None, [], Rows()
     origin, row, left = None, 0, 0
     for index, line in enumerate(map(str.strip, lines)):
-        if not line or HEADER.match(line):
+        if not line:
             continue
         if line[0] == "#":
+            if HEADER.match(line):
+                if origin:
+                    warn_of_second_pattern("was laid over the first")
+                continue
             tag, text = line[1:2].upper(), line[2:].strip()
             if _XLIFE_INCLUDE.match(line):
                 raise fault(index, "Xlife's includes are not supported; save it whole, as RLE")

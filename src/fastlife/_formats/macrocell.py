@@ -25,6 +25,7 @@ from fastlife._shared.types import BLOCK_LEVEL
 _CENTRE = (1, 0)  # the cell to the south-east of the root's middle
 _MAX_LEVEL = POSITION_BITS + 2
 _NODE = re.compile(r"([0-9]{1,18})" + r"\s+([0-9]{1,18})" * 4)
+_DROPPING_WALLS = "change each state 6 to 0 in the lines that start with '1 '"
 _ROWS = [
     "".join(".*"[(bits >> col) & 1] for col in range(bits.bit_length())) for bits in range(256)
 ]
@@ -50,8 +51,8 @@ def _leaf(line: str, index: int) -> int:
 class _Nodes:
     """Each node's level, and its bits if that is 3 or less, or else its row of a layer."""
 
-    def __init__(self, has_history: bool) -> None:
-        self.has_history = has_history
+    def __init__(self) -> None:
+        self.file_states = 2
         self.levels, self.values = [0], [0]
         self.blocks = [0]
         self.used = {0}
@@ -68,7 +69,7 @@ class _Nodes:
             raise fault(index, f"a node's level must be from 1 to the limit of {_MAX_LEVEL}")
         for quarter in quarters:
             if level == 1:
-                if cause := state_fault(quarter, self.has_history):
+                if cause := state_fault(quarter, self.file_states, _DROPPING_WALLS):
                     raise fault(index, f"a cell {cause}")
             elif quarter >= len(self.levels):
                 raise fault(index, f"node {quarter} is used before it is defined")
@@ -100,7 +101,7 @@ class _Nodes:
 def parse(lines: list[str]) -> Pattern[NodeTable]:
     rule, generation, name = LIFE, 0, None
     comments: list[str] = []
-    nodes, has_header, is_timeline = _Nodes(has_history=False), False, False
+    nodes, has_header, is_timeline = _Nodes(), False, False
     for index, line in enumerate(map(str.strip, lines)):
         if not line:
             continue
@@ -108,7 +109,7 @@ def parse(lines: list[str]) -> Pattern[NodeTable]:
             tag, _, text = " ".join(line.split(maxsplit=1)).partition(" ")
             tag = tag.upper()
             if tag == "#R":
-                rule, nodes.has_history = rule_at(text, index)
+                rule, nodes.file_states = rule_at(text, index)
             elif tag == "#G":
                 generation = number(text.replace(",", ""), index, "the generation")
             elif tag == "#N" and name is None:

@@ -3,13 +3,14 @@
 import re
 
 from fastlife._formats.fields import fault
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 
 _NOT_NUMERIC = re.compile(r'[^0-9\s,;".eE+-]')
 _STATE = re.compile(r"[01](\.0*)?([eE]\+0+)?")
-_PAIR = re.compile(r"\s*[+-]?[0-9]+\s+[+-]?[0-9]+")
+PAIR = r"[(\[]?([+-]?[0-9]+)(?:\s*[,;]\s*|\s+)([+-]?[0-9]+)[)\]]?,?"  # as in "3 4" or "(3, 4),"
+_PAIR = re.compile(r"\s*" + PAIR)
 _AS_PICTURE = str.maketrans("01", ".O")
-_FOR_COORDINATES = "if each line is a cell's x and y, put '#Life 1.06' above them"
+FOR_COORDINATES = "if each line is a cell's x and y, put '#Life 1.06' above them"
 
 
 def is_grid(rows: dict[int, str]) -> bool:
@@ -27,8 +28,10 @@ def as_picture(rows: dict[int, str]) -> dict[int, str]:
     picture = {index: _row(row, index, are_pairs) for index, row in rows.items()}
     (first, first_row), *_ = picture.items()
     if are_pairs and len(first_row) == 2 and len(set(picture.values())) == len(picture):
-        cause = f"{_FOR_COORDINATES}; if they are a grid, take out the spaces"
-        raise fault(first, f"these numbers may be read in two ways: {cause}")
+        if not re.search("[,;]", rows[first]):
+            cause = f"{FOR_COORDINATES}; if they are a grid, take out the spaces"
+            raise fault(first, f"these numbers may be read in two ways: {cause}")
+        warn(f"these numbers were read as a grid, but could be coordinates; {FOR_COORDINATES}")
     for index, row in picture.items():
         if len(row) != len(first_row):
             raise fault(index, f"this row has {len(row)} cells, but the first has {len(first_row)}")
@@ -51,5 +54,5 @@ def _row(text: str, index: int, are_pairs: bool) -> str:
 
 
 def _not_a_state(item: str, index: int, are_pairs: bool) -> ValueError:
-    advice = _FOR_COORDINATES if are_pairs else "a grid of numbers may hold only 0 and 1"
+    advice = FOR_COORDINATES if are_pairs else "a grid of numbers may hold only 0 and 1"
     return fault(index, f"{brief(item)} is not a cell; {advice}")

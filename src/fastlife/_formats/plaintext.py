@@ -8,36 +8,69 @@ from fastlife._cells.blocks import Blocks
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells
 from fastlife._cells.windows import draw
-from fastlife._formats import numbers
-from fastlife._formats.fields import MAX_CELLS, fault, notes, rule_at, too_large
+from fastlife._formats import numbers, precount
+from fastlife._formats.fields import (
+    MAX_CELLS,
+    TOO_MANY_CELLS,
+    fault,
+    notes,
+    rule_at,
+    too_large,
+    warn_of_second_pattern,
+)
 from fastlife._formats.heading import Heading
 from fastlife._formats.rows import Rows
-from fastlife._formats.runs import TOO_MANY_CELLS, Decoder
+from fastlife._formats.runs import Decoder
 from fastlife._formats.text import size_fault
 from fastlife._rules.spec import LIFE
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import NOWHERE
 
 LIVE = "Oo*Xx#"
 _AS_RUNS = str.maketrans(LIVE + " ", "o" * len(LIVE) + "b")
 _SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)[,;\t]")
+_MAYBE_ROW = re.compile(r"#+([^#\s])(\1|#)*#\1*")  # hashes, with some other mark between them
 _HOW = (
-    "a picture has '.' or a space for dead and one of 'O', 'o', '*', 'X', 'x' or '#' for alive, "
-    "and its comments start with '!'"
+    "a picture has one of '.', '-', '_' or a space for dead and one of 'O', 'o', '*', 'X', 'x' or "
+    "'#' for alive, and its comments start with '!'"
 )
 
 
-def is_drawn_in_hashes(line: str) -> bool:
+def _with_dots(lines: list[str]) -> list[str]:
+    """Turn dashes into dots, if they are the picture's dead cells and not a line of decoration."""
+    rows = {
+        index: text
+        for index, text in enumerate(map(str.strip, lines))
+        if text and text[0] != "!" and not (text[0] == "#" and text.strip("#-_"))
+    }
+    if not any("-" in row or "_" in row for row in rows.values()):
+        return lines
+    drawn = {index: row for index, row in rows.items() if row[0] != "#"}
+    if any(row.strip(LIVE + "-_") or "." in row or " " in row for row in drawn.values()):
+        return lines
+    if any("." in line for line in lines if _is_drawn_in_hashes(line)):
+        return lines
+    is_rectangle = len(rows) > 1 and len(set(map(len, rows.values()))) == 1
+    has_dashed_row = any("-" in row or "_" in row for row in drawn.values())
+    if not (has_dashed_row or (is_rectangle and not "".join(drawn.values()).strip("#"))):
+        return lines
+    dots = str.maketrans("-_", "..")
+    return [line.translate(dots) if index in rows else line for index, line in enumerate(lines)]
+
+
+def _is_drawn_in_hashes(line: str) -> bool:
     return not line.strip("#. \t")
 
 
 def _has_hash_cells(lines: list[str]) -> bool:
     """Lines of `#` and dots are rows, unless other rows show that those are only decoration."""
     rows = [text for text in map(str.strip, lines) if text and text[0] not in "#!"]
-    return any("#" in row for row in rows) or all(map(is_drawn_in_hashes, rows))
+    return any("#" in row for row in rows) or all(map(_is_drawn_in_hashes, rows))
 
 
 def parse(lines: list[str]) -> Pattern[Blocks]:
+    precount.refuse_too_many(lines, 0, precount.marks(LIVE))
+    lines = _with_dots(lines)
     heading, has_hash_cells = Heading(), _has_hash_cells(lines)
     rows: dict[int, str] = {}
     has_cells = opens_with_mark = False
@@ -46,14 +79,20 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
         if text.startswith("!"):
             if not has_cells:  # blank lines among the opening comments are not rows
                 opens_with_mark, rows = True, {}
-            if text[1:6].lower() == "name:" and heading.name is None:
+            is_name = text[1:6].lower() == "name:"
+            if is_name and has_cells and heading.name:
+                warn_of_second_pattern("was read as more rows of the first")
+            heading.leave_top()
+            if is_name and heading.name is None:
                 heading.name = text[6:].strip() or None
             else:
                 heading.comments.append(text[1:].strip())
-        elif text.startswith("#") and not (has_hash_cells and is_drawn_in_hashes(text)):
+        elif text.startswith("#") and not (has_hash_cells and _is_drawn_in_hashes(text)):
             is_like_row = has_cells and (has_hash_cells or not text.strip(LIVE + ". "))
             if is_like_row or _SPREADSHEET_ERROR.match(text):
                 raise fault(index, f"{brief(text)} may be a row or a comment; {_HOW}")
+            if has_hash_cells and _MAYBE_ROW.fullmatch(text):
+                warn(f"line {index + 1}: {brief(text)} was read as a comment, not a row; {_HOW}")
             heading.read(text, index)
         elif text or has_cells or opens_with_mark:
             rows[index], has_cells = line.rstrip(), has_cells or bool(text)
@@ -61,10 +100,31 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
     rule = rule_at(*heading.rule)[0] if heading.rule else LIFE
     if numbers.is_grid(rows):
         rows = numbers.as_picture(rows)
-    blocks = _cells(_without_indentation(rows), opens_with_mark)
-    if rule.grid:
-        blocks = blocks._replace(top=rule.grid.corner[0], left=rule.grid.corner[1])
-    return Pattern(blocks, rule, name=heading.name, comments=heading.comments)
+    rows = _without_indentation(rows)
+    blocks = _cells(rows, opens_with_mark)
+    _check_one_live_mark(rows)
+    top, left = heading.position or (rule.grid.corner if rule.grid else (0, 0))
+    blocks = blocks._replace(top=top, left=left)
+    return Pattern(blocks, rule, heading.generation, heading.name, heading.comments)
+
+
+def _check_one_live_mark(rows: dict[int, str]) -> None:
+    """In a picture of X and O with no dots, one of the two letters must have been meant as dead."""
+    if any("." in row for row in rows.values()):
+        return
+    marks = [mark for mark in LIVE if any(mark in row for row in rows.values())]
+    if len(marks) < 2:
+        return
+    drawn = {index: row for index, row in rows.items() if row}
+    question = (
+        f"the picture has both {marks[0]!r} and {marks[1]!r}, but no dead cells; which one is "
+        "alive? Replace the other with '.'"
+    )
+    outlines = {re.sub(r"\S", "O", row) for row in drawn.values()}
+    if len(drawn) > 1 and len(outlines) == 1 and re.fullmatch("O+|O( O)+", min(outlines)):
+        raise fault(min(drawn), question)  # nobody draws a solid rectangle in two letters
+    if not any(" " in outline for outline in outlines):
+        warn(question)
 
 
 def _without_indentation(rows: dict[int, str]) -> dict[int, str]:

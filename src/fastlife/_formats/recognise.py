@@ -6,14 +6,18 @@ from itertools import islice
 
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Snapshot
-from fastlife._formats import apgcode, lif, macrocell, plaintext, rle
+from fastlife._formats import apgcode, lif, macrocell, numbers, plaintext, rle
 from fastlife._formats.fields import fault
+from fastlife._formats.heading import is_extension
 from fastlife._shared.messages import brief
 
 Parser = Callable[[list[str]], Pattern[Snapshot]]
 
 _RLE_ALPHABET = re.compile(r"[\s0-9.$A-Xbop-y]*")
 _ONLY_IN_RLE = re.compile(r"\$|[0-9][op-y]|[bA]")
+_SIZE = re.compile(r"[0-9]{1,6}(\s*[\sx,*\N{MULTIPLICATION SIGN}]\s*[0-9]{1,6})?")
+_PICTURE_ROW = re.compile(f"[{plaintext.LIVE}. _-]+|[01][01 ,]*")
+_COLUMN_TITLES = re.compile(r'"?[a-z]+"?\s*[,;\s]\s*"?[a-z]+"?', re.IGNORECASE)
 _SAMPLE_LINES, _SAMPLE_WIDTH = 1000, 10_000  # ample, since RLE has evidence in nearly every line
 
 
@@ -40,13 +44,15 @@ def parser_for(lines: list[str]) -> Parser:
         return rle.parse
     if any(map(lif.HEADER.match, comments)):
         return lif.parse
-    if first and _looks_like_rle(lines[index:], bool(comments)):
+    sample = _sample(lines, index)
+    _refuse_lookalikes(sample, index)
+    if first and _looks_like_rle(sample, comments):
         return rle.parse
     if any(re.match(r"#[PI](\s|$)", comment, re.IGNORECASE) for comment in comments):
         return lif.parse
     if not first:
-        return plaintext.parse if plaintext.is_drawn_in_hashes(comments[-1]) else rle.parse
-    if first[0] in plaintext.LIVE + '!.-",0123456789' or comments:
+        return rle.parse if comments[-1].strip("#. \t_-") else plaintext.parse
+    if first[0] in plaintext.LIVE + '!.-_",0123456789' or comments:
         return plaintext.parse
     raise fault(
         index,
@@ -54,14 +60,48 @@ def parser_for(lines: list[str]) -> Parser:
     )
 
 
-def _looks_like_rle(lines: list[str], has_comments: bool) -> bool:
+def _sample(lines: list[str], first: int) -> list[str]:
+    """Return the start of the data, without comments."""
+    stripped = map(str.strip, islice(lines, first, None))
+    data = (line for line in stripped if line and (line[0] != "#" or not line.strip("#._-")))
+    return [line[:_SAMPLE_WIDTH] for line in islice(data, _SAMPLE_LINES)]
+
+
+def _refuse_lookalikes(sample: list[str], index: int) -> None:
+    """Name what a text seems to be, where a format's own error would only blame a character."""
+    first, *rest = sample or [""]
+    has_titles = bool(rest and _COLUMN_TITLES.fullmatch(first))
+    pairs = rest if has_titles else sample
+    if pairs and all(re.fullmatch(numbers.PAIR, line) for line in pairs):
+        if has_titles:
+            raise fault(index, f"remove these titles, and {numbers.FOR_COORDINATES}")
+        if first[0] in "([":
+            raise fault(index, f"these look like coordinates; {numbers.FOR_COORDINATES}")
+    elif rest and _SIZE.fullmatch(first) and all(map(_PICTURE_ROW.fullmatch, rest)):
+        is_row_of_grid = not first.strip("01 ,") and rest[0][0] in "01"
+        if not is_row_of_grid and str(len(rest)) in re.findall("[0-9]+", first):
+            raise fault(
+                index,
+                f"{brief(first)} looks like the size of the picture below it; remove this line, "
+                "since a picture holds only cells, and a grid of numbers only 0 and 1",
+            )
+
+
+def _looks_like_rle(sample: list[str], comments: list[str]) -> bool:
     """Dots, `o` and `x` are in pictures too, so they alone are no evidence of it."""
-    data = (line for line in map(str.strip, lines) if line and line[0] != "#")
-    sample = "\n".join(line[:_SAMPLE_WIDTH] for line in islice(data, _SAMPLE_LINES))
-    text, end, _ = sample.partition("!")
+    data = "\n".join(line for line in sample if line[0] != "#")
+    text, end, _ = data.partition("!")
     if not text:
-        return has_comments and sample == "!"
+        return bool(comments) and data == "!"
     first, _, rest = text.rstrip().partition("\n")
     if not _RLE_ALPHABET.fullmatch(first):
         return "$" in text
-    return bool(_ONLY_IN_RLE.search(text) or (end and not rest and first.islower()))
+    if _ONLY_IN_RLE.search(text):
+        return True
+    if not re.fullmatch(r"[\s0-9.op-y]*", text):
+        return False
+    if end and not text.endswith("\n"):  # a "!" that starts a line is a picture's comment
+        return bool(rest) or first.islower()
+    if end and not rest and first.islower():
+        return True
+    return bool(comments) and is_extension(comments[0]) and not (rest and "." in text)

@@ -1,12 +1,14 @@
 """Run-length encoding, with Golly's extension for position and generation."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells
+from fastlife._formats import precount
 from fastlife._formats.fields import (
     fault,
     listed_blocks,
@@ -15,20 +17,24 @@ from fastlife._formats.fields import (
     rule_at,
     too_large,
     warn_of_cut,
+    warn_of_second_pattern,
 )
 from fastlife._formats.heading import Heading
 from fastlife._formats.runs import Decoder, long_bands
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import LIFE
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import NOWHERE
 
 HEADER_START = re.compile(r"x\s*=|x\s+[0-9]", re.IGNORECASE)
 _HEADER = re.compile(
     r"x\s*=\s*(?P<x>[+-]?[0-9]+)[\s,]*y\s*=\s*(?P<y>[+-]?[0-9]+)[\s,]*"
-    r"(r(ule)?\s*=\s*(?P<rule>[^!$]+?),?)?",
+    r"(?P<has_rule>r(ule)?\s*=\s*)?",
     re.IGNORECASE,
 )
+_DATA_START = re.compile(r"[0-9]*[bo.A-X$p-y]|!")
+_ANOTHER_PATTERN = re.compile(r"x\s*=\s*[0-9]+[\s,]*y\s*=|^(?=.*\$)[0-9bo$]+!$")
+_MAX_RULE_WORDS = 8  # a name or a grid may hold spaces, and "B3 / S23 : T8 , 8" has seven words
 _LINE = re.compile(r".{0,69}[bo$!]")  # 70 characters at most, broken between items
 _TOKENS_AT_A_TIME = 1 << 16
 
@@ -36,37 +42,38 @@ _TOKENS_AT_A_TIME = 1 << 16
 class _Reader:
     def __init__(self) -> None:
         self.heading = Heading()
-        self.position: tuple[int, int] | None = None
-        self.generation = 0
-        self.size = (0, 0)
+        self.header, self.size = "", (0, 0)
         self.header_rule: tuple[str, int] | None = None
         self.has_ended = False
         self.data: dict[int, str] = {}
+        self.trailer: list[str] = []  # the lines after the final "!"
 
     def read(self, lines: list[str]) -> None:
-        at_top, has_header = True, False
         for index, line in enumerate(map(str.strip, lines)):
             if not line:
                 continue
-            at_top = at_top and line[:6].upper() == "#CXRLE"
-            if at_top:
-                self.read_extension(line[6:], index)
-            elif line[0] == "#":
+            if line[0] == "#":
                 self.heading.read(line, index)
-            elif not self.data and not has_header and HEADER_START.match(line):
-                has_header = True
-                self.read_header(line, index)
-            else:
-                data, ended, after = line.partition("!")
-                self.data[index] = data
-                if ended:
-                    self.drop_last_count()
-                    self.has_ended = True
-                    self.heading.comments += filter(
-                        None, map(str.strip, [after, *lines[index + 1 :]])
+                continue
+            if not self.data:
+                self.heading.leave_top()
+                if not self.header and HEADER_START.match(line):
+                    self.header = line
+                    if not (line := self.read_header(line, index)):
+                        continue
+                given = self.header_rule or self.heading.rule
+                is_clipped = given and ":" in given[0]  # to a grid, so that not all cells count
+                if not is_clipped:
+                    precount.refuse_too_many(
+                        [line, *lines[index + 1 :]], index, precount.runs, end="!"
                     )
-                    return
-        if not self.data and (not has_header or min(self.size) > 0):
+            self.data[index], ended, after = line.partition("!")
+            if ended:
+                self.drop_last_count()
+                self.has_ended = True
+                self.trailer = list(filter(None, map(str.strip, [after, *lines[index + 1 :]])))
+                return
+        if not self.data and (not self.header or min(self.size) > 0):
             raise fault(len(lines) - 1, "the file ends before any cells; is it cut short?")
 
     def drop_last_count(self) -> None:
@@ -75,49 +82,69 @@ class _Reader:
             if self.data[index]:
                 return
 
-    def read_extension(self, text: str, index: int) -> None:
-        for item in re.sub(r" ?([=,]) ?", r"\1", " ".join(text.split())).split():
-            key, _, value = item.lower().partition("=")
-            if key == "pos":
-                x, _, y = value.partition(",")
-                left, top = (number(part, index, "Pos", signed=True) for part in (x, y))
-                self.position = top, left
-            elif key == "gen":
-                self.generation = number(value.replace(",", ""), index, "Gen")
-
-    def read_header(self, line: str, index: int) -> None:
-        if not (header := _HEADER.fullmatch(" ".join(line.split()))):
-            raise fault(
-                index, f"the header {brief(line)} is not like 'x = 3, y = 3, rule = B3/S23'"
-            )
-        width, height = (number(header[key], index, key, signed=True) for key in "xy")
-        self.size = height, width
-        self.header_rule = (header["rule"], index) if header["rule"] else None
+    def read_header(self, line: str, index: int) -> str:
+        """Return any data that follows on the same line, as when a paste has lost its line ends."""
+        text = " ".join(line.split())
+        if header := _HEADER.match(text):
+            width, height = (number(header[key], index, key, signed=True) for key in "xy")
+            self.size, data = (height, width), text[header.end() :]
+            if header["has_rule"]:
+                rule, data = _rule_and_data(data)
+                self.header_rule = rule, index
+            is_parted = not data or text[-len(data) - 1] in " ,"
+            has_bad_rule = self.header_rule and not re.fullmatch("[^!$]+", self.header_rule[0])
+            if is_parted and not has_bad_rule and (not data or _DATA_START.match(data)):
+                return data
+        raise fault(index, f"the header {brief(line)} is not like 'x = 3, y = 3, rule = B3/S23'")
 
     def corner(self, grid: Grid | None) -> tuple[int, int]:
-        if self.position or not grid:
-            return self.position or (0, 0)
+        if self.heading.position or not grid:
+            return self.heading.position or (0, 0)
         height, width = self.size
         if not (0 < height <= (grid.height or height) and 0 < width <= (grid.width or width)):
             return grid.corner
         return -(height // 2), -(width // 2)
 
 
+def _rule_and_data(text: str) -> tuple[str, str]:
+    """Take the most words that make a rule. If none do, the whole text is to blame."""
+    words = text.split(" ", _MAX_RULE_WORDS)
+    for count in range(len(words), 0, -1):
+        rule, data = " ".join(words[:count]).removesuffix(","), " ".join(words[count:])
+        with suppress(ValueError):
+            rule_at(rule, 0)
+            if not data or re.fullmatch(r"[0-9bo.A-X$p-y ]*(!.*)?", data):
+                return rule, data
+    return text.removesuffix(","), ""
+
+
+def _has_another_pattern(trailer: list[str], header: str) -> bool:
+    """Some files keep another version of their pattern among their notes, under the same header."""
+    others = [line for line in trailer if _ANOTHER_PATTERN.search(line)]
+    return bool(others) and (others != [header] or "!" in trailer[-1])
+
+
 def parse(lines: list[str]) -> Pattern[Blocks]:
     file = _Reader()
     file.read(lines)
     given = file.header_rule or file.heading.rule
-    rule, has_history = rule_at(*given) if given else (LIFE, False)
+    rule, file_states = rule_at(*given) if given else (LIFE, 2)
     top, left = file.corner(rule.grid)
-    decoder, (height, width) = Decoder(file.data, has_history), file.size
+    decoder, (height, width) = Decoder(file.data, file_states), file.size
     blocks = decoder.blocks(rule.grid)._replace(top=top, left=left)
     rows = decoder.row + (decoder.col > 0)
-    if rows == 1 < height == len(list(filter(None, file.data.values()))) and decoder.col > width:
+    data_lines = list(filter(None, file.data.values())) if rows == 1 else []
+    if 1 < height == len(data_lines) and decoder.col > width:
         cause = "this looks like a picture; remove the header, or end each row with '$'"
         raise fault(next(iter(file.data)), cause)
+    if not height and len(data_lines) > 1 and re.fullmatch(r"o*\.[.o]*", "".join(data_lines)):
+        warn("the final '!' makes this RLE, of a single row; if it is a picture, remove the '!'")
     if not file.has_ended and rows < height:
         warn_of_cut(f"it has no final '!' and only {rows} of its {brief(height)} rows")
-    return Pattern(blocks, rule, file.generation, file.heading.name, file.heading.comments)
+    if _has_another_pattern(file.trailer, file.header):
+        warn_of_second_pattern("was read as comments")
+    heading = file.heading
+    return Pattern(blocks, rule, heading.generation, heading.name, heading.comments + file.trailer)
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:

@@ -1,28 +1,33 @@
 """Run-length data such as `bo$2bo$3o!`, decoded in NumPy a chunk at a time."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 
 import numpy as np
 
 from fastlife._cells.blocks import NO_BLOCKS, Blocks
 from fastlife._cells.grouping import group
-from fastlife._formats.fields import MAX_CELLS, MAX_SPAN, fault, state_fault
+from fastlife._formats.fields import (
+    MAX_CELLS,
+    MAX_DIGITS,
+    MAX_SPAN,
+    TOO_MANY_CELLS,
+    fault,
+    state_fault,
+)
 from fastlife._rules.grids import Grid
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Bytes, Ints, Words
 
 _CHUNK = 1 << 16  # characters, whose arrays stay in cache
-_MAX_DIGITS = len(str(MAX_SPAN - 1))
 # A few characters of long runs can stand for gigabytes of blocks, so those have their own limit.
 _LONG_RUN, _MAX_LONG_RUN_CELLS = 64, 30_000_000
 _UNKNOWN, _DIGIT, _DEAD, _LIVE, _ROW, _SPACE = range(6)
-_PREFIXED_STATE = re.compile("([p-y])([A-X])")
-
-
-TOO_MANY_CELLS = f"live cells are over the limit of {MAX_CELLS:,}"
+# A to X are states 1 to 24. A prefix before one adds 24 for p, 48 for q and so on.
+_LETTERS, _PREFIXES = "ABCDEFGHIJKLMNOPQRSTUVWX", "pqrstuvwxy"
+_DROPPING_WALLS = "replace each 'F' in the data with '.'"
 
 
 def long_bands(rows: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Words]:
@@ -36,39 +41,45 @@ def long_bands(rows: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints, Int
     return rows[examples] >> 3, starts[examples], lengths[examples], lines
 
 
-def _live_cells(chunk: str) -> int:
-    """Count the cells of `o` and `A`, far faster than they could be decoded."""
-    codes = np.frombuffer(chunk.encode("ascii", "replace"), np.uint8)
-    counted = (codes == ord("o")) | (codes == ord("A"))
-    total, digits = int(np.count_nonzero(counted)), codes - np.uint8(ord("0"))
-    for power in range(_MAX_DIGITS):
-        digits, counted = digits[:-1], counted[1:] & (digits[:-1] < 10)
-        if not (found := int(np.count_nonzero(counted))):
-            break
-        total += int((digits * counted).sum(dtype=np.uint32)) * 10**power - found * (power == 0)
-    return total
+@cache
+def _kinds_of_states(file_states: int) -> Bytes:
+    kinds = np.zeros(len(_LETTERS) * (len(_PREFIXES) + 1) + 1, np.uint8)
+    for state in range(file_states):
+        if not state_fault(state, file_states, _DROPPING_WALLS):
+            kinds[state] = _LIVE if state % 2 else _DEAD
+    return kinds
 
 
-def _kinds(has_history: bool) -> Bytes:
+@cache
+def _kinds_of_characters(file_states: int) -> Bytes:
     kinds = np.zeros(256, np.uint8)
-    dead, live = ("BD", "CE") if has_history else ("", "")
     for kind, symbols in (
         (_DIGIT, "0123456789"),
-        (_DEAD, "b." + dead),
-        (_LIVE, "oApqrstuvwxy" + live),
+        (_DEAD, "b."),
+        (_LIVE, "o" + _PREFIXES),  # a prefix with no letter after it is a live cell
         (_ROW, "$"),
         (_SPACE, " \t"),
     ):
         kinds[list(symbols.encode())] = kind
+    kinds[list(_LETTERS.encode())] = _kinds_of_states(file_states)[1 : len(_LETTERS) + 1]
     return kinds
+
+
+def _state_at(text: str, at: int) -> tuple[str, int] | None:
+    """Return the letter or pair of letters at a place and its state, if it is one."""
+    prefix = _PREFIXES.find(text[at]) + 1
+    letters = text[at : at + 1 + bool(prefix)]
+    if letters[-1] not in _LETTERS:
+        return None
+    return letters, len(_LETTERS) * prefix + _LETTERS.index(letters[-1]) + 1
 
 
 class Decoder:
     """Takes the lines that hold data, by their index in the file, with no `!` among them."""
 
-    def __init__(self, lines: dict[int, str], has_history: bool = False) -> None:
+    def __init__(self, lines: dict[int, str], file_states: int = 2) -> None:
         self._lines, self._text = lines, "".join(lines.values())
-        self._has_history, self._kinds = has_history, _kinds(has_history)
+        self._file_states = file_states
         self.row = self.col = 0
 
     def _fault(self, position: int, cause: str) -> ValueError:
@@ -78,13 +89,6 @@ class Decoder:
     def blocks(self, clip: Grid | None = None) -> Blocks:
         """Return the live cells, the first position being (0, 0)."""
         text, population = self._text, 0.0
-        if any(prefix in text for prefix in "pqrstuvwxy") and (
-            found := _PREFIXED_STATE.search(text)
-        ):
-            state = 24 * (ord(found[1]) - ord("o")) + ord(found[2]) - ord("@")
-            raise self._fault(found.start(), f"{found[0]!r} {state_fault(state, False)}")
-        if len(text) > _CHUNK and not clip:
-            self._count_first()
         parts, long_runs = [NO_BLOCKS], [np.zeros((3, 0), np.int64)]
         for start, chunk in self._chunks():
             rows, cols, lengths = self._live_runs(start, chunk)
@@ -110,24 +114,28 @@ class Decoder:
         start = 0
         while start < len(self._text):
             chunk = self._text[start : start + _CHUNK]
-            chunk = chunk.rstrip("0123456789") or chunk  # a count stays with its symbol
+            if start + _CHUNK < len(self._text):  # a count and a prefix stay with their symbol
+                whole = chunk[:-1] if chunk[-1] in _PREFIXES else chunk
+                chunk = whole.rstrip("0123456789") or chunk
+            else:
+                chunk = chunk.rstrip("0123456789") or chunk
             yield start, chunk
             start += len(chunk)
 
-    def _count_first(self) -> None:
-        population = 0
-        for start, chunk in self._chunks():
-            if (population := population + _live_cells(chunk)) > MAX_CELLS:
-                raise self._fault(start + len(chunk) - 1, TOO_MANY_CELLS)
-
     def _live_runs(self, start: int, chunk: str) -> tuple[Ints, Ints, Ints]:
         codes = np.frombuffer(chunk.replace("\xa0", " ").encode("ascii", "replace"), np.uint8)
-        kinds = self._kinds.take(codes)
+        kinds = _kinds_of_characters(self._file_states).take(codes)
+        if any(prefix in chunk for prefix in _PREFIXES):
+            prefixes, letters = codes[:-1] - np.uint8(ord("p")), codes[1:] - np.uint8(ord("A"))
+            pairs = np.flatnonzero((prefixes < len(_PREFIXES)) & (letters < len(_LETTERS)))
+            states = len(_LETTERS) * (prefixes[pairs].astype(int) + 1) + letters[pairs] + 1
+            kinds[pairs], kinds[pairs + 1] = _kinds_of_states(self._file_states)[states], _SPACE
         if not kinds.all():
             at = int(kinds.argmin())
+            if found := _state_at(chunk, at):
+                cause = state_fault(found[1], self._file_states, _DROPPING_WALLS)
+                raise self._fault(start + at, f"{found[0]!r} {cause}")
             cause = "is not a cell; the data may hold only counts, 'b', 'o', '$' and a final '!'"
-            if "B" <= chunk[at] <= "X":
-                cause = state_fault(ord(chunk[at]) - ord("@"), self._has_history) or cause
             raise self._fault(start + at, f"{brief(chunk[at])} {cause}")
         places = np.flatnonzero(kinds != _DIGIT)
         if not len(places):
@@ -151,7 +159,7 @@ class Decoder:
         digits = np.diff(places, prepend=-1) - 1
         counts: Ints = ((digits == 0) & (kinds[places] != _SPACE)).astype(np.int64)
         counted = pending = np.flatnonzero(digits)
-        for power in range(_MAX_DIGITS):
+        for power in range(MAX_DIGITS):
             counts[pending] += (codes[places[pending] - 1 - power] - 48).astype(
                 np.int64
             ) * 10**power

@@ -14,7 +14,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
                                PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock)
-from cpython.ref cimport Py_INCREF
+from cpython.ref cimport Py_DECREF, Py_INCREF
 from cpython.time cimport perf_counter
 
 from fastlife._shared.workers import note_speedup
@@ -67,7 +67,7 @@ cdef class Watch:
 
 cdef class Helper:
     cdef PyThread_type_lock start, done  # each is held until it is released as a signal
-    cdef void *team
+    cdef void *team  # NULL tells the thread to end
     cdef Py_ssize_t worker
 
     def __dealloc__(self):
@@ -78,8 +78,25 @@ cdef class Helper:
 
 
 cdef list idle = []
+
+
+def end_idle_helpers():
+    """Python warns of a fork in a process that has other threads, even sleeping ones."""
+    cdef Helper helper
+    while True:
+        try:
+            helper = idle.pop()
+        except IndexError:
+            return
+        helper.team = NULL
+        PyThread_release_lock(helper.start)
+        PyThread_acquire_lock(helper.done, WAIT_LOCK)
+        Py_DECREF(helper)
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=idle.clear)  # the threads stay with the parent
+    # Another thread may return helpers just before the fork. Their threads stay with the parent.
+    os.register_at_fork(before=end_idle_helpers, after_in_child=idle.clear)
 
 
 cdef bint spin_for(PyThread_type_lock lock) noexcept nogil:
@@ -91,10 +108,13 @@ cdef bint spin_for(PyThread_type_lock lock) noexcept nogil:
 
 
 cdef void serve(void *helper) noexcept nogil:
-    while True:
+    cdef bint has_team = True
+    while has_team:
         if not spin_for((<Helper>helper).start):
             PyThread_acquire_lock((<Helper>helper).start, WAIT_LOCK)
-        (<Team>(<Helper>helper).team).work((<Helper>helper).worker)
+        has_team = (<Helper>helper).team != NULL
+        if has_team:
+            (<Team>(<Helper>helper).team).work((<Helper>helper).worker)
         PyThread_release_lock((<Helper>helper).done)
 
 
@@ -112,7 +132,7 @@ cdef Helper borrow_helper():
     PyThread_acquire_lock(helper.done, WAIT_LOCK)
     if PyThread_start_new_thread(serve, <void *>helper) == PYTHREAD_INVALID_THREAD_ID:
         return None
-    Py_INCREF(helper)  # the thread's own reference: it never ends
+    Py_INCREF(helper)  # the thread's own reference
     return helper
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife._arrays.boards import one_board, readable
+from fastlife._arrays.boards import one_board, readable, warn_of_channels
 from fastlife._objects.separation import require_open_plane
 from fastlife._objects.tally import Tally
 from fastlife._plane.engine import DEFAULT_MEMORY, Limits
@@ -104,6 +104,7 @@ def _batches(soups: Any) -> Iterator[Bytes]:
                 f"soups must have the shape (soups, rows, cols), not {stack.shape}; "
                 "reshape it, or write [board] for a single one"
             )
+        warn_of_channels(stack, "soups")
         size = batch_size(stack.shape)
         yield from (_states(stack[first : first + size]) for first in range(0, len(stack), size))
         return

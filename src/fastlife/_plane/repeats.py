@@ -73,6 +73,13 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
         return False
 
     last, plane = at(limit).cells, at(0)
+    if not grid and any(map(int.__lt__, _outline(last)[:2], _outline(plane.cells)[:2])):
+        # `seek` leaps only while the pattern is smaller than the wanted shape. One that is
+        # shrinking, as a glider synthesis does, is ruled out quickly by looking beyond the limit.
+        beyond = Plane(last.snapshot(), rule, last.generation)
+        beyond.advance(1, "auto", limits)
+        if not seek(beyond, last, 2 * limit + 1):
+            return Cycle(-1, -1)
     if not seek(plane, last, limit):
         return Cycle(-1, -1)
     first_seen, before = plane.cells.generation - parity, Plane(plane.cells.snapshot(), rule).cells

@@ -30,6 +30,17 @@ _MAP_CELLS = {86: CELLS, 22: (S, SE, W, CENTRE, E, NW, N), 6: (N, W, CENTRE, E, 
 _NAMED = {
     "life": "b3/s23",
     "conway": "b3/s23",
+    "gameoflife": "b3/s23",
+    "conwayslife": "b3/s23",
+    "conwaysgameoflife": "b3/s23",
+    "tlife": "b3/s2-i34q",
+    "drylife": "b37/s23",
+    "eightlife": "b3/s238",
+    "pedestrianlife": "b38/s23",
+    "honeylife": "b38/s238",
+    "34life": "b34/s34",
+    "fredkin": "b1357/s02468",
+    "mazectric": "b3/s1234",
     "highlife": "b36/s23",
     "seeds": "b2/s",
     "dayandnight": "b3678/s34678",
@@ -55,18 +66,21 @@ _OTHER_FAMILIES = {
     r"[^/]*/[^/]*/[cg]?\d+[vh]?|g\d+b\d*s\d*": "a Generations rule, with more than two states",
     r"r\d+,.*": "a Larger than Life rule",
     r"w\d+": "a one-dimensional (Wolfram) rule",
-    r".*(history|super)": "a History or Super rule, with more than two states",
+    r".*(history|super)": "a History or Super rule, whose extra states only files may have",
     r"(?=.*[0-6]-?[omp])[bs0-6omp/_-]*h": "a hexagonal isotropic rule",
-    r"(?!(b|s|bs|sb)([0-9/_]|$))[a-z][\w.+-]{2,}": "the name of a rule table",
 }
+_TABLE_NAME = r"(?!(b|s|bs|sb)([0-9/_]|$))[a-z][\w.+-]{2,}"
+_LIKENESS = 0.75  # of a mistyped name to a known one: a letter in four may be wrong
 
 
 def parse_table(text: str) -> bytes:
     """Raise a ValueError that continues the words "rule ... "."""
     if text.startswith("MAP"):
         return _parse_map(text[3:])
-    lower = text.lower() if text.isascii() else text
-    lower = _NAMED.get(re.sub(r"[\s-]", "", lower).replace("&", "and"), lower)
+    lower = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    lower = lower.lower() if lower.isascii() else lower
+    name = re.sub(r"[\s'_-]", "", lower).replace("&", "and")
+    lower = _NAMED.get(name) or re.sub(r" (?=[bs])", "/", lower)  # as in "B3 S23"
     suffix = lower[-1] if lower.endswith(("v", "h")) else ""
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, lower.removesuffix(suffix)):
@@ -77,6 +91,12 @@ def parse_table(text: str) -> bytes:
     for pattern, family in _OTHER_FAMILIES.items():
         if re.fullmatch(pattern, lower):
             raise _unsupported(family)
+    import difflib
+
+    if near := difflib.get_close_matches(name[:100], _NAMED, 1, _LIKENESS):
+        raise ValueError(f"is not a name that fastlife knows; did you mean {near[0]!r}?")
+    if re.fullmatch(_TABLE_NAME, lower):
+        raise _unsupported("the name of a rule table")
     raise ValueError("cannot be read; write one such as 'B3/S23', 'B2-a/S12' or 'MAP' and base64")
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from fastlife._rules import tables
 from fastlife._rules.spec import RuleSpec, parse_rule, spec_for
 from fastlife._shared.integers import integer
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 from fastlife._shared.public import public
 
 
@@ -61,8 +61,13 @@ class Rule:
         >>> Rule.from_counts([3, 6], range(2, 4))
         Rule('B36/S23')
         """
-        code = tables.code_of(_counts(birth, "birth"), _counts(survival, "survival"))
-        return cls._holding(spec_for(tables.from_code(code)))
+        lists = _counts(birth, "birth"), _counts(survival, "survival")
+        if any(len(counts) > 2 and max(counts) <= 1 for counts in lists):
+            warn(
+                "from_counts takes the counts themselves, such as [2, 3], but this looks like a "
+                "mask of zeros and ones; pass np.flatnonzero(mask)"
+            )
+        return cls._holding(spec_for(tables.from_code(tables.code_of(*lists))))
 
     @classmethod
     def from_table(cls, table: ArrayLike) -> "Rule":
@@ -86,6 +91,7 @@ class Rule:
             raise ValueError(
                 f"table has shape {states.shape}; give 512 values, one for each neighbourhood"
             )
+        warn_of_probabilities(states, "table")
         return cls._holding(spec_for((states != 0).tobytes()))
 
     @property
@@ -131,6 +137,14 @@ def _counts(counts: Any, name: str) -> list[int]:
     if isinstance(counts, str) or not isinstance(counts, Iterable):
         raise TypeError(f"{name} must be a list of counts such as [2, 3], not {brief(counts)}")
     return [integer(count, f"each count in {name}", most=8) for count in counts]
+
+
+def warn_of_probabilities(truths: NDArray[Any], name: str) -> None:
+    if truths.dtype.kind == "f" and ((truths > 0) & (truths < 1)).any():
+        warn(
+            f"{name} holds fractions, but anything other than 0 counts as true; "
+            "for a rule with chance, use Rule.from_function"
+        )
 
 
 def spec_of(rule: object) -> RuleSpec:

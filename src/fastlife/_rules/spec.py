@@ -1,5 +1,6 @@
 """All that engines and file formats may know of a rule."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ class RuleSpec(NamedTuple):
 
 @lru_cache(maxsize=256)
 def parse_rule(text: str) -> RuleSpec:
-    body, colon, suffix = text.strip().partition(":")
+    tidy = re.sub(r" ?([/,:]) ?", r"\1", " ".join(text.split()))
+    body, colon, suffix = tidy.partition(":")
     try:
         table = parse_table(body)
         grid = parse_grid(suffix) if colon else None

@@ -42,6 +42,10 @@ def _cpu_quotas() -> list[int]:
 
 
 def usable_cores() -> int:
+    """Follow `os.process_cpu_count`, which needs Python 3.13, and a container's quota too."""
+    chosen = str(sys._xoptions.get("cpu_count", os.environ.get("PYTHON_CPU_COUNT", "")))
+    if chosen.isdecimal() and int(chosen):
+        return int(chosen)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *_cpu_quotas()])
 

@@ -33,12 +33,27 @@ def note_speedup(seconds: float, seconds_alone: float) -> None:
         _taken = _taken_alone = 0.0
 
 
+def _read_openmp_cap() -> None:
+    """Read OMP_NUM_THREADS only as a process starts, as OpenMP does.
+
+    A local Dask cluster sets the variable for its workers, and leaves it set in the parent.
+    """
+    global _openmp_cap
+    # The variable lists a count for each level of nesting. A bad value is not ours to complain of.
+    text = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    _openmp_cap = int(text) if text.isdecimal() and int(text) else _MAX_THREADS
+
+
+_openmp_cap = _MAX_THREADS
+_read_openmp_cap()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_read_openmp_cap)
+
+
 def default_workers() -> int:
     text = os.environ.get("FASTLIFE_NUM_THREADS", "").strip()
     if not text:
-        # OpenMP's variable lists a count for each level of nesting, and is not ours to complain of.
-        cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-        return min(usable_cores(), int(cap) if cap.isdecimal() and int(cap) else _MAX_THREADS)
+        return min(usable_cores(), _openmp_cap)
     if text != "-1" and not (text.isdecimal() and int(text)):
         raise ValueError(
             f"FASTLIFE_NUM_THREADS must be 1 or more, or -1 for all cores, not {brief(text)}"

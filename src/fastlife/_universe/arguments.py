@@ -7,7 +7,7 @@ import numpy as np
 from fastlife._arrays.boards import readable
 from fastlife._cells.blocks import Blocks
 from fastlife._shared.integers import integer
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import MAX_BITS, Array, Bounds
 
 LIMIT = (1 << MAX_BITS) - 1
@@ -34,6 +34,15 @@ def window_of(bounds: Any) -> Bounds:
     if bottom < top or right < left:
         raise ValueError(f"bounds must be (top, left, bottom, right) in order, not {brief(bounds)}")
     return Bounds(top, left, bottom, right)
+
+
+def warn_of_coords(board: Array) -> None:
+    """A board of two columns that holds several different numbers is likely a list of places."""
+    if board.shape[1] == 2 and board.dtype.kind in "iu" and len(np.unique(board[board != 0])) > 1:
+        warn(
+            "board looks like (row, col) pairs, but is taken as two columns of cells; "
+            "for pairs, use Universe.from_coords"
+        )
 
 
 def blocks_at(coords: Any) -> Blocks:

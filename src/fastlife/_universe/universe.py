@@ -29,6 +29,7 @@ from fastlife._shared.public import public
 from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes, Integer, Ints
 from fastlife._shared.workers import thread_count
 from fastlife._universe import arguments, pickles
+from fastlife._universe.comments import authors_among, with_authors
 from fastlife._universe.guard import Guard
 
 _NOTEBOOK_SIZE = 512  # pixels
@@ -64,6 +65,7 @@ class Universe:
     """
 
     _plane: Plane
+    _rule: str | Rule  # as the user gave it, until `rule` is first read
     _name: str | None
     _comments: list[str]
     _max_memory: int | None
@@ -81,7 +83,9 @@ class Universe:
             corner if origin is None else origin, "origin", ("row", "col")
         )
         array = one_board([] if board is None else board)
+        arguments.warn_of_coords(array)
         self._open(Pattern(Blocks.from_array(array, top, left), spec))
+        self._rule = rule
 
     @classmethod
     def from_coords(cls, coords: ArrayLike | Iterable[Any], *, rule: str | Rule = "B3/S23") -> Self:
@@ -97,7 +101,9 @@ class Universe:
         >>> Universe.from_coords([(0, 0), (-5, 10**9)]).bounds
         (-5, 0, 1, 1000000001)
         """
-        return cls._of(Pattern(arguments.blocks_at(coords), spec_of(rule)))
+        universe = cls._of(Pattern(arguments.blocks_at(coords), spec_of(rule)))
+        universe._rule = rule
+        return universe
 
     @classmethod
     def _of(cls, pattern: Pattern[Snapshot], max_memory: int | None = None) -> Self:
@@ -107,20 +113,22 @@ class Universe:
 
     def _open(self, pattern: Pattern[Snapshot], max_memory: int | None = None) -> None:
         self._guard = Guard()
-        self._name, self._comments = pattern.name, list(pattern.comments)
+        self._rule, self._name = pattern.rule.text, pattern.name
+        self._comments = list(map(str, pattern.comments))
+        self._authors = authors_among(pattern.comments) if pattern.comments else frozenset()
         self._max_memory = max_memory
         self._plane = Plane(pattern.cells, pattern.rule, pattern.generation)
 
     def _pattern(self, cells: Form) -> Pattern[Form]:
-        return Pattern(
-            cells, self._plane.rule, self.generation, self._name, arguments.texts(self._comments)
-        )
+        comments = with_authors(arguments.texts(self._comments), self._authors)
+        return Pattern(cells, self._plane.rule, self.generation, self._name, comments)
 
     def _with(self, cells: Snapshot | ListedCells) -> Self:
         """Return a universe that is like this one but for its cells."""
         result, plane = type(self).__new__(type(self)), self._plane
         result._guard, result._max_memory = Guard(), self._max_memory
-        result._name, result._comments = self._name, self._comments.copy()
+        result._rule, result._name = self._rule, self._name
+        result._comments, result._authors = self._comments.copy(), self._authors
         result._plane = Plane(cells, plane.rule, plane.cells.generation)
         return result
 
@@ -197,14 +205,16 @@ class Universe:
     @property
     def rule(self) -> Rule:
         """The rule, which can be set to a string or a `Rule`."""
-        return Rule(self._plane.rule.text)
+        if isinstance(self._rule, str):
+            self._rule = Rule(self._rule)
+        return self._rule
 
     @rule.setter
     def rule(self, rule: str | Rule) -> None:
-        self._guard.change(lambda: self._rebuild(spec_of(rule)))
+        self._guard.change(lambda: self._rebuild(rule))
 
-    def _rebuild(self, rule: RuleSpec) -> None:
-        self._plane = self._plane.under(rule)
+    def _rebuild(self, rule: str | Rule) -> None:
+        self._plane, self._rule = self._plane.under(spec_of(rule)), rule
 
     @property
     def name(self) -> str | None:
@@ -233,7 +243,7 @@ class Universe:
     def max_memory(self, size: Integer) -> None:
         limit = arguments.memory(size)
         if limit < self.max_memory and not self._plane.rule.grid:  # give back what engines hold
-            self._guard.change(lambda: self._rebuild(self._plane.rule))
+            self._guard.change(lambda: self._rebuild(self._rule))
         self._max_memory = limit
 
     def _window(self, key: Any) -> tuple[Bounds, tuple[int, ...]]:
@@ -470,6 +480,11 @@ class Universe:
             return self._with(moves.turned(self._plane.cells, orientation))
 
     def _combined(self, other: "Universe", operation: moves.Operation) -> Self:
+        if isinstance(other, np.ndarray | list | tuple | set):
+            raise TypeError(
+                f"a Universe combines only with another, not with {type(other).__name__}; wrap a "
+                "board as Universe(...), or (row, col) pairs as Universe.from_coords(...)"
+            )
         if not isinstance(other, Universe):
             return NotImplemented
         first, second = self._locks(other)
@@ -547,7 +562,8 @@ class Universe:
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError(
             "a Universe is not an array, and cropping it loses its rule and edges; "
-            "use its own step(), or to_array() for its cells"
+            "use its own step(), or to_array() for its cells. To combine it with an array, wrap "
+            "that as Universe(...)"
         )
 
     def __iter__(self) -> NoReturn:
