@@ -17,15 +17,15 @@ demo: .venv/installed
 	$(BIN)/python examples/speed.py
 
 test: .venv/installed .venv/with-test .venv/with-extras
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/installed .venv/with-lint .venv/with-extras
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(IN_VENV) cython-lint $(CYTHON)
+	@$(IN_VENV) cython-lint $(CYTHON)
 	$(BIN)/lint-imports
 	@# import-linter cannot see into Cython, which may import only from its own layer and those below.
-	! grep -P '(from|import) fastlife(?!\._(native|rules|shared))' $(CYTHON)
+	@! grep -P '(from|import) fastlife(?!\._(native|rules|shared))' $(CYTHON)
 	$(BIN)/mypy
 
 bench: .venv/installed .venv/with-bench

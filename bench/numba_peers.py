@@ -9,23 +9,6 @@ ONE, TWO, LAST_BIT = np.uint64(1), np.uint64(2), np.uint64(63)
 
 
 @numba.njit
-def cell_at_a_time(board):
-    """The two passes as textbooks give them."""
-    rows, cols = board.shape
-    for r in range(rows):
-        for c in range(cols):
-            total = 0
-            for y in range(max(r - 1, 0), min(r + 2, rows)):
-                for x in range(max(c - 1, 0), min(c + 2, cols)):
-                    total += board[y, x] & 1
-            if total == 3 or (total == 4 and board[r, c]):
-                board[r, c] |= 2
-    for r in range(rows):
-        for c in range(cols):
-            board[r, c] >>= 1
-
-
-@numba.njit
 def _column_sums(board, above, sums):
     rows, cols = u64(board.shape[0]), u64(board.shape[1])
     above[:] = 0

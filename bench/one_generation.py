@@ -1,5 +1,7 @@
 """One generation in place, on one core, from a tiny board to one far beyond the cache."""
 
+from functools import partial
+
 import numpy as np
 
 import fastlife
@@ -16,7 +18,6 @@ def _contenders(report):
     makers = {"fastlife": lambda board: lambda: fastlife.step(board)}
     if numba := report.numba_peers():
         makers |= dict(zip(TUNED_NUMBA, (numba.by_column_sums, numba.by_row_ring), strict=True))
-        makers["cell at a time"] = lambda board: lambda: numba.cell_at_a_time(board)
     makers |= {"tuned NumPy": array_peers.tuned_numpy, "np.roll": array_peers.rolled}
     if report.has("cv2"):
         makers["OpenCV"] = array_peers.opencv
@@ -40,10 +41,11 @@ def _race(makers, side):
     seconds = best_times({**calls, LIMIT: lambda: np.bitwise_xor(flipped, 1, flipped)})
 
     before = _backend.name
-    _backend.select("python")  # a backend is the whole process's, so this one races alone
-    fastlife.step(start)
-    check("the fallback", start, expected)
-    seconds |= best_times({"fastlife's fallback": lambda: fastlife.step(start)})
+    for backend, name in (("python", "fastlife's fallback"), ("twopass", "cell at a time")):
+        _backend.select(backend)  # a backend is the whole process's, so this one races alone
+        fastlife.step(board := start.copy())
+        check(name, board, expected)
+        seconds |= best_times({name: partial(fastlife.step, board)})
     _backend.select(before)
 
     ours = {"fastlife": seconds.pop("fastlife")}

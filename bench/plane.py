@@ -111,7 +111,7 @@ def _other_worlds(report):
     if not shutil.which("bgolly"):
         return
     report.table("A 64x64 soup for 2,000 generations", ["rule", "fastlife", "Golly"])
-    grids = ("T64,64", "T0,64", "T64+9,64", "K64*,64", "S64")
+    grids = ("T64,64", "T64+9,64", "K64*,64", "S64")
     with tempfile.TemporaryDirectory() as folder:
         for rule in ("B013568/S01", *(f"B3/S23:{grid}" for grid in grids)):
             fastlife.Universe(soup((64, 64)), rule=rule).write(path := Path(folder, "soup.rle"))

@@ -35,6 +35,9 @@ def _using(request):
 
 
 backend = pytest.fixture(_using, name="backend", params=BACKENDS)
-native = pytest.fixture(_using, name="native", params=[n for n in BACKENDS if n != "python"])
+# The plain two-pass kernel has no vectors, threads or packing, and no plane of its own.
+TUNED = [name for name in BACKENDS if name != "twopass"]
+tuned = pytest.fixture(_using, name="tuned", params=TUNED)
+native = pytest.fixture(_using, name="native", params=[n for n in TUNED if n != "python"])
 # For behaviour that does not depend on the instruction set: the best one, and the fallback.
-twin = pytest.fixture(_using, name="twin", params=list(dict.fromkeys([BACKENDS[0], BACKENDS[-1]])))
+twin = pytest.fixture(_using, name="twin", params=list(dict.fromkeys([TUNED[0], TUNED[-1]])))

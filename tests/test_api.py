@@ -82,6 +82,12 @@ def test_names_and_signatures():
     assert {kind.__module__ for kind in (Cycle, Rule, Universe)} == {"fastlife"}
 
 
+def test_help_opens_with_a_short_signature():
+    functions = [getattr(fastlife, name) for name in SIGNATURES if name.islower()]
+    for function in [*functions, Universe, Universe.from_coords, Universe.write, Rule.from_table]:
+        assert len(str(inspect.signature(function))) < 140, function
+
+
 def test_dask_signature():
     pytest.importorskip("dask.array")
     expected = "(array, generations=1, *, rule='B3/S23', boundary='dead')"

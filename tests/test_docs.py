@@ -108,3 +108,9 @@ def test_what_the_manual_points_to_exists():
 def test_the_reference_has_every_public_name():
     listed = re.findall(r"^::: fastlife\.(\S+)", PAGES["reference.md"].read_text("utf-8"), re.M)
     assert sorted(listed) == sorted([*NAMES, "dask.evolve"])
+
+
+@pytest.mark.skipif(not (ROOT / "src").is_dir(), reason="needs the whole source tree")
+def test_the_kernel_is_quoted_as_it_is():
+    (quoted,) = fenced("two-passes.md", "cython")
+    assert quoted in (ROOT / "src/fastlife/_native/arrays/twopass.pyx").read_text("utf-8")

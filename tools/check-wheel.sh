@@ -4,7 +4,8 @@ set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-python -m build --outdir "$work" . >"$work/log" 2>&1 || { cat "$work/log"; exit 1; }
+# This checks packaging, so it need not wait for the optimiser.
+FASTLIFE_CFLAGS="-O1 -g0" python -m build --outdir "$work" . >"$work/log" 2>&1 || { cat "$work/log"; exit 1; }
 twine check --strict "$work"/*.whl "$work"/*.tar.gz
 cd "$work"
 cat >check.py <<'PYTHON'

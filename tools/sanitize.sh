@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the suite on every compiled backend under AddressSanitizer and UBSan. Needs GCC on Linux.
+# Runs the tests of compiled code on every instruction set under AddressSanitizer and UBSan. Needs GCC on Linux.
 set -euo pipefail
 sanitizers=-fsanitize=address,undefined
 CC=gcc LDFLAGS=$sanitizers FASTLIFE_CFLAGS="-O1 -g1 -fno-wrapv $sanitizers -fno-sanitize-recover=all" \
@@ -17,4 +17,6 @@ print(*_backend.usable()[:-1], sep=",")')
 export FASTLIFE_TEST_BACKENDS
 
 # A report goes straight to descriptor 2 as the process dies, so pytest must leave that alone.
-python -m pytest --capture=sys -m "not memory" "$@"
+# The other folders reach no compiled code that these do not.
+python -m pytest --numprocesses auto --dist worksteal --capture=sys -m "not memory" \
+    tests/{arrays,native,objects,plane,rules,universe} tests/formats/test_{reading,writing}.py "$@"

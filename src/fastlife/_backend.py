@@ -1,17 +1,16 @@
-"""The choice of backend (all of `_native`, or else `_python`), and compiling a rule for it."""
+"""Choosing a backend (all of `_native`, or else `_python`), and preparing a rule for it."""
 
 import os
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, Protocol, TypeVar
+from functools import cache, lru_cache
+from typing import Any, Protocol
 
 import numpy as np
 
 from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Words
-
-Compiled = TypeVar("Compiled")  # each backend has its own class of compiled rules
+from fastlife._stepper import Stepper
 
 _RECENT_RULES = 256  # under a megabyte
 
@@ -30,8 +29,13 @@ class NodeStore(Protocol):
     def occupied(self, level: int, node: int) -> float:
         """Estimate how many 32x32 squares hold cells. It may be infinite beyond 2^32 cells."""
 
-    @property
-    def alternates(self) -> bool: ...
+    def tidy(self, level: int, root: int) -> None:
+        """Free every node outside `root`, if that is worth the time."""
+
+
+class HashLife(Protocol):
+    """Steps the nodes of one store by one rule. A store may serve only one of these."""
+
     @property
     def novelty(self) -> float:
         """The new leaves for each new node in the last `advance`: high if little repeats."""
@@ -48,12 +52,9 @@ class NodeStore(Protocol):
     ) -> int | None:
         """Return the centre, under 2^(level - 2) generations on, or None if time runs out.
 
-        Every node may be freed but those within `keep`, which is a level and a node. Under
-        two tables, only a single generation may start with the second.
+        It may free any node but those within `keep`, which is a level and a node. If the rule
+        alternates between two tables, only a single generation may start with the second.
         """
-
-    def tidy(self, level: int, root: int) -> None:
-        """Free every node outside `root`, if that is worth the time."""
 
 
 class Tiles(Protocol):
@@ -86,29 +87,33 @@ class Tiles(Protocol):
         """Return the rows, columns and bits of the live blocks within bounds, in blocks."""
 
 
-class Backend(Protocol[Compiled]):
-    """What both packages offer. Boards are never empty, and have shape (boards, rows, cols)."""
+class Backend(Protocol):
+    """What both packages offer. Each takes only its own steppers and stores as arguments."""
 
-    # The API files compiled rules here for `try_step`, by the caller's own rule and then boundary.
-    known_rules: dict[Any, dict[Any, Compiled]]
+    # `try_step` looks here for a stepper, by the rule and then the boundary as the user gave them.
+    known_steppers: dict[Any, dict[Any, Any]]
 
     @property
-    def CompiledRule(self) -> Callable[[str, bytes, Edges, Array | None, bytes | None], Compiled]:  # noqa: N802
-        """Takes the backend's name, a table, the board's edges, and perhaps a code for each board.
+    def TableStepper(self) -> Callable[[str, bytes, Edges, Array | None, bytes | None], Stepper]:  # noqa: N802
+        """Takes an instruction set, a table, the board's edges, and perhaps a code for each board.
 
-        Last may come a second table, for the plane's engines to take turns with.
+        Last may come a second table, which the plane's engines use at odd generations.
         """
 
     @property
-    def NodeStore(self) -> Callable[[Compiled], NodeStore]: ...  # noqa: N802
+    def NodeStore(self) -> Callable[[], NodeStore]: ...  # noqa: N802
     @property
-    def Tiles(self) -> Callable[[Compiled, Ints, Ints, Words, int], Tiles] | None:  # noqa: N802
-        """Takes the rows, columns and bits of blocks, and max_memory. The fallback has none."""
+    def HashLife(self) -> Callable[[Any, Any], HashLife]:  # noqa: N802
+        """Takes a store and a stepper."""
+
+    @property
+    def Tiles(self) -> Callable[[Any, Ints, Ints, Words, int], Tiles] | None:  # noqa: N802
+        """Takes a stepper, the rows, columns and bits of blocks, and max_memory."""
 
     @property
     def settle(
         self,
-    ) -> Callable[[Bytes, Ints, int, int, Compiled, int], tuple[Ints, Ints, list[bytes]]] | None:
+    ) -> Callable[[Bytes, Ints, int, int, Any, int], tuple[Ints, Ints, list[bytes]]] | None:
         """Runs soups until their populations repeat. The fallback has none.
 
         It takes the boards, the earliest generation at which each may stop, the most generations
@@ -121,90 +126,69 @@ class Backend(Protocol[Compiled]):
     ) -> bool:
         """Step a board that needs no checks and return True, or do nothing and return False."""
 
-    def advance(
-        self,
-        source: Array,
-        target: Array | None,
-        generations: Ints | int,
-        rule: Compiled,
-        workers: int,
-    ) -> None:
-        """Step each board by one count or by its own, into `target` or else in place."""
-
-    def record_history(self, frames: Bytes, every: int, rule: Compiled, workers: int) -> None:
-        """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
-
-    def record_populations(
-        self, boards: Array, counts: Ints, every: int, rule: Compiled, workers: int
-    ) -> None:
-        """Fill a zeroed array of (frames, boards)."""
-
-    def find_cycles(
-        self, boards: Array, limit: int, rule: Compiled, workers: int
-    ) -> tuple[Ints, Ints]:
-        """Return each board's start and period, or -1 for both."""
-
-    def find_period(self, board: Array, limit: int, rule: Compiled, workers: int) -> int:
-        """Return the generations until a stack of one is as it is now, or 0 beyond the limit."""
-
-    def count_neighbours(self, boards: Array, counts: Bytes, rule: Compiled) -> None:
-        """Fill a board or stack that is contiguous in either order, by the rule's edges."""
+    def count_neighbours(self, boards: Array, counts: Bytes, rule: Any) -> None:
+        """Fill a contiguous board or stack, by the edges of a stepper."""
 
 
 name: str
-active: Backend[Any]
+active: Backend
 try_step: Callable[[Any, Any, Any, Any, Any], bool]  # one lookup fewer on the hottest path
-
-
-def _native() -> Backend[Any]:
-    import fastlife._native as package
-
-    return _checked(package)
-
-
-def _fallback() -> Backend[Any]:
-    import fastlife._python as package
-
-    return _checked(package)
-
-
-def _checked(package: Backend[Compiled]) -> Backend[Compiled]:
-    """Have mypy hold a package to the protocol, with one class of compiled rules throughout."""
-    return package
+_instruction_set: str
 
 
 def usable() -> list[str]:
     """Name every backend that can run here, best first. Raises if the extension is missing."""
     from fastlife._native import instruction_sets
 
-    return [*instruction_sets(), "python"]
+    return [*instruction_sets(), "twopass", "python"]
 
 
 def select(backend_name: str) -> None:
-    global name, active, try_step
-    name, active = backend_name, _fallback() if backend_name == "python" else _native()
-    try_step = active.try_step
-    active.known_rules.clear()
-    compile_table.cache_clear()
+    global name, active, try_step, _instruction_set
+    if backend_name == "python":
+        from fastlife import _python
+
+        active = _python
+    else:
+        from fastlife import _native
+
+        active = _native
+    name, try_step = backend_name, active.try_step
+    _instruction_set = usable()[0] if name == "twopass" else name
+    active.known_steppers.clear()
+    stepper_for.cache_clear()
+    stepper_for_plane.cache_clear()
 
 
-def compile_for_plane(rule: RuleSpec, generation: int = 0) -> Any:
-    """Compile for the cells that differ from the background, starting from some generation."""
-    second = rule.table_from(generation + 1) if rule.alternates else None
-    return compile_table(rule.table_from(generation), (Edge.DEAD, Edge.DEAD), second)
+def _table_stepper(table: bytes, edges: Edges, codes: Array | None = None) -> Stepper:
+    if name == "twopass":
+        from fastlife._native.steppers import TwoPassStepper
 
-
-def compile_codes(codes: Array, edges: Edges) -> Any:
-    """Compile for a stack in which each board has the B/S rule of its own code."""
-    return active.CompiledRule(
-        name, LIFE.table, edges, np.ascontiguousarray(codes, np.uint32), None
-    )
+        return TwoPassStepper(table, edges, codes)
+    return active.TableStepper(_instruction_set, table, edges, codes, None)
 
 
 @lru_cache(maxsize=_RECENT_RULES)
-def compile_table(table: bytes, edges: Edges, second_table: bytes | None = None) -> Any:
-    """Return what the active backend's functions take as a rule."""
-    return active.CompiledRule(name, table, edges, None, second_table)
+def stepper_for(rule: RuleSpec, edges: Edges) -> Stepper:
+    return _table_stepper(rule.table, edges)
+
+
+def stepper_for_codes(codes: Array, edges: Edges) -> Stepper:
+    """Return a stepper for a stack in which each board has the B/S rule of its own code."""
+    return _table_stepper(LIFE.table, edges, np.ascontiguousarray(codes, np.uint32))
+
+
+@lru_cache(maxsize=_RECENT_RULES)
+def stepper_for_plane(rule: RuleSpec, parity: int = 0) -> Stepper:
+    """Prepare a rule for HashLife or tiles, which start at an even (0) or odd (1) generation."""
+    first = rule.against_background(parity).table
+    second = rule.against_background(parity + 1).table if rule.alternates else None
+    return active.TableStepper(_instruction_set, first, (Edge.DEAD, Edge.DEAD), None, second)
+
+
+@cache
+def edges_for_neighbours(backend_name: str, edges: Edges) -> Stepper:
+    return active.TableStepper(_instruction_set, LIFE.table, edges, None, None)
 
 
 def _choose(forced: str) -> str:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from fastlife._arrays.boards import readable, warn_of_channels
 from fastlife._arrays.functions import evolved
 from fastlife._arrays.options import Boundary, edges_of, generation_counts
-from fastlife._arrays.rules import compiled_rule
+from fastlife._arrays.rules import stepper_for
 from fastlife._rules.rule import Rule
 from fastlife._shared.extras import require
 from fastlife._shared.types import Array, Edge, Ints
@@ -73,7 +73,7 @@ def evolve(
         raise ValueError("array has chunks of unknown size; call its compute_chunk_sizes() first")
     readable(array._meta if array.ndim > 1 else np.broadcast_to(0, array.shape), "array")
     warn_of_channels(array, "array")
-    compiled_rule(rule, boundary)
+    stepper_for(rule, boundary)
     counts, most = generation_counts(generations, array.shape[:-2])
     cells: Any = array != 0
     axes = dict(zip((array.ndim - 2, array.ndim - 1), edges_of(boundary), strict=True))

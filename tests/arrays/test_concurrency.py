@@ -45,8 +45,13 @@ def test_ctrl_c_leaves_whole_generations(twin, shape, workers):
     drift = fastlife.Rule.from_table([number & 256 for number in range(512)])
     board = np.zeros(shape, np.uint8)
     board[..., :-1, :-1] = 1
-    with ctrl_c_after(0.1):
-        fastlife.step(board, 10**15, rule=drift, boundary="wrap", workers=workers)
+    start = board.copy()
+    for seconds in (0.1, 0.13, 0.5, 2):  # it may be stopped too soon, or just as it comes round
+        with ctrl_c_after(seconds):
+            fastlife.step(board, 10**15, rule=drift, boundary="wrap", workers=workers)
+        if not np.array_equal(board, start):
+            break
+    assert not np.array_equal(board, start)
     assert np.array_equal(board, board.any(-1, keepdims=True) & board.any(-2, keepdims=True))
     assert (board.sum(axis=(-2, -1)) == (shape[-2] - 1) * (shape[-1] - 1)).all()
 

@@ -1,5 +1,7 @@
 """Many generations, stacks and threads, on sizes either side of each patch and threshold."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 import reference
@@ -9,10 +11,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import fastlife
-from fastlife._arrays import leaps
 from fastlife._shared import workers as worker_choice
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = pytest.mark.usefixtures("tuned")
 
 
 @pytest.fixture(autouse=True)
@@ -33,9 +34,9 @@ SHAPES += [(170_001, 8), (200_000, 7)]
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_many_generations_equal_single_steps(shape, backend):
+def test_many_generations_equal_single_steps(shape, tuned):
     board = soup(shape)
-    for boundary in BOUNDARIES[:: 4 if backend == "python" else 1]:
+    for boundary in BOUNDARIES[:: 4 if tuned == "python" else 1]:
         expected = single_steps(board, 19, boundary=boundary)
         for workers in (1, 2, 5):
             got = fastlife.evolve(board, 19, boundary=boundary, workers=workers)
@@ -122,6 +123,11 @@ def test_counts_do_not_overflow_on_full_boards():
         assert_array_equal(counts, shape[1] * shape[2])
 
 
+@cache  # every backend is checked against the same slow result
+def cycles_by_dictionary(shape, limit, rule, boundary):
+    return [reference.cycle(board, limit, rule=rule, boundary=boundary) for board in soup(shape)]
+
+
 @pytest.mark.parametrize("boundary", ["wrap", ("dead", "alive")])
 @pytest.mark.parametrize(
     ("shape", "limit"), [((300, 6, 5), 40), ((40, 9, 11), 130), ((3, 27, 9), 300), ((20, 3, 3), 2)]
@@ -129,7 +135,7 @@ def test_counts_do_not_overflow_on_full_boards():
 def test_cycles_match_a_dictionary(shape, limit, boundary):
     boards = soup(shape)
     for rule, workers in (("B3/S23", 1), ("B36/S125", 2)):
-        expected = [reference.cycle(board, limit, rule=rule, boundary=boundary) for board in boards]
+        expected = cycles_by_dictionary(shape, limit, rule, boundary)
         found = fastlife.find_cycle(boards, limit, rule=rule, boundary=boundary, workers=workers)
         assert list(zip(found.start, found.period, strict=True)) == expected
         assert_array_equal(found.found, found.start >= 0)
@@ -163,7 +169,7 @@ def test_cycle_of_a_large_board_in_threads():
 
 @pytest.mark.parametrize("boundary", [("dead", "alive"), ("alive", "dead")])
 @pytest.mark.parametrize("shape", [(2, 1), (9, 7), (150, 203), (40, 12, 9), (2100, 2050)], ids=str)
-def test_corners_of_unlike_walls_on_transposed_boards(native, boundary, shape):
+def test_corners_of_unlike_walls_on_transposed_boards(boundary, shape):
     rule = "B1357/S02468" if boundary[0] == "dead" else RULES[-1]
     board = soup(shape, np.int16).swapaxes(-1, -2)[..., ::-1, :]
     judge = reference.evolve if board.size < 10**6 else fastlife.evolve  # of a copy in C order
@@ -174,7 +180,7 @@ def test_corners_of_unlike_walls_on_transposed_boards(native, boundary, shape):
 
 
 @pytest.mark.parametrize("shape", [(1, 5, 5), (3, 20, 9), (40, 50, 50), (33, 130, 135)], ids=str)
-def test_stacks_on_each_route(native, shape):
+def test_stacks_on_each_route(shape):
     boards = soup(shape)
     for generations in (1, 1, 6):  # only a rule that has been seen takes the shortest route
         expected = reference.evolve(boards, generations)
@@ -198,21 +204,6 @@ def test_a_settled_board_leaps(rule, boundary):
 def test_a_large_board_leaps_into_its_result():
     board = np.tile(np.pad([[1, 1, 1]], ((3, 4), (2, 3))), (150, 200))
     assert np.array_equal(fastlife.evolve(board, 10**12 + 1), reference.evolve(board))
-
-
-@pytest.mark.parametrize("generations", [0, 1, 5000, 10**6 + 7, 10**30])
-@pytest.mark.parametrize("period", [0, 7])
-def test_legs_add_up_and_look_little(generations, period):
-    looks = []
-
-    def period_within(limit):
-        looks.append(limit)
-        return period * (period <= limit)
-
-    legs = list(leaps.legs(generations, (1000, 1000), period_within))
-    assert sum(map(sum, legs)) == generations
-    assert all(leg.skipped % (period or 10**40) == 0 for leg in legs)
-    assert sum(looks) <= generations / 40
 
 
 def test_frames_are_new_arrays_of_a_copy():

@@ -6,18 +6,19 @@ import reference
 from helpers.inputs import BOUNDARIES, RULE_IDS, RULES, soup
 
 import fastlife
-from fastlife._arrays.rules import compiled_rule
+from fastlife import _backend
 from fastlife._native.arrays import twopass
 
 rules = pytest.mark.parametrize("rule", RULES, ids=RULE_IDS)
 
 
 def plainly(board, generations, rule, boundary):
-    cells = (board != 0).astype(np.uint8)
-    for single in cells.reshape(-1, *cells.shape[-2:]):
-        for _ in range(generations):
-            twopass.step_board(single, compiled_rule(rule, boundary))
-    return cells
+    before = _backend.name
+    _backend.select("twopass")
+    try:
+        return fastlife.evolve(board, generations, rule=rule, boundary=boundary)
+    finally:
+        _backend.select(before)
 
 
 @rules
@@ -26,11 +27,27 @@ def test_the_plain_kernel_matches_the_reference(native, rule, boundary):
     for shape in ((1, 1), (1, 5), (2, 2), (5, 1), (3, 3), (13, 17)):
         board = (soup(shape, density=0.5) * np.uint8(254))[::-1].T
         expected = reference.evolve(board, 1, rule, boundary)
-        through_step = board.copy(order="K")
-        twopass.step_board(board, compiled_rule(rule, boundary))
-        fastlife.step(through_step, rule=rule, boundary=boundary)
+        assert np.array_equal(plainly(board, 1, rule, boundary), expected)
+        fastlife.step(board, rule=rule, boundary=boundary)
         assert np.array_equal(board, expected)
-        assert np.array_equal(through_step, expected)
+
+
+@pytest.mark.parametrize("backend", ["twopass"], indirect=True)
+def test_the_twopass_backend_steps_every_array_with_it(backend, monkeypatch):
+    shapes, kernel = [], twopass.step_board
+    monkeypatch.setattr(twopass, "step_board", lambda *a: (shapes.append(a[0].shape), kernel(*a)))
+    boards, rules = soup((2, 40, 50), np.float32), ["B3/S23", "B36/S23"]
+    for _ in range(2):
+        fastlife.step(boards[0], 3)
+    counts = fastlife.populations(boards, 2, rule=rules)
+    assert shapes == [(40, 50)] * 10
+    assert np.array_equal(boards[0], reference.evolve(soup((40, 50)), 6))
+    assert counts[2, 1] == reference.evolve(boards[1], 2, rules[1]).sum()
+
+
+def test_the_shortcut_declines_a_stepper_of_another_kind(twin):
+    _backend.active.known_steppers["B3/S23"] = {"dead": object()}
+    assert not _backend.try_step(soup((5, 5)), 1, "B3/S23", "dead", None)
 
 
 @rules

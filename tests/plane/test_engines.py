@@ -24,7 +24,7 @@ engines = pytest.mark.parametrize("engine", ENGINES)
 
 @engines
 @pytest.mark.parametrize("rule", [*RULES, "B1/S1"], ids=[*RULE_IDS, "at-light-speed"])
-def test_every_rule_matches_the_reference(backend, engine, rule):
+def test_every_rule_matches_the_reference(tuned, engine, rule):
     board, origin = soup((37, 61)), (-29, 3)
     universe = Universe(board, origin=origin, rule=rule)
     for count in (1, 2, 4, 3, 16, 39):
@@ -116,9 +116,9 @@ def test_auto_leaves_each_engine_when_it_must(native):
 def test_hashlife_tells_more_step_sizes_apart_than_it_has_tags_for(native):
     universe = Universe(pattern("pentadecathlon"))
     universe.step(15, engine="hashlife")
-    store = universe._plane.cells.store
+    hashlife = universe._plane._holder.learner._hashlife
     for i in range(2**16 - 1):
-        store.advance(6, 0, 1 + i % 2, (5, 0), 1.0, 10**9, False)
+        hashlife.advance(6, 0, 1 + i % 2, (5, 0), 1.0, 10**9, False)
     universe.step(9, engine="hashlife")
     assert cells_of(universe) == on_the_plane(pattern("pentadecathlon"), 9)
 
@@ -165,8 +165,12 @@ def test_too_little_memory_leaves_the_universe_whole(twin, engine):
 @pytest.mark.parametrize("rule", ["B2/S", "B2/S:T300,300"])
 def test_ctrl_c_leaves_generation_true(twin, engine, rule):
     universe, expected = (Universe(soup((50, 50)), rule=rule) for _ in range(2))
-    with ctrl_c_after(0.15):
+    universe.step(3, engine=engine)
+    with ctrl_c_after(1 if engine == "auto" else 0.3):
         universe.step(10**9, engine=engine)
+    # HashLife takes a whole run as one step, so it has nothing to show until the end.
+    is_one_step = ":" not in rule and (engine == "hashlife" or twin == "python")
+    assert universe.generation == 3 if is_one_step else universe.generation > 3
     expected.step(universe.generation, engine="tiles")
     assert universe == expected
 

@@ -25,7 +25,7 @@ GRIDS += ["K14*,11", "K14,11*", "K14*+1,11", "K13,12*+1", "C14,11", "S13"]
 
 @pytest.mark.parametrize("engine", ["auto", "tiles", "hashlife"])
 @pytest.mark.parametrize("rule", B0_RULES, ids=lambda rule: rule[:12])
-def test_b0_matches_the_rule_run_literally(backend, engine, rule):
+def test_b0_matches_the_rule_run_literally(tuned, engine, rule):
     universe = Universe(soup((30, 30)), rule=rule)
     truth = np.pad(soup((30, 30)), 75) ^ universe.background
     for count in (1, 2, 1, 5, 17, 16, 23):
@@ -43,7 +43,8 @@ def test_what_depends_on_the_background(twin):
     assert even != odd
     assert even == odd.evolved(1)
     assert even.find_cycle(9) == odd.find_cycle(9) == Cycle(0, 2)
-    assert parse(odd.to_text()) == parse(odd.to_text(format="mc")) == odd
+    with pytest.warns(UserWarning, match="Golly refuses"):
+        assert parse(odd.to_text()) == parse(odd.to_text(format="mc")) == odd
     odd[0, 0] = 1
     for refused in (
         lambda: even | odd,

@@ -11,14 +11,14 @@ from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import CHANNELS, Array
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
-_PICTURE_SIDE = 16  # stacks of boards this narrow are likelier than pictures any smaller
+_PICTURE_SIDE = 16  # a smaller array is more likely a stack of narrow boards than a picture
 _SQUARE_GREY_SIDE = 4  # hardly anyone means n boards of n rows and one column
 _CANNOT_VIEW = (BufferError, RuntimeError, TypeError)
 _DLPACK_HOST = (1, 3)  # ordinary memory, and that which CUDA has pinned
 
 
 def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
-    """Return any array-like of numbers as an array of enough axes, or else an empty one of one."""
+    """Return an array-like of numbers as an array with enough axes. An empty list passes too."""
     array = board if type(board) is np.ndarray else _convert(board, name)
     if array.dtype.kind not in "biuf":
         got = f"cells of {array.dtype}" if array.ndim else brief(board)
@@ -67,7 +67,9 @@ def _convert(board: Any, name: str) -> Array:
             f"{name} is None; step() works in place and returns None, so call it without "
             f"assigning, or {_USE_EVOLVE}"
         )
-    masked = sys.modules.get("numpy.ma")  # importing it is slow, and needless if nobody has
+    masked = sys.modules.get(
+        "numpy.ma"
+    )  # slow to import, and absent unless the user has imported it
     parts = board if isinstance(board, list | tuple) else [board]
     if masked and any(isinstance(part, masked.MaskedArray) for part in parts):
         raise TypeError(f"{name} is a masked array, whose mask would be lost; use .filled(0)")
@@ -167,7 +169,7 @@ def _tensor_view(tensor: Any) -> Array:
 def overlaps_itself(array: Array) -> bool:
     if array.flags.forc:
         return False
-    # If two cells overlap, so do two whose indices first differ on some axis, one being 0 there.
+    # If any two cells overlap, then for some axis its first slice overlaps one of its later slices.
     parts = (array[(0,) * axis] for axis in range(array.ndim))
     return any(np.shares_memory(part[:1], part[1:]) for part in parts)
 
@@ -192,5 +194,5 @@ def list_rows(board: list[Any], axes: int) -> list[list[Any]]:
 
 
 def as_stack(array: Array) -> Array:
-    """Return the boards along one axis, as a copy if their strides demand it."""
+    """Reshape to (boards, rows, cols). That makes a copy unless `is_one_stack` is true."""
     return array[np.newaxis] if array.ndim == 2 else array.reshape(-1, *array.shape[-2:])

@@ -1,4 +1,4 @@
-"""`step` and `evolve`. Defaults and errors are settled here, once for every backend."""
+"""`step` and `evolve`. Arguments are checked here, once for every backend."""
 
 from typing import Any
 
@@ -151,10 +151,11 @@ def backend() -> str:
     """Name the code that runs: "avx512", "avx2", "sse2", "neon", "portable" or "python".
 
     The best that the processor supports is chosen at import, unless ``FASTLIFE_BACKEND`` names one.
+    That may also be "twopass", which is the plain Cython kernel.
 
     Examples
     --------
-    >>> backend() in {"avx512", "avx2", "sse2", "neon", "portable", "python"}
+    >>> backend() in {"avx512", "avx2", "sse2", "neon", "portable", "twopass", "python"}
     True
     """
     return _backend.name

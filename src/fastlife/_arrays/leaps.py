@@ -1,14 +1,20 @@
-"""Leaping over the repeats of a board that has entered a cycle."""
+"""Skipping the repeats of a board that has entered a cycle.
+
+A long run is cut into parts, called legs, and after each leg we check whether the board repeats.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 # Each leg packs and unpacks the board twice, which costs as much as twenty generations of a large
-# one. On a small one the calls themselves matter, so a leg also has some least work.
+# one. On a small board the calls themselves matter, so a leg also has a minimum of cell updates.
 _MIN_LEG = 1024
 _MIN_LEG_UPDATES = 1 << 23
-_ROW_COST = 512  # in cells, since a tiny board's time goes on its edges
-# A look costs about twice a plain run of its length, and a dozen looks may be this long.
+# A packed row's margins take as long as this many cells. A sweep's row costs as much time, but that
+# is only 64 of its slower cells (sweeps.pxd).
+_PACKED_ROW_COST = 512
+# Limit each check for a cycle to 1/512 of the remaining generations. A check takes twice as long
+# as plain stepping, and a run may make a dozen.
 _LOOK_SHARE = 512
 _SHORT_LOOK = 6  # enough for blinkers and pulsars together, which is what most soups leave
 
@@ -18,8 +24,13 @@ class Leg(NamedTuple):
     skipped: int = 0  # whole periods, which need only be counted
 
 
+def generation_cost(shape: tuple[int, ...]) -> int:
+    """Return the work in one generation of a packed board, counted in cells."""
+    return shape[-2] * (shape[-1] + _PACKED_ROW_COST)
+
+
 def _first_leg(shape: tuple[int, ...]) -> int:
-    return max(_MIN_LEG, _MIN_LEG_UPDATES // (shape[-2] * (shape[-1] + _ROW_COST)))
+    return max(_MIN_LEG, _MIN_LEG_UPDATES // generation_cost(shape))
 
 
 def is_long(generations: int, shape: tuple[int, ...]) -> bool:

@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 
 from fastlife import _backend
 from fastlife._arrays.boards import as_stack, overlaps_itself, readable, warn_of_channels
-from fastlife._arrays.options import Boundary
-from fastlife._arrays.rules import compiled_rule
+from fastlife._arrays.options import Boundary, edges_of
 from fastlife._shared.machine import require_memory
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
@@ -33,12 +32,15 @@ def neighbors(board: ArrayLike, *, boundary: Boundary = "dead", out: Bytes | Non
     [[2 2 2]
      [3 2 2]]
     """
-    array, compiled = readable(board), compiled_rule("B3/S23", boundary)
+    array, compiled = (
+        readable(board),
+        _backend.edges_for_neighbours(_backend.name, edges_of(boundary)),
+    )
     if array.ndim > 2:
         warn_of_channels(array)
     if out is not None:
         _check_out(out, array)
-    if out is not None and (out.flags.c_contiguous or (out.ndim == 2 and out.flags.f_contiguous)):
+    if out is not None and out.flags.c_contiguous:
         counts = out
     else:
         require_memory(array.size, "the result", "count part of the board at a time")

@@ -1,4 +1,4 @@
-"""Settle the arguments that array functions share: counts and boundary."""
+"""Check the arguments that array functions share: counts and boundary."""
 
 from typing import Any, TypeAlias
 

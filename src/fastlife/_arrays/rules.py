@@ -1,4 +1,4 @@
-"""Settle the `rule` of an array function: one rule, or one for each board of a stack."""
+"""Check the `rule` of an array function: one rule, or one for each board of a stack."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from fastlife import _backend
 from fastlife._arrays.options import edges_of, for_each_board
-from fastlife._rules import tables
 from fastlife._rules.rule import Rule, spec_of, warn_of_probabilities
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Edges, Ints
+from fastlife._stepper import Stepper
 
 Rules: TypeAlias = str | Rule | Sequence[str | Rule] | ArrayLike
 
@@ -22,26 +22,26 @@ ALL_BOARDS = slice(None)
 
 
 class RuleGroup(NamedTuple):
-    """Boards that one call to the backend can step, by their places in the flattened stack."""
+    """Boards that one stepper can run, by their places in the flattened stack."""
 
     boards: slice | Ints
-    compiled: Any
+    stepper: Stepper
 
 
-def compiled_rule(rule: Any, boundary: Any) -> Any:
-    """Settle one rule and its edges, and file the result where `try_step` will look for it."""
-    known = _backend.active.known_rules
+def stepper_for(rule: Any, boundary: Any) -> Stepper:
+    """Check one rule and its boundary, and keep their stepper where `try_step` will look."""
+    known: dict[Any, dict[Any, Stepper]] = _backend.active.known_steppers
     key = tuple(boundary) if isinstance(boundary, list) else boundary
     try:
         return known[rule][key]
     except (KeyError, TypeError):
         pass
-    compiled = _backend.compile_table(_spec_without_grid(rule).table, edges_of(boundary))
+    stepper = _backend.stepper_for(_spec_without_grid(rule), edges_of(boundary))
     if len(known) >= _MAX_KNOWN_RULES:
         with suppress(KeyError, RuntimeError):  # another thread may be doing the same
             del known[next(iter(known))]
-    known.setdefault(rule, {})[key] = compiled
-    return compiled
+    known.setdefault(rule, {})[key] = stepper
+    return stepper
 
 
 def _spec_without_grid(rule: Any) -> RuleSpec:
@@ -60,7 +60,7 @@ def is_one_rule(rule: Any) -> bool:
 
 def rule_groups(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
     if is_one_rule(rule):
-        return [RuleGroup(ALL_BOARDS, compiled_rule(rule, boundary))]
+        return [RuleGroup(ALL_BOARDS, stepper_for(rule, boundary))]
     rules = np.array(rule, object) if isinstance(rule, list | tuple) else np.asarray(rule)
     edges = edges_of(boundary)
     if all(map(is_one_rule, rules.flat)):
@@ -76,7 +76,7 @@ def rule_groups(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGr
     bits[..., :18] = truths.reshape(*truths.shape[:-2], 18)
     codes = np.packbits(bits.reshape(-1), bitorder="little").view("<u4").reshape(bits.shape[:-1])
     codes = for_each_board(codes, stack, "rule, without its last two axes,", "rule").reshape(-1)
-    return [RuleGroup(ALL_BOARDS, _backend.compile_codes(codes, edges))] if codes.size else []
+    return [RuleGroup(ALL_BOARDS, _backend.stepper_for_codes(codes, edges))] if codes.size else []
 
 
 def _group_by_rule(rules: Array, edges: Edges, stack: tuple[int, ...]) -> list[RuleGroup]:
@@ -85,14 +85,13 @@ def _group_by_rule(rules: Array, edges: Edges, stack: tuple[int, ...]) -> list[R
     numbered = np.array([numbers.setdefault(rule, len(numbers)) for rule in rules.flat], np.int64)
     chosen = for_each_board(numbered.reshape(rules.shape), stack, "rule", "rule").reshape(-1)
     specs = [_spec_without_grid(rule) for rule in numbers]
-    found = [tables.as_code(spec.table) for spec in specs]
-    codes = np.array([-1 if code is None else code for code in found], np.int64)[chosen]
+    codes = np.array([-1 if spec.code is None else spec.code for spec in specs], np.int64)[chosen]
     groups = [
-        RuleGroup(boards, _backend.compile_table(spec.table, edges))
+        RuleGroup(boards, _backend.stepper_for(spec, edges))
         for number, spec in enumerate(specs)
-        if found[number] is None and len(boards := np.flatnonzero(chosen == number))
+        if spec.code is None and len(boards := np.flatnonzero(chosen == number))
     ]
-    if (counting := np.flatnonzero(codes >= 0)).size:
-        compiled = _backend.compile_codes(codes[counting], edges)
-        groups.append(RuleGroup(counting if groups else ALL_BOARDS, compiled))
+    if (with_codes := np.flatnonzero(codes >= 0)).size:
+        stepper = _backend.stepper_for_codes(codes[with_codes], edges)
+        groups.append(RuleGroup(with_codes if groups else ALL_BOARDS, stepper))
     return groups

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife import _backend
 from fastlife._arrays.boards import as_stack, readable, warn_of_channels
 from fastlife._arrays.cycle import Cycle
 from fastlife._arrays.options import Boundary, generation_count
@@ -66,9 +65,9 @@ def history(
     if array.size:
         np.not_equal(array, 0, out=result[0].view(bool))
         stacks = result.reshape(len(result), -1, *array.shape[-2:])
-        for boards, compiled in groups:
+        for boards, stepper in groups:
             part = np.ascontiguousarray(stacks[:, boards])
-            _backend.active.record_history(part, stride, compiled, threads)
+            stepper.record_history(part, stride, threads)
             stacks[:, boards] = part
     return result
 
@@ -160,9 +159,9 @@ def populations(
     if array.size:
         flat = counts.reshape(len(counts), -1)
         source = as_stack(array)
-        for boards, compiled in groups:
+        for boards, stepper in groups:
             part = np.ascontiguousarray(flat[:, boards])
-            _backend.active.record_populations(source[boards], part, stride, compiled, threads)
+            stepper.record_populations(source[boards], part, stride, threads)
             flat[:, boards] = part
     return counts
 
@@ -215,9 +214,8 @@ def find_cycle(
     start, period = (np.full(math.prod(stack), n if limit else -1, np.int64) for n in (0, 1))
     if array.size:
         source = as_stack(array)
-        for boards, compiled in groups:
-            found = _backend.active.find_cycles(source[boards], limit, compiled, threads)
-            start[boards], period[boards] = found
+        for boards, stepper in groups:
+            start[boards], period[boards] = stepper.find_cycles(source[boards], limit, threads)
     if not stack:
         return Cycle(start.item(), period.item())
     return Cycle(start.reshape(stack), period.reshape(stack))

@@ -2,27 +2,26 @@
 
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from fastlife import _backend
 from fastlife._arrays import leaps
 from fastlife._arrays.boards import as_stack
 from fastlife._arrays.rules import ALL_BOARDS, RuleGroup
 from fastlife._shared.types import Array, Ints
+from fastlife._stepper import Stepper
 
 
 def advance(
     source: Array, target: Array | None, counts: Ints | int, groups: list[RuleGroup], threads: int
 ) -> None:
     """Step a stack of (boards, rows, cols) into `target`, or else in place."""
-    for boards, compiled in groups:
+    for boards, stepper in groups:
         if boards is ALL_BOARDS:
-            _advance_group(source, target, _flat(counts, boards), compiled, threads)
+            _advance_group(source, target, _flat(counts, boards), stepper, threads)
         else:
             part = source[boards]
-            _advance_group(part, None, _flat(counts, boards), compiled, threads)
+            _advance_group(part, None, _flat(counts, boards), stepper, threads)
             (source if target is None else target)[boards] = part
 
 
@@ -31,23 +30,18 @@ def _flat(counts: Ints | int, boards: slice | Ints) -> Ints | int:
 
 
 def _advance_group(
-    source: Array, target: Array | None, counts: Ints | int, compiled: Any, threads: int
+    source: Array, target: Array | None, counts: Ints | int, stepper: Stepper, threads: int
 ) -> None:
-    backend = _backend.active
     if len(source) == 1:
         counts = counts if isinstance(counts, int) else int(counts[0])
         if leaps.is_long(counts, source.shape):
             board = source if target is None else target
-            look = partial(_period_within, board, compiled, threads)
-            for leg in leaps.legs(counts, source.shape, look):
-                backend.advance(source, target, leg.run, compiled, threads)
+            period_within = partial(stepper.find_period, board, workers=threads)
+            for leg in leaps.legs(counts, source.shape, period_within):
+                stepper.advance(source, target, leg.run, threads)
                 source, target = board, None
             return
-    backend.advance(source, target, counts, compiled, threads)
-
-
-def _period_within(board: Array, compiled: Any, threads: int, limit: int) -> int:
-    return _backend.active.find_period(board, limit, compiled, threads)
+    stepper.advance(source, target, counts, threads)
 
 
 def is_one_stack(array: Array) -> bool:
@@ -61,7 +55,7 @@ def is_one_stack(array: Array) -> bool:
 def advance_scattered(
     array: Array, counts: Ints | int, groups: list[RuleGroup], threads: int
 ) -> None:
-    """Step in place, under one rule, boards that only several stacks can cover."""
+    """Step in place, under one rule, an array that cannot be viewed as a single stack."""
     longest = int(np.argmax(array.shape[:-2]))
     each = np.moveaxis(np.broadcast_to(np.asarray(counts, np.int64), array.shape[:-2]), longest, -1)
     array = np.moveaxis(array, longest, -3)

@@ -43,7 +43,7 @@ class Blocks(NamedTuple):
 
     @classmethod
     def from_bands(cls, rows: Ints, starts: Ints, lengths: Ints, lines: Words) -> Self:
-        """Take runs along rows of blocks. Each byte of `lines` is 1 if the run is in that line."""
+        """Build from horizontal runs. Byte k of `lines` is 1 if a run fills row k of its blocks."""
         ends = starts + lengths
         end_cols = (ends + 7) >> 3
         pieces = end_cols - (starts >> 3)
@@ -68,7 +68,7 @@ class Blocks(NamedTuple):
         return cls.from_pieces(rows, cols, bits)
 
     def from_corner(self, anchor: tuple[int, int] | None) -> Self:
-        """Count the same blocks from above and left of them all, in step with any anchor."""
+        """Move the origin so that no offset is negative, and quadtree nodes meet at any anchor."""
         firsts = [int(self.rows.min()), int(self.cols.min())]
         span = max(int(self.rows.max()) - firsts[0], int(self.cols.max()) - firsts[1])
         if anchor and span < _ANCHORED_SPAN:
@@ -80,7 +80,7 @@ class Blocks(NamedTuple):
         return type(self)(top, left, self.rows - firsts[0], self.cols - firsts[1], self.bits)
 
     def cell(self, row: int, col: int) -> int:
-        """Return a cell's state. No block may be here but the one that holds it."""
+        """Return a cell's state. These blocks must be just the one that holds it, or none."""
         (block,) = self.bits.tolist() or [0]
         return (int(block) >> (8 * ((row - self.top) % 8) + (col - self.left) % 8)) & 1
 

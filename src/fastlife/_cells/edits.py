@@ -8,6 +8,11 @@ from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
 
 
+def assigned(tree: Tree, window: Bounds, states: Array) -> Tree:
+    """Set a window to one state, or to an array of its shape."""
+    return _pasted(tree, window, states) if states.ndim else filled(tree, window, bool(states))
+
+
 def _covering(tree: Tree, window: Bounds) -> Tree:
     tree.store.tidy(tree.level, tree.root)
     half, (row, col) = 1 << (tree.level - 1), tree.centre
@@ -46,8 +51,8 @@ def filled(tree: Tree, window: Bounds, alive: bool) -> Tree:
     return tree.with_root(unwind(fill(tree.level, tree.root, *offsets)))
 
 
-def pasted(tree: Tree, window: Bounds, cells: Array) -> Tree:
-    """Open the grid of nodes under the window at each level, down to cells, and close it again."""
+def _pasted(tree: Tree, window: Bounds, cells: Array) -> Tree:
+    """Split the nodes under the window down to cells, paste, and join them up again."""
     tree = _covering(tree, window)
     top, left, bottom, right = in_blocks(window, tree.top, tree.left)
     grid, opened = np.array([[tree.root]], np.uint64), []

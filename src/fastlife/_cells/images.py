@@ -26,7 +26,7 @@ _CONTRAST = 0.75  # as a power of the density; ash has only 3 cells in 100
 
 
 def stage(pattern: Pattern[Cells]) -> Bounds:
-    """Return what a picture shows: a bounded grid whole, or else the live cells."""
+    """Return the window that a picture shows: all of a finite grid, or else the live cells."""
     grid = pattern.rule.grid
     live = pattern.cells.bounds or Bounds(0, 0, 1, 1)
     return grid.around(live) if grid else live
@@ -38,7 +38,7 @@ def around(windows: Iterable[Bounds]) -> Bounds:
 
 
 def fit(rows: int, cols: int, scale: Any, max_size: int = MAX_SIZE) -> tuple[int, int]:
-    """Return the cells to a pixel and the pixels to a cell, one of which is 1."""
+    """Return how many cells make a pixel's side, and how many pixels a cell's. One is 1."""
     longest = max(rows, cols, 1)
     if scale is None:
         return -(-longest // max_size), max(1, min(max_size // longest, _MAX_AUTOMATIC_SCALE))

@@ -1,6 +1,6 @@
-"""A small pattern as a plain list of blocks, which costs next to nothing to make or to read."""
+"""A small pattern as a plain list of blocks, which is far quicker to make than a tree."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
 
@@ -8,22 +8,19 @@ import numpy as np
 
 from fastlife._cells.blocks import Blocks, in_blocks
 from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._cells.tree import Tree, new_store
-from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, Bounds
+from fastlife._cells.tree import Tree
+from fastlife._shared.types import FIRST_COLUMN, Bounds, Place
 
-Place = tuple[int, int]  # a row and a column
-Places = Collection[Place]  # of each live cell
-
-# Up to about these sizes, Python's loops take less time than NumPy's calls on each level of a tree.
+# Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
 _MAX_BLOCKS = 256
-_MAX_PLACES = 400
 _NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
 
 
-class ListedCells:
-    def __init__(self, blocks: Blocks, rule: RuleSpec, generation: int) -> None:
-        self._blocks, self._rule, self.generation = blocks, rule, generation
+class ListedCells(Cells):
+    generation: int = 0
+
+    def __init__(self, blocks: Blocks, generation: int) -> None:
+        self._blocks, self.generation = blocks, generation
 
     @property
     def population(self) -> int:
@@ -44,9 +41,6 @@ class ListedCells:
         tops, lefts, bottoms, rights = zip(*edges, strict=True)
         return Bounds(min(tops), min(lefts), max(bottoms), max(rights))
 
-    def cell(self, row: int, col: int) -> int:
-        return self.blocks(Bounds(row, col, row + 1, col + 1)).cell(row, col)
-
     def blocks(self, window: Bounds) -> Blocks:
         top, left, rows, cols, bits = self._blocks
         first_row, first_col, end_row, end_col = (
@@ -55,10 +49,7 @@ class ListedCells:
         inside = (rows >= first_row) & (rows < end_row) & (cols >= first_col) & (cols < end_col)
         return Blocks(top, left, rows[inside], cols[inside], bits[inside])
 
-    def tree(self) -> Tree:
-        return Tree.build(self._blocks, new_store(self._rule), self.generation)
-
-    def snapshot(self) -> Blocks:
+    def all_blocks(self) -> Blocks:
         return self._blocks
 
     def combined(self, other: "ListedCells", operation: Callable[[int, int], int]) -> Blocks | None:
@@ -98,57 +89,19 @@ def _are_near(places: list[int]) -> bool:
     return not places or (8 * min(places) > -_NEAR and 8 * max(places) < _NEAR)
 
 
-def as_cells(cells: Snapshot, rule: RuleSpec, generation: int) -> Cells:
+def as_cells(cells: Snapshot, generation: int = 0) -> Cells:
+    return as_listed(cells, generation) or Tree.build(cells, generation)
+
+
+def as_listed(cells: Snapshot, generation: int = 0) -> ListedCells | None:
+    """Return None unless the cells are a few blocks that lie near each other."""
     if (
         isinstance(cells, Blocks)
         and len(cells.bits) <= _MAX_BLOCKS
         and _are_near(cells.rows.tolist() + cells.cols.tolist())
     ):
-        return ListedCells(cells, rule, generation)
-    return Tree.build(cells, new_store(rule), generation)
-
-
-def few_places(cells: Cells) -> set[Place] | None:
-    """Return the live cells, if they are few enough to be best handled one by one."""
-    return places_of(cells) if cells.population <= _MAX_PLACES else None
-
-
-def places_of(cells: Cells) -> set[Place]:
-    if isinstance(cells, Tree) and not cells.source:
-        blocks = _blocks_in_tree(cells)
-    else:
-        snapshot = cells.snapshot()
-        assert isinstance(snapshot, Blocks)
-        blocks = _each_block(snapshot)
-    places = set()
-    for top, left, bits in blocks:
-        while bits:
-            bit = bits.bit_length() - 1
-            places.add((top + (bit >> 3), left + (bit & 7)))
-            bits ^= 1 << bit
-    return places
-
-
-def _blocks_in_tree(tree: Tree) -> list[tuple[int, int, int]]:
-    nodes = [(tree.top, tree.left, tree.root)]
-    for level in range(tree.level, BLOCK_LEVEL, -1):
-        nodes = [
-            (top + ((i // 2) << (level - 1)), left + ((i % 2) << (level - 1)), quarter)
-            for top, left, node in nodes
-            for i, quarter in enumerate(tree.store.split(level, node))
-            if quarter
-        ]
-    return nodes
-
-
-def blocks_of(places: Places) -> Blocks | None:
-    """Return None if the cells lie too far apart."""
-    top, left = next(iter(places), (0, 0))
-    blocks: dict[tuple[int, int], int] = {}
-    for row, col in places:
-        key = (row - top) >> 3, (col - left) >> 3
-        blocks[key] = blocks.get(key, 0) | (1 << (8 * ((row - top) & 7) + ((col - left) & 7)))
-    return _from_dict(top, left, blocks)
+        return ListedCells(cells, generation)
+    return None
 
 
 def _from_dict(top: int, left: int, blocks: dict[Place, int]) -> Blocks | None:

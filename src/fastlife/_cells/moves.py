@@ -1,4 +1,4 @@
-"""Moving, turning and combining patterns. Few cells go one by one, and any more as a tree."""
+"""Moving, turning and combining patterns. None of this expands a tree to its cells."""
 
 import operator
 from collections.abc import Callable
@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastlife._cells.blocks import pack, unpack
+from fastlife._cells.blocks import Blocks, pack, unpack
 from fastlife._cells.grouping import group
-from fastlife._cells.listed import ListedCells, Place, blocks_of, few_places
+from fastlife._cells.listed import as_listed
 from fastlife._cells.node_table import NodeTable
 from fastlife._cells.protocol import Cells, Snapshot
+from fastlife._cells.tree import Tree
 from fastlife._shared.types import Array
 
 
@@ -21,7 +22,8 @@ class Orientation(NamedTuple):
     row_sign: int
     col_sign: int
 
-    def place(self, row: int, col: int) -> Place:
+    def place(self, row: Any, col: Any) -> tuple[Any, Any]:
+        """Turn a place, or arrays of rows and columns."""
         if self.is_transposed:
             row, col = col, row
         return self.row_sign * row, self.col_sign * col
@@ -56,27 +58,33 @@ def shifted(cells: Cells, rows: int, cols: int) -> Snapshot:
 
 
 def turned(cells: Cells, orientation: Orientation) -> Snapshot:
-    places = few_places(cells)
-    if places is not None and (blocks := blocks_of([orientation.place(*p) for p in places])):
-        return blocks
-    table = cells.tree().node_table()
-    last = (1 << table.level) - 1
-    corners = [orientation.place(table.top + far, table.left + far) for far in (0, last)]
+    snapshot = cells.snapshot()
+    last = 7 if isinstance(snapshot, Blocks) else (1 << snapshot.level) - 1
+    corners = [orientation.place(snapshot.top + far, snapshot.left + far) for far in (0, last)]
     top, left = map(min, zip(*corners, strict=True))
-    squares = orientation.array(unpack(table.blocks[:, None]).reshape(-1, 8, 8))
+    if isinstance(snapshot, Blocks):
+        rows, cols = orientation.place(snapshot.rows, snapshot.cols)
+        return Blocks(top, left, rows, cols, _turned_blocks(snapshot.bits, orientation))
     quarters = orientation.array(np.arange(4).reshape(2, 2)).reshape(4)
-    layers = [layer[:, quarters] for layer in table.layers]
-    return NodeTable(top, left, pack(squares.reshape(-1, 8))[:, 0], layers)
+    layers = [layer[:, quarters] for layer in snapshot.layers]
+    return NodeTable(top, left, _turned_blocks(snapshot.blocks, orientation), layers)
 
 
-def combined(one: Cells, other: Cells, operation: Operation) -> Snapshot:
-    if (
-        isinstance(one, ListedCells)
-        and isinstance(other, ListedCells)
-        and (blocks := one.combined(other, operation))
-    ):
+def _turned_blocks(bits: Array, orientation: Orientation) -> Array:
+    squares = orientation.array(unpack(bits[:, None]).reshape(-1, 8, 8))
+    return pack(squares.reshape(-1, 8))[:, 0]
+
+
+def are_equal(one: Snapshot, other: Snapshot) -> bool:
+    differences = combined(one, other, EITHER)
+    return not (differences.bits if isinstance(differences, Blocks) else differences.blocks).any()
+
+
+def combined(one: Snapshot, other: Snapshot, operation: Operation) -> Snapshot:
+    few, other_few = as_listed(one), as_listed(other)
+    if few and other_few and (blocks := few.combined(other_few, operation)):
         return blocks
-    first, second = _in_one_frame(one.tree().node_table(), other.tree().node_table())
+    first, second = _in_one_frame(_node_table(one), _node_table(other))
     # The distinct pairs of nodes that lie in one place are the nodes of the result.
     pairs, layers = np.array([[0, 0], [len(first.layers[-1]) - 1, len(second.layers[-1]) - 1]]), []
     for layer, other_layer in zip(reversed(first.layers), reversed(second.layers), strict=True):
@@ -88,8 +96,14 @@ def combined(one: Cells, other: Cells, operation: Operation) -> Snapshot:
     return NodeTable(first.top, first.left, bits, layers[::-1])
 
 
+def _node_table(cells: Snapshot) -> NodeTable:
+    return (
+        cells if isinstance(cells, NodeTable) and cells.layers else Tree.build(cells).node_table()
+    )
+
+
 def _in_one_frame(first: NodeTable, second: NodeTable) -> tuple[NodeTable, NodeTable]:
-    """Keep to the grid of the larger, since a tree may have many more nodes on another."""
+    """Give both the same square. Line it up with the larger, as shifting a tree can add nodes."""
     larger = max(first, second, key=lambda table: sum(map(len, table.layers)))
     top, left = min(first.top, second.top), min(first.left, second.left)
     top -= (top - larger.top) % (1 << larger.level)

@@ -11,7 +11,7 @@ Snapshot: TypeAlias = Blocks | NodeTable  # plain arrays, which nothing ever cha
 
 
 class Cells(Protocol):
-    """One generation, in whatever form an engine keeps it."""
+    """One generation, in whatever form an engine keeps it. Subclasses inherit the last three."""
 
     @property
     def generation(self) -> int: ...
@@ -19,7 +19,14 @@ class Cells(Protocol):
     def population(self) -> int: ...
     @property
     def bounds(self) -> Bounds | None: ...
-    def cell(self, row: int, col: int) -> int: ...
     def blocks(self, window: Bounds) -> Blocks: ...
-    def tree(self) -> Tree: ...
-    def snapshot(self) -> Snapshot: ...
+    def all_blocks(self) -> Blocks: ...
+
+    def cell(self, row: int, col: int) -> int:
+        return self.blocks(Bounds(row, col, row + 1, col + 1)).cell(row, col)
+
+    def tree(self) -> Tree:
+        return Tree.build(self.all_blocks(), self.generation)
+
+    def snapshot(self) -> Snapshot:
+        return self.all_blocks()

@@ -1,9 +1,9 @@
-"""The plane as a quadtree in a backend's node store, where HashLife steps it.
+"""Cells as a quadtree whose equal squares are one node. It knows no rule.
 
-It is also the form in which cells are edited, compared and stored, since it can hold any pattern.
+A tree can hold any pattern, however large, so cells are edited, compared and stored in this form.
+HashLife steps it too.
 """
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,17 +15,13 @@ from fastlife import _backend
 from fastlife._cells.blocks import Blocks, in_blocks
 from fastlife._cells.grouping import group
 from fastlife._cells.node_table import NodeTable
-from fastlife._rules.spec import RuleSpec
-from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, Bounds, Ints, Words
+from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, NOWHERE, Bounds, Ints, Words
 
 MIN_LEVEL = BLOCK_LEVEL + 2  # so that the root's quarters are nodes too
+_WHOLE_SQUARE_LEVEL = 60  # below this, int64 can count across the root, so no bounds are needed
 _FEW_NODES = 64  # up to here, a loop takes less time than NumPy's calls for one level
 # For the top, left, bottom and right: the quarters on that side, and then the other two.
 _SIDES = ((0, 1, 2, 3), (0, 2, 1, 3), (2, 3, 0, 1), (1, 3, 0, 2))
-
-
-def new_store(rule: RuleSpec) -> _backend.NodeStore:
-    return _backend.active.NodeStore(_backend.compile_for_plane(rule))
 
 
 def _join_few(
@@ -62,12 +58,12 @@ class Tree:
     def build(
         cls,
         cells: Blocks | NodeTable,
-        store: _backend.NodeStore,
         generation: int = 0,
+        store: _backend.NodeStore | None = None,
         anchor: tuple[int, int] | None = None,
     ) -> Self:
         """Blocks are grouped from their own top left, or so that nodes meet at `anchor`."""
-        source = None
+        source, store = None, store or _backend.active.NodeStore()
         if isinstance(cells, NodeTable):
             nodes = cells.blocks
             for level, layer in enumerate(cells.layers, BLOCK_LEVEL + 1):
@@ -106,6 +102,11 @@ class Tree:
     def snapshot(self) -> Blocks | NodeTable:
         return self.source or self.node_table()
 
+    def all_blocks(self) -> Blocks:
+        """The cells must lie within 2^65 of each other."""
+        is_small = self.level < _WHOLE_SQUARE_LEVEL
+        return self.source or self.blocks(self.square if is_small else self.bounds or NOWHERE)
+
     @property
     def centre(self) -> tuple[int, int]:
         return self.top + (1 << (self.level - 1)), self.left + (1 << (self.level - 1))
@@ -128,7 +129,7 @@ class Tree:
         return Bounds(top + gaps[0], left + gaps[1], bottom - gaps[2], right - gaps[3])
 
     def _gap(self, side: int) -> int:
-        """Follow the nodes nearest to one side down to their cells."""
+        """Return the distance from one side of the square to the nearest live cell."""
         gap, nodes, order = 0, {self.root}, _SIDES[side]
         for level in range(self.level, BLOCK_LEVEL, -1):
             quarters = [self.store.split(level, node) for node in nodes]
@@ -174,7 +175,7 @@ class Tree:
         for at in range(self.level, level):
             nw, ne = join(at, 0, 0, 0, nw), join(at, 0, 0, ne, 0)
             sw, se = join(at, 0, sw, 0, 0), join(at, se, 0, 0, 0)
-        return self._about_same_centre(level, join(level, nw, ne, sw, se), self.generation)
+        return self.about_same_centre(level, join(level, nw, ne, sw, se), self.generation)
 
     def trimmed(self) -> Self:
         """Return the same cells in the smallest square that has the same centre."""
@@ -184,30 +185,11 @@ class Tree:
             if any((*nw[:3], *ne[:2], ne[3], sw[0], *sw[2:], *se[1:])):
                 break
             level, quarters = level - 1, (nw[3], ne[2], sw[1], se[0])
-        return self._about_same_centre(level, self.store.join(level, *quarters), self.generation)
+        return self.about_same_centre(level, self.store.join(level, *quarters), self.generation)
 
-    def _about_same_centre(self, level: int, root: int, generation: int) -> Self:
+    def about_same_centre(self, level: int, root: int, generation: int) -> Self:
         move = (1 << (self.level - 1)) - (1 << (level - 1))
         return type(self)(self.store, level, root, self.top + move, self.left + move, generation)
-
-    def advanced(self, generations: int, max_memory: int, seconds: float = math.inf) -> Self | None:
-        """Return None if time runs out. This tree stays whole, whatever happens."""
-        keep, tree, counts = (self.level, self.root), self, [generations]
-        if self.store.alternates and self.generation % 2:  # nodes remember futures from even ones
-            counts = [1, generations - 1]
-        for count in filter(None, counts):
-            # Light must not leave the central half, starting from the central quarter.
-            wide = tree.grown(max(2, count.bit_length() + 3 - tree.level))
-            is_odd = self.store.alternates and tree.generation % 2 == 1
-            centre = self.store.advance(
-                wide.level, wide.root, count, keep, seconds, max_memory, is_odd
-            )
-            if centre is None:
-                return None
-            tree = tree._about_same_centre(
-                wide.level - 1, centre, tree.generation + count
-            ).trimmed()
-        return tree
 
     def with_root(self, root: int) -> Self:
         return replace(self, root=root, source=None).trimmed()

@@ -1,4 +1,4 @@
-"""The `fastlife` command. This file has how it starts and ends. `options` has its grammar."""
+"""The `fastlife` command's entry point and exit statuses. `options` parses its arguments."""
 
 import errno
 import io

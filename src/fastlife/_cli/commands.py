@@ -27,7 +27,7 @@ _MAX_FRAMES = 5000  # all are held in memory, at up to a megabyte each
 
 
 def _require_folder(path: str) -> None:
-    """Find this out before a long run, not after it."""
+    """Check that the output can be written before a long run, not after it."""
     if not os.path.isdir(folder := os.path.dirname(path) or "."):
         raise ValueError(f"cannot write {brief(path)}: there is no folder {brief(folder)}")
 

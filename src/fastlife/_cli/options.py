@@ -1,4 +1,4 @@
-"""The command's grammar."""
+"""The command's arguments."""
 
 import argparse
 import re
@@ -70,7 +70,7 @@ class _Window(argparse.Action):
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    """Take the four bounds as one word too, as `run` prints them."""
+    """Parse the arguments. The four bounds may also come as one word, as `run` prints them."""
     words: list[str] = []
     for word in arguments:
         if word.startswith("--bounds=") or words[-1:] == ["--bounds"]:

@@ -16,7 +16,7 @@ _BAR_WIDTH = 30
 
 
 def printable(text: str) -> str:
-    """Disarm control characters: a file's comments could otherwise drive the terminal."""
+    """Replace control characters: a file's comments could otherwise drive the terminal."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
 
 
@@ -38,7 +38,7 @@ def size_of(stream: TextIO) -> tuple[int, int]:
 def progress_bar(
     position: Callable[[], int], total: int, unit: str = "generation"
 ) -> Iterator[None]:
-    """Watch from another thread, so that the run itself stays one call."""
+    """Draw a bar from another thread, so that the run need not be cut into pieces."""
     if not total or not sys.stderr.isatty():
         yield
         return

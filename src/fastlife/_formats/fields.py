@@ -15,7 +15,7 @@ MAX_CELLS = MAX_COORDS  # in a file that lists them; the largest known have abou
 MAX_SPAN = 10**18  # of such a file's runs and sides, so that sums of them fit int64
 MAX_DIGITS = len(str(MAX_SPAN - 1))
 TOO_MANY_CELLS = f"live cells are over the limit of {MAX_CELLS:,}"
-POSITION_BITS = MAX_BITS + 1  # a pattern may start at the limit, and then travel as far again
+POSITION_BITS = MAX_BITS + 1  # a pattern may start 2^4000 away, and then travel 2^4000 more
 # History and Super rules add states that mark cells. The odd ones are alive, and one is a wall.
 _MARKED_STATES, _WALL = {"history": 7, "super": 26}, 6
 _COMMENT_WIDTH = 2000  # Golly takes the rest of a line of over 10,000 bytes for cells
@@ -67,7 +67,7 @@ def too_large(reason: str) -> ValueError:
 
 
 def fault(index: int, cause: str) -> ValueError:
-    """Blame the line at this index, which people number from 1."""
+    """Return an error about the line at this index. The message numbers lines from 1."""
     return ValueError(f"line {index + 1}: {cause}")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from fastlife._cells.node_table import NodeTable
 from fastlife._cells.pattern import Author, Pattern
 from fastlife._cells.protocol import Cells
-from fastlife._cells.tree import Tree, new_store
+from fastlife._cells.tree import Tree
 from fastlife._formats.fields import (
     POSITION_BITS,
     fault,
@@ -146,7 +146,7 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     reach = max(row - bounds.top, col - bounds.left, bounds.bottom - row, bounds.right - col)
     level = max(node_table.level, reach.bit_length() + 1)
     node_table = node_table.reframed(row - (1 << (level - 1)), col - (1 << (level - 1)), level)
-    node_table = Tree.build(node_table, new_store(LIFE)).trimmed().node_table()
+    node_table = Tree.build(node_table).trimmed().node_table()
 
     for block in node_table.blocks[1:].tolist():
         rows = block.to_bytes(8, "little").rstrip(b"\0")

@@ -20,7 +20,7 @@ def is_grid(rows: dict[int, str]) -> bool:
 
 
 def as_picture(rows: dict[int, str]) -> dict[int, str]:
-    """Every row of a grid is written out, so a blank line is not one."""
+    """Turn numbers into '.' and 'O'. A grid spells out its dead rows, so skip blank lines."""
     rows = {index: row for index, row in rows.items() if row.strip(",; ")}
     if not rows:
         return rows

@@ -41,11 +41,7 @@ def _within_code_marks(lines: list[str]) -> list[str] | None:
         if closer := _CLOSER.search(inner[last]):
             after = [line for line in inner[last + 1 :] if line.strip()]
             # What follows the code is the post's own words, unless it holds another pattern.
-            kept = (
-                after
-                if any(line.rstrip("`").endswith("!") and "$" in line for line in after)
-                else []
-            )
+            kept = after if any("$" in line and "!" in line for line in after) else []
             return [*inner[:last], inner[last][: closer.start()], *kept]
     return inner
 

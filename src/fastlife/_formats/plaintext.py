@@ -63,7 +63,7 @@ def _is_drawn_in_hashes(line: str) -> bool:
 
 
 def _has_hash_cells(lines: list[str]) -> bool:
-    """Lines of `#` and dots are rows, unless other rows show that those are only decoration."""
+    """Say whether `#` is a live cell here. It is not if the rows are drawn in other letters."""
     rows = [text for text in map(str.strip, lines) if text and text[0] not in "#!"]
     return any("#" in row for row in rows) or all(map(_is_drawn_in_hashes, rows))
 
@@ -128,7 +128,7 @@ def _check_one_live_mark(rows: dict[int, str]) -> None:
 
 
 def _without_indentation(rows: dict[int, str]) -> dict[int, str]:
-    """Drop what is common to all rows. Any more stands for dead cells."""
+    """Drop the indentation that all rows share. Further spaces are dead cells."""
     indents = {index: len(row) - len(row.lstrip()) for index, row in rows.items() if row}
     common, widths = min(indents.values(), default=0), {len(rows[i]) - indents[i] for i in indents}
     extra = [index for index, indent in indents.items() if indent > common]

@@ -1,4 +1,4 @@
-"""Telling a file's format from what it holds. Each format is chosen on evidence for it."""
+"""Recognising a file's format from its content."""
 
 import re
 from collections.abc import Callable

@@ -31,7 +31,7 @@ _DROPPING_WALLS = "replace each 'F' in the data with '.'"
 
 
 def long_bands(rows: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Words]:
-    """Return the long runs as `Blocks.from_bands` takes them, those that lie alike being one."""
+    """Return the long runs for `Blocks.from_bands`, merging equal runs in one row of blocks."""
     rows, starts, lengths = (column[lengths > _LONG_RUN] for column in (rows, starts, lengths))
     examples, kinds = group(rows >> 3, starts, lengths)
     lines = np.zeros(len(examples), np.uint64)

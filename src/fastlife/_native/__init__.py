@@ -1,29 +1,25 @@
-"""The compiled backend: `_backend.Backend` describes these names.
+"""The compiled backend. `_backend.Backend` describes these names.
 
-What both halves share is here, `arrays/` and `plane/` are the halves, and `simd/` has their loops.
+`arrays/` steps arrays, `plane/` steps the plane, and `simd/` has the inner loops of both.
 """
 
-from fastlife._native.arrays.cycles import find_cycles, find_period
-from fastlife._native.arrays.dispatch import advance, known_rules, try_step
+from fastlife._native.arrays.dispatch import known_steppers, try_step
 from fastlife._native.arrays.neighbours import count_neighbours
-from fastlife._native.arrays.packed import record_history, record_populations
-from fastlife._native.plane.hashlife import NodeStore
+from fastlife._native.plane.hashlife import HashLife
+from fastlife._native.plane.nodes import NodeStore
 from fastlife._native.plane.soups import settle
 from fastlife._native.plane.tiles import Tiles
-from fastlife._native.rules import CompiledRule, instruction_sets
+from fastlife._native.rules import instruction_sets
+from fastlife._native.steppers import TableStepper
 
 __all__ = [
-    "CompiledRule",
+    "HashLife",
     "NodeStore",
+    "TableStepper",
     "Tiles",
-    "advance",
     "count_neighbours",
-    "find_cycles",
-    "find_period",
     "instruction_sets",
-    "known_rules",
-    "record_history",
-    "record_populations",
+    "known_steppers",
     "settle",
     "try_step",
 ]

@@ -17,7 +17,7 @@ from fastlife._rules.tables import CENTRE, NE, NW, SE, SW, E, N, S, W
 
 
 class Family(Enum):
-    """The shapes of circuit, from the cheapest to the dearest."""
+    """The shapes of circuit, from the fewest gates to the most."""
 
     LIFE = auto()
     TOTALISTIC = auto()

@@ -8,13 +8,11 @@ cdef struct OrientedRule:
     fl_circuit circuit
     fl_edge row_edge  # beyond the first and last rows
     fl_edge col_edge
-    # Where unlike walls meet, the corner is the columns' wall, unless the board is transposed.
-    bint rows_own_corners
-    uint8_t table[512]  # the next state of each neighbourhood, as _rules/tables.py numbers them
-    const uint32_t *codes  # unless NULL, a B/S rule for each board, in place of circuit and table
+    const uint32_t *codes  # unless NULL, a B/S rule for each board, in place of the circuit
 
 
 cdef class CompiledRule:
     cdef OrientedRule oriented[2][2]  # [transposed][mirrored]
-    cdef OrientedRule second  # what the plane takes turns with, under some B0 rules
+    cdef OrientedRule second  # for the plane's odd generations, under some B0 rules
+    cdef bint has_unlike_walls
     cdef const uint32_t[::1] codes

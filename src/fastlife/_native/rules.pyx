@@ -1,7 +1,5 @@
 """Links the vector loops, and binds a rule to those of one instruction set."""
 
-from libc.string cimport memcpy
-
 from fastlife._native.counts cimport set_code
 from fastlife._native.kernels cimport (FL_ALIVE, FL_DEAD, FL_FEWER_CORNERS, FL_GENERAL,
                                        FL_ISOTROPIC, FL_LIFE, FL_MAX_BACKENDS, FL_TOTALISTIC,
@@ -44,6 +42,7 @@ cdef class CompiledRule:
         cdef int transposed, mirrored
         circuit = circuit_for(table)
         cdef bint is_symmetric = circuit.family not in (Family.FEWER_CORNERS, Family.GENERAL)
+        self.has_unlike_walls = edges[0] != edges[1] and Edge.WRAP not in edges
         if codes is not None:
             self.codes = codes
         for transposed in range(2):
@@ -52,17 +51,13 @@ cdef class CompiledRule:
                 rule.kernels = kernels
                 rule.row_edge = EDGES[edges[transposed]]
                 rule.col_edge = EDGES[edges[1 - transposed]]
-                rule.rows_own_corners = transposed and rule.row_edge + rule.col_edge == FL_ALIVE
                 if codes is not None:
                     rule.codes = &self.codes[0]
-                if is_symmetric:
-                    set_rule(rule, table, circuit)
-                else:
-                    seen_table = turned(table, transposed, mirrored)
-                    set_rule(rule, seen_table, circuit_for(seen_table))
+                set_circuit(rule, circuit if is_symmetric else
+                            circuit_for(turned(table, transposed, mirrored)))
         if second_table is not None:
             rule, self.second.kernels = &self.oriented[0][0], kernels
-            set_rule(&self.second, second_table, circuit_for(second_table))
+            set_circuit(&self.second, circuit_for(second_table))
             rule.circuit.following = &self.second.circuit
             self.second.circuit.following = &rule.circuit
             # Their families differ only if one is Life, which can take the totalistic circuit.
@@ -70,8 +65,7 @@ cdef class CompiledRule:
             self.second.circuit.family = rule.circuit.family
 
 
-cdef int set_rule(OrientedRule *rule, bytes table, circuit) except -1:
-    memcpy(rule.table, <const char *>table, sizeof(rule.table))
+cdef int set_circuit(OrientedRule *rule, circuit) except -1:
     rule.circuit.family, rule.circuit.following = FAMILIES[circuit.family], &rule.circuit
     rule.circuit.diagonals = [0xFF * counts for counts in circuit.diagonals]
     set_code(&rule.circuit, circuit.code, rule.kernels.vector_bytes)

@@ -26,11 +26,11 @@ cdef extern from "pythread.h" nogil:
     unsigned long PYTHREAD_INVALID_THREAD_ID
 
 
-# Taking the GIL can cost a busy thread's 5 ms turn, so look rarely, but well within 0.2 s.
+# Checking for signals needs the GIL, and may wait 5 ms for it. So check rarely, but within 0.2 s.
 cdef double SECONDS_BETWEEN_LOOKS = 0.04
-# In cell updates: a millisecond for the slowest rule, and a hundred clock readings for the fastest.
+# Cell updates. The slowest rule takes 1 ms for these, and the fastest 100 times a clock reading.
 cdef int64_t WORK_BETWEEN_CLOCK_READINGS = 1 << 19
-# About what waking a sleeping thread costs, so spinning can waste no more than it may save.
+# Spin this long before sleeping. Waking a sleeping thread takes about as long.
 cdef double SPIN_SECONDS = 50e-6
 
 
@@ -66,7 +66,7 @@ cdef class Watch:
 
 
 cdef class Helper:
-    cdef PyThread_type_lock start, done  # each is held until it is released as a signal
+    cdef PyThread_type_lock start, done  # locks used as signals: releasing one wakes its waiter
     cdef void *team  # NULL tells the thread to end
     cdef Py_ssize_t worker
 
@@ -179,7 +179,7 @@ cdef class Team(Watch):
 
     cdef void share(self, Task task, void *context, Py_ssize_t count,
                     Py_ssize_t worker) noexcept nogil:
-        """Run every one of `count` tasks. A task that shares again does all that work itself."""
+        """Run `count` tasks on the team. If a task calls this again, its own thread runs those."""
         cdef Py_ssize_t i, workers = min(self.size, count)
         cdef PyThread_type_lock done
         if self.sharing or workers <= 1:

@@ -45,7 +45,7 @@ def lifespan(plane: Plane, most: int, limits: Limits) -> int | None:
     """Find when the cells turn periodic, then go back while the population already was."""
     rule = plane.rule
     past = _Past(plane.cells.snapshot(), rule, plane.cells.generation, limits)
-    if rule.grid or rule.table[0]:
+    if rule.grid or not rule.keeps_space_empty:
         cycle = repeats.find_cycle(plane.cells, rule, most + MAX_PERIOD, limits)
         found = (cycle.start, cycle.period) if cycle.found else None
     else:

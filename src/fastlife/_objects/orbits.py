@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastlife._arrays.cycle import Cycle
-from fastlife._cells.listed import Place, Places, blocks_of
 from fastlife._cells.protocol import Snapshot
+from fastlife._objects.places import Places, blocks_of
 from fastlife._plane import repeats
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._rules.tables import CELLS
-from fastlife._shared.types import Array
+from fastlife._shared.types import Array, Place
 
 # A live cell adds each of these to the neighbourhood number of the cell that is so far from it.
 REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
@@ -72,8 +72,7 @@ class Orbit(NamedTuple):
                 if moved(following, top - row, left - col) == phases[0]:
                     return cls(phases, (row - top, col - left))
             phases.append(following)
-        blocks = blocks_of(places)
-        if not (blocks and (cycle := recurrence(blocks, rule, max_period, limits))):
+        if not (cycle := recurrence(blocks_of(places), rule, max_period, limits)):
             return None
         while len(phases) < cycle.period:
             phases.append(successor(phases[-1], rule.table))

@@ -8,8 +8,9 @@ Each such place is a junction, and islands are joined until no group would give 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fastlife._cells.listed import Place, Places
 from fastlife._objects.orbits import REACH, Orbit
+from fastlife._objects.places import Places
+from fastlife._shared.types import Place
 
 Junction = frozenset[tuple[int, int]]  # islands, each with its part of a neighbourhood's number
 

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fastlife._cells.listed import Place, Places, blocks_of, places_of
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects.orbits import Orbit, corner_of, encounters, moved
 from fastlife._objects.partition import parts_after, parts_of
+from fastlife._objects.places import Places, blocks_of, places_of
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._rules.spec import RuleSpec
-from fastlife._rules.tables import is_isotropic
 from fastlife._shared.messages import brief
-from fastlife._shared.types import MIN_REPEATS, SAMPLE_GENERATIONS
+from fastlife._shared.types import MIN_REPEATS, SAMPLE_GENERATIONS, Place
 
 MAX_PERIOD = 4096
 MAX_CELLS = 3_000_000  # they are followed one by one, at about a kilobyte each
@@ -25,9 +24,9 @@ _DOUBTFUL_WORK = 100_000  # cell updates, a third of a second, if the population
 def require_open_plane(rule: RuleSpec, what: str, *, isotropic: bool = True) -> None:
     if rule.grid:
         fault = "names a grid; drop its suffix"
-    elif rule.table[0]:
+    elif not rule.keeps_space_empty:
         fault = "is a B0 rule, whose background does not stay empty"
-    elif isotropic and not is_isotropic(rule.table):
+    elif isotropic and not rule.is_isotropic:
         fault = "is not isotropic, so an object changes when it is turned"
     else:
         return
@@ -158,4 +157,4 @@ def objects(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) ->
             "never meet; step it further (lifespan() says how far), or raise max_period"
         )
     parts = sorted((orbit.phases[0] for orbit in orbits), key=min)
-    return [blocks for part in parts if (blocks := blocks_of(part))]
+    return [blocks_of(part) for part in parts]

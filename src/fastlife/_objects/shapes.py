@@ -6,12 +6,12 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fastlife._cells.listed import Place
 from fastlife._objects.names import name_of
 from fastlife._objects.orbits import REACH, Orbit, corner_of, moved
 from fastlife._objects.separation import divided
 from fastlife._plane.engine import Limits
 from fastlife._rules.spec import RuleSpec
+from fastlife._shared.types import Place
 
 _MAX_PERIOD = 32  # a cluster with a longer one is rare enough to have its whole soup separated
 _MAX_CELLS = 1000  # a larger one is nearly always still chaotic

@@ -75,7 +75,7 @@ class Tally:
     ) -> Ints:
         """Deal with all the soups that compiled code can, and return the rest."""
         assert _backend.active.settle
-        compiled, most = _backend.compile_for_plane(self._rule), self._max_generations
+        compiled, most = _backend.stepper_for_plane(self._rule), self._max_generations
         pending, earliest, doubtful = np.arange(len(boards)), np.zeros(len(boards), np.int64), []
         for _ in range(_ATTEMPTS):
             if not len(pending):

@@ -9,7 +9,6 @@ import numpy as np
 from fastlife._arrays import leaps
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.protocol import Cells
-from fastlife._cells.tree import Tree, new_store
 from fastlife._cells.windows import contains, draw, overlap, slices
 from fastlife._plane.engine import Limits
 from fastlife._plane.surfaces import Surface
@@ -21,18 +20,16 @@ from fastlife._shared.types import Array, Bounds, Bytes
 MAX_CELLS = 1 << 30
 _BYTES_PER_CELL = 1.375  # during a step, beside the cells themselves: the result, and packed copies
 _FIRST_STRIDE_UPDATES = 1 << 28  # a few milliseconds of the compiled kernels
-_MIN_ROW_COST = 512  # in cells, since a tiny board's time goes on its edges
 _STRIDE_SECONDS = 0.2  # about the most work that Ctrl-C throws away
 
 
 @dataclass(frozen=True)
-class GridCells:
-    """A step makes a new one, so that Ctrl-C cannot part the cells from their generation."""
+class GridCells(Cells):
+    """Each step makes a new one, so that after Ctrl-C the cells still match their generation."""
 
     array: Bytes
     extent: Bounds
-    rule: RuleSpec
-    generation: int
+    generation: int = 0
 
     @cached_property
     def population(self) -> int:
@@ -64,11 +61,8 @@ class GridCells:
         )
         return Blocks.from_array(padded, top, left)
 
-    def tree(self) -> Tree:
-        return Tree.build(self.blocks(self.extent), new_store(self.rule), self.generation)
-
-    def snapshot(self) -> Blocks:
-        return self.blocks(self.extent)
+    def all_blocks(self) -> Blocks:
+        return Blocks.from_array(self.array, self.extent.top, self.extent.left)
 
 
 class GridEngine:
@@ -84,7 +78,7 @@ class GridEngine:
 
     def load(self, cells: Cells, limits: Limits) -> None:
         require_inside(cells.bounds, self.rule)
-        self.cells = GridCells(draw(cells, self._extent), self._extent, self.rule, cells.generation)
+        self.cells = GridCells(draw(cells, self._extent), self._extent, cells.generation)
 
     def assign(self, window: Bounds, states: Array) -> bool:
         if states.ndim:
@@ -114,7 +108,7 @@ class GridEngine:
         shape = self.cells.array.shape
         if (needed := int(_BYTES_PER_CELL * self.cells.array.size)) > limits.max_memory:
             raise MemoryError(f"a step of this grid needs {needed:,} bytes")
-        stride = max(1, _FIRST_STRIDE_UPDATES // (shape[0] * (shape[1] + _MIN_ROW_COST)))
+        stride = max(1, _FIRST_STRIDE_UPDATES // leaps.generation_cost(shape))
         for run, skipped in leaps.legs(generations, shape, partial(self._period_within, limits)):
             self.cells = replace(self.cells, generation=self.cells.generation + skipped)
             while run:  # in strides, so that Ctrl-C throws little work away
@@ -122,9 +116,7 @@ class GridEngine:
                 array = self._surface.evolved(
                     self.cells.array, self.cells.generation, count, limits.workers
                 )
-                self.cells = GridCells(
-                    array, self._extent, self.rule, self.cells.generation + count
-                )
+                self.cells = GridCells(array, self._extent, self.cells.generation + count)
                 run -= count
                 stride *= 2 if perf_counter() - began < _STRIDE_SECONDS / 2 else 1
 

@@ -6,7 +6,7 @@ from fastlife._cells.protocol import Cells
 from fastlife._shared.machine import total_memory
 from fastlife._shared.types import Array, Bounds
 
-# A quarter leaves room for the caller, and for the other engine during a switch.
+# A quarter of the machine leaves room for the user's data, and for both engines during a switch.
 DEFAULT_MEMORY = total_memory() // 4
 
 

@@ -1,10 +1,12 @@
-"""The engine for guns and machines: a tree whose nodes remember their futures."""
+"""HashLife, the engine for guns and machines: a tree whose nodes remember their futures."""
 
+from fastlife import _backend
 from fastlife._cells import edits
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree
 from fastlife._plane.engine import Limits
+from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Array, Bounds
 
 # Fresh soups reach 0.7, and no file in a collection of 139 that suits HashLife passes 0.55.
@@ -14,25 +16,41 @@ _BAFFLING_NOVELTY = 0.6
 class HashLifeEngine:
     cells: Tree  # once loaded
 
+    def __init__(self, rule: RuleSpec) -> None:
+        self._rule = rule
+
     def load(self, cells: Cells, limits: Limits) -> None:
-        """Keep the old store, and its grid of nodes, so that what was learnt still applies."""
+        """Keep the old store, and line up with its nodes, so that their futures still apply."""
         old: Tree | None = getattr(self, "cells", None)
         if old and isinstance(blocks := cells.snapshot(), Blocks):
             old.store.tidy(old.level, old.root)
-            self.cells = Tree.build(blocks, old.store, cells.generation, old.centre)
+            self.cells = Tree.build(blocks, cells.generation, old.store, old.centre)
         else:
-            self.cells = cells.tree()
+            tree = cells.tree()
+            stepper = _backend.stepper_for_plane(self._rule)
+            self._hashlife, self.cells = _backend.active.HashLife(tree.store, stepper), tree
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
-        self.cells = self.cells.advanced(generations, limits.max_memory, seconds) or self.cells
+        tree, counts = self.cells, [generations]
+        keep = tree.level, tree.root
+        if self._rule.alternates and tree.generation % 2:  # futures start from even generations
+            counts = [1, generations - 1]
+        for count in filter(None, counts):
+            # The cells lie in the central quarter, and cannot grow beyond the central half.
+            wide = tree.grown(max(2, count.bit_length() + 3 - tree.level))
+            is_odd = self._rule.alternates and tree.generation % 2 == 1
+            centre = self._hashlife.advance(
+                wide.level, wide.root, count, keep, seconds, limits.max_memory, is_odd
+            )
+            if centre is None:
+                return
+            tree = wide.about_same_centre(wide.level - 1, centre, tree.generation + count).trimmed()
+        self.cells = tree
 
     @property
     def is_baffled(self) -> bool:
-        return self.cells.store.novelty > _BAFFLING_NOVELTY
+        return self._hashlife.novelty > _BAFFLING_NOVELTY
 
     def assign(self, window: Bounds, states: Array) -> bool:
-        if states.ndim:
-            self.cells = edits.pasted(self.cells, window, states)
-        else:
-            self.cells = edits.filled(self.cells, window, bool(states))
+        self.cells = edits.assigned(self.cells, window, states)
         return True

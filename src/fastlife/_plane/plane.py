@@ -4,9 +4,9 @@ from time import perf_counter
 
 from fastlife import _backend
 from fastlife._cells import edits, moves
-from fastlife._cells.listed import ListedCells, as_cells
+from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._cells.tree import Tree, new_store
+from fastlife._cells.tree import Tree
 from fastlife._cells.windows import draw
 from fastlife._plane.bounded import GridEngine
 from fastlife._plane.engine import LearningEngine, Limits
@@ -23,13 +23,11 @@ _MAX_DRAWN_CELLS = 1 << 20  # a larger window is filled on the tree, without dra
 
 
 class Plane:
-    """Searches make millions that are never stepped, so engines wait until they are needed."""
+    """Engines are made at the first step or edit, since many universes are never stepped."""
 
-    def __init__(self, cells: Snapshot | ListedCells, rule: RuleSpec, generation: int = 0) -> None:
+    def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
         self.rule = rule
-        self._holder: Scheduler | Cells = (
-            cells if isinstance(cells, ListedCells) else as_cells(cells, rule, generation)
-        )
+        self._holder: Scheduler | Cells = as_cells(cells, generation)
         if rule.grid:
             self._scheduler()
 
@@ -37,7 +35,7 @@ class Plane:
         if isinstance(self._holder, Scheduler):
             return self._holder
         rule, make_tiles = self.rule, _backend.active.Tiles
-        general: LearningEngine = HashLifeEngine()
+        general: LearningEngine = HashLifeEngine(rule)
         if grid := rule.grid:
             general = GridEngine(rule, grid) if grid.is_finite else TubeEngine(rule, grid)
         tiles = TileEngine(make_tiles, rule) if make_tiles and not rule.grid else None
@@ -52,18 +50,13 @@ class Plane:
         holder = self._holder
         return holder.cells if isinstance(holder, Scheduler) else holder
 
-    def shareable(self) -> Snapshot | ListedCells:
-        """Return the cells in a form that never changes, for a copy to start from."""
-        cells = self.cells
-        return cells if isinstance(cells, ListedCells) else cells.snapshot()
-
     @property
     def background(self) -> int:
         return self.rule.background(self.cells.generation)
 
     @property
     def frame(self) -> Bounds:
-        """The whole of a grid, and wherever there is no edge, as far as the live cells reach."""
+        """The bounds of the grid. Along an axis with no edges, those of the live cells."""
         grid = self.rule.grid
         if grid and grid.is_finite:
             return grid.extent
@@ -99,11 +92,9 @@ class Plane:
             )
         if window.height * window.width > _MAX_DRAWN_CELLS:
             down, across = window.top - extent.top, window.left - extent.left
-            moved = as_cells(moves.shifted(source.cells, down, across), self.rule, 0)
-            cleared = edits.filled(
-                Tree.build(self.cells.snapshot(), new_store(self.rule)), window, alive=False
-            )
-            cells = moves.combined(cleared, moved, moves.UNION)
+            moved = moves.shifted(source.cells, down, across)
+            cleared = edits.filled(Tree.build(self.cells.snapshot()), window, alive=False)
+            cells = moves.combined(cleared.snapshot(), moved, moves.UNION)
             self._holder = Plane(cells, self.rule, self.cells.generation)._holder
         elif window.height and window.width:
             top, left = extent[:2]

@@ -1,14 +1,13 @@
 """Comparing patterns wherever they lie, and finding when one recurs."""
 
 from fastlife._arrays.cycle import Cycle
-from fastlife._cells.listed import few_places
+from fastlife._cells import moves
 from fastlife._cells.protocol import Cells
-from fastlife._cells.tree import Tree, new_store
 from fastlife._cells.windows import draw
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._plane.surfaces import Surface
-from fastlife._rules.spec import LIFE, RuleSpec
+from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import NOWHERE
 
 
@@ -23,24 +22,16 @@ def shift(before: Cells, after: Cells) -> tuple[int, int]:
 
 
 def same_shape(one: Cells, other: Cells) -> bool:
-    """Lay both in one store, with matching frames: equal patterns are then the same node."""
-    if _outline(one) != _outline(other):
-        return False
-    down, across = shift(one, other)
-    if (places := few_places(one)) is not None and (others := few_places(other)) is not None:
-        return others == {(row + down, col + across) for row, col in places}
-    store = new_store(LIFE)
-    first, second = one.tree().node_table(), other.tree().node_table()
-    level = max(first.level, second.level)
-    first = first.reframed(first.top, first.left, level)
-    second = second.reframed(first.top + down, first.left + across, level)
-    return Tree.build(first, store).root == Tree.build(second, store).root
+    return _outline(one) == _outline(other) and moves.are_equal(
+        moves.shifted(one, *shift(one, other)), other.snapshot()
+    )
 
 
 def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycle:
-    """Any cycle that counts holds generation `limit`, so look for that shape from the start.
+    """Find a cycle without keeping any history.
 
-    Leaps make that generation cheap, and no history is kept.
+    A cycle within the limit must include generation `limit`. So leap there, and then run from the
+    start until the same shape appears.
     """
     grid, parity = rule.grid, cells.generation % 2
     if grid and grid.is_finite and (surface := Surface(rule, grid)).has_one_kernel:
@@ -53,7 +44,7 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
         return plane
 
     def recurs(before: Cells, after: Cells) -> bool:
-        """It may have moved, but not towards an edge."""
+        """Compare shapes. The pattern may have moved only along an axis that has no edges."""
         if rule.background(before.generation) != rule.background(after.generation):
             return False
         down, across = shift(before, after)

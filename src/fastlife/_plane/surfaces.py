@@ -17,6 +17,7 @@ from fastlife._rules.grids import Grid, Kind
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Bytes, Edge, Ints
 from fastlife._shared.workers import TYPICAL_LIFETIME, thread_count
+from fastlife._stepper import Stepper
 
 
 @lru_cache(maxsize=8)
@@ -40,42 +41,44 @@ class Surface:
         self._rule, self._grid = rule, grid
         edge = Edge.WRAP if grid.is_plain and grid.kind == Kind.TORUS else Edge.DEAD
         self._edges = edge, edge
-        self._compiled = [_backend.compile_table(rule.table_from(g), self._edges) for g in (0, 1)]
+        self._steppers = [  # for even generations and for odd
+            _backend.stepper_for(rule.against_background(parity), self._edges) for parity in (0, 1)
+        ]
         self.has_one_kernel = grid.is_plain and not rule.alternates
 
     def evolved(self, array: Bytes, generation: int, count: int, workers: Any) -> Bytes:
         if self.has_one_kernel:
-            return self._run(array, count, self._compiled[0], workers)
+            return self._run(array, count, self._steppers[0], workers)
         if self._edges[0] == Edge.WRAP:  # with no outside, the true states can simply be stepped
-            literal = _backend.compile_table(self._rule.table, self._edges)
+            literal = _backend.stepper_for(self._rule, self._edges)
             result = self._run(array ^ np.uint8(generation % 2), count, literal, workers)
             result ^= np.uint8((generation + count) % 2)
             return result
-        advance, threads = _backend.active.advance, thread_count(workers, array.size)
+        threads = thread_count(workers, array.size)
         if self._grid.is_plain:
             boards = array.copy(order="K")[np.newaxis]
             for done in range(generation, generation + count):
-                advance(boards, None, 1, self._compiled[done % 2], threads)
+                self._steppers[done % 2].advance(boards, None, 1, threads)
             return np.asarray(boards[0])
         boards = np.zeros((1, array.shape[0] + 2, array.shape[1] + 2), np.uint8)
         boards[0, 1:-1, 1:-1] = array
         flat, (margin, shown) = boards.reshape(-1), _margin(self._grid)
         for done in range(generation, generation + count):
             flat[margin] = flat[shown]
-            advance(boards, None, 1, self._compiled[done % 2], threads)
+            self._steppers[done % 2].advance(boards, None, 1, threads)
         return boards[0, 1:-1, 1:-1]
 
     @staticmethod
-    def _run(array: Bytes, count: int, compiled: Any, workers: Any) -> Bytes:
+    def _run(array: Bytes, count: int, stepper: Stepper, workers: Any) -> Bytes:
         result, threads = np.empty_like(array), thread_count(workers, array.size * count)
-        _backend.active.advance(array[np.newaxis], result[np.newaxis], count, compiled, threads)
+        stepper.advance(array[np.newaxis], result[np.newaxis], count, threads)
         return result
 
     def period_within(self, array: Bytes, generation: int, limit: int, workers: Any) -> int:
         """Return generations that bring back the cells and background, or 0 beyond the limit."""
         if self.has_one_kernel:
             threads = thread_count(workers, array.size * limit)
-            return _backend.active.find_period(array[np.newaxis], limit, self._compiled[0], threads)
+            return self._steppers[0].find_period(array[np.newaxis], limit, threads)
         later = array
         for period in range(2, limit + 1, 2):
             if np.array_equal(later := self.evolved(later, generation, 2, workers), array):
@@ -83,8 +86,8 @@ class Surface:
         return 0
 
     def find_cycle(self, array: Bytes, limit: int, workers: Any) -> Cycle:
-        """Only for a surface that has one kernel."""
+        """This needs `has_one_kernel`: plain edges, and the same table at every generation."""
         threads = thread_count(workers, array.size * min(limit, TYPICAL_LIFETIME))
         limit = min(limit, MAX_GENERATIONS)
-        found = _backend.active.find_cycles(array[np.newaxis], limit, self._compiled[0], threads)
+        found = self._steppers[0].find_cycles(array[np.newaxis], limit, threads)
         return Cycle(int(found[0][0]), int(found[1][0]))

@@ -1,18 +1,16 @@
-"""The engine for chaos: small tiles, of which only those that are changing get stepped."""
+"""Tiles, the engine for chaos: it steps only the small squares that are changing."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Callable
 
 import numpy as np
 
 from fastlife import _backend
 from fastlife._cells.blocks import NO_BLOCKS, Blocks, in_blocks
 from fastlife._cells.listed import as_cells
-from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._cells.tree import Tree, new_store
+from fastlife._cells.protocol import Cells
+from fastlife._cells.tree import Tree
 from fastlife._plane.engine import Forecast, Limits
-from fastlife._rules import tables
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import NOWHERE, Array, Bounds
 from fastlife._shared.workers import thread_count
@@ -36,13 +34,11 @@ _TILES_PER_SQUARE = 2.1  # that holds cells: tiles are smaller, and some hold on
 _BYTES_PER_TILE = 400
 
 
-class TiledCells:
-    """Its tiles change in place, and count their own generations so that the two always agree."""
+class TiledCells(Cells):
+    """The tiles count their own generations, so Ctrl-C cannot leave the count wrong."""
 
-    def __init__(
-        self, tiles: _backend.Tiles, origin: tuple[int, int], generation: int, rule: RuleSpec
-    ) -> None:
-        self.tiles, (self._top, self._left), self._rule = tiles, origin, rule
+    def __init__(self, tiles: _backend.Tiles, origin: tuple[int, int], generation: int) -> None:
+        self.tiles, (self._top, self._left) = tiles, origin
         self._first_generation = generation
         self._measured_at, self._population, self._extent = -1, 0, (0, 0, 0, 0)
 
@@ -94,22 +90,12 @@ class TiledCells:
         top, left, bottom, right = self._extent
         return Bounds(self._top + top, self._left + left, self._top + bottom, self._left + right)
 
-    def blocks(self, window: Bounds | None = None) -> Blocks:
-        near: Iterable[int] = _EVERYWHERE
-        if window:
-            near = (
-                min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, self._top, self._left)
-            )
+    def blocks(self, window: Bounds) -> Blocks:
+        near = (min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, self._top, self._left))
         return Blocks(self._top, self._left, *self.tiles.blocks(*near))
 
-    def cell(self, row: int, col: int) -> int:
-        return self.blocks(Bounds(row, col, row + 1, col + 1)).cell(row, col)
-
-    def tree(self) -> Tree:
-        return Tree.build(self.blocks(), new_store(self._rule), self.generation)
-
-    def snapshot(self) -> Blocks:
-        return self.blocks()
+    def all_blocks(self) -> Blocks:
+        return Blocks(self._top, self._left, *self.tiles.blocks(*_EVERYWHERE))
 
 
 class TileEngine:
@@ -119,22 +105,17 @@ class TileEngine:
         self._make_tiles, self._rule = make_tiles, rule
 
     def load(self, cells: Cells, limits: Limits) -> None:
-        if isinstance(cells, Tree):
-            if _tile_count(cells) * _BYTES_PER_TILE > limits.max_memory:
-                raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
-            window = cells.square if (1 << cells.level) <= _FAR else cells.bounds
-            blocks: Snapshot = cells.source or cells.blocks(window or Bounds(0, 0, 1, 1))
-        else:
-            blocks = cells.snapshot()
-        assert isinstance(blocks, Blocks)
-        compiled = _backend.compile_for_plane(self._rule, cells.generation)
-        tiles = self._make_tiles(compiled, blocks.rows, blocks.cols, blocks.bits, limits.max_memory)
-        self.cells = TiledCells(tiles, (blocks.top, blocks.left), cells.generation, self._rule)
+        if _tile_count(cells) * _BYTES_PER_TILE > limits.max_memory:
+            raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
+        top, left, *blocks = cells.all_blocks()
+        stepper = _backend.stepper_for_plane(self._rule, cells.generation % 2)
+        tiles = self._make_tiles(stepper, *blocks, limits.max_memory)
+        self.cells = TiledCells(tiles, (top, left), cells.generation)
 
     def unload(self) -> None:
         if hasattr(self, "cells") and self.cells.tiles.count:
             # A thread that watches the generation may be just about to read these.
-            self.load(as_cells(NO_BLOCKS, self._rule, self.cells.generation), Limits(1 << 20))
+            self.load(as_cells(NO_BLOCKS, self.cells.generation), Limits(1 << 20))
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
         self.cells.advance(generations, seconds, limits)
@@ -143,7 +124,7 @@ class TileEngine:
         return self.cells.assign(window, states)
 
     def forecast(self, cells: Cells, limits: Limits) -> Forecast:
-        seconds = _SECONDS_PER_TILE * (1 if _is_counting(self._rule.table) else _SLOW_RULE)
+        seconds = _SECONDS_PER_TILE * (_SLOW_RULE if self._rule.code is None else 1)
         if isinstance(cells, TiledCells):
             count: float = cells.tiles.count
             pace = 0 if cells.tiles.period else count * seconds
@@ -153,11 +134,6 @@ class TileEngine:
             return Forecast(math.inf, math.inf)
         pace = (count + max(0, count - _CACHED_TILES)) * seconds
         return Forecast(count * _LOADING_SECONDS_PER_TILE, pace)
-
-
-@lru_cache(maxsize=256)
-def _is_counting(table: bytes) -> bool:
-    return tables.as_code(table) is not None
 
 
 def _tile_count(cells: Cells) -> float:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastlife._cells import edits
 from fastlife._cells.blocks import Blocks, pack, unpack
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells
-from fastlife._cells.tree import Tree, new_store
+from fastlife._cells.tree import Tree
 from fastlife._plane.bounded import require_inside
 from fastlife._plane.engine import Limits
-from fastlife._plane.hashlife import HashLifeEngine
 from fastlife._plane.surfaces import Surface
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import RuleSpec
@@ -52,17 +52,14 @@ class TubeEngine:
         self.cells = cells
 
     def assign(self, window: Bounds, states: Array) -> bool:
-        editor = HashLifeEngine()
-        editor.load(self.cells, Limits(0))
-        editor.assign(window, states)
-        self.load(editor.cells, Limits(0))
+        self.load(edits.assigned(self.cells.tree(), window, states), Limits(0))
         return True
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
         """A pattern that has come back, perhaps further along, leaps over its repeats."""
         generation, goal = self.cells.generation, self.cells.generation + generations
         if not (bounds := self.cells.bounds):
-            self.cells = as_cells(self.cells.snapshot(), self._rule, goal)
+            self.cells = as_cells(self.cells.snapshot(), goal)
             return
         now = earlier = self._stretches(bounds, limits)
         earlier_generation, first, due = generation, generation, perf_counter() + _SLICE
@@ -76,7 +73,7 @@ class TubeEngine:
             if generation - earlier_generation > earlier_generation - first:
                 earlier, earlier_generation = now, generation
             if generation == goal or perf_counter() > due:
-                self.cells = as_cells(self._blocks(now), self._rule, generation)
+                self.cells = as_cells(self._blocks(now), generation)
                 due = perf_counter() + _SLICE
 
     def _stretches(self, bounds: Bounds, limits: Limits) -> _Stretches:
@@ -104,9 +101,7 @@ class TubeEngine:
     def _in_step_with_grid(self, window: Bounds) -> Blocks:
         table = self.cells.tree().node_table()
         level = max(table.level, max(window.height, window.width).bit_length())
-        return Tree.build(
-            table.reframed(window.top, window.left, level), new_store(self._rule)
-        ).blocks(window)
+        return Tree.build(table.reframed(window.top, window.left, level)).blocks(window)
 
     def _require_room(self, lines: int, limits: Limits) -> None:
         if (needed := _BYTES_PER_CELL * 8 * lines * self._breadth) > limits.max_memory:

@@ -1,66 +1,27 @@
-"""HashLife in plain Python. `_backend.NodeStore` describes it; small squares go as arrays."""
+"""HashLife in plain Python. See `_backend.HashLife`. Small squares are stepped as arrays."""
 
 import numpy as np
 
-from fastlife._python.strips import CompiledRule
+from fastlife._python.nodes import NodeStore
+from fastlife._python.strips import TableStepper
 from fastlife._shared.recursion import Recursion, unwind
-from fastlife._shared.types import BLOCK_LEVEL, Bytes, Words
+from fastlife._shared.types import BLOCK_LEVEL, Bytes
 
 _BASE_LEVEL = 6  # at 64x64 NumPy's work begins to outweigh its overhead
 _BYTES_PER_NODE = 400  # its tuple and numbers, and its share of the dictionaries
-_MIN_LITTER = 1 << 14
-_EMPTY = (0, 0, 0, 0, 0)
+_FUTURES_PER_NODE = 8  # many more than this means that the store has freed most of their nodes
 _MIDDLES = (0, 1, 4, 5)  # a 2x2 square within 4x4
 
 
-class NodeStore:
-    novelty = 0.0  # there is no other engine to turn to
+class HashLife:
+    novelty = 0.0  # only the choice between engines needs this, and the fallback has one
 
-    def __init__(self, rule: CompiledRule) -> None:
+    def __init__(self, store: NodeStore, rule: TableStepper) -> None:
+        self._store, self.join, self.split = store, store.join, store.split
         self._rules = [rule, rule.second or rule]  # from even generations, and from odd
-        self.alternates, self._first_rule = bool(rule.second), 0
-        self._nodes: dict[int, tuple[int, ...]] = {0: _EMPTY}  # the level, then the quarters
-        self._numbers: dict[tuple[int, ...], int] = {}
+        self._first_rule = self._max_nodes = 0
         self._futures: dict[tuple[int, int, int], int] = {}
-        self._last_number = self._survivors = 0
-        self._held: list[list[int]] = []  # what each call of the descent still needs
-        self._max_nodes = 0
-
-    def join(self, level: int, nw: int, ne: int, sw: int, se: int) -> int:
-        if not nw | ne | sw | se:
-            return 0
-        key = (level, nw, ne, sw, se)
-        if key not in self._numbers:
-            self._last_number += 1
-            self._nodes[self._last_number] = key
-            self._numbers[key] = self._last_number
-        return self._numbers[key]
-
-    def split(self, level: int, node: int) -> tuple[int, ...]:
-        return self._nodes[node][1:]
-
-    def join_all(self, level: int, quarters: Words) -> Words:
-        return np.array([self.join(level, *row) for row in quarters.tolist()], np.uint64)
-
-    def split_all(self, level: int, nodes: Words) -> Words:
-        rows = [self.split(level, node) for node in nodes.tolist()]
-        return np.array(rows, np.uint64).reshape(-1, 4)
-
-    def population(self, level: int, node: int) -> int:
-        copies = self._copies(level, node, BLOCK_LEVEL)
-        return sum(block.bit_count() * count for block, count in copies.items())
-
-    def occupied(self, level: int, node: int) -> float:
-        return sum(count for part, count in self._copies(level, node, 5).items() if part)
-
-    def _copies(self, level: int, node: int, lowest_level: int) -> dict[int, int]:
-        copies = {node: 1}
-        for at in range(level, lowest_level, -1):
-            parents, copies = copies, {}
-            for parent, count in parents.items():
-                for quarter in self.split(at, parent):
-                    copies[quarter] = copies.get(quarter, 0) + count
-        return copies
+        self._held: list[list[int]] = []  # the nodes that each call of the descent still needs
 
     def advance(
         self,
@@ -72,20 +33,22 @@ class NodeStore:
         max_memory: int,
         starts_with_second: bool,
     ) -> int | None:
-        """There is no other engine to turn to, so this never runs out of time."""
+        """The fallback has no other engine to switch to, so it ignores the time limit."""
         self._held, self._max_nodes = [[keep[1]]], max_memory // _BYTES_PER_NODE
         self._first_rule = int(starts_with_second)
+        if len(self._futures) > _FUTURES_PER_NODE * len(self._store.nodes):
+            self._drop_freed_futures()
         return unwind(self._future(level, node, generations))
 
     def _future(self, level: int, node: int, generations: int) -> Recursion:
         key = node, generations, self._first_rule
-        if not node or key in self._futures:
+        if not node or self._futures.get(key) in self._store.nodes:  # its future may be freed
             return node and self._futures[key]
         held = [node]
         self._held.append(held)
-        if len(self._nodes) > self._max_nodes:
+        if len(self._store.nodes) > self._max_nodes:
             self._collect()
-            if len(self._nodes) > self._max_nodes * 3 // 4:
+            if len(self._store.nodes) > self._max_nodes * 3 // 4:
                 raise MemoryError("HashLife needs more memory")
         if level <= _BASE_LEVEL:
             result = self._step_as_array(level, node, generations)
@@ -141,21 +104,14 @@ class NodeStore:
         )
         return self.join(level, *(self._node(level - 1, part) for part in parts))
 
-    def tidy(self, level: int, root: int) -> None:
-        if len(self._nodes) > 2 * self._survivors + _MIN_LITTER:
-            self._held = [[root]]
-            self._collect()
-
     def _collect(self) -> None:
-        kept, pending = {0: self._nodes[0]}, [node for held in self._held for node in held]
-        while pending:
-            if (node := pending.pop()) not in kept:
-                key = kept[node] = self._nodes[node]
-                pending += key[1:] if key[0] > BLOCK_LEVEL + 1 else ()
+        self._store.collect([node for held in self._held for node in held])
+        self._drop_freed_futures()
+
+    def _drop_freed_futures(self) -> None:
+        kept = self._store.nodes
         self._futures = {
             key: result
             for key, result in self._futures.items()
             if key[0] in kept and result in kept
         }
-        self._numbers = {key: node for node, key in kept.items()}
-        self._nodes, self._survivors = kept, len(kept)

@@ -7,19 +7,21 @@ data. Results for the margin are nonsense and are dropped.
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
 from fastlife._rules import tables
 from fastlife._shared.signals import signals_deferred
-from fastlife._shared.types import Array, Bytes, Edge, Edges
+from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints
+from fastlife._stepper import BATCH_CELLS, Stepper, batches
 
-_STRIP_CELLS = 1 << 17  # a strip's three or four arrays fit a 512 KB cache
+_STRIP_CELLS = BATCH_CELLS
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
 
 
-class CompiledRule:
-    """A rule and the edges of its board. `codes` overrule the table with a rule for each board."""
+class TableStepper(Stepper):
+    """A two-state 3x3 rule. `codes`, if given, replace the table with a B/S rule for each board."""
 
     def __init__(
         self,
@@ -31,13 +33,32 @@ class CompiledRule:
     ) -> None:
         self.table, self.edges, self.codes = table, edges, codes
         self.code = tables.as_code(table)
-        self.second = second_table and CompiledRule(backend_name, second_table, edges)
+        self.second = second_table and TableStepper(backend_name, second_table, edges)
 
-    def __getitem__(self, boards: slice | Array) -> "CompiledRule":
-        """Return the rule for some of a stack's boards."""
+    def for_boards(self, chosen: slice | Array) -> Self:
         if self.codes is None:
             return self
-        return CompiledRule("python", self.table, self.edges, self.codes[boards])
+        return type(self)("python", self.table, self.edges, self.codes[chosen])
+
+    def advance(
+        self, source: Array, target: Array | None, generations: Ints | int, workers: int
+    ) -> None:
+        """Each batch of boards runs to its end while it is in the cache."""
+        for batch in batches(source):
+            boards, stepper = (source if target is None else target)[batch], self.for_boards(batch)
+            counts = generations if isinstance(generations, int) else generations[batch]
+            done = counts if isinstance(counts, int) else int(counts.min())
+            if target is not None or not done:
+                np.not_equal(source[batch], 0, out=boards, casting="unsafe")
+            for _ in range(done):
+                step_batch(boards, stepper, workers)
+            for stop in (
+                [] if isinstance(counts, int) else np.unique(counts[counts > done]).tolist()
+            ):
+                going = np.flatnonzero(counts >= stop)
+                part = boards[going]
+                stepper.for_boards(going).advance(part, None, stop - done, workers)
+                boards[going], done = part, stop
 
     def apply(self, padded: Bytes, out: Array) -> None:
         """Write the next state of a padded strip's inner cells."""
@@ -64,7 +85,7 @@ class CompiledRule:
 
 
 def _as_bools(cells: Array) -> Array:
-    """Spare NumPy a cast where the bytes are the same."""
+    """View one-byte cells as bools, so that NumPy can assign bools without a cast."""
     return cells.view(bool) if cells.itemsize == 1 else cells
 
 
@@ -106,13 +127,7 @@ def _padded_strips(
         above = padded[:, -2, 1:-1]
 
 
-def batches(boards: Array) -> Iterator[slice]:
-    """Split a stack into runs of boards that fit one strip, or into single boards."""
-    size = max(1, _STRIP_CELLS // (boards.shape[1] * boards.shape[2]))
-    return (slice(first, first + size) for first in range(0, len(boards), size))
-
-
-def count_neighbours(boards: Array, counts: Bytes, rule: CompiledRule) -> None:
+def count_neighbours(boards: Array, counts: Bytes, rule: TableStepper) -> None:
     if boards.ndim == 2:
         boards, counts = boards[None], counts[None]
     edges = rule.edges
@@ -123,7 +138,7 @@ def count_neighbours(boards: Array, counts: Bytes, rule: CompiledRule) -> None:
             counts[batch, rows] = _neighbour_counts(padded)[:, 1:-1, 1:-1]
 
 
-def _prepare_slab(boards: Array, top: int, bottom: int, rule: CompiledRule) -> Callable[[], None]:
+def _prepare_slab(boards: Array, top: int, bottom: int, rule: TableStepper) -> Callable[[], None]:
     """Save the rows around a slab now, so that it can be stepped while its neighbours change."""
     above = _row_beside(boards, top - 1, rule.edges[0])
     below = _row_beside(boards, bottom, rule.edges[0])
@@ -136,7 +151,7 @@ def _prepare_slab(boards: Array, top: int, bottom: int, rule: CompiledRule) -> C
     return step_slab
 
 
-def step_batch(boards: Array, rule: CompiledRule, workers: int) -> None:
+def step_batch(boards: Array, rule: TableStepper, workers: int) -> None:
     rows = boards.shape[1]
     if boards.size <= _STRIP_CELLS:  # a single write, which no signal can split
         _prepare_slab(boards, 0, rows, rule)()

@@ -27,7 +27,7 @@ class Seam(NamedTuple):
     shift: int = 0
 
     def across(self, places: Ints, length: int, direction: Ints) -> Ints:
-        """Return the places on the other edge that lie beyond these, going back (-1) or on (1)."""
+        """Return where one arrives after crossing the seam here, backwards (-1) or forwards (1)."""
         if self.is_twisted:
             return length - 1 - self.shift - places
         return places + direction * self.shift
@@ -61,7 +61,7 @@ class Grid(NamedTuple):
         return self.around(Bounds(-_ENDLESS, -_ENDLESS, _ENDLESS, _ENDLESS))
 
     def around(self, live: Bounds | None) -> Bounds:
-        """Return the grid, or as much of an endless one as these bounds reach along."""
+        """Return the grid's bounds. Along an endless axis, use those of the live cells."""
         (top, left), live = self.corner, live or NOWHERE
         top, bottom = (top, top + self.height) if self.height else (live.top, live.bottom)
         left, right = (left, left + self.width) if self.width else (live.left, live.right)
@@ -86,7 +86,7 @@ class Grid(NamedTuple):
 
 
 def parse_grid(suffix: str) -> Grid | None:
-    """Return None for the open plane, or raise a ValueError that continues "rule ... "."""
+    """Return None for the open plane. An error's text follows on from "rule 'B9' "."""
     if not (found := re.fullmatch(f"([PTKCS]){_SIDE}(?:(,){_SIDE})?", suffix.upper())):
         raise _bad_grid("cannot be read")
     letter, width_text, top_twist, top_shift, comma, height_text, side_twist, side_shift = (

@@ -74,7 +74,7 @@ _LIKENESS = 0.75  # of a mistyped name to a known one: a letter in four may be w
 
 
 def parse_table(text: str) -> bytes:
-    """Raise a ValueError that continues the words "rule ... "."""
+    """On failure, raise a ValueError whose text follows on from "rule 'B9' "."""
     if text.startswith("MAP"):
         return _parse_map(text[3:])
     lower = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")

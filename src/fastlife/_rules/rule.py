@@ -97,13 +97,13 @@ class Rule:
     @property
     def birth(self) -> frozenset[int] | None:
         """The counts at which a cell is born, or None unless the count of all eight decides."""
-        code = tables.as_code(self._spec.table)
+        code = self._spec.code
         return None if code is None else frozenset(tables.counts_of(code)[0])
 
     @property
     def survival(self) -> frozenset[int] | None:
         """The counts at which a cell survives, or None as for `birth`."""
-        code = tables.as_code(self._spec.table)
+        code = self._spec.code
         return None if code is None else frozenset(tables.counts_of(code)[1])
 
     @property
@@ -121,7 +121,7 @@ class Rule:
         return self._spec.text == other._spec.text if isinstance(other, Rule) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._spec.table)
+        return hash(self._spec.text)
 
     def __str__(self) -> str:
         return self._spec.text
@@ -148,7 +148,7 @@ def warn_of_probabilities(truths: NDArray[Any], name: str) -> None:
 
 
 def spec_of(rule: object) -> RuleSpec:
-    """Settle a caller's `rule` argument."""
+    """Check a user's `rule` argument, and return what engines need to know of it."""
     if isinstance(rule, str):
         return parse_rule(rule)
     if isinstance(rule, Rule):

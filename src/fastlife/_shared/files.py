@@ -31,7 +31,7 @@ def write_atomically(path: FilePath, data: bytes) -> None:
     scratch = os.path.join(os.path.dirname(target), f".fastlife-{os.urandom(6).hex()}.tmp")
     try:
         with suppress(FileNotFoundError), open(target, "r+b"):
-            pass  # replacing needs no right to the file, but a read-only one should be refused
+            pass  # os.replace would overwrite a read-only file, so check that it is writable
         with open(scratch, "xb") as file:
             file.write(data)
             file.flush()

@@ -66,7 +66,7 @@ def total_memory() -> int:
 
 
 def require_memory(size: int, what: str, advice: str) -> None:
-    """Refuse now what the system might promise, and then kill the process for using."""
+    """Raise MemoryError now. The system might grant the memory, and later kill the process."""
     if size > total_memory():
         raise MemoryError(
             f"{what} needs {size / 1e9:.3g} GB, and this machine has "

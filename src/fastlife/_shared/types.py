@@ -11,6 +11,7 @@ Bytes: TypeAlias = NDArray[np.uint8]
 Ints: TypeAlias = NDArray[np.int64]
 Words: TypeAlias = NDArray[np.uint64]
 Integer: TypeAlias = int | np.integer[Any]
+Place: TypeAlias = tuple[int, int]  # a row and a column
 
 
 class Bounds(NamedTuple):

@@ -8,17 +8,17 @@ from fastlife._shared.integers import integer
 from fastlife._shared.machine import usable_cores
 from fastlife._shared.messages import brief
 
-# Cell updates, about 70 us of one generation, for which it is worth waking another thread.
+# Waking another thread pays off for this many cell updates, which take about 70 us.
 WORK_PER_THREAD = 1 << 21
-# A search for a cycle may end long before its limit, so its threads are chosen as if for this long.
+# A search for a cycle may end long before its limit, so assume this many generations for threads.
 TYPICAL_LIFETIME = 1000
 _MAX_THREADS = 512  # more than any machine gains from, and fewer than systems allow
-# Threads are judged over several of the system's time slices. If they gained this little, the cores
-# are busy, and calls go without for so long that trying again costs only a few parts in a hundred.
+# We measure what threads gain over several of the system's time slices. If that is under
+# _LEAST_SPEEDUP, the other cores are busy, and calls use one thread for the next _REST_SECONDS.
 _JUDGED_SECONDS = 0.015
 _LEAST_SPEEDUP = 1.35
 _REST_SECONDS = 0.25
-_LONG_WORK = 1 << 36  # a call that outlasts the rest cannot tell how busy the cores will be
+_LONG_WORK = 1 << 36  # cell updates; a longer call always uses threads, as cores may come free
 
 _taken = _taken_alone = _rest_until = 0.0
 

@@ -1,4 +1,4 @@
-"""Settle the positions, windows and coordinates that callers give a `Universe`."""
+"""Check the positions, windows and coordinates that callers give a `Universe`."""
 
 from typing import Any
 

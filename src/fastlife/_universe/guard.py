@@ -1,8 +1,12 @@
-"""Taking turns with a universe: between threads, with signal handlers, and across a fork."""
+"""The lock that protects a universe from other threads, signal handlers and forks."""
 
 import os
 import threading
 from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 _ABANDONED_SECONDS = 0.1  # far longer than a living thread takes over the check in `lock`
 _forks = 0
@@ -15,6 +19,17 @@ def _count_fork() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_count_fork)
+
+
+def locked(method: Method) -> Method:
+    """Have a method wait for other threads that are using the same universe."""
+
+    @wraps(method)
+    def with_lock(self: Any, *arguments: Any, **options: Any) -> Any:
+        with self._guard.lock():
+            return method(self, *arguments, **options)
+
+    return cast(Method, with_lock)
 
 
 class Guard:
@@ -35,7 +50,7 @@ class Guard:
         return self._lock
 
     def change(self, change: Callable[[], None]) -> None:
-        """Other threads wait their turn. A signal handler cannot, and may only read."""
+        """Make a change under the lock. A signal handler that interrupts it may only read."""
         with self.lock():
             if self._is_changing:
                 raise RuntimeError("a Universe cannot be changed from within its own step")

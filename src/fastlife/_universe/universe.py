@@ -12,7 +12,6 @@ from fastlife._arrays.boards import one_board
 from fastlife._arrays.cycle import Cycle
 from fastlife._cells import images, moves, windows
 from fastlife._cells.blocks import Blocks
-from fastlife._cells.listed import ListedCells
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects import lifespan, names, separation
@@ -30,7 +29,7 @@ from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes, Integer, In
 from fastlife._shared.workers import thread_count
 from fastlife._universe import arguments, pickles
 from fastlife._universe.comments import authors_among, with_authors
-from fastlife._universe.guard import Guard
+from fastlife._universe.guard import Guard, locked
 
 _NOTEBOOK_SIZE = 512  # pixels
 Form = TypeVar("Form")
@@ -123,7 +122,7 @@ class Universe:
         comments = with_authors(arguments.texts(self._comments), self._authors)
         return Pattern(cells, self._plane.rule, self.generation, self._name, comments)
 
-    def _with(self, cells: Snapshot | ListedCells) -> Self:
+    def _with(self, cells: Snapshot) -> Self:
         """Return a universe that is like this one but for its cells."""
         result, plane = type(self).__new__(type(self)), self._plane
         result._guard, result._max_memory = Guard(), self._max_memory
@@ -132,12 +131,12 @@ class Universe:
         result._plane = Plane(cells, plane.rule, plane.cells.generation)
         return result
 
+    @locked
     def _snapshot(self) -> tuple[Snapshot, RuleSpec]:
-        with self._guard.lock():
-            return self._plane.cells.snapshot(), self._plane.rule
+        return self._plane.cells.snapshot(), self._plane.rule
 
     def _locks(self, other: "Universe") -> tuple[Any, Any]:
-        """Return both in one order, so that threads cannot deadlock."""
+        """Return both locks in a fixed order, so that two threads cannot deadlock."""
         first, second = (self, other) if id(self) < id(other) else (other, self)
         return first._guard.lock(), second._guard.lock()
 
@@ -190,16 +189,16 @@ class Universe:
         return self._plane.background
 
     @property
+    @locked
     def population(self) -> int:
         """The number of live cells."""
-        with self._guard.lock():
-            return self._plane.cells.population
+        return self._plane.cells.population
 
     @property
+    @locked
     def bounds(self) -> tuple[int, int, int, int] | None:
         """The half-open (top, left, bottom, right) of the live cells, or None if there are none."""
-        with self._guard.lock():
-            bounds = self._plane.cells.bounds
+        bounds = self._plane.cells.bounds
         return bounds and (bounds.top, bounds.left, bounds.bottom, bounds.right)
 
     @property
@@ -252,30 +251,31 @@ class Universe:
             return Bounds(row, col, row + 1, col + 1), ()
         return arguments.window_at(key, self._plane.frame if arguments.is_open(key) else NOWHERE)
 
+    @locked
     def __getitem__(self, key: tuple[Integer | slice, Integer | slice]) -> Any:
-        with self._guard.lock():
-            window, shape = self._window(key)
-            if not shape:
-                return self._plane.cells.cell(window.top, window.left)
-            return windows.draw(self._plane.cells, window).reshape(shape)
+        window, shape = self._window(key)
+        if not shape:
+            return self._plane.cells.cell(window.top, window.left)
+        return windows.draw(self._plane.cells, window).reshape(shape)
 
     def __setitem__(
         self, key: tuple[Integer | slice, Integer | slice], value: "ArrayLike | Universe"
     ) -> None:
-        if isinstance(value, Universe):
-            source = value.copy()._plane
-            with self._guard.lock():
-                window, limits = self._window(key)[0], Limits(self.max_memory)
-                self._guard.change(lambda: self._plane.place(window, source, limits))
-            return
-        with self._guard.lock():
-            window, shape = self._window(key)
-            cells = arguments.assigned(value, shape)
-            if 0 in shape:
-                return
-            states = cells.reshape(windows.shape_of(window)) if cells.ndim else cells
-            self._guard.change(lambda: self._plane.assign(window, states, Limits(self.max_memory)))
+        # A copy is taken first, so that two universes' locks are never waited for together.
+        source = value.copy()._plane if isinstance(value, Universe) else None
+        self._guard.change(lambda: self._assign(key, source or value))
 
+    def _assign(self, key: Any, value: Any) -> None:
+        (window, shape), limits = self._window(key), Limits(self.max_memory)
+        if isinstance(value, Plane):
+            self._plane.place(window, value, limits)
+            return
+        cells = arguments.assigned(value, shape)
+        if 0 not in shape:
+            states = cells.reshape(windows.shape_of(window)) if cells.ndim else cells
+            self._plane.assign(window, states, limits)
+
+    @locked
     def to_array(
         self, *, bounds: tuple[int, int, int, int] | None = None, block: Integer = 1
     ) -> Bytes:
@@ -294,11 +294,11 @@ class Universe:
         [[1 0 1]]
         """
         side = integer(block, "block", least=1)
-        with self._guard.lock():
-            cells = self._plane.cells
-            window = (cells.bounds or NOWHERE) if bounds is None else arguments.window_of(bounds)
-            return windows.draw(cells, window, side)
+        cells = self._plane.cells
+        window = (cells.bounds or NOWHERE) if bounds is None else arguments.window_of(bounds)
+        return windows.draw(cells, window, side)
 
+    @locked
     def coords(self) -> Ints:
         """Return the (row, col) of each live cell, in row-major order, if there are 10^8 at most.
 
@@ -307,9 +307,9 @@ class Universe:
         >>> Universe([[1, 1]], origin=(-2, 7)).coords().tolist()
         [[-2, 7], [-2, 8]]
         """
-        with self._guard.lock():
-            return windows.coords(self._plane.cells)
+        return windows.coords(self._plane.cells)
 
+    @locked
     def find_cycle(self, max_generations: Integer) -> Cycle:
         """Find when the pattern first recurs, anywhere, counting from now. It is left as it is.
 
@@ -324,10 +324,9 @@ class Universe:
         Cycle(start=0, period=4, shift=(1, 1))
         """
         limit = integer(max_generations, "max_generations", most=arguments.LIMIT)
-        with self._guard.lock():
-            return repeats.find_cycle(
-                self._plane.cells, self._plane.rule, limit, Limits(self.max_memory)
-            )
+        return repeats.find_cycle(
+            self._plane.cells, self._plane.rule, limit, Limits(self.max_memory)
+        )
 
     def populations(self, generations: Integer, *, every: Integer = 1) -> Ints:
         """Count the live cells now and every so often, as for arrays. It is left as it is.
@@ -412,6 +411,7 @@ class Universe:
         parts = separation.objects(*whole._snapshot(), most, Limits(self.max_memory))
         return [whole._with(cells) for cells in parts]
 
+    @locked
     def shifted(self, rows: Integer, cols: Integer) -> Self:
         """Return a copy that lies further down and to the right.
 
@@ -426,8 +426,7 @@ class Universe:
         (10, -3, 11, -1)
         """
         down, across = arguments.position(rows, "rows"), arguments.position(cols, "cols")
-        with self._guard.lock():
-            return self._with(moves.shifted(self._plane.cells, down, across))
+        return self._with(moves.shifted(self._plane.cells, down, across))
 
     def rotated(self, turns: Integer = 1) -> Self:
         """Return a copy turned about cell (0, 0), as `np.rot90` turns. The rule is not turned.
@@ -475,9 +474,9 @@ class Universe:
         later.step(generations)
         return later
 
+    @locked
     def _turned(self, orientation: moves.Orientation) -> Self:
-        with self._guard.lock():
-            return self._with(moves.turned(self._plane.cells, orientation))
+        return self._with(moves.turned(self._plane.cells, orientation))
 
     def _combined(self, other: "Universe", operation: moves.Operation) -> Self:
         if isinstance(other, np.ndarray | list | tuple | set):
@@ -490,7 +489,7 @@ class Universe:
         first, second = self._locks(other)
         with first, second:
             self._plane.require_alike(other._plane)
-            return self._with(moves.combined(self._plane.cells, other._plane.cells, operation))
+            return self._with(moves.combined(self._snapshot()[0], other._snapshot()[0], operation))
 
     def __or__(self, other: "Universe") -> Self:
         return self._combined(other, moves.UNION)
@@ -504,6 +503,7 @@ class Universe:
     def __sub__(self, other: "Universe") -> Self:
         return self._combined(other, moves.difference)
 
+    @locked
     def to_text(self, *, format: str = "rle") -> str:
         """Return the text of a pattern file.
 
@@ -517,9 +517,9 @@ class Universe:
         x = 3, y = 1, rule = B3/S23
         3o!
         """
-        with self._guard.lock():
-            return _formats.compose(self._pattern(self._plane.cells), format)
+        return _formats.compose(self._pattern(self._plane.cells), format)
 
+    @locked
     def write(self, path_or_file: FilePath | IO[Any], *, format: str | None = None) -> None:
         """Write a pattern file, whole or not at all.
 
@@ -531,20 +531,19 @@ class Universe:
             By default it follows the name, and an open file with no such name gets RLE. A format
             that cannot hold the rule gives a warning.
         """
-        with self._guard.lock():
-            _formats.write(self._pattern(self._plane.cells), path_or_file, format)
+        _formats.write(self._pattern(self._plane.cells), path_or_file, format)
 
+    @locked
     def copy(self) -> Self:
         """Return an independent universe with the same cells and settings."""
-        with self._guard.lock():
-            return self._with(self._plane.shareable())
+        return self._with(self._plane.cells.snapshot())
 
     __copy__ = copy
 
+    @locked
     def __getstate__(self) -> dict[str, Any]:
-        with self._guard.lock():
-            nodes = self._plane.cells.tree().node_table()
-            return pickles.to_state(self._pattern(nodes), self._max_memory)
+        nodes = self._plane.cells.tree().node_table()
+        return pickles.to_state(self._pattern(nodes), self._max_memory)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._open(*pickles.from_state(state))
@@ -580,19 +579,19 @@ class Universe:
         except ImportError:
             return None
 
+    @locked
     def __repr__(self) -> str:
         name = f" {brief(self._name)}" if self._name else ""
-        with self._guard.lock():
-            bounds = self.bounds and f"({', '.join(map(brief, self.bounds))})"
-            return (
-                f"<Universe{name} rule={self.rule} generation={brief(self.generation)} "
-                f"population={brief(self.population)} bounds={bounds}>"
-            )
+        bounds = self.bounds and f"({', '.join(map(brief, self.bounds))})"
+        return (
+            f"<Universe{name} rule={self.rule} generation={brief(self.generation)} "
+            f"population={brief(self.population)} bounds={bounds}>"
+        )
 
 
 @contextmanager
 def held(universe: Universe) -> Iterator[Pattern[Cells]]:
-    """Lend the cells as they are, while no other thread can change them."""
+    """Yield the universe's own cells, with its lock held."""
     with universe._guard.lock():
         yield universe._pattern(universe._plane.cells)
 

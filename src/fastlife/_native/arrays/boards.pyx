@@ -46,7 +46,7 @@ cdef const fl_format *byte_format = format_of(np.dtype(np.uint8))
 
 
 cdef bint as_stack(array, Stack *stack) except -1:
-    """Describe an array of numbers, unless one stride cannot reach all its boards."""
+    """Fill `stack` from an array. Return False if its boards are not evenly spaced in memory."""
     cdef cnp.ndarray cells = <cnp.ndarray?>array
     cdef const cnp.npy_intp *shape = cnp.PyArray_DIMS(cells)
     cdef const cnp.npy_intp *strides = cnp.PyArray_STRIDES(cells)
@@ -65,7 +65,7 @@ cdef bint as_stack(array, Stack *stack) except -1:
 
 
 cdef class Boards:
-    """Holds an array in place while engines point into it."""
+    """Keeps an array alive while compiled code points into it."""
 
     def __cinit__(self, array):
         self.array = array
@@ -89,6 +89,8 @@ cdef void face_memory(Stack *source, Stack *target, CompiledRule compiled) noexc
     """Turn the boards, and the rule with them, till the source's rows run forwards in memory."""
     cdef Py_ssize_t down = source.row_stride, across = source.col_stride
     cdef bint transposed = source.rows > 1 and (source.cols == 1 or 0 < llabs(down) < llabs(across))
+    if compiled.has_unlike_walls:  # the corners belong to the columns' wall, so the axes must stay
+        transposed = False
     cdef bint mirrored = (down if transposed else across) < 0
     turn(source, transposed, mirrored, compiled)
     if target:
@@ -97,7 +99,7 @@ cdef void face_memory(Stack *source, Stack *target, CompiledRule compiled) noexc
 
 cdef inline Py_ssize_t rows_per_run(const Stack *stack, Py_ssize_t count,
                                     Py_ssize_t pitch) noexcept nogil:
-    """Rows that follow one another with no gap on either side convert as one long run."""
+    """Return how many rows can be converted in one call: all, if there are no gaps between them."""
     if pitch == stack.cols and stack.row_stride == stack.cols * stack.col_stride:
         return count
     return 1

@@ -3,7 +3,7 @@ from typing import Any
 from fastlife._native.rules import CompiledRule
 from fastlife._shared.types import Array, Ints
 
-known_rules: dict[Any, dict[Any, CompiledRule]]
+known_steppers: dict[Any, dict[Any, Any]]
 
 def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> bool: ...
 def advance(

@@ -1,16 +1,17 @@
-"""Sends each call to the engine that is fastest for it, by the shortest way."""
+"""Choosing between sweeps and sheets, and the shortcut that lets `step` skip Python's checks."""
 
 import numpy as np
 
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 
-from fastlife._native.arrays cimport packed, sweeps, twopass
+from fastlife._native.arrays cimport packed, sweeps
 from fastlife._native.arrays.boards cimport (Boards, Counts, Stack, as_stack, face_memory,
                                              has_byte_rows)
 from fastlife._native.arrays.sheet cimport shape_for
+from fastlife._native.arrays.sweeps cimport ROW_COST
 from fastlife._native.rules cimport CompiledRule
 from fastlife._native.team cimport Team
 
@@ -19,12 +20,9 @@ from fastlife._shared.workers import WORK_PER_THREAD
 
 cdef enum:
     BRIEF_WORK = 1 << 17  # cell updates, about 5 us: releasing the GIL would be much of the call
-    # Up to here a cell at a time is as fast as a sweep, whose vectors would be nearly empty.
-    PLAIN_CELLS = 9
-    # Costs are in cells that a sweep could step in the time. A row costs this much more than its
-    # cells, and staging multiplies that. Packing and unpacking cost two sweeps while the board is
-    # in the cache, and setting them up about 3 us.
-    ROW_COST = 64
+    # Costs are in the cells that a sweep could step in the same time. Converting cells that are not
+    # bytes multiplies the cost of a sweep. Packing and unpacking together cost two sweeps while
+    # the board is in the cache, and setting them up takes about 3 us.
     STAGING_COST = 3
     PACKING_COST = 2
     PACKING_SETUP = 1 << 17
@@ -32,17 +30,16 @@ cdef enum:
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
 
-# The API starts no threads below this, so up to here it has nothing to decide.
+# Below this many cell updates the API would start no threads, so the shortcut can take the call.
 cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD
 cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
 
 cnp.import_array()
-cdef uint8_t[:, :] any_view = np.zeros((1, 1), np.uint8)
 cdef object ndarray = np.ndarray, numpy_integer = np.integer
 
-# The API files compiled rules here by the caller's own rule, and then boundary.
-cdef dict rules_by_spelling = {}
-known_rules = rules_by_spelling
+# The API keeps steppers here, by the rule and then the boundary as the user gave them.
+cdef dict steppers = {}
+known_steppers = steppers
 
 
 cdef inline int64_t small_integer(value) noexcept:
@@ -85,17 +82,17 @@ def try_step(board, generations, rule, boundary, workers):
     if as_indexed.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(array) > 2:
         return False  # it may be a colour picture
     try:
-        compiled = rules_by_spelling[rule][tuple(boundary) if type(boundary) is list else boundary]
+        compiled = steppers[rule][tuple(boundary) if type(boundary) is list else boundary]
     except (KeyError, TypeError):
+        return False
+    if not isinstance(compiled, CompiledRule):
         return False
 
     cdef Stack stack = as_indexed
     face_memory(&stack, NULL, <CompiledRule>compiled)
     if not cells_are_apart(&stack):
         return False
-    if stack.format.size == 1 and cells * count <= PLAIN_CELLS:
-        step_plainly(&as_indexed, count, <CompiledRule>compiled)
-    elif packing_pays(&stack, count, 1):
+    if packing_pays(&stack, count, 1):
         advance(board, None, count, compiled, 1)
     elif cells * count < BRIEF_WORK:
         sweeps.step_briefly(&stack, count)
@@ -103,18 +100,6 @@ def try_step(board, generations, rule, boundary, workers):
         with nogil:
             sweeps.step_briefly(&stack, count)
     return True
-
-
-cdef void step_plainly(const Stack *stack, int64_t generations, CompiledRule compiled) noexcept:
-    """Asking Python for a view would take longer than the step, so aim an old one at the board."""
-    cdef uint8_t[:, :] board = any_view
-    cdef Py_ssize_t index
-    board.shape[0], board.shape[1] = stack.rows, stack.cols
-    board.strides[0], board.strides[1] = stack.row_stride, stack.col_stride
-    for index in range(stack.count):
-        board._data = <char *>(stack.cells + index * stack.board_stride)
-        for _ in range(generations):
-            twopass.step_board(board, compiled)
 
 
 cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:

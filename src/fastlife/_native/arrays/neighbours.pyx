@@ -26,8 +26,6 @@ cdef void copy_with_margin(const Stack *boards, Py_ssize_t index, Py_ssize_t top
         line = states + row * pitch - 1
         if rule.col_edge == FL_WRAP:
             line[0], line[cols + 1] = line[cols], line[1]
-        elif rule.rows_own_corners and not 0 <= top + row < boards.rows:
-            line[0] = line[cols + 1] = rule.row_edge
         else:
             line[0] = line[cols + 1] = rule.col_edge
 

@@ -39,7 +39,7 @@ cdef void band_task(void *context, Py_ssize_t task, Py_ssize_t _worker) noexcept
 
 cdef void transfer_boards(const Stack *stack, const Group *group, uint8_t *flat,
                           bint packing) noexcept nogil:
-    """Move each eight boards to or from a run of bytes, one for each of their cells."""
+    """Pack or unpack boards eight at a time. Each eight make a run of bytes, one for each cell."""
     cdef uint8_t *firsts[8]
     cdef Py_ssize_t byte, lane, board
     for byte in range(divide_up(group.count, 8)):
@@ -55,7 +55,7 @@ cdef void transfer_boards(const Stack *stack, const Group *group, uint8_t *flat,
 
 cdef void transfer_stacked(const Shape *shape, const Stack *stack, const Group *group,
                            uint8_t *cells, Pair flat, bint packing) noexcept nogil:
-    """Those runs, transposed, are the elements of a sheet."""
+    """Pack or unpack a stacked sheet, by transposing the runs of `transfer_boards`."""
     cdef const fl_kernels *kernels = stack.rule.kernels
     cdef Py_ssize_t runs = shape.element
     if packing:

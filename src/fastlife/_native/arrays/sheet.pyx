@@ -34,7 +34,7 @@ cdef enum:
     # margins still cost much, so boards that can fill the lanes stack while they fit the cache.
     MAX_STACKED_CELLS = 128 * 128
     MANY_BOARDS = 32
-    # Less than this in a round, about 20 us, does not pay for a meeting of threads.
+    # A round of less than this takes under 20 us, which is too short to share among threads.
     MIN_SHARED_BYTES = 64 * 1024
     ROUND_COST = 4096  # in cell updates: the least that any round takes, however tiny its sheet
 
@@ -68,7 +68,7 @@ cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noe
 
 cdef Py_ssize_t pitch_for(Py_ssize_t width, Py_ssize_t vector) noexcept:
     cdef Py_ssize_t pitch = round_up(width, vector)
-    return pitch if pitch % 256 else pitch + 64  # or a column would crowd a few sets of the cache
+    return pitch if pitch % 256 else pitch + 64  # or rows would compete for a few cache sets
 
 
 cdef struct OwnCircuit:  # for the boards that a worker has in hand, when each has its own rule
@@ -173,12 +173,6 @@ cdef class Sheet:
             source = slot(self.walls, self.rule.col_edge)
             self.rule.kernels.copy_columns(cells - side, pitch, source, 0, height, side)
             self.rule.kernels.copy_columns(cells + width, pitch, source, 0, height, side)
-        for i in range(self.move_count * self.rule.rows_own_corners):
-            move = &self.moves[i]
-            if move.from_wall:
-                self.rule.kernels.move_lanes(
-                    buffer + self.shape.origin + move.to_row * pitch - side,
-                    slot(self.walls, self.rule.row_edge), width + 2 * side, 0, move.lanes)
 
     cdef void choose_rules(self, const Py_ssize_t *boards, Py_ssize_t count,
                            Py_ssize_t worker) noexcept nogil:
@@ -222,23 +216,22 @@ cdef class Sheet:
     cdef void restore_walls(self, uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                             Py_ssize_t left, Py_ssize_t right) noexcept nogil:
         """Reset the cells just outside the board in part of a sheet. None further out matter."""
-        cdef Py_ssize_t turn, pitch = self.patch_pitch
+        cdef Py_ssize_t pitch = self.patch_pitch
         cdef const uint8_t *wall
         cdef const fl_kernels *kernels = self.rule.kernels
-        for turn in range(2):  # whichever owns the corners goes last
-            if turn == self.rule.rows_own_corners and self.rule.row_edge != FL_WRAP:
-                wall = slot(self.walls, self.rule.row_edge)
-                if top < 0:
-                    kernels.move_lanes(cells + (-1 - top) * pitch, wall, right - left, 0, 1)
-                if top <= self.last_height < bottom:
-                    kernels.move_lanes(cells + (self.last_height - top) * pitch, wall, right - left,
-                                       0, 1 << self.last_lane)
-            if turn != self.rule.rows_own_corners and self.rule.col_edge != FL_WRAP:
-                wall = slot(self.walls, self.rule.col_edge)
-                if left < 0:
-                    kernels.copy_columns(cells - 1 - left, pitch, wall, 0, bottom - top, 1)
-                if right > self.cols:
-                    kernels.copy_columns(cells + self.cols - left, pitch, wall, 0, bottom - top, 1)
+        if self.rule.row_edge != FL_WRAP:
+            wall = slot(self.walls, self.rule.row_edge)
+            if top < 0:
+                kernels.move_lanes(cells + (-1 - top) * pitch, wall, right - left, 0, 1)
+            if top <= self.last_height < bottom:
+                kernels.move_lanes(cells + (self.last_height - top) * pitch, wall, right - left, 0,
+                                   1 << self.last_lane)
+        if self.rule.col_edge != FL_WRAP:  # these go last, because the corners are theirs
+            wall = slot(self.walls, self.rule.col_edge)
+            if left < 0:
+                kernels.copy_columns(cells - 1 - left, pitch, wall, 0, bottom - top, 1)
+            if right > self.cols:
+                kernels.copy_columns(cells + self.cols - left, pitch, wall, 0, bottom - top, 1)
 
     cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t worker) noexcept nogil:
         """Return the generations finished, which falls short only on an interruption."""

@@ -12,7 +12,6 @@ from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 
 from fastlife._native.arrays.boards cimport (copy_board, count_of, has_byte_rows, read_row_or_wall,
                                              row_at)
-from fastlife._native.arrays.corners cimport foresee_corners, mend_corners
 from fastlife._native.arrays.staging cimport staging_size, step_staged
 from fastlife._native.counts cimport set_code
 from fastlife._native.kernels cimport FL_TOTALISTIC, divide_up, fl_circuit, fl_slice_scratch
@@ -21,7 +20,7 @@ from fastlife._native.scratch cimport Scratch, slot
 
 cdef enum:
     STACK_SCRATCH = 16384  # bytes; enough that boards which take under 10 us never allocate
-    BATCH_CELLS = 1 << 18  # about 10 us of small boards, so that threads seldom meet at the counter
+    BATCH_CELLS = 1 << 18  # about 10 us of small boards, so that threads seldom ask for more
 
 
 cdef Py_ssize_t scratch_size(const Stack *board) noexcept nogil:
@@ -55,15 +54,12 @@ cdef void step_slab(const Stack *board, Py_ssize_t index, Py_ssize_t start, Py_s
 
 
 cdef inline void step_whole(const Stack *board, Py_ssize_t index, uint8_t *scratch) noexcept nogil:
-    cdef int fates = foresee_corners(board, index) if board.rule.rows_own_corners else 0
     save_edges(board, index, 0, board.rows, scratch)
     step_slab(board, index, 0, board.rows, scratch)
-    if board.rule.rows_own_corners:
-        mend_corners(board, index, fates)
 
 
 cdef int step_briefly(const Stack *board, int64_t generations) except -1 nogil:
-    """Step boards on this thread, for too short a time to look for Ctrl-C."""
+    """Step boards on this thread. The work must be short, since this never checks for Ctrl-C."""
     cdef uint8_t on_stack[STACK_SCRATCH]
     cdef uint8_t *scratch = on_stack
     cdef Py_ssize_t index, size = scratch_size(board)
@@ -90,27 +86,23 @@ cdef class Job:
 
     cdef void step_batch(self, Py_ssize_t start, Py_ssize_t worker) noexcept nogil:
         cdef Py_ssize_t index, part
-        cdef int fates = 0
+        cdef int64_t work = self.target.rows * (self.target.cols + ROW_COST)
         for index in range(start, min(start + self.batch, self.source.count)):
             if self.source.cells != self.target.cells or not count_of(self.generations, index):
                 if self.team.stopped:
                     return
                 copy_board(self.source, self.target, index)
             for _ in range(count_of(self.generations, index)):
-                if not self.team.keep_going(worker, self.target.rows * (self.target.cols + 64)):
+                if not self.team.keep_going(worker, work):
                     return
                 if self.slabs == 1:
                     step_whole(self.target, index, slot(self.scratch, worker))
                     continue
                 self.index = index
-                if self.target.rule.rows_own_corners:
-                    fates = foresee_corners(self.target, index)
                 for part in range(self.slabs):
                     save_edges(self.target, index, self.first_row(part), self.first_row(part + 1),
                                slot(self.scratch, part))
                 self.team.share(slab_task, <void *>self, self.slabs, worker)
-                if self.target.rule.rows_own_corners:
-                    mend_corners(self.target, index, fates)
 
     cdef Py_ssize_t first_row(self, Py_ssize_t part) noexcept nogil:
         return <int64_t>self.target.rows * part // self.slabs

@@ -15,7 +15,7 @@ from cpython.time cimport perf_counter
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from fastlife._native.kernels cimport FL_PREFETCH, fl_circuit
-from fastlife._native.plane.nodes cimport BASE, Marks, Nodes
+from fastlife._native.plane.nodes cimport BASE, Marks, NodeStore
 from fastlife._native.plane.pools cimport (BYTES_PER_RECORD, UNKNOWN, Key, Node, Pool, Record,
                                            fetch_record, hash_of_leaf, home, intern_leaf,
                                            intern_node, key_of, resize)
@@ -26,11 +26,11 @@ from fastlife._native.team cimport Watch
 cdef enum:
     FIRST_PARTS = 9
     ALL_PARTS = 13
-    SMALL_POOL = 1 << 16  # grows fourfold: moving costs more than its memory is worth
-    LAVISH_MEMORY = 1 << 28  # with this much allowed, a few megabytes more are of no account
+    SMALL_POOL = 1 << 16  # records; a smaller pool grows fourfold, to be copied less often
+    LAVISH_MEMORY = 1 << 28  # with this much max_memory, pools reserve space ahead of need
     HEADROOM = 16  # more records than are made between two checks for room
     MIN_FREED_SHARE = 8  # a collection that frees under an eighth would soon be followed by another
-    TELLING_NODES = 4096  # any pattern is new at first
+    TELLING_NODES = 4096  # novelty needs this many new nodes, since at first all of them are new
     CALLS_BETWEEN_CLOCK_READINGS = 128  # about 30 us
 
 cdef enum Stride:
@@ -46,7 +46,10 @@ cdef struct Call:
 
 
 @cython.final
-cdef class NodeStore(Nodes):
+cdef class HashLife:
+    cdef NodeStore store
+    cdef Pool *nodes  # the store's
+    cdef Pool *leaves
     cdef CompiledRule compiled
     cdef const OrientedRule *rule
     cdef object last_generations  # and which table they started with
@@ -62,12 +65,9 @@ cdef class NodeStore(Nodes):
     cdef size_t max_memory
     cdef bint is_full
 
-    def __cinit__(self, CompiledRule compiled):
+    def __cinit__(self, NodeStore store not None, CompiledRule compiled not None):
+        self.store, self.nodes, self.leaves = store, &store.nodes, &store.leaves
         self.compiled, self.rule = compiled, &compiled.oriented[0][0]
-
-    @property
-    def alternates(self):
-        return self.rule.circuit.following != &self.rule.circuit
 
     def advance(self, int level, uint32_t node, generations, keep, double seconds,
                 size_t max_memory, bint starts_with_second):
@@ -88,7 +88,7 @@ cdef class NodeStore(Nodes):
         self.circuit = self.rule.circuit.following if starts_with_second else &self.rule.circuit
         if (generations, starts_with_second) != self.last_generations:
             self.begin_epoch((generations, starts_with_second))
-        (self.kept_level, self.kept_node), self.watch = keep, Watch()
+        (self.kept_level, self.kept_node), self.store.watch = keep, Watch()
         self.deadline, self.max_memory = perf_counter() + seconds, max_memory
         self.is_full = False
         self.until_clock = CALLS_BETWEEN_CLOCK_READINGS
@@ -97,7 +97,7 @@ cdef class NodeStore(Nodes):
             result = self.descend(node, stride)
         nodes = self.nodes.count - nodes
         self.novelty = (self.leaves.count - leaves) / nodes if nodes > TELLING_NODES else 0
-        watch, self.watch = self.watch, None
+        watch, self.store.watch = self.store.watch, None
         watch.finish()
         if self.is_full:
             raise MemoryError("HashLife needs more memory")
@@ -176,14 +176,14 @@ cdef class NodeStore(Nodes):
         """Return a future that takes no stepping, or else UNKNOWN."""
         if stride != NONE:
             return self.recall(number, stride)
-        return intern_node(&self.nodes, key_of(
-            &self.nodes, self.inside(number, 0)[3], self.inside(number, 1)[2],
+        return intern_node(self.nodes, key_of(
+            self.nodes, self.inside(number, 0)[3], self.inside(number, 1)[2],
             self.inside(number, 2)[1], self.inside(number, 3)[0]), level - 1)
 
     cdef inline bint begin(self, Call *call, uint32_t number, int level,
                            Stride stride) noexcept nogil:
         """Find the nine parts, or return False if there is no time or no room."""
-        cdef Pool *nodes = &self.nodes
+        cdef Pool *nodes = self.nodes
         cdef Key keys[5]
         cdef int i
         call.node, call.stride, call.done, call.ready = number, stride, 0, 0
@@ -214,18 +214,18 @@ cdef class NodeStore(Nodes):
         cdef int i, corner
         for i in range(4):
             corner = i // 2 * 3 + i % 2
-            keys[i] = key_of(&self.nodes, nine[corner], nine[corner + 1], nine[corner + 3],
+            keys[i] = key_of(self.nodes, nine[corner], nine[corner + 1], nine[corner + 3],
                              nine[corner + 4])
         for i in range(4):
-            fetch_record(&self.nodes, keys[i].code)
+            fetch_record(self.nodes, keys[i].code)
         for i in range(4):
-            call.parts[FIRST_PARTS + i] = intern_node(&self.nodes, keys[i], level - 1)
+            call.parts[FIRST_PARTS + i] = intern_node(self.nodes, keys[i], level - 1)
         call.ready = ALL_PARTS
 
     cdef inline uint32_t finish(self, const Call *call, int level) noexcept nogil:
         cdef const uint32_t *four = call.results + <int>FIRST_PARTS
         cdef uint32_t result = intern_node(
-            &self.nodes, key_of(&self.nodes, four[0], four[1], four[2], four[3]), level - 1)
+            self.nodes, key_of(self.nodes, four[0], four[1], four[2], four[3]), level - 1)
         self.remember(call.node, <Stride>call.stride, result)
         return result
 
@@ -253,28 +253,28 @@ cdef class NodeStore(Nodes):
             self.circuit, centres[0].rows)
         for i in range(count):
             codes[i] = hash_of_leaf(&centres[i])
-            FL_PREFETCH(home(&self.leaves, codes[i]))
+            FL_PREFETCH(home(self.leaves, codes[i]))
         for i in range(count):
-            call.results[unknown[i]] = intern_leaf(&self.leaves, &centres[i], codes[i])
+            call.results[unknown[i]] = intern_leaf(self.leaves, &centres[i], codes[i])
             self.remember(call.parts[unknown[i]], stride, call.results[unknown[i]])
 
     cdef bint has_time(self) noexcept nogil:
         self.until_clock = CALLS_BETWEEN_CLOCK_READINGS
-        self.watch.look_for_signals()
-        return not self.watch.stopped and self.watch.now < self.deadline
+        self.store.watch.look_for_signals()
+        return not self.store.watch.stopped and self.store.watch.now < self.deadline
 
     cdef inline bint has_room(self, int level) noexcept nogil:
         return (self.nodes.count + HEADROOM <= self.nodes.capacity and
                 self.leaves.count + HEADROOM <= self.leaves.capacity or self.make_room(level))
 
     cdef bint make_room(self, int level) noexcept nogil:
-        """Grow if allowed; or else collect, first sparing what nodes remember and then not."""
-        if self.grow(&self.nodes) and self.grow(&self.leaves):
+        """Grow the pools, or collect garbage. Remembered futures are freed as a last resort."""
+        if self.grow(self.nodes) and self.grow(self.leaves):
             return True
         cdef int with_results
         for with_results in range(1, -1, -1):
             if (self.collect(level, with_results) and
-                    self.is_roomy(&self.nodes) and self.is_roomy(&self.leaves)):
+                    self.is_roomy(self.nodes) and self.is_roomy(self.leaves)):
                 return True
         self.is_full = True
         return False
@@ -283,7 +283,7 @@ cdef class NodeStore(Nodes):
         return self.grow(pool, pool.capacity // MIN_FREED_SHARE + HEADROOM)
 
     cdef bint grow(self, Pool *pool, size_t wanted=HEADROOM) noexcept nogil:
-        """Leave some of the allowance for the old index, and for the other pool."""
+        """Grow one pool, leaving part of max_memory for its old index and for the other pool."""
         if pool.count + wanted <= pool.capacity:
             return True
         cdef size_t used = <size_t>self.nodes.capacity + self.leaves.capacity
@@ -291,21 +291,22 @@ cdef class NodeStore(Nodes):
         cdef size_t left = allowed - min(allowed, used + pool.capacity // 3)
         cdef size_t capacity = pool.capacity
         cdef size_t added = min(3 * capacity if capacity < SMALL_POOL else capacity, left * 3 // 4)
-        return (added >= max(wanted, capacity // 8) and not self.watch.stopped and
-                resize(pool, capacity + added, self.max_memory >= LAVISH_MEMORY, self.watch))
+        cdef bint is_lavish = self.max_memory >= LAVISH_MEMORY
+        return (added >= max(wanted, capacity // 8) and not self.store.watch.stopped and
+                resize(pool, capacity + added, is_lavish, self.store.watch))
 
     cdef bint collect(self, int lowest_call, bint with_results) noexcept nogil:
         cdef Marks marks
         cdef int i, level
         cdef const Call *call
-        if not self.start_marking(&marks, self.top_level, with_results):
+        if not self.store.start_marking(&marks, self.top_level, with_results):
             return False
-        self.mark(&marks, self.kept_node, self.kept_level)
+        self.store.mark(&marks, self.kept_node, self.kept_level)
         for level in range(lowest_call, self.top_level + 1):
             call = &self.calls[level]
-            self.mark(&marks, call.node, level)
+            self.store.mark(&marks, call.node, level)
             for i in range(call.ready):
-                self.mark(&marks, call.parts[i], level - 1)
+                self.store.mark(&marks, call.parts[i], level - 1)
             for i in range(call.done):
-                self.mark(&marks, call.results[i], level - 2)
-        return self.free_unmarked(&marks)
+                self.store.mark(&marks, call.results[i], level - 2)
+        return self.store.free_unmarked(&marks)

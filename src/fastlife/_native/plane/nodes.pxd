@@ -15,7 +15,7 @@ cdef struct Marks:
     bint with_results
 
 
-cdef class Nodes:
+cdef class NodeStore:
     cdef Pool nodes, leaves
     cdef size_t litter  # records made by callers since the last collection
     cdef Watch watch  # while the GIL is released

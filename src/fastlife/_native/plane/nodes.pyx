@@ -29,8 +29,8 @@ cdef inline uint32_t count_leaf(const Record *leaf) noexcept nogil:
             fl_count_bits(leaf.words[2]) + fl_count_bits(leaf.words[3]))
 
 
-cdef class Nodes:
-    def __cinit__(self, *_):
+cdef class NodeStore:
+    def __cinit__(self):
         if not (resize(&self.nodes, FIRST_CAPACITY, False, None) and
                 resize(&self.leaves, FIRST_CAPACITY, False, None)):
             raise MemoryError("no memory for a universe")
@@ -158,7 +158,7 @@ cdef class Nodes:
         return squares
 
     def tidy(self, int level, uint32_t root):
-        """Free all but `root`, if callers have made enough since the last time for that to pay."""
+        """Free every node outside `root`, if enough have been made since the last collection."""
         cdef Marks marks
         if (self.litter > MIN_LITTER and 2 * self.litter > self.nodes.count + self.leaves.count and
                 self.start_marking(&marks, level, True)):

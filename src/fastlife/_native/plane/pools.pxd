@@ -91,7 +91,7 @@ cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t code) noexcept 
 
 cdef inline Key key_of(const Pool *nodes, uint32_t nw, uint32_t ne, uint32_t sw,
                        uint32_t se) noexcept nogil:
-    """Making several keys before interning any lets their cache misses overlap."""
+    """Hash four quarters and prefetch their entry. Make several keys before interning any."""
     cdef Key key = Key(nw | (<uint64_t>ne << 32), sw | (<uint64_t>se << 32), 0)
     key.code = mix(key.north, key.south)
     FL_PREFETCH(home(nodes, key.code))
@@ -99,7 +99,7 @@ cdef inline Key key_of(const Pool *nodes, uint32_t nw, uint32_t ne, uint32_t sw,
 
 
 cdef inline void fetch_record(const Pool *pool, uint32_t code) noexcept nogil:
-    """The same for the second miss, on the record that a key most likely names."""
+    """Prefetch the record that a key most likely names."""
     FL_PREFETCH(&pool.records[<uint32_t>home(pool, code)[0]])
 
 

@@ -20,7 +20,7 @@ cdef enum:
     TASK_TILES = 256  # about 12 us
     ALL_SEE = (2 << FL_SELF) - 1
     NEIGHBOURS = 0xFF
-    MEMORY_FOR_VISITS = 1 << 26  # below this max_memory, their megabyte would be missed
+    MEMORY_FOR_VISITS = 1 << 26  # skip the 1 MB cache of squares when max_memory is under this
 
 
 cdef class Rounds(TileMap):
@@ -42,11 +42,11 @@ cdef class Rounds(TileMap):
             if tiles[i].overlay:
                 step_overlaid(&self.overlays[tiles[i].overlay - 1], generations, self.rule,
                               results + i * FL_SQUARE_SIDE)
-                # Even if it ends as it began, it may not next time, with no edit to help it.
+                # Keep it awake: it may have ended as it began only because of the edit.
                 self.changes[first_result + i] = ALL_SEE
 
     cdef fl_visit *recent_visits(self) noexcept nogil:
-        """Only long circuits gain from these, and only once a run has repaid their memory."""
+        """Return the cache of recent squares, or NULL for a B/S rule or a short run."""
         if not self.visit_memory:
             self.visit_count += self.awake_count
             if (self.rule.circuit.family <= FL_TOTALISTIC or self.visit_count < 2 * FL_VISITS or
@@ -71,7 +71,7 @@ cdef class Rounds(TileMap):
         cdef Tile *tile
         for i in range(self.awake_count):
             tile = self.awake[i]
-            if tile.is_listed:  # threads would each have to fetch a line that was written
+            if tile.is_listed:  # a needless write would evict it from other cores' caches
                 tile.is_listed = False
             while tile.missing & self.changes[i]:
                 if not self.create_beside(tile, self.changes[i]):

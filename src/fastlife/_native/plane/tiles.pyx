@@ -19,9 +19,9 @@ from fastlife._native.plane.tile_map cimport Tile, count_rows, divide_down
 from fastlife._native.team cimport Team
 
 cdef enum:
-    VISITS_BETWEEN_CLOCK_READINGS = 1024  # about 50 us, and a thousand times the reading
+    VISITS_BETWEEN_CLOCK_READINGS = 1024  # tiles; they take about 50 us
     READ_BATCH = 64  # tiles whose results stay in L1
-    MIN_AWAKE_SHARE = 32  # a shared round must repay a look at every tile's flag
+    MIN_AWAKE_SHARE = 32  # threads pay only if 1 tile in 32 is awake, as they scan all tiles
 
 
 cdef int require(bint succeeded) except -1:
@@ -46,7 +46,7 @@ cdef class Tiles(Rounds):
 
     @property
     def period(self):
-        """A round, once rounds change nothing any more, and until then 0."""
+        """The length of a round once every tile sleeps, and until then 0."""
         return 0 if self.awake_count or self.overlay_count else ROUND
 
     def advance(self, int64_t generations, double seconds, size_t max_memory, Py_ssize_t workers):

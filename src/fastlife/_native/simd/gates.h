@@ -21,8 +21,8 @@ GATE(choose, (A & B) | (~A & C), vec_xor(c, vec_and(a, vec_xor(b, c))))
 
 FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 
-/* Keeps a loaded value in a register. GCC would load it again for each use, and x86 takes two
- * turns over a load that is not aligned. */
+/* Keeps a loaded value in a register. GCC would load it again for each use, and on x86 an
+ * unaligned load costs two cycles. */
 FL_INLINE vec held(vec v)
 {
 #if defined(__GNUC__) && !defined(__clang__) && defined(FL_X86) && defined(VEC_HAS_LOOKUP) && !defined(FL_EMULATE_AVX512)

@@ -18,7 +18,7 @@ FL_INLINE void step_strip(const fl_family family, uint8_t *to, ptrdiff_t to_pitc
 {
     line_sum up = sum_row(from - pitch, element), here = sum_row(from, element);
 #define STEP_ROW { \
-        FL_PREFETCH(from + pitch + FL_CACHE_LINE); /* for later strips, which hardware does not foresee */ \
+        FL_PREFETCH(from + pitch + FL_CACHE_LINE); /* the hardware prefetcher misses the next strip */ \
         FL_PREFETCH(to + 2 * FL_CACHE_LINE); \
         line_sum down = sum_row(from + pitch, element); \
         total sum = sum_lines(up, here, down); \

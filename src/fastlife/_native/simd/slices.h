@@ -43,7 +43,7 @@ FL_INLINE line_sum sum_at(slice_lines lines, ptrdiff_t x)
 
 FL_INLINE vec bit_of(vec bits, int bit) { return vec_and(vec_shr32(bits, bit), vec_splat8(1)); }
 
-/* B/S circuits are short enough to run on the way out. For the rest, the result is already there. */
+/* A B/S circuit is short, so it runs here. Any other has already left its result in `lines`. */
 FL_INLINE void unfold(const fl_family family, const uint16_t *terms, vec *palette, const int height,
                       sweep_rows rows, slice_lines lines, ptrdiff_t x, ptrdiff_t n)
 {
@@ -70,7 +70,7 @@ FL_INLINE void fill_sides(uint8_t *line, ptrdiff_t cols, fl_edge sides)
 
 FL_INLINE ptrdiff_t within(ptrdiff_t x, ptrdiff_t last) { return x < last ? x : last; }
 
-/* Hardware is slow to follow eight short streams, so each loop asks for half the next slice. */
+/* The hardware prefetcher misses eight short rows, so each loop prefetches half of the next slice. */
 FL_INLINE void prefetch_rows(uintptr_t start, ptrdiff_t x)
 {
     UNROLLED for (int i = 0; i < SLICE_ROWS / 2 * VEC_BYTES; i += FL_CACHE_LINE)

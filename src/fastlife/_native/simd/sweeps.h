@@ -69,7 +69,7 @@ FL_INLINE void sum_column(const int height, sweep_rows rows, ptrdiff_t column, u
     UNROLLED for (int r = 0; r < height; r++) sums[r] = (uint8_t)(cells[r] + cells[r + 1] + cells[r + 2]);
 }
 
-/* The same just beyond one side, which on a torus is `column`. */
+/* The same sums for the column just beyond one side. On a torus, that is `column`. */
 FL_INLINE void sum_beyond(const int height, sweep_rows rows, fl_edge sides, ptrdiff_t column, uint8_t *sums)
 {
     if (sides == FL_WRAP) sum_column(height, rows, column, sums);
@@ -118,7 +118,7 @@ FL_INLINE void step_span(const int height, byte_rule rule, sweep_rows rows, ptrd
     columns carried;
     UNROLLED for (int r = 0; r < height; r++) carried.sums[r] = carried.partial[r] = vec_splat8(left[r]);
     move_right(height, rule, rows, start, 0, NULL, &carried, aside);
-    /* Hardware is slow to follow four short streams, so ask for the next sweep's rows as one. */
+    /* The hardware prefetcher misses four short rows, so prefetch the next sweep's rows here. */
     const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * height : height + 1));
     for (ptrdiff_t x = start + VEC_BYTES; x < end; x += VEC_BYTES) {
         UNROLLED for (int i = 0; i < height * VEC_BYTES; i += FL_CACHE_LINE)
@@ -185,7 +185,7 @@ FL_INLINE vec sum_across(const uint8_t *row, uint8_t alive, vec cells, ptrdiff_t
     return vec_add8(vec_add8(vec_previous8(left, closed), closed), vec_next8(closed, left));
 }
 
-/* Rows shorter than a vector have no sideways to go, so a single sweep takes them all. */
+/* A row shorter than a vector needs no loop across it, so one walk down takes every row. */
 FL_INLINE void sweep_narrow(byte_rule rule, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     const vec in_row = leading_bytes(cols), marked = vec_load_part(rows.above, cols);

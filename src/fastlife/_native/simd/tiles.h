@@ -86,7 +86,7 @@ FL_INLINE uint16_t store_rows(const fl_tile *tile, const uint32_t *own_rows, uin
     return store_result(tile, rows, result);
 }
 
-/* The long circuits are worth sparing, and oscillators and streams of ships repeat their squares. */
+/* Oscillators and streams of ships repeat their squares, so look each one up before stepping it. */
 FL_INLINE void step_batch_of_tiles(fl_tile **tiles, int count, int generations, const fl_circuit *circuit,
                                    fl_visit *visits, uint32_t *results, uint16_t *changes)
 {

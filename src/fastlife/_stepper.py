@@ -1,0 +1,116 @@
+"""What it takes to run a rule on arrays.
+
+A new kind of rule needs only `advance`. The other methods are built on it here, and a backend
+overrides one only where that measures faster.
+"""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+
+from fastlife._shared.types import Array, Bytes, Ints
+
+BATCH_CELLS = 1 << 17  # three or four arrays of this many bytes fit a 512 KB cache
+
+
+def batches(boards: Array) -> Iterator[slice]:
+    """Split a stack into runs of boards that fit the cache together, or into single boards."""
+    size = max(1, BATCH_CELLS // (boards.shape[1] * boards.shape[2]))
+    return (slice(first, first + size) for first in range(0, len(boards), size))
+
+
+class Stepper:
+    """A rule and a boundary, ready to run. Stacks have shape (boards, rows, cols), never empty."""
+
+    def advance(
+        self, source: Array, target: Array | None, generations: Ints | int, workers: int
+    ) -> None:
+        """Step each board by one count or by its own, into `target` or else in place."""
+        raise NotImplementedError
+
+    def for_boards(self, chosen: slice | Array) -> Self:
+        """Return the stepper for part of a stack. It differs if each board has its own rule."""
+        return self
+
+    def states_of(self, boards: Array) -> Bytes:
+        """Return a copy that holds each cell's state as a byte."""
+        states = np.empty(boards.shape, np.uint8)
+        self.advance(boards, states, 0, 1)
+        return states
+
+    def record_history(self, frames: Bytes, every: int, workers: int) -> None:
+        """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
+        for frame in range(1, len(frames)):
+            self.advance(frames[frame - 1], frames[frame], every, workers)
+
+    def record_populations(self, boards: Array, counts: Ints, every: int, workers: int) -> None:
+        """Fill a zeroed array of (frames, boards)."""
+        now = self.states_of(boards)
+        axes = (1, 2) if len(now) > 1 else None  # NumPy counts a whole array much faster
+        for frame in range(len(counts)):
+            if frame:
+                self.advance(now, None, every, workers)
+            counts[frame] = np.count_nonzero(now, axis=axes)
+
+    def find_period(self, board: Array, limit: int, workers: int) -> int:
+        """Return the generations until a stack of one is as it is now, or 0 beyond the limit."""
+        first = self.states_of(board)
+        now = first.copy()
+        for period in range(1, limit + 1):
+            self.advance(now, None, 1, workers)
+            if np.array_equal(now, first):
+                return period
+        return 0
+
+    def find_cycles(self, boards: Array, limit: int, workers: int) -> tuple[Ints, Ints]:
+        """Return each board's start and period, or -1 for both."""
+        starts, periods = np.full((2, len(boards)), -1, np.int64)
+        for batch in batches(boards):
+            stepper = self.for_boards(batch)
+            first = stepper.states_of(boards[batch])
+            periods[batch] = found = _find_periods(stepper, first, limit, workers)
+            if (is_cyclic := found > 0).any():
+                starts[batch][is_cyclic] = _find_starts(
+                    stepper.for_boards(is_cyclic), first[is_cyclic], found[is_cyclic], workers
+                )
+        is_late = (starts < 0) | (periods > limit - starts)
+        starts[is_late] = periods[is_late] = -1
+        return starts, periods
+
+
+def _equal(one: Array, other: Array) -> Array:
+    return np.asarray((one == other).all(axis=(1, 2)))
+
+
+def _find_periods(stepper: Stepper, first: Bytes, limit: int, workers: int) -> Ints:
+    """Use Brent's method, with the last snapshot at the limit, by when any cycle has begun."""
+    periods, pending = np.zeros(len(first), np.int64), np.arange(len(first))
+    now, taken = first.copy(), 0
+    while True:
+        snapshot, window = now.copy(), min(taken + 1, limit - taken)
+        for period in range(1, (window or limit) + 1):
+            stepper.advance(now, None, 1, workers)
+            if (same := _equal(now, snapshot)).any():
+                periods[pending[same]] = period
+                pending, now, snapshot = pending[~same], now[~same], snapshot[~same]
+                if not len(pending):
+                    return periods
+                stepper = stepper.for_boards(~same)
+        if not window:
+            return periods
+        taken += window
+
+
+def _find_starts(stepper: Stepper, behind: Bytes, periods: Ints, workers: int) -> Ints:
+    """Step two copies, a period apart, until they meet."""
+    starts, pending = np.zeros(len(behind), np.int64), np.arange(len(behind))
+    ahead = behind.copy()
+    stepper.advance(ahead, None, periods, workers)
+    while (apart := ~_equal(ahead, behind)).any():
+        pending, ahead, behind = pending[apart], ahead[apart], behind[apart]
+        stepper = stepper.for_boards(apart)
+        starts[pending] += 1
+        stepper.advance(ahead, None, 1, workers)
+        stepper.advance(behind, None, 1, workers)
+    return starts
