@@ -12,7 +12,8 @@ import numpy as np
 import fastlife
 from bench.race import Report
 
-USUAL = ["one_generation", "many_generations", "everyday", "plane", "collection", "workbench"]
+USUAL = ["one_generation", "many_generations", "everyday", "own_rules"]
+USUAL += ["plane", "collection", "workbench"]
 
 
 def _processor():

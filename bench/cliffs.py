@@ -36,6 +36,23 @@ def _cases():
         yield f"{boundary}, transposed", soup((1024, 1024)).T, {"boundary": boundary}
     for name, rule in RULES.items():
         yield name, soup((1024, 1024)), {"rule": rule}
+    yield from _counting_cases()
+
+
+def _counting_cases():
+    for states in (3, 16, 17, 256):
+        board = np.random.default_rng(1).integers(0, states, (1024, 1024), np.uint8)
+        yield f"{states} states", board, {"rule": f"345/2/{states}"}
+    yield "3 states, transposed", soup((1024, 1024)).T, {"rule": "345/2/3"}
+    yield "3 states, int64", soup((1024, 1024), "int64"), {"rule": "345/2/3"}
+    for name, shape, radii in [
+        ("square", "M", (2, 7, 8, 127, 128, 500)),
+        ("disc", "C", (2, 8, 32)),
+    ]:
+        for radius in radii:
+            area = radius**2
+            rule = f"R{radius},C0,M1,S{area}..{2 * area},B{area}..{3 * area // 2},N{shape}"
+            yield f"{name} of radius {radius}", soup((1024, 1024)), {"rule": rule}
 
 
 def run(report):

@@ -5,16 +5,20 @@ import numpy as np
 from fastlife._rules.rule import spec_of
 
 
-def windows(board, boundary="dead"):
-    """Return the nine shifted copies of a board or stack, from NW to SE."""
-    cells = (np.asarray(board) != 0).astype(np.uint16)
-    rows, cols = cells.shape[-2:]
+def padded(cells, boundary, reach=(1, 1)):
     edges = (boundary, boundary) if isinstance(boundary, str) else boundary
     for axis, edge in zip((-2, -1), edges, strict=True):
         widths = [(0, 0)] * cells.ndim
-        widths[axis] = (1, 1)
+        widths[axis] = (reach[axis], reach[axis])
         mode = {"mode": "wrap"} if edge == "wrap" else {"constant_values": edge == "alive"}
         cells = np.pad(cells, widths, **mode)
+    return cells
+
+
+def windows(board, boundary="dead"):
+    """Return the nine shifted copies of a board or stack, from NW to SE."""
+    rows, cols = np.shape(board)[-2:]
+    cells = padded((np.asarray(board) != 0).astype(np.uint16), boundary)
     return [cells[..., r : r + rows, c : c + cols] for r in range(3) for c in range(3)]
 
 

@@ -12,13 +12,13 @@ from fastlife import Cycle, Rule, Universe
 OPTIONS = "rule='B3/S23', boundary='dead', workers=None"
 # A release may add to these, and nothing more.
 SIGNATURES = {
-    "step": f"(board, generations=1, *, {OPTIONS})",
-    "evolve": f"(board, generations=1, *, {OPTIONS})",
-    "history": f"(board, generations, *, every=1, {OPTIONS})",
-    "populations": f"(board, generations, *, every=1, {OPTIONS})",
+    "step": f"(board, generations=1, *, {OPTIONS}, rng=None)",
+    "evolve": f"(board, generations=1, *, {OPTIONS}, rng=None)",
+    "history": f"(board, generations, *, every=1, {OPTIONS}, rng=None)",
+    "populations": f"(board, generations, *, every=1, {OPTIONS}, rng=None)",
     "find_cycle": f"(board, max_generations, *, {OPTIONS})",
-    "frames": f"(board, generations=None, *, every=1, {OPTIONS})",
-    "neighbors": "(board, *, boundary='dead', out=None)",
+    "frames": f"(board, generations=None, *, every=1, {OPTIONS}, rng=None)",
+    "neighbors": "(board, *, boundary='dead', out=None, neighborhood=1)",
     "backend": "()",
     "census": "(soups, *, rule='B3/S23', max_generations=100000, workers=None)",
     "Census": "(counts, found_in, unsettled)",
@@ -78,7 +78,8 @@ def test_names_and_signatures():
     assert public(Universe()) == {*METHODS, *PROPERTIES}
     assert {name: bare_signature(getattr(Universe(), name)) for name in METHODS} == METHODS
     assert public(Cycle(0, 1)) == {"start", "period", "shift", "found"}
-    assert public(Rule("Life")) == {"from_counts", "from_table", "birth", "survival", "table"}
+    facts = {"birth", "survival", "table", "states", "radius", "is_random"}
+    assert public(Rule("Life")) == {"from_counts", "from_table", "from_function", *facts}
     assert {kind.__module__ for kind in (Cycle, Rule, Universe)} == {"fastlife"}
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers.inputs import BOUNDARIES, RULES, soup
+from helpers.inputs import BOUNDARIES, RULES, mixture, soup
 
 import fastlife
 
@@ -103,3 +103,20 @@ def test_query_planning_is_refused_by_name():
     with pytest.importorskip("dask").config.set({"array.query-planning": True}):  # noqa: SIM117
         with pytest.raises(ValueError, match=r"array\.query-planning"):
             fastlife.dask.evolve([[1]])
+
+
+@pytest.mark.parametrize("rule", ["Star Wars", "Bosco", "R30,C3,S500-1500,B600-900"])
+@pytest.mark.parametrize("boundary", ["wrap", ("alive", "dead")], ids=str)
+def test_more_states_and_wider_neighbourhoods(rule, boundary):
+    board = mixture((23, 90), fastlife.Rule(rule).states, np.int16)
+    lazy = fastlife.dask.evolve(da.from_array(board, (7, 20)), 9, rule=rule, boundary=boundary)
+    assert np.array_equal(lazy.compute(), fastlife.evolve(board, 9, rule=rule, boundary=boundary))
+
+
+def test_chance_and_bad_states_are_refused():
+    with pytest.raises(ValueError, match="chance"):
+        fastlife.dask.evolve([[1]], rule=fastlife.Rule.from_function(lambda s, n: {1: 0.5}))
+    with pytest.raises(TypeError, match="bool"):
+        fastlife.dask.evolve([[True]], rule="Star Wars")
+    with pytest.raises(ValueError, match="holds 256"):
+        fastlife.dask.evolve([[256]], rule="Star Wars").compute()

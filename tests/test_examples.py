@@ -70,6 +70,12 @@ def test_census_on_dask(run):
     assert f"{blocks} xs4_33" in run("census_on_dask.py")
 
 
+def test_asynchronous(run, tmp_path):
+    pytest.importorskip("matplotlib")
+    assert 0.90 <= float(run("asynchronous.py").split()[-1]) <= 0.93
+    assert (tmp_path / "asynchronous.png").exists()
+
+
 def test_caves(run):
     rows = run("caves.py").splitlines()
     assert all(row[0] == row[-1] == "#" for row in rows)

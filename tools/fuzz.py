@@ -76,7 +76,10 @@ TARGETS = {
     "cells": (check_file, [sample("cells"), ".O\n\n *", "# g\n.#.\n##", "0, 1\n1, 1.0"]),
     "lif": (check_file, [sample("life106"), "#Life 1.05\n#N\n#P -1 2\n.*\n**\n#P 9 9\n*"]),
     "mc": (check_file, [sample("mc")]),
-    "rule": (check_rule, [*RULES, "23/3:T9,9"]),
+    "rule": (
+        check_rule,
+        [*RULES, "23/3:T9,9", "345/2/4", "R2,C3,M1,S3..9,B4..6,NC", "R2,C2,S3,B4"],
+    ),
     "engines": (check_engines, ["0123456789" * 6]),
 }
 

@@ -3,16 +3,18 @@
 import os
 import warnings
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 
+from fastlife._rules.counting import Counting
+from fastlife._rules.neighbourhoods import Mask
 from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Words
 from fastlife._stepper import Stepper
 
-_RECENT_RULES = 256  # under a megabyte
+_RECENT_RULES = 256  # about 10 kB each, though a radius of hundreds takes a few megabytes
 
 
 class NodeStore(Protocol):
@@ -87,6 +89,11 @@ class Tiles(Protocol):
         """Return the rows, columns and bits of the live blocks within bounds, in blocks."""
 
 
+class Counter(Protocol):
+    def count_neighbours(self, boards: Array, counts: Array) -> None:
+        """Count the nonzero cells around each cell of a board or stack, into contiguous rows."""
+
+
 class Backend(Protocol):
     """What both packages offer. Each takes only its own steppers and stores as arguments."""
 
@@ -100,6 +107,10 @@ class Backend(Protocol):
         Last may come a second table, which the plane's engines use at odd generations.
         """
 
+    @property
+    def CountingStepper(self) -> Callable[[str, Counting, Edges], Stepper]: ...  # noqa: N802
+    @property
+    def counter_for(self) -> Callable[[str, Mask, Edges], Counter]: ...
     @property
     def NodeStore(self) -> Callable[[], NodeStore]: ...  # noqa: N802
     @property
@@ -125,9 +136,6 @@ class Backend(Protocol):
         self, board: Any, generations: Any, rule: Any, boundary: Any, workers: Any
     ) -> bool:
         """Step a board that needs no checks and return True, or do nothing and return False."""
-
-    def count_neighbours(self, boards: Array, counts: Bytes, rule: Any) -> None:
-        """Fill a contiguous board or stack, by the edges of a stepper."""
 
 
 name: str
@@ -170,7 +178,13 @@ def _table_stepper(table: bytes, edges: Edges, codes: Array | None = None) -> St
 
 @lru_cache(maxsize=_RECENT_RULES)
 def stepper_for(rule: RuleSpec, edges: Edges) -> Stepper:
+    if rule.counting:
+        return active.CountingStepper(_instruction_set, rule.counting, edges)
     return _table_stepper(rule.table, edges)
+
+
+def counter_for(mask: Mask, edges: Edges) -> Counter:
+    return active.counter_for(_instruction_set, mask, edges)
 
 
 def stepper_for_codes(codes: Array, edges: Edges) -> Stepper:
@@ -184,11 +198,6 @@ def stepper_for_plane(rule: RuleSpec, parity: int = 0) -> Stepper:
     first = rule.against_background(parity).table
     second = rule.against_background(parity + 1).table if rule.alternates else None
     return active.TableStepper(_instruction_set, first, (Edge.DEAD, Edge.DEAD), None, second)
-
-
-@cache
-def edges_for_neighbours(backend_name: str, edges: Edges) -> Stepper:
-    return active.TableStepper(_instruction_set, LIFE.table, edges, None, None)
 
 
 def _choose(forced: str) -> str:

@@ -5,7 +5,7 @@ overrides one only where that measures faster.
 """
 
 from collections.abc import Iterator
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,8 +20,21 @@ def batches(boards: Array) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, len(boards), size))
 
 
+class Noise(NamedTuple):
+    """What a cell's random number depends on, beside its row and column."""
+
+    keys: Array  # two uint32 for each generation
+    numbers: Ints  # each board's place in the user's stack
+
+
 class Stepper:
-    """A rule and a boundary, ready to run. Stacks have shape (boards, rows, cols), never empty."""
+    """A rule and a boundary, ready to run. Stacks have shape (boards, rows, cols), never empty.
+
+    With more than two states, the caller has checked that every cell holds one.
+    """
+
+    states = 2
+    is_random = False
 
     def advance(
         self, source: Array, target: Array | None, generations: Ints | int, workers: int
@@ -29,15 +42,43 @@ class Stepper:
         """Step each board by one count or by its own, into `target` or else in place."""
         raise NotImplementedError
 
+    def advance_with_noise(
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Ints | int,
+        workers: int,
+        noise: Noise,
+    ) -> None:
+        """A rule with chance overrides this, and its own `advance` takes only 0 generations."""
+        self.advance(source, target, generations, workers)
+
+    def start(self, source: Array, target: Array | None, generations: Ints | int) -> Array:
+        """Return the array to step in place. Boards that stay as they are get their states too."""
+        if target is not None:
+            self._copy_states(source, target)
+            return target
+        if self.states == 2 and not (
+            generations if isinstance(generations, int) else generations.all()
+        ):
+            self._copy_states(source, source)
+        return source
+
+    def _copy_states(self, source: Array, target: Array) -> None:
+        if self.states > 2:
+            np.copyto(target, source, "unsafe")
+        elif target.itemsize == 1:
+            np.not_equal(source, 0, out=target.view(bool))
+        else:
+            np.not_equal(source, 0, out=target, casting="unsafe")
+
     def for_boards(self, chosen: slice | Array) -> Self:
         """Return the stepper for part of a stack. It differs if each board has its own rule."""
         return self
 
     def states_of(self, boards: Array) -> Bytes:
         """Return a copy that holds each cell's state as a byte."""
-        states = np.empty(boards.shape, np.uint8)
-        self.advance(boards, states, 0, 1)
-        return states
+        return self.start(boards, np.empty(boards.shape, np.uint8), 0)
 
     def record_history(self, frames: Bytes, every: int, workers: int) -> None:
         """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""

@@ -1,8 +1,8 @@
 """Boards larger than one machine, as Dask arrays. This needs the ``dask`` extra.
 
-Each round lends every chunk a halo from its neighbours, and steps as many generations as that is
-deep. Nothing is added beyond a wall, so there the kernels apply the true boundary at every
-generation. Where they apply it to a halo instead, the damage reaches no further than the halo.
+In each round every chunk borrows a halo from its neighbours, and steps until errors from the halo's
+outer edge would reach the chunk itself. A chunk has no halo beyond a wall, so there the kernels
+apply the true boundary at every generation.
 """
 
 import math
@@ -17,6 +17,7 @@ from fastlife._arrays.boards import readable, warn_of_channels
 from fastlife._arrays.functions import evolved
 from fastlife._arrays.options import Boundary, edges_of, generation_counts
 from fastlife._arrays.rules import stepper_for
+from fastlife._arrays.states import check_dtype
 from fastlife._rules.rule import Rule
 from fastlife._shared.extras import require
 from fastlife._shared.types import Array, Edge, Ints
@@ -52,7 +53,7 @@ def evolve(
     generations, boundary
         As for `fastlife.step`.
     rule : str or Rule
-        One for all boards.
+        One for all boards. It may not have chance.
 
     Examples
     --------
@@ -73,24 +74,31 @@ def evolve(
         raise ValueError("array has chunks of unknown size; call its compute_chunk_sizes() first")
     readable(array._meta if array.ndim > 1 else np.broadcast_to(0, array.shape), "array")
     warn_of_channels(array, "array")
-    stepper_for(rule, boundary)
+    if stepper_for(rule, boundary).is_random:
+        raise ValueError("fastlife.dask cannot run a rule with chance; use fastlife.evolve")
+    rule, edges = Rule(rule), boundary if isinstance(boundary, str) else tuple(boundary)
+    check_dtype(array.dtype, rule.states, "array")
     counts, most = generation_counts(generations, array.shape[:-2])
-    cells: Any = array != 0
+    cells = array.map_blocks(partial(_as_states, rule), dtype=np.uint8)
     axes = dict(zip((array.ndim - 2, array.ndim - 1), edges_of(boundary), strict=True))
-    split = {axis: edge for axis, edge in axes.items() if array.size and array.numblocks[axis] > 1}
-    sides = [max(array.chunks[axis]) for axis in split]
-    depth = min((min(side, max(_MIN_DEPTH, side // _HALO_SHARE)) for side in sides), default=most)
-    if most > depth * _MAX_ROUNDS:
+    narrow = {axis: -1 for axis in axes if array.size and array.shape[axis] < rule.radius}
+    cells = cells.rechunk(narrow) if narrow else cells
+    split = {axis: edge for axis, edge in axes.items() if array.size and cells.numblocks[axis] > 1}
+    sides = [max(cells.chunks[axis]) for axis in split]
+    depths = (min(side, max(_MIN_DEPTH, side // _HALO_SHARE)) for side in sides)
+    length = min((max(1, depth // rule.radius) for depth in depths), default=most)
+    if most > length * _MAX_ROUNDS:
         raise ValueError(
             f"generations would take over {_MAX_ROUNDS:,} exchanges between chunks; use larger "
-            f"chunks, or store the board every {depth * _MAX_ROUNDS:,} generations or fewer"
+            f"chunks, or store the board every {length * _MAX_ROUNDS:,} generations or fewer"
         )
     if most and array.size:
-        depth = min(depth, most)
+        length = min(length, most)
         at_least = _da.overlap.ensure_minimum_chunksize  # so that a halo comes from one chunk
-        cells = cells.rechunk({axis: at_least(depth, cells.chunks[axis]) for axis in split})
-        edges = boundary if isinstance(boundary, str) else tuple(boundary)
-        cells = _rounds(cells, counts, most, depth, split, (str(Rule(rule)), edges))
+        cells = cells.rechunk(
+            {axis: at_least(length * rule.radius, cells.chunks[axis]) for axis in split}
+        )
+        cells = _rounds(cells, counts, most, length, split, (rule, edges))
     result: DaskArray = cells.rechunk(array.chunks).astype(array.dtype)
     return result
 
@@ -105,11 +113,16 @@ def _as_dask(array: Any) -> Any:
     return _da.from_array(array if hasattr(array, "chunks") else readable(array, "array"))
 
 
+def _as_states(rule: Rule, chunk: Array) -> Array:
+    return (evolved(chunk, 0, rule, "dead", 1) if rule.states > 2 else chunk != 0).astype(np.uint8)
+
+
 def _rounds(
-    cells: Any, counts: Ints | int, most: int, depth: int, split: dict[int, Edge], options: Any
+    cells: Any, counts: Ints | int, most: int, length: int, split: dict[int, Edge], options: Any
 ) -> Any:
     """Write the graph in one piece: adding rounds to a Dask array copies all those before."""
-    name = "life-" + _dask.base.tokenize(cells, counts, depth, options)
+    name = "life-" + _dask.base.tokenize(cells, counts, length, options)
+    depth = length * options[0].radius  # of the halo, for a round of `length` generations
     graph: dict[Any, Any] = {}
     for place in np.ndindex(cells.numblocks):
         down, across = (_lenders(cells, place, axis, split, depth) for axis in (-2, -1))
@@ -117,8 +130,8 @@ def _rounds(
         own_counts = counts[own] if isinstance(counts, np.ndarray) else counts
         inner = [_inner(lenders, depth) for lenders in (down, across)]
         before = cells.name
-        for done in range(0, most, depth):
-            after = name if done + depth >= most else f"{name}-{done}"
+        for done in range(0, most, length):
+            after = name if done + length >= most else f"{name}-{done}"
             pieces: list[list[Any]] = [[] for _ in down]
             for (y, (row, rows)), (x, (col, cols)) in product(enumerate(down), enumerate(across)):
                 key: Any = (before, *place[:-2], row, col)
@@ -127,12 +140,12 @@ def _rounds(
                     graph[key] = (partial(_halo, rows, cols), lender)
                 pieces[y].append(key)
             graph[after, *place] = (
-                partial(_step_chunk, own_counts, done, depth, options, inner),
+                partial(_step_chunk, own_counts, done, length, options, inner),
                 pieces,
             )
             before = after
     layers = _dask.highlevelgraph.HighLevelGraph.from_collections(name, graph, [cells])
-    return _da.Array(layers, name, cells.chunks, meta=np.empty((0,) * cells.ndim, bool))
+    return _da.Array(layers, name, cells.chunks, meta=np.empty((0,) * cells.ndim, np.uint8))
 
 
 def _span(chunks: tuple[int, ...], index: int) -> slice:
@@ -163,8 +176,8 @@ def _halo(rows: slice, cols: slice, chunk: Array) -> Array:
 
 
 def _step_chunk(
-    counts: Ints | int, done: int, depth: int, options: Any, inner: list[slice], pieces: Any
+    counts: Ints | int, done: int, length: int, options: Any, inner: list[slice], pieces: Any
 ) -> Array:
     rule, edges = options
-    now = np.clip(np.asarray(counts, np.int64) - done, 0, depth)
+    now = np.clip(np.asarray(counts, np.int64) - done, 0, length)
     return evolved(np.block(pieces), now, rule, edges, workers=1)[..., inner[0], inner[1]]

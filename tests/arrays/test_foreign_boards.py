@@ -41,6 +41,9 @@ def test_a_tensor_is_stepped_in_place(twin):
     expected = reference.evolve(cells, 3)
     fastlife.step(Tensor(cells), 3)
     assert np.array_equal(cells, expected)
+    expected = fastlife.evolve(cells, 3, rule="Star Wars")
+    fastlife.step(Tensor(cells), 3, rule="Star Wars")
+    assert np.array_equal(cells, expected)
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,8 @@ def test_boards_beside_protected_pages(native, fenced, dtype, generations, rule)
             fastlife.step(board, generations, rule=rule, boundary="wrap")
             assert np.array_equal(board, expected)
             assert fastlife.neighbors(board).shape == shape
+            for counting in ("Bosco", "Star Wars"):
+                fastlife.step(board, rule=counting)
 
 
 @pytest.mark.parametrize("cols", [256, 640, 1344, 2752])

@@ -36,6 +36,13 @@ def soup(shape, dtype=np.uint8, seed=0, density=0.4):
     return (np.random.default_rng(seed).random(shape) < density).astype(dtype)
 
 
+def mixture(shape, states, dtype=np.uint8, seed=0):
+    """Return cells of every state, most of which are 0 or 1."""
+    random = np.random.default_rng(seed)
+    choices = random.integers(0, 2, shape), random.integers(0, states, shape)
+    return np.where(random.random(shape) < 0.7, *choices).astype(dtype)
+
+
 def picture(text):
     return np.array([[int(cell) for cell in row] for row in text.split("/")], np.uint8)
 

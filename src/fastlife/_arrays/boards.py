@@ -196,3 +196,20 @@ def list_rows(board: list[Any], axes: int) -> list[list[Any]]:
 def as_stack(array: Array) -> Array:
     """Reshape to (boards, rows, cols). That makes a copy unless `is_one_stack` is true."""
     return array[np.newaxis] if array.ndim == 2 else array.reshape(-1, *array.shape[-2:])
+
+
+def check_out(out: Any, array: Array, dtype: np.dtype[Any]) -> None:
+    """Check an array that is to take a result of the board's shape."""
+    error: type[Exception]
+    if not isinstance(out, np.ndarray) or out.dtype != dtype:
+        got = f"of {out.dtype}" if isinstance(out, np.ndarray) else brief(out)
+        error, cause = TypeError, f"must be an array of {dtype}, not {got}"
+    elif out.shape != array.shape:
+        error, cause = ValueError, f"has shape {out.shape}, but board has {array.shape}"
+    elif not out.flags.writeable:
+        error, cause = ValueError, "is read-only"
+    elif overlaps_itself(out) or np.shares_memory(out, array):
+        error, cause = ValueError, "overlaps the board or itself"
+    else:
+        return
+    raise error(f"out {cause}; pass np.empty(board.shape, np.{dtype.name})")

@@ -14,7 +14,7 @@ from fastlife._arrays.boards import (
     warn_of_channels,
     writable,
 )
-from fastlife._arrays.options import Boundary, generation_counts
+from fastlife._arrays.options import Boundary, Seed, generation_counts
 from fastlife._arrays.rules import Rules, is_one_rule, rule_groups
 from fastlife._arrays.stepping import advance, advance_scattered, is_one_stack
 from fastlife._shared.machine import require_memory
@@ -34,14 +34,16 @@ def step(
     rule: Rules = "B3/S23",
     boundary: Boundary = "dead",
     workers: int | None = None,
+    rng: Seed = None,
 ) -> None:
     """Advance a board in place.
 
     Parameters
     ----------
     board : ndarray, list of lists, CPU tensor or writable buffer
-        Bools, integers or floats, with any strides. Nonzero is alive, and the result holds 0 and
-        1. The last two axes are rows and columns; any before them hold independent boards.
+        Bools, integers or floats, with any strides. Under a two-state rule nonzero is alive, and
+        the result holds 0 and 1. With more states, a cell's value is its state. The last two axes
+        are rows and columns; any before them hold independent boards.
     generations : int or array of ints
         An array gives each board of a stack its own count.
     rule : str, Rule, a list of them, or an array of truth values of shape (..., 2, 9)
@@ -52,6 +54,9 @@ def step(
     workers : int, optional
         The most threads to use; -1 is all cores. The default is ``FASTLIFE_NUM_THREADS``, or else
         the cores that are free. Small calls use one, and the result never depends on it.
+    rng : np.random.Generator or seed, optional
+        The source of chance, for a rule that has any. In a loop, pass one Generator: an integer
+        seed would give every call the same noise.
 
     Raises
     ------
@@ -72,7 +77,7 @@ def step(
     array = readable(board) if isinstance(board, list) else writable(board)
     rows = list_rows(board, array.ndim) if isinstance(board, list) else None
     warn_of_channels(array)
-    _step_array(array, generations, rule, boundary, workers, owner=board)
+    _step_array(array, generations, rule, boundary, workers, rng, board)
     if rows and array.size:
         stepped = array.reshape(len(rows), -1).tolist()
         # One call into C, so that Ctrl-C cannot come between two rows.
@@ -80,9 +85,15 @@ def step(
 
 
 def _step_array(
-    array: Array, generations: Any, rule: Any, boundary: Any, workers: Any, owner: Any = None
+    array: Array,
+    generations: Any,
+    rule: Any,
+    boundary: Any,
+    workers: Any,
+    rng: Any,
+    owner: Any = None,
 ) -> None:
-    groups = rule_groups(rule, boundary, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary, rng)
     counts, most = generation_counts(generations, array.shape[:-2])
     threads = thread_count(workers, array.size * most)
     if not array.size:
@@ -90,7 +101,7 @@ def _step_array(
     report_change(owner)
     if is_one_stack(array):
         advance(as_stack(array), None, counts, groups, threads)
-    elif is_one_rule(rule):
+    elif is_one_rule(rule) and not groups[0].stepper.is_random:
         advance_scattered(array, counts, groups, threads)
     else:
         copy = as_stack(array)
@@ -106,6 +117,7 @@ def evolve(
     rule: Rules = "B3/S23",
     boundary: Boundary = "dead",
     workers: int | None = None,
+    rng: Seed = None,
 ) -> Array:
     """Return a board some generations on, as a new array of the same dtype.
 
@@ -113,7 +125,7 @@ def evolve(
     ----------
     board : array-like
         It is left as it is.
-    generations, rule, boundary, workers
+    generations, rule, boundary, workers, rng
         As for `step`.
 
     Examples
@@ -125,16 +137,18 @@ def evolve(
     """
     array = readable(board)
     warn_of_channels(array)
-    return evolved(array, generations, rule, boundary, workers)
+    return evolved(array, generations, rule, boundary, workers, rng)
 
 
-def evolved(array: Array, generations: Any, rule: Any, boundary: Any, workers: Any) -> Array:
+def evolved(
+    array: Array, generations: Any, rule: Any, boundary: Any, workers: Any, rng: Any = None
+) -> Array:
     if array.nbytes <= _COPIED_BYTES:
         result = array.copy(order="K")
         if not _backend.try_step(result, generations, rule, boundary, workers):
-            _step_array(result, generations, rule, boundary, workers)
+            _step_array(result, generations, rule, boundary, workers, rng)
         return result
-    groups = rule_groups(rule, boundary, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary, rng)
     counts, most = generation_counts(generations, array.shape[:-2])
     threads = thread_count(workers, array.size * most)
     require_memory(array.nbytes, "the result", "use step(), which works in place")

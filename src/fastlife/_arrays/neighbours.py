@@ -1,30 +1,44 @@
-"""Counting neighbours, for rules of the caller's own."""
+"""Counting each cell's live neighbours."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife import _backend
-from fastlife._arrays.boards import as_stack, overlaps_itself, readable, warn_of_channels
+from fastlife._arrays.boards import as_stack, check_out, readable, warn_of_channels
 from fastlife._arrays.options import Boundary, edges_of
+from fastlife._rules.neighbourhoods import checked_mask
 from fastlife._shared.machine import require_memory
-from fastlife._shared.messages import brief
 from fastlife._shared.public import public
-from fastlife._shared.types import Array, Bytes
+from fastlife._shared.types import Array
+
+_SMALL_CELLS = 1 << 20  # a board this small needs no check that its counts fit in memory
 
 
 @public
-def neighbors(board: ArrayLike, *, boundary: Boundary = "dead", out: Bytes | None = None) -> Bytes:
-    """Return how many of each cell's eight neighbours are alive, as uint8.
+def neighbors(
+    board: ArrayLike,
+    *,
+    boundary: Boundary = "dead",
+    out: Array | None = None,
+    neighborhood: ArrayLike = 1,
+) -> Array:
+    """Return how many of each cell's neighbours are nonzero.
+
+    The result has the smallest unsigned type that holds the largest possible count, which for
+    the usual eight neighbours is uint8.
 
     Parameters
     ----------
     board : array-like
     boundary
         As for `step`.
-    out : ndarray of uint8, optional
-        Where to put the counts. It must have the board's shape, and not overlap it.
+    out : ndarray, optional
+        Where to put the counts. It needs the result's shape and type, and may not overlap `board`.
+    neighborhood : int or 2-D array of 0 and 1
+        A radius or a mask, as for `Rule.from_function`.
 
     Examples
     --------
@@ -32,37 +46,40 @@ def neighbors(board: ArrayLike, *, boundary: Boundary = "dead", out: Bytes | Non
     [[2 2 2]
      [3 2 2]]
     """
-    array, compiled = (
-        readable(board),
-        _backend.edges_for_neighbours(_backend.name, edges_of(boundary)),
+    array = readable(board)
+    is_plain = type(neighborhood) is int and type(boundary) is str
+    counter, dtype = (_recent_counter if is_plain else _counter)(
+        neighborhood, boundary, _backend.name
     )
-    if array.ndim > 2:
-        warn_of_channels(array)
+    if out is None and array.ndim == 2 and 0 < array.size <= _SMALL_CELLS:
+        counter.count_neighbours(array, counts := np.empty(array.shape, dtype))
+        return counts
+    warn_of_channels(array)
     if out is not None:
-        _check_out(out, array)
-    if out is not None and out.flags.c_contiguous:
+        check_out(out, array, dtype)
+    if out is not None and out.flags.c_contiguous and out.flags.aligned:
         counts = out
     else:
-        require_memory(array.size, "the result", "count part of the board at a time")
-        counts = np.empty(array.shape, np.uint8)
-    if array.size and array.ndim == 2:
-        _backend.active.count_neighbours(array, counts, compiled)
-    elif array.size:
-        _backend.active.count_neighbours(as_stack(array), as_stack(counts), compiled)
+        require_memory(
+            array.size * dtype.itemsize, "the result", "count part of the board at a time"
+        )
+        counts = np.empty(array.shape, dtype)
+    if array.size:
+        counter.count_neighbours(as_stack(array), as_stack(counts))
     if out is None or out is counts:
         return counts
     out[...] = counts
     return out
 
 
-def _check_out(out: Any, array: Array) -> None:
-    advice = "pass np.empty(board.shape, np.uint8)"
-    if not isinstance(out, np.ndarray) or out.dtype != np.uint8:
-        got = f"of {out.dtype}" if isinstance(out, np.ndarray) else brief(out)
-        raise TypeError(f"out must be an array of uint8, not {got}; {advice}")
-    if out.shape != array.shape:
-        raise ValueError(f"out has shape {out.shape}, but board has {array.shape}; {advice}")
-    if not out.flags.writeable:
-        raise ValueError(f"out is read-only; {advice}")
-    if overlaps_itself(out) or np.shares_memory(out, array):
-        raise ValueError(f"out overlaps the board or itself; {advice}")
+def _counter(
+    neighborhood: Any, boundary: Any, backend: str
+) -> tuple[_backend.Counter, np.dtype[Any]]:
+    """`backend` is only a key for the cache."""
+    mask = checked_mask(neighborhood)
+    return _backend.counter_for(mask, edges_of(boundary)), np.min_scalar_type(
+        np.count_nonzero(mask)
+    )
+
+
+_recent_counter = lru_cache(maxsize=64)(_counter)

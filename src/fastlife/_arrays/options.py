@@ -9,6 +9,7 @@ from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Edge, Edges, Ints
 
 Boundary: TypeAlias = str | tuple[str, str] | list[str]
+Seed: TypeAlias = Any  # whatever np.random.default_rng takes; naming its types would import it
 
 MAX_GENERATIONS = 2**63 - 1  # the engines count in int64
 _EDGES = {edge.name.lower(): edge for edge in Edge}

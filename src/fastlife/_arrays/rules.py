@@ -2,30 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife import _backend
+from fastlife._arrays.boards import as_stack
+from fastlife._arrays.groups import ALL_BOARDS, ChanceStepper, RuleGroup
 from fastlife._arrays.options import edges_of, for_each_board
+from fastlife._arrays.states import check_dtype, check_states
 from fastlife._rules.rule import Rule, spec_of, warn_of_probabilities
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
-from fastlife._shared.types import Array, Edges, Ints
+from fastlife._shared.types import Array, Edges
 from fastlife._stepper import Stepper
 
 Rules: TypeAlias = str | Rule | Sequence[str | Rule] | ArrayLike
 
 _MAX_KNOWN_RULES = 1024  # about 4 MB; each rule beyond them displaces the oldest
-ALL_BOARDS = slice(None)
-
-
-class RuleGroup(NamedTuple):
-    """Boards that one stepper can run, by their places in the flattened stack."""
-
-    boards: slice | Ints
-    stepper: Stepper
 
 
 def stepper_for(rule: Any, boundary: Any) -> Stepper:
@@ -58,7 +53,19 @@ def is_one_rule(rule: Any) -> bool:
     return isinstance(rule, str | Rule)
 
 
-def rule_groups(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
+def rule_groups(array: Array, rule: Any, boundary: Any, rng: Any = None) -> list[RuleGroup]:
+    """Check the rules, and that the boards hold their states."""
+    groups = _groups(rule, boundary, array.shape[:-2])
+    for boards, stepper in groups:
+        if stepper.states > 2 and array.size:
+            check_dtype(array.dtype, stepper.states)
+            check_states(array if boards is ALL_BOARDS else as_stack(array)[boards], stepper.states)
+    if any(group.stepper.is_random for group in groups):
+        return [RuleGroup(ALL_BOARDS, ChanceStepper(groups, rng))]
+    return groups
+
+
+def _groups(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
     if is_one_rule(rule):
         return [RuleGroup(ALL_BOARDS, stepper_for(rule, boundary))]
     rules = np.array(rule, object) if isinstance(rule, list | tuple) else np.asarray(rule)

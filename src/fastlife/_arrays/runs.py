@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from fastlife._arrays.boards import as_stack, readable, warn_of_channels
 from fastlife._arrays.cycle import Cycle
-from fastlife._arrays.options import Boundary, generation_count
+from fastlife._arrays.groups import RuleGroup
+from fastlife._arrays.options import Boundary, Seed, generation_count
 from fastlife._arrays.rules import Rules, rule_groups
 from fastlife._arrays.stepping import advance
 from fastlife._shared.machine import require_memory
@@ -28,6 +29,7 @@ def history(
     rule: Rules = "B3/S23",
     boundary: Boundary = "dead",
     workers: int | None = None,
+    rng: Seed = None,
 ) -> Bytes:
     """Return generations 0, `every`, ``2 * every`` and so on, up to `generations`.
 
@@ -37,7 +39,7 @@ def history(
     generations : int
     every : int
         The generations from one frame to the next.
-    rule, boundary, workers
+    rule, boundary, workers, rng
         As for `step`.
 
     Returns
@@ -58,12 +60,12 @@ def history(
     """
     array = readable(board)
     warn_of_channels(array)
-    groups = rule_groups(rule, boundary, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary, rng)
     result, stride, threads = _blank_frames(
         array, array.shape, np.uint8, generations, every, workers
     )
     if array.size:
-        np.not_equal(array, 0, out=result[0].view(bool))
+        _copy_states(array, result[0], groups)
         stacks = result.reshape(len(result), -1, *array.shape[-2:])
         for boards, stepper in groups:
             part = np.ascontiguousarray(stacks[:, boards])
@@ -81,6 +83,7 @@ def frames(
     rule: Rules = "B3/S23",
     boundary: Boundary = "dead",
     workers: int | None = None,
+    rng: Seed = None,
 ) -> Iterator[Bytes]:
     """Yield what `history` would hold, one new array at a time.
 
@@ -93,7 +96,7 @@ def frames(
         By default the frames never end.
     every : int
         The generations from one frame to the next.
-    rule, boundary, workers
+    rule, boundary, workers, rng
         As for `step`.
 
     Examples
@@ -103,12 +106,12 @@ def frames(
     """
     array = readable(board)
     warn_of_channels(array)
-    groups = rule_groups(rule, boundary, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary, rng)
     stride = generation_count(every, "every", least=1)
     steps = count() if generations is None else range(generation_count(generations) // stride)
     thread_count(workers, array.size * stride)
     require_memory(2 * array.size, "a frame and its copy", "use step(), which works in place")
-    cells = np.not_equal(array, 0, order="C").view(np.uint8)
+    _copy_states(array, cells := np.empty(array.shape, np.uint8), groups)
 
     def each_frame() -> Iterator[Bytes]:
         yield cells.copy()
@@ -130,8 +133,9 @@ def populations(
     rule: Rules = "B3/S23",
     boundary: Boundary = "dead",
     workers: int | None = None,
+    rng: Seed = None,
 ) -> Ints:
-    """Count the live cells of each frame that `history` would return, without keeping any.
+    """Count the nonzero cells of each frame that `history` would return, without keeping any.
 
     Parameters
     ----------
@@ -139,7 +143,7 @@ def populations(
     generations : int
     every : int
         The generations from one frame to the next.
-    rule, boundary, workers
+    rule, boundary, workers, rng
         As for `step`.
 
     Returns
@@ -153,7 +157,7 @@ def populations(
     """
     array = readable(board)
     warn_of_channels(array)
-    groups = rule_groups(rule, boundary, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary, rng)
     stack = array.shape[:-2]
     counts, stride, threads = _blank_frames(array, stack, np.int64, generations, every, workers)
     if array.size:
@@ -164,6 +168,11 @@ def populations(
             stepper.record_populations(source[boards], part, stride, threads)
             flat[:, boards] = part
     return counts
+
+
+def _copy_states(array: Array, states: Bytes, groups: list[RuleGroup]) -> None:
+    if array.size:
+        advance(as_stack(array), as_stack(states), 0, groups, 1)
 
 
 def _blank_frames(
@@ -207,7 +216,12 @@ def find_cycle(
     """
     array = readable(board)
     warn_of_channels(array)
-    groups = rule_groups(rule, boundary, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary)
+    if any(group.stepper.is_random for group in groups):
+        raise ValueError(
+            "find_cycle cannot take a rule with chance, since a board that recurs need not recur "
+            "again; watch populations() instead"
+        )
     limit = generation_count(max_generations, "max_generations")
     threads = thread_count(workers, array.size * min(limit, TYPICAL_LIFETIME))
     stack = array.shape[:-2]

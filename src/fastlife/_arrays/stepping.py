@@ -7,7 +7,7 @@ import numpy as np
 
 from fastlife._arrays import leaps
 from fastlife._arrays.boards import as_stack
-from fastlife._arrays.rules import ALL_BOARDS, RuleGroup
+from fastlife._arrays.groups import ALL_BOARDS, RuleGroup
 from fastlife._shared.types import Array, Ints
 from fastlife._stepper import Stepper
 
@@ -16,23 +16,20 @@ def advance(
     source: Array, target: Array | None, counts: Ints | int, groups: list[RuleGroup], threads: int
 ) -> None:
     """Step a stack of (boards, rows, cols) into `target`, or else in place."""
-    for boards, stepper in groups:
+    for group in groups:
+        boards, stepper = group
         if boards is ALL_BOARDS:
-            _advance_group(source, target, _flat(counts, boards), stepper, threads)
+            _advance_group(source, target, group.counts(counts), stepper, threads)
         else:
             part = source[boards]
-            _advance_group(part, None, _flat(counts, boards), stepper, threads)
+            _advance_group(part, None, group.counts(counts), stepper, threads)
             (source if target is None else target)[boards] = part
-
-
-def _flat(counts: Ints | int, boards: slice | Ints) -> Ints | int:
-    return counts if isinstance(counts, int) else counts.reshape(-1)[boards]
 
 
 def _advance_group(
     source: Array, target: Array | None, counts: Ints | int, stepper: Stepper, threads: int
 ) -> None:
-    if len(source) == 1:
+    if len(source) == 1 and not stepper.is_random:
         counts = counts if isinstance(counts, int) else int(counts[0])
         if leaps.is_long(counts, source.shape):
             board = source if target is None else target

@@ -4,20 +4,20 @@
 """
 
 from fastlife._native.arrays.dispatch import known_steppers, try_step
-from fastlife._native.arrays.neighbours import count_neighbours
 from fastlife._native.plane.hashlife import HashLife
 from fastlife._native.plane.nodes import NodeStore
 from fastlife._native.plane.soups import settle
 from fastlife._native.plane.tiles import Tiles
 from fastlife._native.rules import instruction_sets
-from fastlife._native.steppers import TableStepper
+from fastlife._native.steppers import CountingStepper, TableStepper, counter_for
 
 __all__ = [
+    "CountingStepper",
     "HashLife",
     "NodeStore",
     "TableStepper",
     "Tiles",
-    "count_neighbours",
+    "counter_for",
     "instruction_sets",
     "known_steppers",
     "settle",

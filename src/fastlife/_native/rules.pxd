@@ -11,6 +11,10 @@ cdef struct OrientedRule:
     const uint32_t *codes  # unless NULL, a B/S rule for each board, in place of the circuit
 
 
+cdef const fl_kernels *kernels_for(str instruction_set) except NULL
+cdef fl_edge edge_for(edge) except *
+
+
 cdef class CompiledRule:
     cdef OrientedRule oriented[2][2]  # [transposed][mirrored]
     cdef OrientedRule second  # for the plane's odd generations, under some B0 rules

@@ -28,6 +28,14 @@ def instruction_sets():
     return list(NAMES)
 
 
+cdef const fl_kernels *kernels_for(str instruction_set) except NULL:
+    return usable[<int>NAMES.index(instruction_set)]
+
+
+cdef fl_edge edge_for(edge) except *:
+    return EDGES[edge]
+
+
 cdef class CompiledRule:
     """A rule and the edges of its board, compiled for one instruction set.
 
@@ -37,7 +45,7 @@ cdef class CompiledRule:
 
     def __cinit__(self, str instruction_set, bytes table, tuple edges, codes=None,
                   bytes second_table=None):
-        cdef const fl_kernels *kernels = usable[<int>NAMES.index(instruction_set)]
+        cdef const fl_kernels *kernels = kernels_for(instruction_set)
         cdef OrientedRule *rule
         cdef int transposed, mirrored
         circuit = circuit_for(table)

@@ -1,14 +1,24 @@
 """The compiled kernels for arrays, as steppers."""
 
+from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from fastlife._native.arrays import cycles, dispatch, packed, twopass
+from fastlife._native.arrays.counter import Counter
+from fastlife._native.arrays.counting import CountingRule
+from fastlife._native.plans import plan_for, tally_for
 from fastlife._native.rules import CompiledRule
 from fastlife._rules import tables
-from fastlife._shared.types import Array, Bytes, Edges, Ints
-from fastlife._stepper import Stepper
+from fastlife._rules.counting import Counting
+from fastlife._rules.neighbourhoods import Mask
+from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints
+from fastlife._stepper import Noise, Stepper
+
+# From this many generations, cells that are not rows of bytes are stepped faster in a copy that is.
+_COPIED_GENERATIONS = 4
 
 
 class TableStepper(CompiledRule, Stepper):
@@ -17,7 +27,7 @@ class TableStepper(CompiledRule, Stepper):
     def advance(
         self, source: Array, target: Array | None, generations: Ints | int, workers: int
     ) -> None:
-        dispatch.advance(source, target, generations, self, workers)
+        dispatch.advance(source, target, _contiguous(generations), self, workers)
 
     def record_history(self, frames: Bytes, every: int, workers: int) -> None:
         packed.record_history(frames, every, self, workers)
@@ -30,6 +40,62 @@ class TableStepper(CompiledRule, Stepper):
 
     def find_cycles(self, boards: Array, limit: int, workers: int) -> tuple[Ints, Ints]:
         return cycles.find_cycles(boards, limit, self, workers)
+
+
+class CountingStepper(CountingRule, Stepper):
+    """Row kernels for a counting rule."""
+
+    def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
+        CountingRule.__init__(self, instruction_set, plan_for(rule), edges)
+        self._instruction_set, self._rule, self._edges = instruction_set, rule, edges
+        self.states, self.is_random = rule.states, rule.is_random
+
+    def advance(
+        self, source: Array, target: Array | None, generations: Ints | int, workers: int
+    ) -> None:
+        self.advance_with_noise(source, target, generations, workers, None)
+
+    def advance_with_noise(
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Ints | int,
+        workers: int,
+        noise: Noise | None,
+    ) -> None:
+        boards, stepper = self.start(source, target, generations), self
+        # Noise follows the cells as they are indexed, and corners belong to the columns' wall.
+        can_turn = not self.is_random and set(self._edges) != {Edge.DEAD, Edge.ALIVE}
+        down, across = map(abs, boards.strides[1:])
+        if can_turn and boards.shape[1] > 1 and (boards.shape[2] == 1 or down < across):
+            boards, stepper = boards.swapaxes(1, 2), self._transposed
+        keys, numbers = noise or (None, None)
+        most = generations if isinstance(generations, int) else generations.max()
+        is_direct = boards.strides[2] == 1 or most < _COPIED_GENERATIONS
+        cells = boards if is_direct and self._can_convert(boards) else self.states_of(boards)
+        try:
+            stepper.step(cells, _contiguous(generations), keys, numbers, workers)
+        finally:
+            if cells is not boards:
+                boards[...] = cells
+
+    def _can_convert(self, boards: Array) -> bool:
+        """Say whether the kernels can read and write the states in these cells."""
+        return self.states == 2 or (boards.dtype.isnative and boards.dtype.char not in "eg")
+
+    @cached_property
+    def _transposed(self) -> Self:
+        table = self._rule.table and tables.turn(self._rule.table, tables.TRANSPOSED)
+        rule = replace(self._rule, mask=self._rule.mask.T, table=table)
+        return type(self)(self._instruction_set, rule, (self._edges[1], self._edges[0]))
+
+
+def _contiguous(generations: Ints | int) -> Ints | int:
+    return generations if isinstance(generations, int) else np.ascontiguousarray(generations)
+
+
+def counter_for(instruction_set: str, mask: Mask, edges: Edges) -> Counter:
+    return Counter(instruction_set, tally_for(mask, np.arange(2), np.count_nonzero(mask)), edges)
 
 
 class TwoPassStepper(Stepper):

@@ -26,6 +26,10 @@ class Plane:
     """Engines are made at the first step or edit, since many universes are never stepped."""
 
     def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
+        if rule.is_random:
+            raise ValueError("a Universe cannot run a rule with chance; step an array")
+        if rule.counting:
+            raise ValueError(f"rule {brief(rule.text)} is {rule.family}, which only arrays can run")
         self.rule = rule
         self._holder: Scheduler | Cells = as_cells(cells, generation)
         if rule.grid:

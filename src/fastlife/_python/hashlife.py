@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastlife._python.nodes import NodeStore
-from fastlife._python.strips import TableStepper
+from fastlife._python.tables import TableStepper
 from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Bytes
 

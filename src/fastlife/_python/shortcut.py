@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._python.strips import TableStepper, step_batch
+from fastlife._python.tables import TableStepper
 
 _MAX_CELLS = 1 << 20  # beyond this the checks are under a fiftieth of the call
 
@@ -24,5 +24,5 @@ def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: An
         and isinstance(stepper := known_steppers.get(rule, {}).get(boundary), TableStepper)
     ):
         return False
-    step_batch(board[None], stepper, 1)
+    stepper.step_once(board[None])
     return True

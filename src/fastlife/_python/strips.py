@@ -1,174 +1,132 @@
-"""One generation in NumPy, in place, a strip of rows at a time.
+"""Generations in NumPy, in place, a strip of rows at a time.
 
-A strip is copied as zeros and ones, and padded with a margin of one cell. The copy is then treated
-as one long row, in which a neighbour is a fixed distance away, since NumPy is fastest on contiguous
-data. Results for the margin are nonsense and are dropped.
+A strip is copied as bytes, with a margin as deep as the rule can see. Subclasses of `StripStepper`
+work out the next states from that copy. A slab is the rows of a board that one thread steps.
 """
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
-from fastlife._rules import tables
 from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints
-from fastlife._stepper import BATCH_CELLS, Stepper, batches
+from fastlife._stepper import BATCH_CELLS, Noise, Stepper, batches
 
-_STRIP_CELLS = BATCH_CELLS
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
+_CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
 
 
-class TableStepper(Stepper):
-    """A two-state 3x3 rule. `codes`, if given, replace the table with a B/S rule for each board."""
+class StripStepper(Stepper):
+    edges: Edges
+    reach = (1, 1)  # how many rows and columns a cell sees on each side
 
-    def __init__(
-        self,
-        backend_name: str,
-        table: bytes,
-        edges: Edges,
-        codes: Array | None = None,
-        second_table: bytes | None = None,
-    ) -> None:
-        self.table, self.edges, self.codes = table, edges, codes
-        self.code = tables.as_code(table)
-        self.second = second_table and TableStepper(backend_name, second_table, edges)
-
-    def for_boards(self, chosen: slice | Array) -> Self:
-        if self.codes is None:
-            return self
-        return type(self)("python", self.table, self.edges, self.codes[chosen])
+    def apply(self, padded: Bytes, out: Array, top: int = 0, noise: Noise | None = None) -> None:
+        """Write the next states of a strip whose first row is `top`. `noise` has a single key."""
+        raise NotImplementedError
 
     def advance(
         self, source: Array, target: Array | None, generations: Ints | int, workers: int
     ) -> None:
+        self.advance_with_noise(source, target, generations, workers, None)
+
+    def advance_with_noise(
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Ints | int,
+        workers: int,
+        noise: Noise | None,
+    ) -> None:
         """Each batch of boards runs to its end while it is in the cache."""
-        for batch in batches(source):
-            boards, stepper = (source if target is None else target)[batch], self.for_boards(batch)
-            counts = generations if isinstance(generations, int) else generations[batch]
-            done = counts if isinstance(counts, int) else int(counts.min())
-            if target is not None or not done:
-                np.not_equal(source[batch], 0, out=boards, casting="unsafe")
-            for _ in range(done):
-                step_batch(boards, stepper, workers)
-            for stop in (
-                [] if isinstance(counts, int) else np.unique(counts[counts > done]).tolist()
-            ):
-                going = np.flatnonzero(counts >= stop)
-                part = boards[going]
-                stepper.for_boards(going).advance(part, None, stop - done, workers)
-                boards[going], done = part, stop
+        boards = self.start(source, target, generations)
+        counts = np.broadcast_to(generations, len(boards))
+        for batch in batches(boards):
+            done, places = 0, np.arange(len(boards[batch])) + batch.start
+            for stop in sorted(set(counts[batch].tolist())):
+                is_going = counts[batch] >= stop
+                going = batch if is_going.all() else places[is_going]
+                part, stepper = boards[going], self.for_boards(going)
+                for generation in range(done, stop):
+                    own = noise and Noise(noise.keys[generation], noise.numbers[going])
+                    stepper.step_once(part, workers, own)
+                if going is not batch:
+                    boards[going] = part
+                done = stop
 
-    def apply(self, padded: Bytes, out: Array) -> None:
-        """Write the next state of a padded strip's inner cells."""
-        if self.codes is not None:
-            bits = (_neighbour_counts(padded) + padded * np.uint8(9))[:, 1:-1, 1:-1]
-            out[...] = (self.codes[:, None, None] >> bits) & 1
-        elif self.code == tables.LIFE_CODE:
-            counts = _neighbour_counts(padded)
-            counts |= padded
-            _as_bools(out)[...] = np.equal(counts, 3, counts.view(bool))[:, 1:-1, 1:-1]
-        elif self.code is not None:
-            counts, lives = _neighbour_counts(padded), np.zeros(padded.shape, bool)
-            counts += padded * np.uint8(9)
-            for bit in range(self.code.bit_length()):
-                if (self.code >> bit) & 1:
-                    lives |= counts == bit
-            out[...] = lives[:, 1:-1, 1:-1]
-        else:
-            rows = (4 * padded[:, :, :-2] + 2 * padded[:, :, 1:-1] + padded[:, :, 2:]).astype(
-                np.uint16
-            )
-            numbers = 64 * rows[:, :-2] + 8 * rows[:, 1:-1] + rows[:, 2:]
-            out[...] = np.frombuffer(self.table, np.uint8).take(numbers)
-
-
-def _as_bools(cells: Array) -> Array:
-    """View one-byte cells as bools, so that NumPy can assign bools without a cast."""
-    return cells.view(bool) if cells.itemsize == 1 else cells
-
-
-def _neighbour_counts(padded: Bytes) -> Bytes:
-    flat, pitch = padded.reshape(-1), padded.shape[-1]
-    columns = flat[: -2 * pitch] + flat[2 * pitch :]
-    counts = np.empty_like(flat)
-    inner = counts[pitch + 1 : -pitch - 1]
-    whole = columns + flat[pitch:-pitch]
-    np.add(whole[:-2], whole[2:], inner)
-    inner += columns[1:-1]
-    return counts.reshape(padded.shape)
-
-
-def _row_beside(boards: Array, row: int, edge: int) -> Array | int:
-    rows = boards.shape[1]
-    return boards[:, row % rows] != 0 if edge == Edge.WRAP or 0 <= row < rows else edge
-
-
-def _padded_strips(
-    boards: Array, above: Array | int, below: Array | int, sides: int
-) -> Iterator[tuple[slice, Bytes]]:
-    """Yield each strip's rows and a padded copy. A strip may be overwritten before the next."""
-    count, rows, cols = boards.shape
-    height = max(1, _STRIP_CELLS // (count * cols))
-    for top in range(0, rows, height):
-        bottom = min(top + height, rows)
-        padded = np.empty((count, bottom - top + 2, cols + 2), np.uint8)
-        cells = boards[:, top : bottom + 1]
-        padded[:, 1 : 1 + cells.shape[1], 1:-1] = (cells != 0).view(np.uint8)
-        padded[:, 0, 1:-1] = above
-        if bottom == rows:
-            padded[:, -1, 1:-1] = below
-        if sides == Edge.WRAP:
-            padded[:, :, 0], padded[:, :, -1] = padded[:, :, -2], padded[:, :, 1]
-        else:
-            padded[:, :, :: cols + 1] = sides
-        yield slice(top, bottom), padded
-        above = padded[:, -2, 1:-1]
-
-
-def count_neighbours(boards: Array, counts: Bytes, rule: TableStepper) -> None:
-    if boards.ndim == 2:
-        boards, counts = boards[None], counts[None]
-    edges = rule.edges
-    for batch in batches(boards):
-        part = boards[batch]
-        above, below = (_row_beside(part, row, edges[0]) for row in (-1, part.shape[1]))
-        for rows, padded in _padded_strips(part, above, below, edges[1]):
-            counts[batch, rows] = _neighbour_counts(padded)[:, 1:-1, 1:-1]
-
-
-def _prepare_slab(boards: Array, top: int, bottom: int, rule: TableStepper) -> Callable[[], None]:
-    """Save the rows around a slab now, so that it can be stepped while its neighbours change."""
-    above = _row_beside(boards, top - 1, rule.edges[0])
-    below = _row_beside(boards, bottom, rule.edges[0])
-    slab = boards[:, top:bottom]
-
-    def step_slab() -> None:
-        for rows, padded in _padded_strips(slab, above, below, rule.edges[1]):
-            rule.apply(padded, slab[:, rows])
-
-    return step_slab
-
-
-def step_batch(boards: Array, rule: TableStepper, workers: int) -> None:
-    rows = boards.shape[1]
-    if boards.size <= _STRIP_CELLS:  # a single write, which no signal can split
-        _prepare_slab(boards, 0, rows, rule)()
-        return
-    if boards.nbytes <= _COPIED_BYTES:
-        stepped = boards.copy()
-        _prepare_slab(stepped, 0, rows, rule)()
-        boards[...] = stepped
-        return
-    parts = max(1, min(workers, rows, boards.size // (16 * _STRIP_CELLS)))
-    cuts = [rows * part // parts for part in range(parts + 1)]
-    slabs = [_prepare_slab(boards, top, bottom, rule) for top, bottom in pairwise(cuts)]
-    with signals_deferred():
-        if parts == 1:
-            slabs[0]()
+    def step_once(self, boards: Array, workers: int = 1, noise: Noise | None = None) -> None:
+        rows = boards.shape[1]
+        if boards.size <= BATCH_CELLS:  # a single write, which no signal can split
+            self._prepare_slab(boards, 0, rows, noise)()
             return
-        from concurrent.futures import ThreadPoolExecutor  # slow to import
+        if boards.nbytes <= _COPIED_BYTES:
+            stepped = boards.copy()
+            self._prepare_slab(stepped, 0, rows, noise)()
+            boards[...] = stepped
+            return
+        parts = max(1, min(workers, rows, boards.size // _CELLS_PER_THREAD))
+        cuts = [rows * part // parts for part in range(parts + 1)]
+        slabs = [self._prepare_slab(boards, top, bottom, noise) for top, bottom in pairwise(cuts)]
+        with signals_deferred():
+            if parts == 1:
+                slabs[0]()
+                return
+            from concurrent.futures import ThreadPoolExecutor  # slow to import
 
-        with ThreadPoolExecutor(parts) as pool:
-            list(pool.map(lambda step_slab: step_slab(), slabs))
+            with ThreadPoolExecutor(parts) as pool:
+                list(pool.map(lambda step_slab: step_slab(), slabs))
+
+    def _prepare_slab(
+        self, boards: Array, top: int, bottom: int, noise: Noise | None
+    ) -> Callable[[], None]:
+        """Save the rows around a slab now, so that it can be stepped while other slabs change."""
+        slab, strips = boards[:, top:bottom], self.padded_strips(boards, top, bottom)
+
+        def step_slab() -> None:
+            for rows, padded in strips:
+                self.apply(padded, slab[:, rows], top + rows.start, noise)
+
+        return step_slab
+
+    def padded_strips(self, boards: Array, top: int, bottom: int) -> Iterator[tuple[slice, Bytes]]:
+        """Give each strip's rows in the slab, and its copy. The caller may overwrite those rows."""
+        above, below = (
+            self._rows_beside(boards, top - self.reach[0]),
+            self._rows_beside(boards, bottom),
+        )
+        return self._strips(boards[:, top:bottom], above, below)
+
+    def _as_states(self, cells: Array) -> Array:
+        return cells if self.states > 2 else (cells != 0).view(np.uint8)
+
+    def _rows_beside(self, boards: Array, first: int) -> Array | int:
+        """Return a copy of as many rows as a cell sees, or a wall's state if all are in it."""
+        rows, edge = boards.shape[1], self.edges[0]
+        if edge != Edge.WRAP and (first >= rows or first + self.reach[0] <= 0):
+            return int(edge)
+        wanted = np.arange(first, first + self.reach[0])
+        cells = self._as_states(boards[:, wanted % rows])
+        if edge != Edge.WRAP:
+            cells[:, (wanted < 0) | (wanted >= rows)] = int(edge)
+        return cells
+
+    def _strips(
+        self, slab: Array, above: Array | int, below: Array | int
+    ) -> Iterator[tuple[slice, Bytes]]:
+        (count, rows, cols), (down, across), sides = slab.shape, self.reach, int(self.edges[1])
+        height = max(1, BATCH_CELLS // (count * cols), 2 * down - 1)
+        for top in range(0, rows, height):
+            bottom = min(top + height, rows)
+            padded = np.empty((count, bottom - top + 2 * down, cols + 2 * across), np.uint8)
+            inner, cells = padded[:, :, across : across + cols], slab[:, top : bottom + down]
+            inner[:, :down] = above
+            inner[:, down : (end := down + cells.shape[1])] = self._as_states(cells)
+            if missing := inner.shape[1] - end:
+                inner[:, end:] = below if isinstance(below, int) else below[:, :missing]
+            if sides == Edge.WRAP:
+                padded[:, :, :across] = inner[:, :, np.arange(-across, 0) % cols]
+                padded[:, :, across + cols :] = inner[:, :, np.arange(across) % cols]
+            else:
+                padded[:, :, :across] = padded[:, :, across + cols :] = sides
+            yield slice(top, bottom), padded
+            above = inner[:, bottom - top : bottom - top + down]

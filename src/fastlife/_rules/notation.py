@@ -1,4 +1,4 @@
-"""Rule strings to tables and back: B/S, Hensel's isotropic letters, and MAP."""
+"""3x3 rules to tables and back: B/S, Hensel's isotropic letters and MAP, also as Generations."""
 
 import base64
 import re
@@ -8,6 +8,8 @@ from functools import cache
 import numpy as np
 
 from fastlife._rules import tables
+from fastlife._rules.counting import MAX_STATES
+from fastlife._rules.names import nearest_name
 from fastlife._rules.tables import CELLS, CENTRE, NW, SE, E, N, S, W
 
 # One neighbourhood for each letter, which also stands for its rotations and reflections.
@@ -27,32 +29,7 @@ _NEIGHBOURHOODS = {"": tables.MOORE, "V": tables.VON_NEUMANN, "H": tables.HEXAGO
 # The cells that number a MAP rule's bits, by its length. Hexagonal order is that of Golly's
 # QuickLife and HashLife.
 _MAP_CELLS = {86: CELLS, 22: (S, SE, W, CENTRE, E, NW, N), 6: (N, W, CENTRE, E, S)}
-_NAMED = {
-    "life": "b3/s23",
-    "conway": "b3/s23",
-    "gameoflife": "b3/s23",
-    "conwayslife": "b3/s23",
-    "conwaysgameoflife": "b3/s23",
-    "tlife": "b3/s2-i34q",
-    "drylife": "b37/s23",
-    "eightlife": "b3/s238",
-    "pedestrianlife": "b38/s23",
-    "honeylife": "b38/s238",
-    "34life": "b34/s34",
-    "fredkin": "b1357/s02468",
-    "mazectric": "b3/s1234",
-    "highlife": "b36/s23",
-    "seeds": "b2/s",
-    "dayandnight": "b3678/s34678",
-    "lifewithoutdeath": "b3/s012345678",
-    "maze": "b3/s12345",
-    "replicator": "b1357/s1357",
-    "2x2": "b36/s125",
-    "diamoeba": "b35678/s5678",
-    "morley": "b368/s245",
-    "anneal": "b4678/s35678",
-    "coral": "b3/s45678",
-}
+_GENERATIONS_MAP_CELLS = _MAP_CELLS | {22: (NW, N, W, CENTRE, E, S, SE)}
 
 _LIST = r"(?:[0-9](?:-?[aceijknqrtwyz]+)?)*"
 _BIRTH, _SURVIVAL = f"(?P<birth>{_LIST})", f"(?P<survival>{_LIST})"
@@ -63,24 +40,35 @@ _SPELLINGS = (
     f"{_BIRTH}[/_]s{_SURVIVAL}",
 )
 _OTHER_FAMILIES = {
-    r"[^/]*/[^/]*/[cg]?\d+[vh]?|g\d+b\d*s\d*": "a Generations rule, with more than two states",
-    r"r\d+,.*": "a Larger than Life rule",
     r"w\d+": "a one-dimensional (Wolfram) rule",
     r".*(history|super)": "a History or Super rule, whose extra states only files may have",
     r"(?=.*[0-6]-?[omp])[bs0-6omp/_-]*h": "a hexagonal isotropic rule",
 }
 _TABLE_NAME = r"(?!(b|s|bs|sb)([0-9/_]|$))[a-z][\w.+-]{2,}"
-_LIKENESS = 0.75  # of a mistyped name to a known one: a letter in four may be wrong
+_GENERATIONS = (
+    r"(?P<base>[^/]*/[^/]*)/[cg]?(?P<states>[0-9]{1,9})(?P<suffix>[vh]?)",
+    r"g(?P<states>[0-9]{1,9})(?P<base>b[^/]*/?s[^/]*?)(?P<suffix>[vh]?)",  # as on Catagolue
+)
 
 
-def parse_table(text: str) -> bytes:
-    """On failure, raise a ValueError whose text follows on from "rule 'B9' "."""
+def parse_table(text: str) -> tuple[bytes, int]:
+    """Return the table and the number of states. An error's text follows on from "rule 'B9' "."""
     if text.startswith("MAP"):
         return _parse_map(text[3:])
-    lower = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    lower = lower.lower() if lower.isascii() else lower
-    name = re.sub(r"[\s'_-]", "", lower).replace("&", "and")
-    lower = _NAMED.get(name) or re.sub(r" (?=[bs])", "/", lower)  # as in "B3 S23"
+    lower = re.sub(r" (?=[bs])", "/", text.lower() if text.isascii() else text)  # as in "B3 S23"
+    for spelling in _GENERATIONS if lower.count("/") > 1 or lower[:1] == "g" else ():
+        if match := re.fullmatch(spelling, lower):
+            return _parse_two_states(match["base"] + match["suffix"]), _states(match["states"])
+    return _parse_two_states(lower), 2
+
+
+def _states(digits: str) -> int:
+    if not 2 <= int(digits) <= MAX_STATES:
+        raise ValueError(f"has {digits} states, but a Generations rule has 2 to {MAX_STATES}")
+    return int(digits)
+
+
+def _parse_two_states(lower: str) -> bytes:
     suffix = lower[-1] if lower.endswith(("v", "h")) else ""
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, lower.removesuffix(suffix)):
@@ -91,10 +79,8 @@ def parse_table(text: str) -> bytes:
     for pattern, family in _OTHER_FAMILIES.items():
         if re.fullmatch(pattern, lower):
             raise _unsupported(family)
-    import difflib
-
-    if near := difflib.get_close_matches(name[:100], _NAMED, 1, _LIKENESS):
-        raise ValueError(f"is not a name that fastlife knows; did you mean {near[0]!r}?")
+    if near := nearest_name(lower):
+        raise ValueError(f"is not a name that fastlife knows; did you mean {near!r}?")
     if re.fullmatch(_TABLE_NAME, lower):
         raise _unsupported("the name of a rule table")
     raise ValueError("cannot be read; write one such as 'B3/S23', 'B2-a/S12' or 'MAP' and base64")
@@ -102,20 +88,22 @@ def parse_table(text: str) -> bytes:
 
 def _unsupported(family: str) -> ValueError:
     return ValueError(
-        f"is {family}; fastlife runs two-state rules on the 3x3 neighbourhood, such as 'B3/S23'"
+        f"is {family}; fastlife reads B/S, isotropic, MAP, Generations and Larger than Life rules "
+        "and WireWorld, and Rule.from_function makes others"
     )
 
 
-def _parse_map(data: str) -> bytes:
+def _parse_map(data: str) -> tuple[bytes, int]:
     if not (match := re.fullmatch(r"([A-Za-z0-9+/]+?)(==)?(/\d{1,3})?", data)):
         raise ValueError("has characters after MAP that are not base64")
     if match[3] and len(match[1]) in _MAP_CELLS:
-        raise _unsupported("a Generations rule, with more than two states")
-    data = data.removesuffix("==")
+        data, states, orders = match[1], _states(match[3][1:]), _GENERATIONS_MAP_CELLS
+    else:
+        data, states, orders = data.removesuffix("=="), 2, _MAP_CELLS
     if len(data) not in _MAP_CELLS or "=" in data:
         raise ValueError(f"has {len(data)} characters after MAP; it needs 86, 22 or 6")
     bits = np.unpackbits(np.frombuffer(base64.b64decode(data + "=="), np.uint8))
-    return bytes(bits[tables.renumber(_MAP_CELLS[len(data)])])
+    return bytes(bits[tables.renumber(orders[len(data)])]), states
 
 
 def _parse_lists(birth: str, survival: str, suffix: str) -> bytes:
@@ -160,6 +148,14 @@ def _symmetries(number: int) -> Iterator[int]:
     for reflection in (tables.MIRRORED, tables.TRANSPOSED) * 4:
         number = int(reflection[number])
         yield number
+
+
+def spell_generations(table: bytes, states: int) -> str:
+    """Write survival first, with no letters B or S, since Golly reads that."""
+    text = spell_table(table)
+    if found := re.fullmatch("B(.*)/S(.*?)([VH]?)", text):
+        return f"{found[2]}/{found[1]}/{states}{found[3]}"
+    return f"{text}/{states}"
 
 
 def spell_table(table: bytes) -> str:

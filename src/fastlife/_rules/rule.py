@@ -1,13 +1,15 @@
 """Rules as users see them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastlife._rules import tables
-from fastlife._rules.spec import RuleSpec, parse_rule, spec_for
+from fastlife._rules.counting import Counting
+from fastlife._rules.functions import tabulated
+from fastlife._rules.spec import Family, RuleSpec, parse_rule, spec_for, spec_for_counting
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief, warn
 from fastlife._shared.public import public
@@ -15,17 +17,19 @@ from fastlife._shared.public import public
 
 @public
 class Rule:
-    """A two-state rule on the 3x3 neighbourhood.
+    """How each cell's next state follows from its own state and its neighbours'.
 
     Rules are immutable and hashable, and equal when they behave alike on the same grid. `str()`
-    gives the canonical spelling: B/S if there is one, then Hensel's notation, then MAP.
+    gives the canonical spelling: B/S if there is one, then Hensel's notation, then MAP. A rule
+    from `from_function` may have no spelling, and then `str()` describes it.
 
     Parameters
     ----------
     text : str or Rule
         B/S notation in any usual spelling, with a final ``V`` or ``H`` for the von Neumann or
-        hexagonal neighbourhood; Hensel's isotropic notation; a MAP string; or a common name such as
-        ``HighLife``. For a `Universe`, a grid such as ``:T30,20`` may follow.
+        hexagonal neighbourhood; Hensel's isotropic notation; a MAP string; Generations, as in
+        ``345/2/4``; Larger than Life, as in ``R5,C2,S33-57,B34-45``; or a common name such as
+        ``HighLife`` or ``WireWorld``. For a `Universe`, a grid such as ``:T30,20`` may follow.
 
     Examples
     --------
@@ -94,6 +98,62 @@ class Rule:
         warn_of_probabilities(states, "table")
         return cls._holding(spec_for((states != 0).tobytes()))
 
+    @classmethod
+    def from_function(
+        cls,
+        function: Callable[[int, int], int | Mapping[int, float]],
+        *,
+        states: int = 2,
+        neighborhood: ArrayLike = 1,
+        weights: Iterable[int] | None = None,
+    ) -> "Rule":
+        """Make a rule in which a cell's state and a count of its neighbours decide its next state.
+
+        The function is called now, once for each state and count, and is not kept.
+
+        Parameters
+        ----------
+        function : callable
+            ``function(state, count)`` returns the next state, or a dict from next states to their
+            probabilities. Whatever those leave of 1 is the chance that the cell stays as it is.
+        states : int
+            From 2 to 256. States times counts may be 2^20 at most.
+        neighborhood : int or 2-D array of 0 and 1
+            A radius, up to 500, for a square without its centre. Or a mask with odd sides, whose
+            ``[0, 0]`` lies to the north-west and whose centre counts if it is set.
+        weights : list of int, optional
+            What a neighbour in each state adds to the count. By default only state 1 adds 1.
+
+        Examples
+        --------
+        >>> Rule.from_function(lambda state, count: count == 3 or (state == 1 and count == 2))
+        Rule('B3/S23')
+        >>> spreading = Rule.from_function(lambda state, count: {1: count / 16})
+        >>> spreading.is_random
+        True
+        """
+        return cls._holding(spec_for_counting(tabulated(function, states, neighborhood, weights)))
+
+    @classmethod
+    def _from_data(cls, data: dict[str, Any]) -> "Rule":
+        """Pickles of rules that have no spelling call this by name."""
+        return cls._holding(spec_for_counting(Counting.from_data(data)))
+
+    @property
+    def states(self) -> int:
+        """How many states a cell has."""
+        return self._spec.states
+
+    @property
+    def radius(self) -> int:
+        """How many rows or columns away the furthest neighbour lies."""
+        return self._spec.radius
+
+    @property
+    def is_random(self) -> bool:
+        """Whether chance decides any cell."""
+        return self._spec.is_random
+
     @property
     def birth(self) -> frozenset[int] | None:
         """The counts at which a cell is born, or None unless the count of all eight decides."""
@@ -107,9 +167,9 @@ class Rule:
         return None if code is None else frozenset(tables.counts_of(code)[1])
 
     @property
-    def table(self) -> NDArray[np.bool_]:
-        """The 512 next states, read-only, as `from_table` takes them."""
-        return np.frombuffer(self._spec.table, bool)
+    def table(self) -> NDArray[np.bool_] | None:
+        """The 512 next states that `from_table` takes, or None if they cannot describe the rule."""
+        return None if self._spec.counting else np.frombuffer(self._spec.table, bool)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Rule cannot be changed; make a new one")
@@ -118,18 +178,23 @@ class Rule:
         self.__setattr__(name, None)
 
     def __eq__(self, other: object) -> bool:
-        return self._spec.text == other._spec.text if isinstance(other, Rule) else NotImplemented
+        return self._spec == other._spec if isinstance(other, Rule) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(self._spec.text)
+        return hash(self._spec.identity)
 
     def __str__(self) -> str:
         return self._spec.text
 
     def __repr__(self) -> str:
-        return f"Rule({self._spec.text!r})"
+        text = self._spec.text
+        return (
+            f"<Rule from {text[1:]}" if self._spec.family is Family.FUNCTION else f"Rule({text!r})"
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._spec.counting and self._spec.family is Family.FUNCTION:
+            return Rule._from_data, (self._spec.counting.as_data(),)
         return Rule, (self._spec.text,)
 
 

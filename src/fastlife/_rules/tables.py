@@ -16,13 +16,13 @@ HEXAGONAL = VON_NEUMANN + NW + SE
 MOORE = HEXAGONAL + NE + SW
 COUNTS = range(9)
 
-_ALIVE = (np.arange(512)[:, None] & CELLS) != 0
+ALIVE = (np.arange(512)[:, None] & CELLS) != 0  # the nine cells of each neighbourhood
 
 
 def renumber(cells: tuple[int, ...]) -> NDArray[np.intp]:
     """Number every neighbourhood by just these cells, the first being the highest bit."""
     columns = [CELLS.index(cell) for cell in cells]
-    return np.asarray(_ALIVE[:, columns] @ (1 << np.arange(len(cells))[::-1]))
+    return np.asarray(ALIVE[:, columns] @ (1 << np.arange(len(cells))[::-1]))
 
 
 TRANSPOSED = renumber((NW, W, SW, N, CENTRE, S, NE, E, SE))

@@ -27,7 +27,7 @@ cdef class Format:
         if dtype.kind != "f":
             significant[:] = 0xFF
         one = np.ones(1, dtype).view(np.uint8) & significant
-        self.format.size = size
+        self.format.size, self.format.is_float = size, dtype.kind == "f"
         for i in range(size):
             self.format.significant[i], self.format.one[i] = significant[i], one[i]
 
@@ -71,6 +71,14 @@ cdef class Boards:
         self.array = array
         if not as_stack(array, &self.stack):
             raise ValueError("these boards must be reshaped to one stack first")
+
+
+cdef Counts counts_of(generations) except *:
+    """Take an int, or a contiguous array of int64 that the caller keeps alive."""
+    if type(generations) is int:
+        return Counts(NULL, generations)
+    cdef const int64_t[::1] each = generations
+    return Counts(&each[0], generations.max())
 
 
 cdef void turn(Stack *stack, bint transposed, bint mirrored, CompiledRule compiled) noexcept:

@@ -8,10 +8,11 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 
 from fastlife._native.arrays cimport packed, sweeps
-from fastlife._native.arrays.boards cimport (Boards, Counts, Stack, as_stack, face_memory,
-                                             has_byte_rows)
+from fastlife._native.arrays.boards cimport (Boards, Counts, Stack, as_stack, counts_of,
+                                             face_memory, has_byte_rows)
+from fastlife._native.arrays.counting cimport CountingRule
 from fastlife._native.arrays.sheet cimport shape_for
-from fastlife._native.arrays.sweeps cimport ROW_COST
+from fastlife._native.arrays.slabs cimport ROW_COST
 from fastlife._native.rules cimport CompiledRule
 from fastlife._native.team cimport Team
 
@@ -86,7 +87,9 @@ def try_step(board, generations, rule, boundary, workers):
     except (KeyError, TypeError):
         return False
     if not isinstance(compiled, CompiledRule):
-        return False
+        return (isinstance(compiled, CountingRule) and cells_are_apart(&as_indexed) and
+                (<CountingRule>compiled).try_step(&as_indexed, count,
+                                                  cnp.PyArray_TYPE(array) == cnp.NPY_UBYTE))
 
     cdef Stack stack = as_indexed
     face_memory(&stack, NULL, <CompiledRule>compiled)
@@ -120,13 +123,7 @@ def advance(source, target, generations, CompiledRule compiled, Py_ssize_t worke
     """Step each board by one count or by its own, into `target` or else in place."""
     cdef Boards before = Boards(source)
     cdef Boards after = before if target is None else Boards(target)
-    cdef const int64_t[::1] each
-    cdef Counts counts
-    if type(generations) is int:
-        counts = Counts(NULL, generations)
-    else:
-        each = np.ascontiguousarray(generations)
-        counts = Counts(&each[0], generations.max())
+    cdef Counts counts = counts_of(generations)
     face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
         if packing_pays(&before.stack, counts.most, workers):

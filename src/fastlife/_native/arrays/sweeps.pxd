@@ -3,9 +3,6 @@ from libc.stdint cimport int64_t, uint8_t
 from fastlife._native.arrays.boards cimport Counts, Stack
 from fastlife._native.team cimport Team
 
-cdef enum:
-    ROW_COST = 64  # starting and ending a row takes a sweep as long as this many more cells
-
 
 cdef int step_briefly(const Stack *board, int64_t generations) except -1 nogil
 cdef int step_stack(const Stack *source, const Stack *target, Counts generations,

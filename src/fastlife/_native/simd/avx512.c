@@ -32,6 +32,16 @@ typedef __m512i vec;
 #define vec_add8 _mm512_add_epi8
 #define vec_sub8 _mm512_sub_epi8
 #define vec_lookup8 _mm512_shuffle_epi8
+#define vec_min8 _mm512_min_epu8
+#define vec_excess8 _mm512_subs_epu8
+#define vec_add16 _mm512_add_epi16
+#define vec_sub16 _mm512_sub_epi16
+#define vec_excess16 _mm512_subs_epu16
+#define vec_add32 _mm512_add_epi32
+#define vec_multiply _mm512_mul_epu32
+#define vec_swap32(v) _mm512_rol_epi64(v, 32)
+#define vec_lows64 _mm512_unpacklo_epi64
+#define vec_highs64 _mm512_unpackhi_epi64
 #define vec_shl32 _mm512_slli_epi32
 #define vec_shr32 _mm512_srli_epi32
 
@@ -44,6 +54,7 @@ FL_INLINE vec vec_splat8(uint8_t value) { return _mm512_set1_epi8((char)value); 
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm512_set1_epi32((int)value); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm512_andnot_si512(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm512_min_epu8(v, vec_splat8(1)); }
+FL_INLINE vec vec_equal8(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)); }
 FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
 FL_INLINE vec vec_push_zero(vec bits, vec v) { return _mm512_avg_epu8(bits, vec_sub8(vec_clamp8(v), vec_splat8(1))); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return _mm512_alignr_epi8(b, _mm512_alignr_epi32(b, a, 12), 15); }
@@ -52,6 +63,12 @@ FL_INLINE vec vec_next8(vec a, vec b) { return _mm512_alignr_epi8(_mm512_alignr_
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 1); }
 FL_INLINE uint32_t vec_nonzero_words(vec v) { return _mm512_test_epi32_mask(v, v); }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return _mm512_test_epi8_mask(v, v); }
+
+FL_INLINE vec vec_before(vec a, vec b, const int bytes)
+{
+    if (bytes <= 8) return bytes == 4 ? _mm512_alignr_epi32(b, a, 15) : _mm512_alignr_epi32(b, a, 14);
+    return bytes == 16 ? _mm512_alignr_epi32(b, a, 12) : _mm512_alignr_epi32(b, a, 8);
+}
 
 FL_INLINE vec vec_squeeze(vec a, vec b)
 {

@@ -115,6 +115,47 @@ static void write_cells(const uint8_t *states, uint8_t *cells, ptrdiff_t stride,
     }
 }
 
+/* With more than two states, a cell's value is its state. The caller has checked that, and that
+ * the cells are integers, floats or doubles in this machine's byte order. */
+#define STATES_AS(type) \
+    FL_INLINE void read_##type(uint8_t *__restrict states, const uint8_t *__restrict cells, ptrdiff_t stride, ptrdiff_t count) \
+    { \
+        for (ptrdiff_t i = 0; i < count; i++) { \
+            type cell; \
+            memcpy(&cell, cells + i * stride, sizeof cell); \
+            states[i] = (uint8_t)(int32_t)cell; \
+        } \
+    } \
+    FL_INLINE void write_##type(const uint8_t *__restrict states, uint8_t *__restrict cells, ptrdiff_t stride, ptrdiff_t count) \
+    { \
+        for (ptrdiff_t i = 0; i < count; i++) { \
+            const type cell = (type)states[i]; \
+            memcpy(cells + i * stride, &cell, sizeof cell); \
+        } \
+    }
+
+STATES_AS(uint8_t) STATES_AS(uint16_t) STATES_AS(uint32_t) STATES_AS(uint64_t) STATES_AS(float) STATES_AS(double)
+
+/* A stride that the compiler knows lets it use vectors. */
+#define IF_TYPE(verb, type, floats) \
+    if (format->size == sizeof(type) && format->is_float == floats) { \
+        if (stride == sizeof(type)) verb##_##type(states, cells, sizeof(type), count); \
+        else verb##_##type(states, cells, stride, count); \
+    }
+#define BY_TYPE(verb) \
+    IF_TYPE(verb, uint8_t, 0) IF_TYPE(verb, uint16_t, 0) IF_TYPE(verb, uint32_t, 0) IF_TYPE(verb, uint64_t, 0) \
+    IF_TYPE(verb, float, 1) IF_TYPE(verb, double, 1)
+
+static void read_states(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count, const fl_format *format)
+{
+    BY_TYPE(read)
+}
+
+static void write_states(const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count, const fl_format *format)
+{
+    BY_TYPE(write)
+}
+
 FL_INLINE void pack_vector(uint8_t *packed, uint8_t *const *lanes, ptrdiff_t x, ptrdiff_t n)
 {
     vec bits = vec_splat8(0);

@@ -79,9 +79,52 @@ typedef struct fl_circuit {
 /* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0. */
 typedef struct {
     ptrdiff_t size;
+    int is_float;
     uint8_t significant[16];
     uint8_t one[16];
 } fl_format;
+
+/* A function from bytes to bytes, as a sum of pieces that each take one shuffle. Piece k adds
+ * steps[k][v - starts[k]], with that index held between 0 and 15. Both are repeated to fill a
+ * vector. The function is constant between pieces, so long flat stretches cost nothing. */
+enum { FL_MAX_PIECES = 18 };
+typedef struct {
+    uint8_t starts[FL_MAX_PIECES][FL_MAX_VECTOR];
+    uint8_t steps[FL_MAX_PIECES][FL_MAX_VECTOR];
+    int pieces;
+} fl_map;
+
+/* A counting rule as the row kernels see it. plans.py works it out, and counts.h describes it. */
+typedef struct {
+    fl_map weight, row, column, change;
+    const fl_map *limits, *further_changes; /* one of each for every outcome after the first */
+    uint32_t weights[256];
+    int count_bytes, further_outcomes;
+    int is_tiny;  /* there are at most 16 states and 16 entries, so their maps start at 0 */
+    int has_few_counts; /* and no count is over 15, so the same holds for `column` */
+    int is_heavy; /* a weight is over 255, so `weight` is of no use */
+    uint8_t last_state;
+} fl_plan;
+
+/* A row of counts that has not been written out. Each is after[x] - before[x] or, if `before` is
+ * NULL, the sum of the three bytes from after[x] on. */
+typedef struct { const uint8_t *after, *before; } fl_counts;
+
+/* Philox4x32-7 (Salmon, Moraes, Dror and Shaw, 2011): it turns a counter into four random words. */
+enum { FL_PHILOX_ROUNDS = 7, FL_PHILOX_BYTES = 16 };
+#define FL_PHILOX_MULTIPLIER_0 UINT32_C(0xD2511F53)
+#define FL_PHILOX_MULTIPLIER_1 UINT32_C(0xCD9E8D57)
+#define FL_PHILOX_KEY_STEP_0 UINT32_C(0x9E3779B9)
+#define FL_PHILOX_KEY_STEP_1 UINT32_C(0xBB67AE85)
+FL_INLINE void fl_philox(uint32_t *words, const uint32_t *key)
+{
+    for (uint32_t round = 0; round < FL_PHILOX_ROUNDS; round++) {
+        const uint64_t first = (uint64_t)FL_PHILOX_MULTIPLIER_0 * words[0], second = (uint64_t)FL_PHILOX_MULTIPLIER_1 * words[2];
+        words[0] = (uint32_t)(second >> 32) ^ words[1] ^ (key[0] + round * FL_PHILOX_KEY_STEP_0);
+        words[2] = (uint32_t)(first >> 32) ^ words[3] ^ (key[1] + round * FL_PHILOX_KEY_STEP_1);
+        words[1] = (uint32_t)second, words[3] = (uint32_t)first;
+    }
+}
 
 enum { FL_TILE_SIDE = 24, FL_TILE_HALO = 4, FL_SQUARE_SIDE = 32, FL_LEAF_SIDE = 16 };
 
@@ -109,14 +152,29 @@ typedef struct {
                       const uint8_t *below, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch);
     /* sweeps.h */
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
-    /* neighbours.h */
-    void (*count_neighbours)(uint8_t *counts, ptrdiff_t stride, const uint8_t *states, ptrdiff_t pitch,
-                             ptrdiff_t rows, ptrdiff_t cols);
+    /* counts.h */
+    void (*slide_columns)(uint8_t *sums, uint8_t *leaving, const uint8_t *states, ptrdiff_t cols,
+                          const fl_plan *plan, uint8_t *spare);
+    void (*add_up)(uint8_t *totals, const uint8_t *sums, ptrdiff_t count, int count_bytes);
+    void (*add_runs)(uint8_t *counts, const fl_counts *two_runs, ptrdiff_t cols, int count_bytes);
+    void (*write_counts)(uint8_t *out, fl_counts counts, const uint8_t *centres, ptrdiff_t cols, int count_bytes);
+    void (*find_intervals)(uint8_t *intervals, fl_counts counts, ptrdiff_t cols, int count_bytes,
+                           const uint32_t *starts, ptrdiff_t start_count);
+    uint8_t (*greatest)(const uint8_t *bytes, ptrdiff_t count);
+    /* fates.h; the last two are NULL on instruction sets that have no byte shuffle */
+    void (*fill_noise)(uint8_t *noise, ptrdiff_t cols, uint32_t row, uint32_t board, const uint32_t *key);
+    void (*decide)(uint8_t *states, fl_counts counts, ptrdiff_t cols, const fl_plan *plan, uint8_t *entries);
+    ptrdiff_t (*decide_by_chance)(uint8_t *states, const uint8_t *entries, const uint8_t *noise, ptrdiff_t cols,
+                                  const fl_plan *plan, uint64_t *ties);
     /* convert.h */
     void (*read_cells)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                        const fl_format *format);
     void (*write_cells)(const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                         const fl_format *format);
+    void (*read_states)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
+                        const fl_format *format);
+    void (*write_states)(const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
+                         const fl_format *format);
     void (*riffle)(uint8_t *to, const uint8_t *from, ptrdiff_t half, int undo);
     void (*pack)(uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
     void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count);

@@ -6,6 +6,7 @@
  *   vec_splat8, vec_splat32
  *   vec_and, vec_or, vec_xor, vec_without(a, b) = a & ~b
  *   vec_add8, vec_sub8             never asked to carry or borrow
+ *   vec_equal8                     0xFF in each byte that is equal
  *   vec_clamp8                     1 in each byte that is not 0
  *   vec_shl8                       each byte up one bit
  *   vec_push_zero(bits, v)         each even byte of bits down one bit, under a 1 where v is 0
@@ -16,8 +17,14 @@
  *
  * and, where the hardware has them:
  *
- *   VEC_HAS_LOOKUP: vec_lookup8(choices, index), the 16 choices being in every piece;
- *                   without it vec_equal8, which is 0xFF in each byte that is equal
+ *   VEC_HAS_LOOKUP: vec_lookup8(choices, index), the 16 choices being in every piece. With it,
+ *                   vec_add8 and vec_sub8 wrap round, and counting rules also need:
+ *                   VEC_HAS_RESIZE; vec_min8; vec_add16, vec_sub16, vec_add32;
+ *                   vec_excess8(a, b) and vec_excess16, which are a - b or else 0;
+ *                   vec_before(a, b, bytes), as vec_previous8 for 4, 8 ... half a vector of bytes;
+ *                   vec_multiply(a, b), the 64-bit products of the even 32-bit words;
+ *                   vec_swap32, which swaps the halves of each 64 bits;
+ *                   vec_lows64(a, b) and vec_highs64, which pair up those halves of each piece
  *   VEC_HAS_RESIZE: vec_squeeze(a, b), a byte for each pair of bytes, 0 only if both are;
  *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory
  *   VEC_TERNARY(a, b, c, truth_values)
@@ -31,7 +38,8 @@
 #include "squares.h"
 #include "sweeps.h"
 
-#include "neighbours.h"
+#include "counts.h"
+#include "fates.h"
 #include "slices.h"
 #include "tiles.h"
 
@@ -40,8 +48,10 @@
 #define OPEN_KERNELS(name) KERNELS(name)
 
 OPEN_KERNELS(BACKEND)
-    mark_rows, shift_row, count_neighbours,
-    read_cells, write_cells, riffle, pack, unpack,
+    mark_rows, shift_row,
+    slide_columns, add_up, add_runs, write_counts, find_intervals, greatest,
+    fill_noise, decide_row, decide_by_chance,
+    read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
     step_leaves, step_square_once, step_tiles,
 };

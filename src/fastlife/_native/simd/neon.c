@@ -24,6 +24,18 @@ FL_INLINE vec vec_add8(vec a, vec b) { return vaddq_u8(a, b); }
 FL_INLINE vec vec_sub8(vec a, vec b) { return vsubq_u8(a, b); }
 FL_INLINE vec vec_clamp8(vec v) { return vminq_u8(v, vec_splat8(1)); }
 FL_INLINE vec vec_lookup8(vec choices, vec index) { return vqtbl1q_u8(choices, index); }
+FL_INLINE vec vec_equal8(vec a, vec b) { return vceqq_u8(a, b); }
+FL_INLINE vec vec_min8(vec a, vec b) { return vminq_u8(a, b); }
+FL_INLINE vec vec_excess8(vec a, vec b) { return vqsubq_u8(a, b); }
+FL_INLINE vec vec_add16(vec a, vec b) { return vreinterpretq_u8_u16(vaddq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
+FL_INLINE vec vec_sub16(vec a, vec b) { return vreinterpretq_u8_u16(vsubq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
+FL_INLINE vec vec_excess16(vec a, vec b) { return vreinterpretq_u8_u16(vqsubq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
+FL_INLINE vec vec_add32(vec a, vec b) { return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
+FL_INLINE vec vec_before(vec a, vec b, const int bytes) { return bytes == 4 ? vextq_u8(a, b, 12) : vextq_u8(a, b, 8); }
+FL_INLINE vec vec_multiply(vec a, vec b) { return vreinterpretq_u8_u64(vmull_u32(vmovn_u64(vreinterpretq_u64_u8(a)), vmovn_u64(vreinterpretq_u64_u8(b)))); }
+FL_INLINE vec vec_swap32(vec v) { return vreinterpretq_u8_u32(vrev64q_u32(vreinterpretq_u32_u8(v))); }
+FL_INLINE vec vec_lows64(vec a, vec b) { return vcombine_u8(vget_low_u8(a), vget_low_u8(b)); }
+FL_INLINE vec vec_highs64(vec a, vec b) { return vcombine_u8(vget_high_u8(a), vget_high_u8(b)); }
 FL_INLINE vec vec_shl32(vec v, int n) { return vreinterpretq_u8_u32(vshlq_u32(vreinterpretq_u32_u8(v), vdupq_n_s32(n))); }
 FL_INLINE vec vec_shr32(vec v, int n) { return vec_shl32(v, -n); }
 FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }

@@ -1,0 +1,137 @@
+"""A counting rule as the tables that arrays/counting.pyx and simd/fates.h look things up in.
+
+The tables say how much a cell's state changes, not what it becomes. States that change alike then
+share a row, and counts that act alike share a column. Star Wars (345/2/4) comes to
+
+    the count, with the centre       2    4 to 6    others
+    state 0                         +1       0         0
+    state 1                         +1       0        +1
+    state 2                         +1      +1        +1
+    state 3                         -3      -3        -3
+
+A cell's entry is `row_of[state] + column_of[count]`, and `fate_at[entry]` is its row of `changes`
+and `limits`, which have a column for each outcome.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastlife._rules.counting import Counting
+from fastlife._rules.neighbourhoods import Mask, reach_of, runs_of, with_centre
+from fastlife._shared.types import Array, Bytes, Ints
+
+_SHUFFLE = 16  # the entries of one byte shuffle
+_BYTE = 256
+# Beyond these, the passes over a row would take as long as deciding a cell at a time.
+_MAX_WIDE_INTERVALS, _MAX_OUTCOMES = 32, 12
+
+
+class Tally(NamedTuple):
+    """How to count: see arrays/counter.pyx."""
+
+    reach: tuple[int, int]
+    runs: Ints | None  # None for a rectangle or a table
+    has_hole: bool  # whether the mask's centre was filled in
+    table: bytes | None
+    weights: Ints
+    count_bytes: int
+
+
+class Maps(NamedTuple):
+    """The same tables as bytes, for vectors. Each is indexed by entry, or as its name says."""
+
+    row: Bytes  # by state
+    column: Bytes  # by count or, for wide counts, by how many of `starts` the count has reached
+    starts: Array
+    changes: Bytes  # for the first outcome, and then what each further one adds to the one before
+    limits: Bytes  # the top eight bits
+    is_tiny: bool  # whether one shuffle covers the states, and one the entries
+
+
+class Plan(NamedTuple):
+    tally: Tally
+    row_of: Ints
+    column_of: Array
+    fate_at: Ints
+    changes: Bytes
+    limits: Ints
+    maps: Maps | None  # None if the tables are too large
+
+
+def tally_for(mask: Mask, weights: Ints, max_count: int, table: bytes | None = None) -> Tally:
+    filled, reach, runs = with_centre(mask, True), reach_of(mask), None
+    if not filled.all():
+        runs = runs_of(filled)
+        runs = np.pad(runs, ((0, len(runs) % 2), (0, 0)))  # the kernel takes them in pairs
+    count_bytes = np.min_scalar_type(max_count).itemsize
+    return Tally(reach, runs, not mask[reach], table, weights, count_bytes)
+
+
+def plan_for(rule: Counting) -> Plan:
+    states = np.arange(rule.states)[:, None]
+    if rule.table:  # under B0 the circuit also sets the seven bits that hold no cell
+        starts, max_count = np.array([0, 1, 2, 255]), 255 if rule.table[0] else 1
+        fates = rule.fates_at(states, [0, 1, 0, 1])
+    else:  # the kernels count the centre too, which adds a known weight for each state
+        max_count = rule.max_count + int(rule.weights.max())
+        starts = np.unique(np.append(rule.starts + np.unique(rule.weights)[:, None], 0))
+        fates = rule.fates_at(states, starts - rule.weights[:, None])
+    starts, fates = starts[starts <= max_count], fates[:, starts <= max_count]
+
+    fates, changes, limits = _as_changes(rule, fates)
+    fates, rows = _distinct(fates)
+    by_column, columns = _distinct(fates.T)
+    is_new = np.append(True, columns[1:] != columns[:-1])
+    starts, columns = starts[is_new], columns[is_new]
+    plan = Plan(
+        tally_for(rule.mask, rule.weights, max_count, rule.table),
+        rows * len(by_column),
+        np.repeat(columns.astype(np.uint32), np.diff(starts, append=max_count + 1)),
+        by_column.T.flatten(),
+        changes,
+        limits,
+        None,
+    )
+    return plan._replace(maps=_maps(plan, starts))
+
+
+def _distinct(rows: Array) -> tuple[Array, Ints]:
+    """Return each distinct row once, and which of those each row is."""
+    rows = np.ascontiguousarray(rows)
+    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}")[:, 0]
+    _, examples, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[examples], numbers.astype(np.int64)
+
+
+def _as_changes(rule: Counting, fates: Ints) -> tuple[Ints, Bytes, Ints]:
+    pairs, numbers = np.unique(fates * _BYTE + np.arange(len(fates))[:, None], return_inverse=True)
+    states, outcomes = pairs[:, None] % _BYTE, rule.outcomes[pairs // _BYTE].astype(np.int64)
+    if rule.states > _SHUFFLE:  # going from the last state to 0 then counts as one more step
+        outcomes[(states == rule.states - 1) & (outcomes == 0)] = rule.states
+    both, merged = _distinct(np.hstack([(outcomes - states) % _BYTE, rule.limits[pairs // _BYTE]]))
+    changes, limits = np.hsplit(both, 2)
+    return merged[numbers].reshape(fates.shape), changes.astype(np.uint8), limits.copy()
+
+
+def _maps(plan: Plan, starts: Ints) -> Maps | None:
+    is_wide = plan.tally.count_bytes > 1
+    if (
+        len(plan.fate_at) > _BYTE
+        or plan.changes.shape[1] > _MAX_OUTCOMES
+        or (is_wide and len(starts) > _MAX_WIDE_INTERVALS)
+    ):
+        return None
+    column = plan.column_of[starts] if is_wide else plan.column_of
+    further_starts = np.zeros(max(3, -(-(len(starts) - 1) // 3) * 3), np.uint32)  # in threes
+    further_starts[: len(starts) - 1] = starts[1:]
+    changes = np.diff(plan.changes[plan.fate_at].T, axis=0, prepend=np.uint8(0))
+    limits = np.minimum(plan.limits[plan.fate_at].T >> 32, _BYTE - 1)
+    return Maps(
+        plan.row_of.astype(np.uint8),
+        column.astype(np.uint8),
+        further_starts,
+        np.ascontiguousarray(changes, np.uint8),
+        np.ascontiguousarray(limits, np.uint8),
+        max(len(plan.row_of), len(plan.fate_at)) <= _SHUFFLE,
+    )

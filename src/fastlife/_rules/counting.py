@@ -1,0 +1,148 @@
+"""Counting rules: a cell's next state depends on its state and on a count of its neighbours.
+
+That covers Generations, Larger than Life, WireWorld and rules made from functions. Counts are
+grouped into intervals that behave alike, so that a radius of 500 needs no table of a million
+entries. Bosco's rule, which has birth from 34 to 45 and survival from 33 to 57, is
+
+    starts        0  33  34  46  58      the first count of each interval
+    fates[0]      0   0   1   0   0      for a dead cell
+    fates[1]      0   1   1   1   0      for a live one
+    outcomes      [[0], [1]]             the next states that each fate may give
+    limits        [[2^40], [2^40]]
+
+A fate with chance has several outcomes, in ascending order. A cell draws a number below 2^40, and
+takes the first outcome whose limit is above that number. Shorter fates repeat their last outcome.
+"""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fastlife._rules import tables
+from fastlife._rules.neighbourhoods import Mask, reach_of, trimmed, with_centre
+from fastlife._shared.types import Array, Bytes, Ints
+
+MAX_STATES = 256
+CERTAIN = 1 << 40  # a probability of 1
+
+
+@dataclass(frozen=True, eq=False)
+class Counting:
+    mask: Mask  # its centre is never set
+    weights: Ints  # what a neighbour in each state adds to the count
+    starts: Ints
+    fates: Ints
+    outcomes: Bytes
+    limits: Ints
+    # For a Generations rule that is isotropic or MAP: the "count" is then 1 where this two-state
+    # table would give a live cell, and otherwise 0.
+    table: bytes | None = None
+
+    @classmethod
+    def certain(cls, mask: Mask, weights: Any, starts: Any, next_states: Any) -> "Counting":
+        """Make a rule without chance, from the next state for each state and interval."""
+        outcomes = np.arange(len(weights), dtype=np.uint8)[:, None]
+        numbers = (np.array(values, np.int64) for values in (weights, starts, next_states))
+        weights, starts, fates = numbers
+        limits = np.full(outcomes.shape, CERTAIN, np.int64)
+        return cls(mask, weights, starts, fates, outcomes, limits).simplified()
+
+    @property
+    def states(self) -> int:
+        return len(self.weights)
+
+    @property
+    def radius(self) -> int:
+        return max(1, *reach_of(self.mask))
+
+    @property
+    def is_random(self) -> bool:
+        return self.outcomes.shape[1] > 1
+
+    @cached_property
+    def max_count(self) -> int:
+        return int(np.count_nonzero(self.mask)) * int(self.weights.max())
+
+    def fates_at(self, states: Any, counts: Any) -> Array:
+        """A count below 0 is taken as 0."""
+        return np.asarray(self.fates[states, np.searchsorted(self.starts[1:], counts, "right")])
+
+    def simplified(self) -> "Counting":
+        """Merge what is the same, so that rules which behave alike hold equal arrays."""
+        is_used = self.starts <= self.max_count
+        used, fates = np.unique(self.fates[:, is_used], return_inverse=True)
+        choices = int((self.limits[used] < CERTAIN).sum(axis=1).max()) + 1
+        both = np.hstack([self.outcomes[used, :choices], self.limits[used, :choices]])
+        both, numbers = np.unique(both, axis=0, return_inverse=True)
+        fates = numbers.reshape(-1)[fates].reshape(self.states, -1)
+        is_new = np.append(True, (fates[:, 1:] != fates[:, :-1]).any(axis=0))
+        outcomes, limits = both[:, :choices].astype(np.uint8), both[:, choices:]
+        starts = self.starts[is_used][is_new]
+        return Counting(
+            trimmed(self.mask), self.weights, starts, fates[:, is_new], outcomes, limits
+        )
+
+    def as_data(self) -> dict[str, Any]:
+        """Return built-in types alone. Pickles hold this, so it must stay readable."""
+        numbers = {name: getattr(self, name).tolist() for name in _NUMBER_FIELDS}
+        return {"shape": self.mask.shape, "mask": np.packbits(self.mask).tobytes(), **numbers}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Counting":
+        rows, cols = data["shape"]
+        bits = np.unpackbits(np.frombuffer(data["mask"], np.uint8), count=rows * cols)
+        weights, starts, fates, outcomes, limits = (
+            np.array(data[name], np.int64) for name in _NUMBER_FIELDS
+        )
+        if not (
+            rows % 2 == cols % 2 == 1
+            and 2 <= len(weights) <= MAX_STATES
+            and weights.min() >= 0
+            and 0 <= outcomes.min() <= outcomes.max() < len(weights)
+            and (limits[:, -1] == CERTAIN).all()
+        ):
+            raise ValueError("its rule is not one that fastlife made")
+        mask = with_centre(bits.reshape(rows, cols) != 0, False)
+        return cls(mask, weights, starts, fates, outcomes.astype(np.uint8), limits).simplified()
+
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.as_data(), self.table)).encode()).hexdigest()
+
+    def as_generations(self) -> bytes | None:
+        """Return the two-state table, if this is a Generations rule or a two-state rule on 3x3."""
+        others = np.delete(self.weights, 1)
+        if self.is_random or self.radius > 1 or (others != others[0]).any():
+            return None
+        down, across = reach_of(self.mask)
+        cells = np.pad(self.mask, ((1 - down,) * 2, (1 - across,) * 2)).reshape(9)
+        alive = tables.ALIVE.astype(np.int64)
+        counts, centres = self.weights[alive[:, cells]].sum(axis=1), alive[:, 4]
+        following = self.outcomes[self.fates_at(centres, counts), 0]
+        dying = np.arange(2, self.states)[:, None]
+        ages = self.outcomes[self.fates_at(dying, counts), 0] == (dying + 1) % self.states
+        if ages.all() and ((following == 1) | (following == 2 * centres % self.states)).all():
+            return bytes(following == 1)
+        return None
+
+
+_NUMBER_FIELDS = ("weights", "starts", "fates", "outcomes", "limits")
+
+
+def with_ages(mask: Mask, states: int, starts: Any, is_born: Any, survives: Any) -> Counting:
+    """Make a rule in which only state 1 counts, and a cell that dies ages through the rest."""
+    next_states = np.repeat((np.arange(states)[:, None] + 1) % states, len(starts), axis=1)
+    next_states[0], next_states[1] = is_born, np.where(survives, 1, 2 % states)
+    return Counting.certain(mask, np.arange(states) == 1, starts, next_states)
+
+
+def generations(table: bytes, states: int) -> Counting:
+    for neighbours in (tables.MOORE, tables.VON_NEUMANN, tables.HEXAGONAL):
+        if (code := tables.as_code(table, neighbours)) is not None:
+            mask = (np.reshape(tables.CELLS, (3, 3)) & neighbours) != 0
+            is_born, survives = (np.isin(tables.COUNTS, part) for part in tables.counts_of(code))
+            return with_ages(mask, states, tables.COUNTS, is_born, survives)
+    square = with_centre(np.ones((3, 3), bool), False)
+    return replace(with_ages(square, states, [0, 1], [0, 1], [0, 1]), table=table)

@@ -1,0 +1,252 @@
+"""Rules with more states or wider neighbourhoods, against the plain reference."""
+
+from functools import cache
+
+import counting_reference as reference
+import numpy as np
+import pytest
+from helpers.inputs import BOUNDARIES, RULES, map_rule, mixture, soup
+from helpers.processes import PRELUDE, ctrl_c_after, on_linux, output_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+import fastlife
+from fastlife import Rule
+from fastlife._shared import workers as worker_choice
+
+LOPSIDED = [[1, 0, 0, 1, 1], [0, 0, 1, 0, 0], [0, 1, 1, 0, 1]]
+DISC = np.hypot(*np.ogrid[-10:11, -10:11]) <= 10
+
+
+def scrambled(states):
+    return lambda state, count: (state * 7 + count * count // 3 + state * count) % states
+
+
+def bugs(state, count):
+    return int(100 <= count <= 130 + 40 * state)
+
+
+# Between them, these take every size of count, kind of mask and way of deciding.
+FUNCTIONS = {
+    "tiny": (lambda state, count: (0, 2, 3, 1 if count in (1, 2) else 3)[state], {"states": 4}),
+    "ages": (
+        lambda s, n: min(s + 1, 8) * (n == 3 or (s and n == 2)),
+        {"states": 9, "weights": [0] + [1] * 8},
+    ),
+    "pieces": (lambda s, n: (s + (n % 7 == s % 3)) % 40, {"states": 40, "neighborhood": 4}),
+    "256 states": (scrambled(256), {"states": 256}),
+    "radius 2": (lambda state, count: int(count + state > 12), {"neighborhood": 2}),
+    "wide": (bugs, {"neighborhood": 8}),
+    "many starts": (lambda s, n: n // 20 % 3, {"states": 3, "neighborhood": 8}),
+    "parity": (lambda state, count: count % 2, {"neighborhood": 8}),
+    "disc": (bugs, {"neighborhood": DISC}),
+    "lopsided": (scrambled(3), {"states": 3, "neighborhood": LOPSIDED, "weights": [1, 0, 4]}),
+    "a row": (scrambled(3), {"states": 3, "neighborhood": [[1, 1, 1]]}),
+    "a column": (scrambled(3), {"states": 3, "neighborhood": [[1], [1], [0], [1], [1]]}),
+    "no neighbours": (lambda s, n: (s + 1) % 3, {"states": 3, "neighborhood": [[0]]}),
+    "by state": (lambda s, n: (n // 8 + 9) % 60, {"states": 60, "weights": range(60)}),
+    "heavy": (lambda s, n: n // 9000 % 3, {"states": 3, "weights": [300, 0, 9001]}),
+}
+ages = pytest.mark.parametrize("states", [3, 16, 17, 256])
+
+
+@cache
+def made(name):
+    return Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
+
+
+@cache  # every backend is checked against the same slow result
+def expected(name, shape, generations, boundary):
+    function, options = FUNCTIONS[name]
+    board = mixture(shape, made(name).states)
+    return reference.evolve(board, generations, function, boundary=boundary, **options)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_every_kind_of_function(tuned, name):
+    rule, shapes = made(name), [(1, 1), (2, 7), (9, 1), (23, 33), (3, 5, 64), (12, 131)]
+    for index, boundary in enumerate(BOUNDARIES):
+        for shape in shapes[index % 3 :: 3]:
+            board = mixture(shape, rule.states)
+            for generations in (1, 2):  # the second call may take the shortcut
+                fastlife.step(board, rule=rule, boundary=boundary)
+                assert_array_equal(board, expected(name, shape, generations, boundary), shape)
+
+
+@pytest.mark.parametrize("name", ["tiny", "256 states", "wide", "lopsided"])
+@pytest.mark.parametrize("dtype", ["u1", "<i2", ">u2", "i4", "i8", "f2", "f4", ">f4", "f8", "g"])
+def test_every_dtype_and_layout(tuned, name, dtype):
+    rule = made(name)
+    for generations, boundary in ((1, BOUNDARIES[2]), (1, BOUNDARIES[1]), (5, BOUNDARIES[4])):
+        start = mixture((2, 9, 70), rule.states, dtype) * (1 if rule.states > 2 else 3)
+        gapped = np.full((2, 18, 140), 99, dtype)[:, ::-2, ::-2]
+        gapped[...] = start
+        wanted = expected(name, start.shape, generations, boundary)
+        for board in (start.astype(dtype), np.asfortranarray(start, dtype), gapped):
+            later = fastlife.evolve(board, generations, rule=rule, boundary=boundary)
+            fastlife.step(board, generations, rule=rule, boundary=boundary)
+            assert later.dtype == board.dtype
+            assert_array_equal([board, later], [wanted, wanted])
+        assert np.count_nonzero(gapped.base == 99) >= 3 * gapped.size
+
+
+@given(
+    states=st.integers(2, 20),
+    reach=st.tuples(st.integers(0, 3), st.integers(0, 3)),
+    shape=st.tuples(st.integers(1, 8), st.integers(1, 70)),
+    boundary=st.sampled_from(BOUNDARIES),
+    seed=st.integers(0, 999),
+)
+@settings(max_examples=settings().max_examples // 3)
+def test_any_small_rule(tuned, states, reach, shape, boundary, seed):
+    random = np.random.default_rng(seed)
+    mask = random.random([2 * side + 1 for side in reach]) < random.choice([0.5, 1])
+    weights = random.integers(0, random.choice([2, 4, 12]), states)
+    table = random.integers(0, states, (states, random.integers(1, 9)))
+    options = {"states": states, "neighborhood": mask, "weights": weights}
+
+    def function(state, count):
+        return table[state, count // 3 % table.shape[1]]
+
+    board = mixture(shape, states, seed=seed)
+    assert_array_equal(
+        fastlife.evolve(board, 2, rule=Rule.from_function(function, **options), boundary=boundary),
+        reference.evolve(board, 2, function, boundary=boundary, **options),
+    )
+
+
+@ages
+@pytest.mark.parametrize(
+    "base", [*RULES, "B03/S23", map_rule([1, *soup(511)])], ids=lambda r: r[:9]
+)
+def test_generations_is_a_two_state_rule_with_ages(tuned, base, states):
+    for boundary, order in zip(BOUNDARIES[1::2], "CFCF", strict=True):
+        board = np.array(mixture((21, 75), states), order=order)
+        wanted = reference.with_ages(board, 4, base, states, boundary)
+        fastlife.step(board, 4, rule=f"{base}/{states}", boundary=boundary)
+        assert_array_equal(board, wanted)
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES[::2], ids="-".join)
+def test_the_largest_radius(tuned, boundary):
+    board = soup((30, 41), density=0.5)
+    around = reference.reference.padded(board.astype(int), boundary, (500, 500))
+    sums = np.pad(around.cumsum(0).cumsum(1), (1, 0))
+    counts = sums[1001:, 1001:] - sums[:30, 1001:] - sums[1001:, :41] + sums[:30, :41] - board
+    got = fastlife.neighbors(board, boundary=boundary, neighborhood=500)
+    assert got.dtype == np.uint32
+    assert_array_equal(got, counts)
+    middle = int(np.median(counts))
+    rule = f"R500,C2,S0-{middle},B{middle}-{1001**2 - 1}"
+    later = fastlife.evolve(board, rule=rule, boundary=boundary)
+    assert_array_equal(later, np.where(board, counts <= middle, counts >= middle))
+
+
+@pytest.mark.parametrize(
+    ("mask", "dtype"),
+    [(7, "u1"), (8, "u2"), (LOPSIDED, "u1"), (DISC, "u2"), (np.arange(257)[None] != 128, "u2")],
+    ids=["7", "8", "lopsided", "disc", "256 cells"],
+)
+def test_neighbors_in_any_neighborhood(tuned, mask, dtype):
+    cells = reference.square(mask) if np.isscalar(mask) else np.array(mask)
+    for boundary in BOUNDARIES[::2]:
+        for board in (soup((2, 19, 45), density=0.95) * 7, soup((45, 19), float).T):
+            counts = fastlife.neighbors(board, boundary=boundary, neighborhood=mask)
+            assert counts.dtype == dtype
+            assert_array_equal(counts, reference.counts((board != 0) * 1, cells, [0, 1], boundary))
+    assert fastlife.neighbors(board, neighborhood=mask, out=counts) is counts
+
+
+@pytest.mark.parametrize("name", ["tiny", "wide", "disc"])
+@pytest.mark.parametrize("shape", [(2100, 2050), (300, 40, 30)], ids=str)
+def test_threads_meet_at_the_right_rows(twin, monkeypatch, name, shape):
+    monkeypatch.setattr(worker_choice, "WORK_PER_THREAD", 1)
+    board = mixture(shape, made(name).states)
+    alone, shared = (
+        fastlife.evolve(board, 2, rule=made(name), boundary="wrap", workers=n) for n in (1, 3)
+    )
+    assert np.array_equal(alone, shared)
+    if board.ndim == 2:  # and they agree with a small board, which takes no strips
+        part = fastlife.evolve(board[1000:1100, :100], 2, rule=made(name))
+        assert_array_equal(alone[1020:1080, 20:80], part[20:80, 20:80])
+
+
+def test_records_cycles_counts_and_lists_of_rules(backend):
+    rules = ["Life", "Star Wars", made("radius 2"), "WireWorld", "B2-a/S12"]
+    boards = mixture((5, 8, 9), 4)
+
+    def alone(generations):
+        each = zip(boards, np.broadcast_to(generations, 5), rules, strict=True)
+        return np.array([fastlife.evolve(b, n, rule=r, boundary="wrap") for b, n, r in each])
+
+    options, frames = {"rule": rules, "boundary": "wrap"}, np.array([alone(n) for n in (0, 2, 4)])
+    assert_array_equal(fastlife.history(boards, 5, every=2, **options), frames)
+    assert_array_equal(list(fastlife.frames(boards, 5, every=2, **options)), frames)
+    counts = fastlife.populations(boards, 5, every=2, **options)
+    assert_array_equal(counts, np.count_nonzero(frames, axis=(2, 3)))
+    assert_array_equal(fastlife.evolve(boards, [3, 1, 0, 4, 2], **options), alone([3, 1, 0, 4, 2]))
+    cycle = fastlife.find_cycle(boards, 2000, **options)
+    assert cycle.found.all()
+    assert_array_equal(alone(cycle.start), alone(cycle.start + cycle.period))
+
+
+def test_lists_scattered_stacks_and_leaps(twin):
+    board = [[0, 1, 1, 0], [0, 2, 2, 0]]
+    fastlife.step(board, rule="Brian's Brain")
+    assert board == [[0, 2, 2, 0], [0, 0, 0, 0]]
+    boards = mixture((4, 7, 6, 6), 4)[:3, :5]
+    wanted = reference.with_ages(boards, 2, "B2/S345", 4)
+    fastlife.step(boards, 2, rule="Star Wars")
+    assert_array_equal(boards, wanted)
+    loop = np.array([[2, 1, 3, 3, 3, 3, 3], [0] * 7, [0] * 7], np.uint8)
+    later = fastlife.evolve(loop, 7 * 10**15 + 2, rule="WireWorld", boundary="wrap")
+    assert_array_equal(later, np.roll(loop, 2, axis=1))
+
+
+@pytest.mark.parametrize("function", [fastlife.step, fastlife.evolve, fastlife.history])
+@pytest.mark.parametrize(
+    ("dtype", "value", "rule", "error", "cause"),
+    [
+        ("?", 1, "/2/3", TypeError, "bool.*astype"),
+        ("i1", 1, "/2/129", TypeError, "int8.*129 states"),
+        ("u1", 3, "/2/3", ValueError, "holds 3, .* 0 to 2"),
+        ("i1", -1, "/2/128", ValueError, "holds -1"),
+        (">i8", 256, "/2/256", ValueError, "holds 256"),
+        ("f4", 1.5, "/2/3", ValueError, "holds 1.5"),
+        ("f8", 257, "/2/3", ValueError, "holds 257"),
+        ("f8", np.nan, "/2/3", ValueError, "holds nan"),
+        ("u1", 3, ["Life", "/2/3"], ValueError, "holds 3"),
+    ],
+)
+def test_a_bad_board_is_refused_whole(twin, function, dtype, value, rule, error, cause):
+    fastlife.step(soup((2, 9, 9)), rule=rule)  # so that the shortcut knows the rule
+    boards = soup((2, 9, 9), dtype)
+    boards[-1, -1, -1] = value
+    before = boards.copy()
+    with pytest.raises(error, match=f"^board .*{cause}"):
+        function(boards, 1, rule=rule)
+    assert_array_equal(boards, before)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64])
+def test_ctrl_c_leaves_a_whole_generation(twin, dtype):
+    # Every cell counts on together, for too long to be leapt over before the interruption.
+    board = np.zeros((1500, 1500), dtype)
+    clock = Rule.from_function(lambda state, count: min(state + 1, 255) % 255 or 1, states=256)
+    with ctrl_c_after(0.2):
+        fastlife.step(board, 400_000, rule=clock, workers=2)
+    assert board.min() == board.max() > 0
+
+
+@on_linux
+@pytest.mark.memory
+def test_a_few_rows_of_scratch(twin):
+    code = f"""{PRELUDE}
+    board = np.ones((8000, 8000), np.int16)
+    before = peak()
+    for rule in ("Star Wars", "Bosco"):
+        fastlife.step(board, rule=rule, workers=2)
+    print(peak() - before)
+    """
+    assert int(output_of(code, FASTLIFE_BACKEND=twin)) < 16e6
