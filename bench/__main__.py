@@ -12,7 +12,7 @@ import numpy as np
 import fastlife
 from bench.race import Report
 
-USUAL = ["one_generation", "many_generations", "everyday", "own_rules"]
+USUAL = ["one_generation", "many_generations", "hot_loops", "everyday", "own_rules"]
 USUAL += ["plane", "collection", "workbench"]
 
 

@@ -13,7 +13,8 @@ OPTIONS = "rule='B3/S23', boundary='dead', workers=None"
 # A release may add to these, and nothing more.
 SIGNATURES = {
     "step": f"(board, generations=1, *, {OPTIONS}, rng=None)",
-    "evolve": f"(board, generations=1, *, {OPTIONS}, rng=None)",
+    "step_packed": f"(bits, generations=1, *, columns=None, bitorder='big', {OPTIONS})",
+    "evolve": f"(board, generations=1, *, {OPTIONS}, rng=None, out=None)",
     "history": f"(board, generations, *, every=1, {OPTIONS}, rng=None)",
     "populations": f"(board, generations, *, every=1, {OPTIONS}, rng=None)",
     "find_cycle": f"(board, max_generations, *, {OPTIONS})",

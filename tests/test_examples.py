@@ -16,9 +16,9 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 
 @pytest.fixture
 def run(tmp_path):
-    def output(name):
+    def output(name, *arguments):
         command, environment = (
-            [sys.executable, EXAMPLES / name],
+            [sys.executable, EXAMPLES / name, *arguments],
             {**os.environ, "MPLBACKEND": "agg"},
         )
         result = subprocess.run(
@@ -74,6 +74,10 @@ def test_asynchronous(run, tmp_path):
     pytest.importorskip("matplotlib")
     assert 0.90 <= float(run("asynchronous.py").split()[-1]) <= 0.93
     assert (tmp_path / "asynchronous.png").exists()
+
+
+def test_ten_billion(run):
+    assert "The density is now 0.20" in run("ten_billion.py", "2000")
 
 
 def test_caves(run):

@@ -12,6 +12,7 @@ from fastlife._arrays import (
     neighbors,
     populations,
     step,
+    step_packed,
 )
 from fastlife._arrays.cycle import Cycle
 from fastlife._rules.rule import Rule
@@ -39,6 +40,7 @@ __all__ = [
     "read",
     "render",
     "step",
+    "step_packed",
 ]
 
 if _typing.TYPE_CHECKING:

@@ -90,8 +90,8 @@ class Tiles(Protocol):
 
 
 class Counter(Protocol):
-    def count_neighbours(self, boards: Array, counts: Array) -> None:
-        """Count the nonzero cells around each cell of a board or stack, into contiguous rows."""
+    def count_neighbours(self, boards: Array, counts: Array | None) -> Array:
+        """Count the nonzero cells around each cell, into contiguous rows or else a new array."""
 
 
 class Backend(Protocol):
@@ -136,6 +136,10 @@ class Backend(Protocol):
         self, board: Any, generations: Any, rule: Any, boundary: Any, workers: Any
     ) -> bool:
         """Step a board that needs no checks and return True, or do nothing and return False."""
+
+    @property
+    def try_step_packed(self) -> Callable[..., bool]:
+        """The same for `step_packed`, whose arguments it takes in order."""
 
 
 name: str

@@ -5,11 +5,12 @@ overrides one only where that measures faster.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from fastlife._shared.types import Array, Bytes, Ints
+from fastlife._shared.signals import signals_deferred
+from fastlife._shared.types import Array, Bytes, Edge, Ints
 
 BATCH_CELLS = 1 << 17  # three or four arrays of this many bytes fit a 512 KB cache
 
@@ -27,6 +28,14 @@ class Noise(NamedTuple):
     numbers: Ints  # each board's place in the user's stack
 
 
+class Packing(NamedTuple):
+    """How to read what np.packbits made."""
+
+    columns: int
+    bitorder: Literal["big", "little"]
+    row_edge: Edge  # what lies above and below the board
+
+
 class Stepper:
     """A rule and a boundary, ready to run. Stacks have shape (boards, rows, cols), never empty.
 
@@ -34,7 +43,7 @@ class Stepper:
     """
 
     states = 2
-    is_random = False
+    is_random = is_counting = False
 
     def advance(
         self, source: Array, target: Array | None, generations: Ints | int, workers: int
@@ -52,6 +61,16 @@ class Stepper:
     ) -> None:
         """A rule with chance overrides this, and its own `advance` takes only 0 generations."""
         self.advance(source, target, generations, workers)
+
+    def advance_packed(
+        self, bits: Bytes, packing: Packing, generations: Ints | int, workers: int
+    ) -> None:
+        """Step packed boards in place, under a two-state 3x3 rule."""
+        for index, count in enumerate(np.broadcast_to(generations, len(bits)).tolist()):
+            stepper = self.for_boards(slice(index, index + 1))
+            for _ in range(count):
+                with signals_deferred():
+                    _step_by_unpacking(stepper, bits[index], packing)
 
     def start(self, source: Array, target: Array | None, generations: Ints | int) -> Array:
         """Return the array to step in place. Boards that stay as they are get their states too."""
@@ -118,6 +137,19 @@ class Stepper:
         is_late = (starts < 0) | (periods > limit - starts)
         starts[is_late] = periods[is_late] = -1
         return starts, periods
+
+
+def _step_by_unpacking(stepper: Stepper, bits: Bytes, packing: Packing) -> None:
+    """Unpack a strip at a time, with the old rows above and below it."""
+    columns, order, edge = packing
+    wall = np.full_like(bits[:1], 0xFF * (edge == Edge.ALIVE))
+    above, below = (bits[-1:].copy(), bits[:1].copy()) if edge == Edge.WRAP else (wall, wall)
+    height = max(1, BATCH_CELLS // columns)
+    for top in range(0, len(bits), height):
+        old = np.vstack([above, bits[top : top + height + 1], below])[: height + 2]
+        cells = np.unpackbits(old, 1, columns, order)
+        stepper.advance(cells[np.newaxis], None, 1, 1)
+        bits[top : top + height], above = np.packbits(cells[1:-1], 1, order), old[-2:-1]
 
 
 def _equal(one: Array, other: Array) -> Array:

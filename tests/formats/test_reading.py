@@ -125,7 +125,7 @@ def test_names_and_comments():
         ("x = 3, y = 1, rule = B3/S233o!", 1, "header"),
         ("x = 3, y = 1\nx = 3, y = 1\n3o!", 2, "'='"),
         ("A glider\nx = 3, y = 1\n3o!", 1, "does not start"),
-        ("#C\nx = 1, y = 1, rule = 345/2/4\nA!", 2, "Generations"),
+        ("#C\nx = 1, y = 1, rule = W110\no!", 2, "one-dimensional"),
         ("x = 1, y = 1, rule = B3/S23:K0,7\no!", 1, "endless side"),
         ("#CXRLE Pos=1.5,2\nx = 1, y = 1\no!", 1, "Pos"),
         ("#MCell 4.20\n#L AAA", 1, "MCell"),

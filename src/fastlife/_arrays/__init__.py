@@ -3,6 +3,7 @@
 Pickles name these functions by this package, so they must stay importable from it.
 """
 
+from fastlife._arrays.bits import step_packed
 from fastlife._arrays.functions import backend, evolve, step
 from fastlife._arrays.neighbours import neighbors
 from fastlife._arrays.runs import find_cycle, frames, history, populations
@@ -16,4 +17,5 @@ __all__ = [
     "neighbors",
     "populations",
     "step",
+    "step_packed",
 ]

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -191,6 +192,14 @@ def list_rows(board: list[Any], axes: int) -> list[list[Any]]:
             "build it as [[0] * cols for _ in range(rows)]"
         )
     return rows
+
+
+def is_one_stack(array: Array) -> bool:
+    """Say whether one stride reaches every board, so that `as_stack` gives a view."""
+    if array.ndim <= 3:
+        return True
+    axes = [axis for axis in range(array.ndim - 2) if array.shape[axis] > 1]
+    return all(array.strides[a] == array.strides[b] * array.shape[b] for a, b in pairwise(axes))
 
 
 def as_stack(array: Array) -> Array:

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from fastlife import _backend
 from fastlife._arrays.boards import (
     as_stack,
+    check_out,
+    is_one_stack,
     list_rows,
     readable,
     report_change,
@@ -16,7 +18,7 @@ from fastlife._arrays.boards import (
 )
 from fastlife._arrays.options import Boundary, Seed, generation_counts
 from fastlife._arrays.rules import Rules, is_one_rule, rule_groups
-from fastlife._arrays.stepping import advance, advance_scattered, is_one_stack
+from fastlife._arrays.stepping import advance, advance_scattered
 from fastlife._shared.machine import require_memory
 from fastlife._shared.public import public
 from fastlife._shared.types import Array
@@ -118,6 +120,7 @@ def evolve(
     boundary: Boundary = "dead",
     workers: int | None = None,
     rng: Seed = None,
+    out: Array | None = None,
 ) -> Array:
     """Return a board some generations on, as a new array of the same dtype.
 
@@ -127,6 +130,8 @@ def evolve(
         It is left as it is.
     generations, rule, boundary, workers, rng
         As for `step`.
+    out : ndarray, optional
+        Where to put the result. It needs the board's shape and dtype, and may not overlap it.
 
     Examples
     --------
@@ -135,25 +140,41 @@ def evolve(
      [0 1 0 0]
      [0 1 0 0]]
     """
+    if out is None and type(board) is np.ndarray and board.nbytes <= _COPIED_BYTES:
+        result = board.copy("K")
+        if _backend.try_step(result, generations, rule, boundary, workers):
+            return result
     array = readable(board)
     warn_of_channels(array)
-    return evolved(array, generations, rule, boundary, workers, rng)
+    if out is not None:
+        check_out(out, array, array.dtype)
+    return evolved(array, generations, rule, boundary, workers, rng, out)
 
 
 def evolved(
-    array: Array, generations: Any, rule: Any, boundary: Any, workers: Any, rng: Any = None
+    array: Array,
+    generations: Any,
+    rule: Any,
+    boundary: Any,
+    workers: Any,
+    rng: Any = None,
+    out: Array | None = None,
 ) -> Array:
     if array.nbytes <= _COPIED_BYTES:
-        result = array.copy(order="K")
+        result = array.copy("K")
         if not _backend.try_step(result, generations, rule, boundary, workers):
             _step_array(result, generations, rule, boundary, workers, rng)
-        return result
+        if out is None:
+            return result
+        out[...] = result
+        return out
     groups = rule_groups(array, rule, boundary, rng)
     counts, most = generation_counts(generations, array.shape[:-2])
     threads = thread_count(workers, array.size * most)
-    require_memory(array.nbytes, "the result", "use step(), which works in place")
-    result = np.empty_like(array)
-    target = as_stack(result)
+    if out is None:
+        require_memory(array.nbytes, "the result", "use step(), which works in place")
+    result = np.empty_like(array) if out is None else out
+    target = as_stack(np.asarray(result))
     advance(as_stack(array), target, counts, groups, threads)
     if not is_one_stack(result):
         result[...] = target.reshape(array.shape)

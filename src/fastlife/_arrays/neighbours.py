@@ -1,5 +1,6 @@
 """Counting each cell's live neighbours."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -46,14 +47,13 @@ def neighbors(
     [[2 2 2]
      [3 2 2]]
     """
-    array = readable(board)
+    is_array = type(board) is np.ndarray and board.ndim == 2 and board.dtype.kind in "biuf"
+    array: Any = board if is_array else readable(board)
     is_plain = type(neighborhood) is int and type(boundary) is str
-    counter, dtype = (_recent_counter if is_plain else _counter)(
-        neighborhood, boundary, _backend.name
-    )
-    if out is None and array.ndim == 2 and 0 < array.size <= _SMALL_CELLS:
-        counter.count_neighbours(array, counts := np.empty(array.shape, dtype))
-        return counts
+    make: Callable[..., tuple[_backend.Counter, Any]] = _recent_counter if is_plain else _counter
+    counter, dtype = make(neighborhood, boundary, _backend.name)
+    if is_array and out is None and 0 < array.size <= _SMALL_CELLS:
+        return counter.count_neighbours(array, None)
     warn_of_channels(array)
     if out is not None:
         check_out(out, array, dtype)

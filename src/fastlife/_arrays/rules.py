@@ -55,7 +55,7 @@ def is_one_rule(rule: Any) -> bool:
 
 def rule_groups(array: Array, rule: Any, boundary: Any, rng: Any = None) -> list[RuleGroup]:
     """Check the rules, and that the boards hold their states."""
-    groups = _groups(rule, boundary, array.shape[:-2])
+    groups = groups_for(rule, boundary, array.shape[:-2])
     for boards, stepper in groups:
         if stepper.states > 2 and array.size:
             check_dtype(array.dtype, stepper.states)
@@ -65,7 +65,7 @@ def rule_groups(array: Array, rule: Any, boundary: Any, rng: Any = None) -> list
     return groups
 
 
-def _groups(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
+def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
     if is_one_rule(rule):
         return [RuleGroup(ALL_BOARDS, stepper_for(rule, boundary))]
     rules = np.array(rule, object) if isinstance(rule, list | tuple) else np.asarray(rule)

@@ -1,5 +1,8 @@
 """Checking that every cell of a board holds one of a rule's states, when there are over two."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from fastlife._shared.types import Array
@@ -27,7 +30,7 @@ def check_states(cells: Array, states: int, name: str = "board") -> None:
     )
 
 
-def _parts(cells: Array) -> "np.nditer":
+def _parts(cells: Array) -> Iterable[Any]:
     return np.nditer(cells, ["external_loop", "buffered"], buffersize=_FLOATS_AT_A_TIME)
 
 

@@ -1,7 +1,6 @@
 """Hand checked boards to the backend, in stacks that it can step."""
 
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -39,14 +38,6 @@ def _advance_group(
                 source, target = board, None
             return
     stepper.advance(source, target, counts, threads)
-
-
-def is_one_stack(array: Array) -> bool:
-    """Say whether one stride reaches every board, so that `as_stack` gives a view."""
-    if array.ndim <= 3:
-        return True
-    axes = [axis for axis in range(array.ndim - 2) if array.shape[axis] > 1]
-    return all(array.strides[a] == array.strides[b] * array.shape[b] for a, b in pairwise(axes))
 
 
 def advance_scattered(

@@ -3,7 +3,7 @@
 `arrays/` steps arrays, `plane/` steps the plane, and `simd/` has the inner loops of both.
 """
 
-from fastlife._native.arrays.dispatch import known_steppers, try_step
+from fastlife._native.arrays.dispatch import known_steppers, try_step, try_step_packed
 from fastlife._native.plane.hashlife import HashLife
 from fastlife._native.plane.nodes import NodeStore
 from fastlife._native.plane.soups import settle
@@ -22,4 +22,5 @@ __all__ = [
     "known_steppers",
     "settle",
     "try_step",
+    "try_step_packed",
 ]

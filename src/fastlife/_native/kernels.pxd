@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 cdef extern from "kernels.h" nogil:
     enum:
         FL_MAX_VECTOR, FL_MAX_BACKENDS, FL_TOTALISTIC_TERMS, FL_MAX_PIECES, FL_PHILOX_BYTES
-        FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE, FL_VISITS
+        FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE, FL_VISITS, FL_PANEL_ROWS
         FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_BARREN
 
     ctypedef enum fl_edge:
@@ -45,6 +45,9 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fl_counts:
         const uint8_t *after
         const uint8_t *before
+
+    ctypedef struct fl_changes:
+        uint64_t anywhere, top, bottom
 
     ctypedef struct fl_tile:
         uint32_t rows[24]
@@ -118,6 +121,16 @@ cdef extern from "kernels.h" nogil:
         void (*count_lanes)(
             const uint8_t *source, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
             int64_t *counts) noexcept nogil
+        void (*step_bit_rows)(
+            uint8_t *to, ptrdiff_t to_pitch, const uint8_t *source, ptrdiff_t pitch,
+            ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
+            const fl_circuit *rule) noexcept nogil
+        void (*step_panel)(
+            uint8_t *to, const uint8_t *source, ptrdiff_t pitch, ptrdiff_t height,
+            const uint8_t *mask, const fl_circuit *rule, fl_changes *changes) noexcept nogil
+        int (*count_panel)(
+            const uint8_t *cells, ptrdiff_t pitch, ptrdiff_t height,
+            const uint8_t *mask) noexcept nogil
         void (*step_tiles)(
             fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *rule,
             fl_visit *visits, uint32_t *results, uint16_t *changes) noexcept nogil

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from fastlife._native.arrays import cycles, dispatch, packed, twopass
+from fastlife._native.arrays import bit_rows, cycles, dispatch, recordings, twopass
 from fastlife._native.arrays.counter import Counter
 from fastlife._native.arrays.counting import CountingRule
 from fastlife._native.plans import plan_for, tally_for
@@ -15,7 +15,7 @@ from fastlife._rules import tables
 from fastlife._rules.counting import Counting
 from fastlife._rules.neighbourhoods import Mask
 from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints
-from fastlife._stepper import Noise, Stepper
+from fastlife._stepper import Noise, Packing, Stepper
 
 # From this many generations, cells that are not rows of bytes are stepped faster in a copy that is.
 _COPIED_GENERATIONS = 4
@@ -29,11 +29,17 @@ class TableStepper(CompiledRule, Stepper):
     ) -> None:
         dispatch.advance(source, target, _contiguous(generations), self, workers)
 
+    def advance_packed(
+        self, bits: Bytes, packing: Packing, generations: Ints | int, workers: int
+    ) -> None:
+        is_big = packing.bitorder == "big"
+        bit_rows.advance(bits, packing.columns, is_big, _contiguous(generations), self, workers)
+
     def record_history(self, frames: Bytes, every: int, workers: int) -> None:
-        packed.record_history(frames, every, self, workers)
+        recordings.record_history(frames, every, self, workers)
 
     def record_populations(self, boards: Array, counts: Ints, every: int, workers: int) -> None:
-        packed.record_populations(boards, counts, every, self, workers)
+        recordings.record_populations(boards, counts, every, self, workers)
 
     def find_period(self, board: Array, limit: int, workers: int) -> int:
         return cycles.find_period(board, limit, self, workers)
@@ -44,6 +50,8 @@ class TableStepper(CompiledRule, Stepper):
 
 class CountingStepper(CountingRule, Stepper):
     """Row kernels for a counting rule."""
+
+    is_counting = True
 
     def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
         CountingRule.__init__(self, instruction_set, plan_for(rule), edges)
@@ -95,7 +103,7 @@ def _contiguous(generations: Ints | int) -> Ints | int:
 
 
 def counter_for(instruction_set: str, mask: Mask, edges: Edges) -> Counter:
-    return Counter(instruction_set, tally_for(mask, np.arange(2), np.count_nonzero(mask)), edges)
+    return Counter(instruction_set, tally_for(mask, np.arange(2), int(mask.sum())), edges)
 
 
 class TwoPassStepper(Stepper):

@@ -21,6 +21,7 @@ MAX_CELLS = 1 << 30
 _BYTES_PER_CELL = 1.375  # during a step, beside the cells themselves: the result, and packed copies
 _FIRST_STRIDE_UPDATES = 1 << 28  # a few milliseconds of the compiled kernels
 _STRIDE_SECONDS = 0.2  # about the most work that Ctrl-C throws away
+_STRIDE_GROWTH = 32  # at most; a quiet board's short strides are mostly packing and unpacking
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,8 @@ class GridEngine:
                 )
                 self.cells = GridCells(array, self._extent, self.cells.generation + count)
                 run -= count
-                stride *= 2 if perf_counter() - began < _STRIDE_SECONDS / 2 else 1
+                room = int(_STRIDE_SECONDS / (perf_counter() - began))
+                stride = max(stride, count * min(room, _STRIDE_GROWTH))
 
     def _period_within(self, limits: Limits, limit: int) -> int:
         cells = self.cells

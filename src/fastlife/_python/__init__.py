@@ -3,7 +3,7 @@
 from fastlife._python.counting import Counter, CountingStepper
 from fastlife._python.hashlife import HashLife
 from fastlife._python.nodes import NodeStore
-from fastlife._python.shortcut import known_steppers, try_step
+from fastlife._python.shortcut import known_steppers, try_step, try_step_packed
 from fastlife._python.tables import TableStepper
 
 Tiles = settle = None
@@ -19,4 +19,5 @@ __all__ = [
     "known_steppers",
     "settle",
     "try_step",
+    "try_step_packed",
 ]

@@ -14,15 +14,16 @@ from fastlife._stepper import Noise, batches
 class Counter(StripStepper):
     def __init__(self, instruction_set: str, mask: Mask, edges: Edges) -> None:
         self.edges, self.reach, filled = edges, reach_of(mask), with_centre(mask, True)
-        self._has_hole = not mask[self.reach]
+        self._has_hole, self._count_type = not mask[self.reach], np.min_scalar_type(mask.sum())
         self._runs = None if filled.all() else runs_of(filled).tolist()
 
-    def count_neighbours(self, boards: Array, counts: Array) -> None:
-        if boards.ndim == 2:
-            boards, counts = boards[None], counts[None]
+    def count_neighbours(self, boards: Array, counts: Array | None) -> Array:
+        result = np.empty(boards.shape, self._count_type) if counts is None else counts
+        boards, counts = (boards, result) if boards.ndim == 3 else (boards[None], result[None])
         for batch in batches(boards):
             for rows, padded in self.padded_strips(boards[batch], 0, boards.shape[1]):
                 counts[batch, rows] = self.counts(padded.astype(counts.dtype, copy=False))
+        return result
 
     def counts(self, weights: Array) -> Array:
         """Count in a padded strip. Sums may wrap round, since only their differences matter."""
@@ -46,6 +47,8 @@ class Counter(StripStepper):
 
 
 class CountingStepper(Counter):
+    is_counting = True
+
     def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
         super().__init__(instruction_set, rule.mask, edges)
         self._rule, self.states, self.is_random = rule, rule.states, rule.is_random

@@ -26,3 +26,8 @@ def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: An
         return False
     stepper.step_once(board[None])
     return True
+
+
+def try_step_packed(*arguments: Any) -> bool:
+    """Unpacking takes far longer than the checks, so no call skips them."""
+    return False

@@ -60,7 +60,7 @@ class Counting:
 
     @property
     def is_random(self) -> bool:
-        return self.outcomes.shape[1] > 1
+        return bool(self.outcomes.shape[1] > 1)
 
     @cached_property
     def max_count(self) -> int:

@@ -5,7 +5,7 @@ bit 9 + n is survival.
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,11 +58,16 @@ def _examples(neighbours: int) -> dict[int, int]:
     return {bit: number for number, bit in enumerate(code_bits(neighbours))}
 
 
+_DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
+
+
+@lru_cache(maxsize=8)  # a new rule is converted each way several times as it is prepared
 def from_code(code: int, neighbours: int = MOORE) -> bytes:
-    fates = bytes([(code >> bit) & 1 for bit in range(18)])
-    return code_bits(neighbours).translate(fates.ljust(256))
+    fates = f"{code:0256b}"[::-1].encode().translate(_DIGIT_VALUES)
+    return code_bits(neighbours).translate(fates)
 
 
+@lru_cache(maxsize=8)
 def as_code(table: bytes, neighbours: int = MOORE) -> int | None:
     """Return a table's code, if the number of these neighbours decides all."""
     code = sum([table[number] << bit for bit, number in _examples(neighbours).items()])

@@ -23,6 +23,7 @@ cdef class Boards:
 
 
 cdef bint as_stack(array, Stack *stack) except -1
+cdef Stack in_bit_rows(const Stack *like, uint8_t *cells, Py_ssize_t pitch) noexcept nogil
 cdef Counts counts_of(generations) except *
 cdef void face_memory(Stack *source, Stack *target, CompiledRule compiled) noexcept
 cdef void read_rows(const Stack *stack, const uint8_t *first, Py_ssize_t count, uint8_t *states,

@@ -45,6 +45,19 @@ cdef const fl_format *format_of(dtype) except NULL:
 cdef const fl_format *byte_format = format_of(np.dtype(np.uint8))
 
 
+cdef fl_format bit_format  # its size is 0
+
+
+cdef Stack in_bit_rows(const Stack *like, uint8_t *cells, Py_ssize_t pitch) noexcept nogil:
+    """Describe a board of the same shape and rule that has eight cells in a byte, lowest first."""
+    return Stack(cells, 1, like.rows, like.cols, 0, pitch, 0, &bit_format, like.rule)
+
+
+cdef inline Py_ssize_t offset_of(const Stack *stack, Py_ssize_t column) noexcept nogil:
+    """In bit rows, the column must be a multiple of eight."""
+    return column * stack.col_stride if stack.format.size else column // 8
+
+
 cdef bint as_stack(array, Stack *stack) except -1:
     """Fill `stack` from an array. Return False if its boards are not evenly spaced in memory."""
     cdef cnp.ndarray cells = <cnp.ndarray?>array
@@ -146,6 +159,12 @@ cdef void write_rows(const Stack *stack, uint8_t *first, Py_ssize_t count, const
 cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index) noexcept nogil:
     """Copy one board as zeros and ones. The target may be the source."""
     cdef uint8_t states[CHUNK]
+    cdef uint8_t *cells
+    cdef uint8_t *copy
+    cdef uint8_t *between
+    # Between bytes and bits, one of the two conversions does it all.
+    cdef bint is_packing = has_byte_rows(source) and not target.format.size
+    cdef bint is_unpacking = has_byte_rows(target) and not source.format.size
     cdef Py_ssize_t row = 0, done, size
     cdef Py_ssize_t run = min(rows_per_run(source, source.rows, source.cols),
                               rows_per_run(target, source.rows, source.cols))
@@ -153,12 +172,15 @@ cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index)
         done = 0
         while done < run * source.cols:
             size = min(<Py_ssize_t>CHUNK, run * source.cols - done)
-            source.rule.kernels.read_cells(
-                states, row_at(source, index, row) + done * source.col_stride,
-                source.col_stride, size, source.format)
-            source.rule.kernels.write_cells(
-                states, row_at(target, index, row) + done * target.col_stride,
-                target.col_stride, size, target.format)
+            cells = row_at(source, index, row) + offset_of(source, done)
+            copy = row_at(target, index, row) + offset_of(target, done)
+            between = cells if is_packing else copy if is_unpacking else &states[0]
+            if not is_packing:
+                source.rule.kernels.read_cells(between, cells, source.col_stride, size,
+                                               source.format)
+            if not is_unpacking:
+                source.rule.kernels.write_cells(between, copy, target.col_stride, size,
+                                                target.format)
             done += size
         row += run
 
@@ -180,7 +202,7 @@ cdef void transfer(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8
                     if packing:
                         memset(staged[k], 0, size)
                     continue
-                cells[k] = firsts[k] + row * stack.row_stride + done * stack.col_stride
+                cells[k] = firsts[k] + row * stack.row_stride + offset_of(stack, done)
                 if direct:
                     lanes[k] = cells[k]
                 elif packing:

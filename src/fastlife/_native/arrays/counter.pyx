@@ -16,6 +16,7 @@ The mask always includes its centre here. plans.py allows for that in a rule's t
 """
 
 cimport cython
+cimport numpy as cnp
 from libc.stdint cimport uint16_t, uint32_t
 from libc.string cimport memcpy, memmove, memset
 
@@ -28,6 +29,9 @@ from fastlife._native.team cimport Watch
 
 cdef enum:
     BRIEF_WORK = 1 << 17  # cell updates, about 5 us: releasing the GIL would be much of the call
+
+cnp.import_array()
+cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 
 
 cdef int set_map(fl_map *map, const uint8_t[::1] values, bint is_tiny) except -1:
@@ -213,8 +217,11 @@ cdef class Counter:
                 self.kernels.add_runs(rows.counts, pair, rows.cols, count_bytes)
         return fl_counts(rows.counts, rows.zeros)
 
-    def count_neighbours(self, boards, counts):
-        """Fill `counts`, whose rows must be contiguous."""
+    def count_neighbours(self, cnp.ndarray boards, counts):
+        """Fill and return `counts`, whose rows must be contiguous, or else a new array."""
+        if counts is None:
+            counts = cnp.PyArray_EMPTY(cnp.PyArray_NDIM(boards), cnp.PyArray_DIMS(boards),
+                                       COUNT_TYPES[self.plan.count_bytes // 2], 0)
         cdef Stack source, target
         cdef uint8_t on_stack[STACK_SCRATCH + FL_MAX_VECTOR]
         as_stack(boards, &source)
@@ -224,12 +231,13 @@ cdef class Counter:
         if size <= STACK_SCRATCH and source.count * self.work_for(&source) < BRIEF_WORK:
             memset(start, 0, size)
             count_stack(self, &source, &target, start, None)
-            return
+            return counts
         cdef Scratch scratch = Scratch(1, size)
         cdef Watch watch = Watch()
         with nogil:
             count_stack(self, &source, &target, scratch.start, watch)
         watch.finish()
+        return counts
 
 
 cdef void count_stack(Counter counter, const Stack *source, const Stack *target, uint8_t *scratch,

@@ -7,7 +7,7 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 
-from fastlife._native.arrays cimport packed, sweeps
+from fastlife._native.arrays cimport bit_rows, packed, quiet, recordings, sweeps
 from fastlife._native.arrays.boards cimport (Boards, Counts, Stack, as_stack, counts_of,
                                              face_memory, has_byte_rows)
 from fastlife._native.arrays.counting cimport CountingRule
@@ -64,28 +64,57 @@ cdef inline bint cells_are_apart(const Stack *stack) noexcept:
             (stack.count == 1 or llabs(stack.board_stride) >= board_size))
 
 
-def try_step(board, generations, rule, boundary, workers):
-    """Step a plain board or stack, or return False if there is anything to check or decide."""
+cdef inline int64_t brief_count(board, generations, workers, Py_ssize_t cells_in_item,
+                                Stack *stack) except -1:
+    """Fill `stack` and return the generations, or 0 unless this is little work on a plain array."""
     if type(board) is not ndarray:
-        return False
+        return 0
     cdef cnp.ndarray array = <cnp.ndarray>board
     cdef int64_t count = small_integer(generations)
     cdef int64_t threads = 1 if workers is None else small_integer(workers)
-    cdef Stack as_indexed
     if not (0 < count < SINGLE_THREAD_WORK and (threads > 0 or threads == -1) and
             cnp.PyArray_NDIM(array) >= 2 and cnp.PyArray_ISWRITEABLE(array) and
             cnp.PyArray_ISNUMBER(array) and not cnp.PyArray_ISCOMPLEX(array) and
-            as_stack(array, &as_indexed)):
+            as_stack(array, stack)):
+        return 0
+    cdef int64_t items = stack.count * stack.rows * stack.cols
+    if not 0 < items < SINGLE_THREAD_WORK or items * cells_in_item * count >= SINGLE_THREAD_WORK:
+        return 0
+    return count
+
+
+cdef inline object known_stepper(rule, boundary):
+    try:
+        return steppers[rule][tuple(boundary) if type(boundary) is list else boundary]
+    except (KeyError, TypeError):
+        return None
+
+
+def try_step_packed(bits, generations, columns, bitorder, rule, boundary, workers):
+    """The same as `try_step`, for `step_packed`."""
+    cdef Stack stack
+    cdef int64_t count = brief_count(bits, generations, workers, 8, &stack)
+    if not (count and cnp.PyArray_TYPE(<cnp.ndarray>bits) == cnp.NPY_UBYTE and
+            cells_are_apart(&stack) and type(bitorder) is str and bitorder in ("big", "little")):
         return False
+    cdef int64_t cols = 8 * stack.cols if columns is None else small_integer(columns)
+    compiled = known_stepper(rule, boundary)
+    if not (8 * stack.cols - 8 < cols <= 8 * stack.cols and isinstance(compiled, CompiledRule)):
+        return False
+    return bit_rows.step_briefly(&stack, cols, bitorder == "big", count, <CompiledRule>compiled)
+
+
+def try_step(board, generations, rule, boundary, workers):
+    """Step a plain board or stack, or return False if there is anything to check or decide."""
+    cdef Stack as_indexed
+    cdef int64_t count = brief_count(board, generations, workers, 1, &as_indexed)
+    if not count:
+        return False
+    cdef cnp.ndarray array = <cnp.ndarray>board
     cdef int64_t cells = as_indexed.count * as_indexed.rows * as_indexed.cols
-    if not 0 < cells < SINGLE_THREAD_WORK or cells * count >= SINGLE_THREAD_WORK:
-        return False
     if as_indexed.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(array) > 2:
         return False  # it may be a colour picture
-    try:
-        compiled = steppers[rule][tuple(boundary) if type(boundary) is list else boundary]
-    except (KeyError, TypeError):
-        return False
+    compiled = known_stepper(rule, boundary)
     if not isinstance(compiled, CompiledRule):
         return (isinstance(compiled, CountingRule) and cells_are_apart(&as_indexed) and
                 (<CountingRule>compiled).try_step(&as_indexed, count,
@@ -126,7 +155,9 @@ def advance(source, target, generations, CompiledRule compiled, Py_ssize_t worke
     cdef Counts counts = counts_of(generations)
     face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
-        if packing_pays(&before.stack, counts.most, workers):
+        if quiet.is_worth_watching(&before.stack, counts.most):
+            recordings.advance_watching(before, after, counts.most, team)
+        elif packing_pays(&before.stack, counts.most, workers):
             packed.advance(before, after, counts, team)
         else:
             sweeps.step_stack(&before.stack, &after.stack, counts, team)

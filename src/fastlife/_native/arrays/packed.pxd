@@ -6,6 +6,10 @@ from fastlife._native.scratch cimport Scratch
 from fastlife._native.team cimport Team
 
 
+cdef enum:
+    TASK_BYTES = 64 * 1024  # of a banded sheet: about 20 us of packing or counting
+
+
 cdef struct Group:
     const Py_ssize_t *boards  # indices into a stack: those that share one sheet
     Py_ssize_t count

@@ -1,17 +1,11 @@
-"""Many generations: pack boards into sheets, run them, and unpack or count what is wanted."""
+"""Many generations: pack boards into sheets, run them, and unpack them."""
 
 import numpy as np
 
-from libc.string cimport memset
-
-from fastlife._native.arrays.boards cimport count_of, face_memory, pack_rows, row_at, unpack_rows
+from fastlife._native.arrays.boards cimport count_of, pack_rows, row_at, unpack_rows
 from fastlife._native.arrays.sheet cimport MAX_LANES, Pair, Shape, shape_for
 from fastlife._native.kernels cimport divide_up, fl_kernels
-from fastlife._native.rules cimport CompiledRule
 from fastlife._native.scratch cimport slot
-
-cdef enum:
-    TASK_BYTES = 64 * 1024  # of a banded sheet: about 20 us of packing or counting
 
 
 cdef struct Pass:
@@ -162,111 +156,3 @@ cdef int advance(Boards source, Boards target, Counts generations, Team team) ex
         run.order = &order[0]
         buffers = 3
     return run.start(source, team, buffers, generations.most)
-
-
-cdef class Recording(Run):
-    cdef Py_ssize_t frames
-    cdef int64_t every
-
-    cdef void run_group(self, const Group *group) noexcept nogil:
-        cdef Pair pair = Pair(self.buffer(group, 0), self.buffer(group, 1))
-        cdef Py_ssize_t frame
-        self.load(group, pair.now)
-        for frame in range(self.frames):
-            if frame and self.sheet.advance(&pair, self.every, group.worker) < self.every:
-                return
-            self.record(group, pair.now, frame)
-
-    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
-        """Subclasses keep what they want of a frame here."""
-
-
-cdef class History(Recording):
-    cdef Boards target  # the frames one after another
-
-    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
-        cdef Stack stack = self.target.stack
-        stack.cells = row_at(&stack, frame * self.source.stack.count, 0)
-        self.transfer(group, &stack, buffer, False)
-
-
-cdef struct Count:
-    void *sheet
-    const uint8_t *cells
-    Py_ssize_t task_rows
-    int64_t *by_worker
-
-
-cdef int64_t count_bands(Sheet sheet, const uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
-                         Py_ssize_t lanes) noexcept nogil:
-    cdef int64_t counts[MAX_LANES]
-    cdef int64_t total = 0
-    cdef Py_ssize_t i, vector = sheet.rule.kernels.vector_bytes
-    if top < bottom:
-        memset(counts, 0, 8 * vector * sizeof(int64_t))
-        sheet.rule.kernels.count_lanes(cells + top * sheet.shape.pitch, sheet.shape.pitch,
-                                       bottom - top, sheet.shape.width, counts)
-        for i in range(lanes * vector):
-            total += counts[i]
-    return total
-
-
-cdef void count_task(void *context, Py_ssize_t task, Py_ssize_t worker) noexcept nogil:
-    cdef Count *job = <Count *>context
-    cdef Py_ssize_t top = task * job.task_rows
-    cdef Py_ssize_t bottom = min(top + job.task_rows, (<Sheet>job.sheet).shape.height)
-    cdef Py_ssize_t end = (<Sheet>job.sheet).last_height, lane = (<Sheet>job.sheet).last_lane
-    job.by_worker[worker] += (
-        count_bands(<Sheet>job.sheet, job.cells, top, min(bottom, end), lane + 1) +
-        count_bands(<Sheet>job.sheet, job.cells, max(top, end), bottom, lane))
-
-
-cdef class Populations(Recording):
-    cdef int64_t[:, ::1] counts  # (frames, boards), zeroed
-    cdef Scratch subtotals
-
-    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
-        cdef const Shape *shape = &self.sheet.shape
-        cdef int64_t *counts = &self.counts[frame, group.boards[0]]
-        cdef int64_t by_lane[MAX_LANES]
-        cdef Py_ssize_t i, byte, vector = self.sheet.rule.kernels.vector_bytes
-        cdef Count job = Count(<void *>self.sheet, buffer + shape.origin,
-                               divide_up(4 * TASK_BYTES, shape.width),
-                               <int64_t *>slot(self.subtotals, group.worker))
-        if shape.banded:
-            self.team.share(count_task, &job, divide_up(shape.height, job.task_rows), group.worker)
-            for i in range(self.team.size):
-                counts[0] += job.by_worker[i]
-                job.by_worker[i] = 0
-            return
-        memset(by_lane, 0, sizeof(by_lane))
-        self.sheet.rule.kernels.count_lanes(job.cells, shape.pitch, shape.height, shape.width,
-                                            by_lane)
-        for i in range(group.count):
-            byte = i >> 3
-            while byte < vector:
-                counts[i] += by_lane[(i & 7) * vector + byte]
-                byte += shape.element
-
-
-def record_history(frames, int64_t every, CompiledRule compiled, Py_ssize_t workers):
-    """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
-    cdef History run = History()
-    cdef Boards source = Boards(frames[0])
-    run.target = Boards(frames.reshape(-1, *frames.shape[2:]))
-    run.frames, run.every = len(frames), every
-    face_memory(&source.stack, &run.target.stack, compiled)
-    with Team(workers) as team:
-        run.start(source, team, 2, every)
-
-
-def record_populations(boards, int64_t[:, ::1] counts, int64_t every, CompiledRule compiled,
-                       Py_ssize_t workers):
-    """Fill a zeroed array of (frames, boards)."""
-    cdef Populations run = Populations()
-    cdef Boards source = Boards(boards)
-    run.counts, run.frames, run.every = counts, len(counts), every
-    run.subtotals = Scratch(workers, workers * sizeof(int64_t))
-    face_memory(&source.stack, NULL, compiled)
-    with Team(workers) as team:
-        run.start(source, team, 2, every)

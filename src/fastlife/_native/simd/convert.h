@@ -70,6 +70,8 @@ FL_INLINE void write_vectors(const int size, const uint8_t *states, uint8_t *cel
     const vec one = repeated(format->one, size);
     for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
         UNROLLED for (int i = 0; i < VEC_BYTES; i += VEC_BYTES / size) {
+            /* The cells that follow are usually read next, and memory would be idle meanwhile. */
+            if (size > 1 && i * size % FL_CACHE_LINE == 0) FL_PREFETCH(cells + (count + x + i) * size);
             vec_store(cells + (x + i) * size, vec_and(vec_spread(states + x + i, size), one));
         }
     }
@@ -91,11 +93,43 @@ FL_INLINE void write_vectors(const int size, const uint8_t *states, uint8_t *cel
 #define RETURN_IF_WORD(verb) \
     RETURN_BY_SIZE(verb, 8) RETURN_BY_SIZE(verb, 16) RETURN_BY_SIZE(verb, 32) RETURN_BY_SIZE(verb, 64)
 
-/* What is not a word is a long double, of 12 or 16 bytes: two words, which may overlap. */
+/* Bit rows, in the little order. The product holds copies of seven bits that are 7 apart. */
+FL_INLINE uint64_t spread_bits(uint8_t bits)
+{
+    return ((bits & 0x7Fu) * UINT64_C(0x0002040810204081) | (uint64_t)bits << 49) & UINT64_C(0x0101010101010101);
+}
+
+FL_INLINE void read_bits(uint8_t *states, const uint8_t *bits, ptrdiff_t count)
+{
+    ptrdiff_t x = 0;
+#ifdef VEC_HAS_LOOKUP
+    static const uint64_t first_two_bytes[2] = {0, UINT64_C(0x0101010101010101)}, each_bit = UINT64_C(0x8040201008040201);
+    const vec places = repeated((const uint8_t *)first_two_bytes, 16), masks = repeated((const uint8_t *)&each_bit, 8);
+    for (; x + VEC_BYTES <= count; x += VEC_BYTES) { /* this reads up to 14 bytes past the cells */
+        const uint8_t *from = bits + x / 8;
+        const void *const pieces[] = {from, from + 2, from + 4, from + 6};
+        vec_store(states + x, vec_clamp8(vec_and(vec_lookup8(vec_load_pieces(pieces), places), masks)));
+    }
+#endif
+    for (; x + 8 <= count; x += 8) store_word(states + x, spread_bits(bits[x / 8]), 8);
+    if (x < count) store_word(states + x, spread_bits(bits[x / 8]), (size_t)(count - x));
+}
+
+/* Any state but 0 is alive. */
+FL_INLINE void write_bits(const uint8_t *states, uint8_t *bits, ptrdiff_t count)
+{
+    EACH_VECTOR(count, store_word(bits + x / 8, vec_nonzero_bytes(load_some(states + x, n)), (size_t)(n + 7) / 8));
+}
+
+/* What is neither a word nor a bit is a long double, of 12 or 16 bytes: two words, which may overlap. */
 static void read_cells(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                        const fl_format *format)
 {
     RETURN_IF_WORD(read)
+    if (!format->size) {
+        read_bits(states, cells, count);
+        return;
+    }
     const ptrdiff_t second = format->size - 8;
     const uint64_t low = load_word(format->significant, 8), high = load_word(format->significant + second, 8);
     for (ptrdiff_t i = 0; i < count; i++)
@@ -106,6 +140,10 @@ static void write_cells(const uint8_t *states, uint8_t *cells, ptrdiff_t stride,
                         const fl_format *format)
 {
     RETURN_IF_WORD(write)
+    if (!format->size) {
+        write_bits(states, cells, count);
+        return;
+    }
     const ptrdiff_t second = format->size - 8;
     const uint64_t low = load_word(format->one, 8), high = load_word(format->one + second, 8);
     for (ptrdiff_t i = 0; i < count; i++) {

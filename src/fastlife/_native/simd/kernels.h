@@ -76,7 +76,8 @@ typedef struct fl_circuit {
     const struct fl_circuit *following;
 } fl_circuit;
 
-/* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0. */
+/* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0.
+ * A size of 0 stands for bit rows. */
 typedef struct {
     ptrdiff_t size;
     int is_float;
@@ -125,6 +126,10 @@ FL_INLINE void fl_philox(uint32_t *words, const uint32_t *key)
         words[1] = (uint32_t)second, words[3] = (uint32_t)first;
     }
 }
+
+/* What changed in a panel of quiet.pyx, with a bit for each byte across it. */
+enum { FL_PANEL_ROWS = 8 };
+typedef struct { uint64_t anywhere, top, bottom; } fl_changes;
 
 enum { FL_TILE_SIDE = 24, FL_TILE_HALO = 4, FL_SQUARE_SIDE = 32, FL_LEAF_SIDE = 16 };
 
@@ -189,6 +194,12 @@ typedef struct {
                           ptrdiff_t height, ptrdiff_t width, uint8_t *differing);
     void (*count_lanes)(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
                         int64_t *counts);
+    /* bit_rows.h */
+    void (*step_bit_rows)(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
+                          ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit);
+    void (*step_panel)(uint8_t *to, const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height,
+                       const uint8_t *mask, const fl_circuit *circuit, fl_changes *changes);
+    int (*count_panel)(const uint8_t *cells, ptrdiff_t pitch, ptrdiff_t height, const uint8_t *mask);
     /* squares.h */
     void (*step_leaves)(const uint16_t **leaves, int count, int generations, const fl_circuit *circuit,
                         uint16_t *centres);

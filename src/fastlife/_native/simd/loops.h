@@ -38,6 +38,7 @@
 #include "squares.h"
 #include "sweeps.h"
 
+#include "bit_rows.h"
 #include "counts.h"
 #include "fates.h"
 #include "slices.h"
@@ -53,5 +54,6 @@ OPEN_KERNELS(BACKEND)
     fill_noise, decide_row, decide_by_chance,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
+    step_bit_rows, step_panel, count_panel,
     step_leaves, step_square_once, step_tiles,
 };

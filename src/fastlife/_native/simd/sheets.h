@@ -6,21 +6,37 @@
  * must stay in L1 until then; each walk costs two more rows of sums. */
 enum { STRIP_ROWS = 32 };
 
-FL_INLINE line_sum sum_row(const uint8_t *cells, ptrdiff_t element)
+/* A vector of cells and their neighbours to each side. The same loops serve bit rows (bit_rows.h),
+ * where a neighbour is the next bit, and the byte `element` further on goes on from the highest. */
+typedef struct { vec west, middle, east; } cell_line;
+
+FL_INLINE cell_line load_line(const int in_bits, const uint8_t *cells, ptrdiff_t element)
 {
-    return sum_line(held(vec_load(cells - element)), held(vec_load(cells + element)), held(vec_load(cells)));
+    cell_line line = {held(vec_load(cells - element)), held(vec_load(cells)), held(vec_load(cells + element))};
+    if (in_bits) {
+        line.west = vec_or(vec_shl8(line.middle), vec_and(vec_shr32(line.west, 7), vec_splat8(1)));
+        line.east = choose(vec_splat8(0x7F), vec_shr32(line.middle, 1), vec_shl32(line.east, 7));
+    }
+    return line;
+}
+
+FL_INLINE line_sum sum_row(const int in_bits, const uint8_t *cells, ptrdiff_t element)
+{
+    const cell_line line = load_line(in_bits, cells, element);
+    return sum_line(line.west, line.east, line.middle);
 }
 
 /* Walks down one vector's width, using each row's sums for three rows of results. */
-FL_INLINE void step_strip(const fl_family family, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
-                          ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t element,
+FL_INLINE void step_strip(const fl_family family, const int in_bits, uint8_t *to, ptrdiff_t to_pitch,
+                          const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t element,
                           const uint16_t *terms, vec *palette, const uint8_t *lane_terms)
 {
-    line_sum up = sum_row(from - pitch, element), here = sum_row(from, element);
+    const ptrdiff_t ahead = in_bits ? height * to_pitch : 2 * FL_CACHE_LINE; /* bit rows are read from there next */
+    line_sum up = sum_row(in_bits, from - pitch, element), here = sum_row(in_bits, from, element);
 #define STEP_ROW { \
-        FL_PREFETCH(from + pitch + FL_CACHE_LINE); /* the hardware prefetcher misses the next strip */ \
-        FL_PREFETCH(to + 2 * FL_CACHE_LINE); \
-        line_sum down = sum_row(from + pitch, element); \
+        if (!in_bits) FL_PREFETCH(from + pitch + FL_CACHE_LINE); /* the hardware misses the next strip */ \
+        FL_PREFETCH(to + ahead); \
+        line_sum down = sum_row(in_bits, from + pitch, element); \
         total sum = sum_lines(up, here, down); \
         vec centre = vec_load(from); \
         vec_store(to, family == FL_LIFE ? life(sum, centre) : \
@@ -32,8 +48,15 @@ FL_INLINE void step_strip(const fl_family family, uint8_t *to, ptrdiff_t to_pitc
 #undef STEP_ROW
 }
 
-FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from,
-                         ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
+/* Bit rows may be the user's own memory, so their last vector moves back to end with the row. */
+FL_INLINE ptrdiff_t next_vector(const int in_bits, ptrdiff_t x, ptrdiff_t width)
+{
+    x += VEC_BYTES;
+    return in_bits && x < width && x + VEC_BYTES > width ? width - VEC_BYTES : x;
+}
+
+FL_INLINE void step_rows(const fl_family family, const int in_bits, uint8_t *to, ptrdiff_t to_pitch,
+                         const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
                          const fl_circuit *circuit)
 {
     if (family == FL_LIFE || family == FL_TOTALISTIC || family == FL_BY_LANE) {
@@ -43,8 +66,8 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
         start_palette(FL_TOTALISTIC, palette);
         for (ptrdiff_t y = 0, rows; y < height; y += rows) {
             rows = height - y < STRIP_ROWS * 3 / 2 ? height - y : STRIP_ROWS;
-            for (ptrdiff_t x = 0; x < width; x += VEC_BYTES)
-                step_strip(family, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
+            for (ptrdiff_t x = 0; x < width; x = next_vector(in_bits, x, width))
+                step_strip(family, in_bits, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
                            pitch, rows, element, terms, palette, circuit->lane_terms);
         }
         return;
@@ -52,11 +75,11 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
     vec palette[WINDOW_PALETTE];
     start_palette(family, palette);
     for (ptrdiff_t y = 0; y < height; y++) {
-        for (ptrdiff_t x = 0; x < width; x += VEC_BYTES) {
-            const uint8_t *here = from + y * pitch + x, *up = here - pitch, *down = here + pitch;
-            window cells = {vec_load(up - element),   vec_load(up),   vec_load(up + element),
-                            vec_load(here - element), vec_load(here), vec_load(here + element),
-                            vec_load(down - element), vec_load(down), vec_load(down + element)};
+        for (ptrdiff_t x = 0; x < width; x = next_vector(in_bits, x, width)) {
+            const uint8_t *centre = from + y * pitch + x;
+            const cell_line up = load_line(in_bits, centre - pitch, element), here = load_line(in_bits, centre, element);
+            const cell_line down = load_line(in_bits, centre + pitch, element);
+            window cells = {up.west, up.middle, up.east, here.west, here.middle, here.east, down.west, down.middle, down.east};
             vec_store(to + y * to_pitch + x, by_window(family, circuit, palette, cells));
         }
     }
@@ -66,7 +89,7 @@ FL_INLINE void step_rows(const fl_family family, uint8_t *to, ptrdiff_t to_pitch
 static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                        ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit)
 {
-#define STEP(family, to_pitch, element) step_rows(family, to, to_pitch, from, pitch, height, width, element, circuit)
+#define STEP(family, to_pitch, element) step_rows(family, 0, to, to_pitch, from, pitch, height, width, element, circuit)
 #define CASE(family) case family: STEP(family, to_pitch, element); break
 /* These loops are short of registers, and a constant element and a single pitch free three. */
 #define TIGHT_CASE(family) case family: \
@@ -108,7 +131,11 @@ static void copy_columns(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrd
         case 8: COPY(8);
         case 16: COPY(16);
         case 32: COPY(32);
-        default: COPY((size_t)size);
+        default: if (size < VEC_BYTES) { COPY((size_t)size); }
+            for (; height; height--, to += pitch, from += from_pitch) {
+                for (ptrdiff_t x = 0; x < size - VEC_BYTES; x += VEC_BYTES) vec_store(to + x, vec_load(from + x));
+                vec_store(to + size - VEC_BYTES, vec_load(from + size - VEC_BYTES));
+            }
     }
 #undef COPY
 }

@@ -1,0 +1,47 @@
+"""Packed boards, and long runs of boards that are mostly quiet."""
+
+from functools import partial
+
+import numpy as np
+
+import fastlife
+from bench.race import best_times, check, duration, figure, soup
+
+
+def _surrounded(cells, side):
+    board = np.zeros((side, side), np.uint8)
+    top, left = ((side - length) // 2 for length in cells.shape)
+    board[top : top + cells.shape[0], left : left + cells.shape[1]] = cells
+    return board
+
+
+def _packed(report):
+    names = ["step_packed", "step on bytes"] + ["packed Numba"] * report.has("numba")
+    report.table("One packed generation, in billions of cells a second", ["side", *names])
+    for side in (256, 1024, 4096, 16384):
+        board = soup((side, side))
+        bits, words = np.packbits(board, 1), np.packbits(board, 1, "little").view(np.uint64)
+        calls = [partial(fastlife.step_packed, bits), partial(fastlife.step, board)]
+        if len(names) > len(calls):
+            from bench.counting_peers import packed_life
+
+            calls.append(partial(packed_life, words, 1))
+        for call in calls:
+            call()
+        check("step_packed", bits, np.packbits(board, 1))
+        times = best_times(dict(zip(names, calls, strict=True))).values()
+        report.row(side, *(figure(board.size / time / 1e9) for time in times))
+
+
+def _quiet(report):
+    report.table("1,000 generations of a 4096x4096 torus", ["on it", "time"])
+    patterns = {name: fastlife.pattern(name) for name in ("acorn", "gosper-gun")}
+    patterns |= {f"a soup of {side}x{side}": soup((side, side)) for side in (400, 1600, 4096)}
+    for name, cells in patterns.items():
+        call = partial(fastlife.evolve, _surrounded(cells, 4096), 1000, boundary="wrap")
+        report.row(name, duration(best_times({name: call})[name]))
+
+
+def run(report):
+    _packed(report)
+    _quiet(report)

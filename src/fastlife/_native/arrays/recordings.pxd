@@ -1,0 +1,7 @@
+from libc.stdint cimport int64_t
+
+from fastlife._native.arrays.boards cimport Boards
+from fastlife._native.team cimport Team
+
+
+cdef int advance_watching(Boards source, Boards target, int64_t generations, Team team) except -1
