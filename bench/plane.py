@@ -37,7 +37,8 @@ def ours(path, generations, _):
 
 
 def golly(path, generations, way):
-    engine = [way.split()[0], *["-i", str(generations)] * way.endswith("in one step")]
+    algorithm, is_one_step, _ = way.partition(" in one step")
+    engine = [algorithm, *["-i", str(generations)] * bool(is_one_step)]
     command = ["bgolly", "-M", "4000", "-b", "-m", str(generations), "-a", *engine, path]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     stamps = re.findall(r"^(\S+) pop (\S+)", printed, re.MULTILINE)

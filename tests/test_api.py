@@ -30,8 +30,8 @@ SIGNATURES = {
     "parse": "(text)",
     "pattern": "(name)",
     "pattern_names": "()",
-    "render": "(source, *, scale=None, max_size=1024, bounds=None, shade=False)",
-    "animate": "(frames, path, *, scale=None, fps=10)",
+    "render": "(source, *, scale=None, max_size=1024, bounds=None, shade=False, palette=None)",
+    "animate": "(frames, path, *, scale=None, fps=10, palette=None)",
 }
 METHODS = {
     "from_coords": "(coords, *, rule='B3/S23')",

@@ -1,25 +1,31 @@
-"""Boards and universes as images: live cells are white, and dead ones black."""
+"""Boards and universes as images."""
 
 import io
 import numbers
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from fastlife._arrays.boards import one_board
-from fastlife._cells import animation, images
+from fastlife._arrays.states import check_states
+from fastlife._cells import animation, images, palettes
 from fastlife._cells.images import MAX_SIZE
+from fastlife._cells.listed import as_cells
+from fastlife._rules.rule import Rule
 from fastlife._shared.files import FilePath, write_all, write_atomically
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
-from fastlife._universe.arguments import window_of
+from fastlife._universe.arguments import cells_of, window_of
 from fastlife._universe.universe import Universe, held, stage_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+Palette: TypeAlias = Iterable[Any] | Rule | None
 
 _GIF_FPS = (0.01, 50)  # a delay is in hundredths of a second, and viewers slow down any under two
 
@@ -32,6 +38,7 @@ def render(
     max_size: int = MAX_SIZE,
     bounds: tuple[int, int, int, int] | None = None,
     shade: bool = False,
+    palette: Palette = None,
 ) -> "Image":
     """Draw a board or a universe. This needs the ``plot`` extra.
 
@@ -47,22 +54,33 @@ def render(
         The window to draw. By default it is the whole board, or around a universe's live cells.
     shade : bool
         Whether a shrunk picture is grey by density. A lone cell can still be seen.
+    palette : list of colours, or Rule, optional
+        A colour for each state, as Pillow names them, or a rule's own. By default live cells are
+        white on black, and a universe with more than two states has its rule's colours.
 
     Examples
     --------
     >>> render([[1, 0, 1]], scale=4).size
     (12, 4)
     """
-    max_size = integer(max_size, "max_size", least=1)
-    if bounds is not None and not isinstance(source, Universe):
-        source = Universe(one_board(source, "source"))
+    colours = None if palette is None else palettes.checked(palette)
+    look = images.Look(scale, integer(max_size, "max_size", least=1), shade, colours)
     if isinstance(source, Universe):
         with held(source) as pattern:
+            if colours is None:
+                look = look._replace(palette=palettes.unless_plain(pattern.rule))
+            elif len(colours) < pattern.rule.states:
+                raise ValueError(
+                    f"palette has {len(colours)} colours, but the rule has {pattern.rule.states} "
+                    "states; give one for each"
+                )
             window = images.stage(pattern) if bounds is None else window_of(bounds)
-            return images.image_of_window(pattern.cells, window, scale, max_size, shade)
-    board = one_board(source, "source")
-    pixel_side, scale = images.fit(board.shape[0], board.shape[1], scale, max_size)
-    return images.image_of(images.greys_of_board(board, pixel_side, shade), scale)
+            return images.image_of_window(pattern.cells, window, look)
+    board, states = one_board(source, "source"), 2 if colours is None else len(colours)
+    check_states(board, states, "source", "the palette")
+    if bounds is None:
+        return images.image_of_board(board, look)
+    return images.image_of_window(as_cells(cells_of(board, 0, 0, states)), window_of(bounds), look)
 
 
 @public
@@ -72,6 +90,7 @@ def animate(
     *,
     scale: int | None = None,
     fps: float = 10,
+    palette: Palette = None,
 ) -> None:
     """Write boards of one shape, or universes, as a looping animation.
 
@@ -85,7 +104,7 @@ def animate(
     path : str, path or open binary file
         A name that ends in .png, .apng or .webp chooses that format. A video's name is refused,
         and any other gives a GIF.
-    scale : int, optional
+    scale, palette : optional
         As for `render`.
     fps : float
         Frames a second, up to 50.
@@ -108,24 +127,26 @@ def animate(
     if (first := next(rest, None)) is None:
         raise ValueError("frames is empty; pass at least one board")
     draw = _draw_universes if isinstance(first, Universe) else _draw_boards
-    drawn = [animation.require_size(image, kind) for image in draw(chain([first], rest), scale)]
+    colours = None if palette is None else palettes.checked(palette)
+    pictures = draw(chain([first], rest), partial(render, scale=scale, palette=colours))
+    drawn = [animation.require_size(image, kind) for image in pictures]
     (write_all if is_file else write_atomically)(path, animation.encode(drawn, kind, float(fps)))
 
 
-def _draw_boards(frames: Iterator[Any], scale: int | None) -> Iterator["Image"]:
+def _draw_boards(frames: Iterator[Any], draw: Callable[..., "Image"]) -> Iterator["Image"]:
     shape = None
     for frame in frames:
         board = one_board(frame, "each frame")
         if board.shape != (shape := shape or board.shape):
             raise ValueError(f"frames must have one shape, but got {shape} and then {board.shape}")
-        yield render(board, scale=scale)
+        yield draw(board)
 
 
-def _draw_universes(frames: Iterator[Any], scale: int | None) -> Iterator["Image"]:
+def _draw_universes(frames: Iterator[Any], draw: Callable[..., "Image"]) -> Iterator["Image"]:
     copies = []
     for frame in frames:
         if not isinstance(frame, Universe):
             raise TypeError(f"frames must be all universes or all boards, but got {brief(frame)}")
         copies.append(frame.copy())
     window = images.around([stage_of(u) for u in copies if u.bounds] or [stage_of(copies[0])])
-    return (render(universe, scale=scale, bounds=window, shade=True) for universe in copies)
+    return (draw(universe, bounds=window, shade=True) for universe in copies)

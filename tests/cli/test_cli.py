@@ -122,7 +122,7 @@ def test_render(cli):
     image = pytest.importorskip("PIL.Image")
     cli("render glider -g 4 -o a.png --scale 1")
     with image.open("a.png") as png:
-        assert np.array_equal(np.asarray(png), fastlife.pattern("glider") * 255)
+        assert np.array_equal(np.asarray(png), np.pad(fastlife.pattern("glider"), 2) * 255)
     cli("render glider -g 20 --every 8 -o a.gif --scale 1")
     with image.open("a.gif") as gif:
         assert (gif.size, gif.n_frames) == ((8, 8), 4)
@@ -275,6 +275,32 @@ def test_show_pauses_and_quits(terminal):
     terminal.tmux("send-keys", "q")
     terminal.wait_for("status=0")
     assert terminal.is_restored()
+
+
+def test_show_pans_zooms_and_steps(terminal):
+    terminal.start("show xs4_33 --fps 0.01")
+    terminal.wait_for("generation 0 ")
+    terminal.tmux("send-keys", "Space", "n", "n")
+    before = len(terminal.wait_for("generation 2 ").lstrip("\n").split("\u2584")[0])
+    terminal.tmux("send-keys", "Left", "n")
+    assert len(terminal.wait_for("generation 3 ").lstrip("\n").split("\u2584")[0]) == before + 7
+    terminal.tmux("send-keys", "-", "-", "+")
+    terminal.wait_for("scale 1:2")
+    terminal.tmux("send-keys", "q")
+    terminal.wait_for("status=0")
+
+
+def test_show_draws_states_in_colour(terminal):
+    terminal.start("show random:9x30 --seed 1 --rule /2/3 -g 2")
+    terminal.wait_for("status=0")
+    assert len(set(re.findall(r"38;5;\d+", terminal.tmux("capture-pane", "-p", "-e")))) == 2
+
+
+def test_a_small_picture_has_a_margin(cli):
+    image = pytest.importorskip("PIL.Image")
+    cli("render xs4_33 --scale 1 -o block.png")
+    with image.open("block.png") as picture:
+        assert (picture.size, picture.getbbox()) == ((6, 6), (2, 2, 4, 4))
 
 
 def test_ctrl_c_prints_the_census_so_far(terminal):

@@ -38,6 +38,17 @@ def test_256_generations(row):
         assert figures(universe) == row[6:]
 
 
+@pytest.mark.parametrize("row", rows("expected_states.tsv"))
+def test_100_generations_with_states(row):
+    universe = read(CORPUS / row[0])
+    assert universe.rule == Rule(row[1])
+    for generations, expected in (0, row[2:6]), (100, row[6:]):
+        universe.step(generations)
+        population, *size = figures(universe)
+        assert [population, str(universe.to_array().sum()), *size] == expected
+        assert parse(universe.to_text()) == universe
+
+
 @pytest.mark.parametrize("row", rows("expected_far.tsv"))
 def test_a_million_generations(row):
     universe = read(CORPUS / row[0])
@@ -63,17 +74,9 @@ def test_files_outside_the_tables():
     assert lidka.population == 1623
 
 
-@pytest.mark.parametrize(
-    ("files", "cause"),
-    [
-        ("golly/Generations/*", "a Generations rule"),
-        ("golly/Larger-than-Life/*", "Larger than Life"),
-        ("golly/Loops/*", "rule table"),
-    ],
-)
-def test_refusals(files, cause):
-    with pytest.raises(ValueError, match=cause):
-        read(next(CORPUS.glob(files)))
+def test_a_rule_table_is_refused():
+    with pytest.raises(ValueError, match="rule table"):
+        read(next(CORPUS.glob("golly/Loops/*")))
 
 
 @needs_golly

@@ -142,7 +142,7 @@ def test_pickles_of_format_1_load(backend):
 
 def test_a_pickle_from_the_future_is_refused():
     with pytest.raises(ValueError, match="upgrade fastlife"):
-        Universe().__setstate__({"version": 2})
+        Universe().__setstate__({"version": 3})
 
 
 def test_pickles_cross_backends(tmp_path):

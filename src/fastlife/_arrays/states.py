@@ -20,12 +20,12 @@ def check_dtype(dtype: np.dtype[np.generic], states: int, name: str = "board") -
         )
 
 
-def check_states(cells: Array, states: int, name: str = "board") -> None:
+def check_states(cells: Array, states: int, name: str = "board", owner: str = "the rule") -> None:
     if states == 2 or not cells.size or _are_states(cells, states):
         return
     wrong = next(value for part in _parts(cells) for value in part[~np.isin(part, range(states))])
     raise ValueError(
-        f"{name} holds {wrong}, but the rule's states are 0 to {states - 1}; with more than two "
+        f"{name} holds {wrong}, but {owner}'s states are 0 to {states - 1}; with more than two "
         "states, a cell's value is its state"
     )
 

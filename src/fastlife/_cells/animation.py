@@ -46,7 +46,8 @@ def encode(images: "list[Image]", kind: str, fps: float) -> bytes:
     most = max(1, _LONGEST_PAUSE // max(delays))
     for index, image in enumerate(images):
         if (index // most) % 2:
-            image.putpixel((0, 0), int(np.asarray(image)[0, 0]) ^ 1)
+            shade = (np.asarray(image)[0, 0] ^ 1).tolist()
+            image.putpixel((0, 0), tuple(shade) if image.mode == "RGB" else shade)
     file = io.BytesIO()
     options = {"duration": delays if len(delays) > 1 else delays[0], "loop": 0, "lossless": True}
     images[0].save(file, kind, save_all=True, append_images=images[1:], **options)

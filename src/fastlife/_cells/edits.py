@@ -1,8 +1,12 @@
-"""Assigning to a window of a tree."""
+"""Assigning to a window of a tree, or of a tree for each layer."""
+
+from itertools import zip_longest
 
 import numpy as np
 
-from fastlife._cells.blocks import in_blocks, pack, unpack
+from fastlife._cells.blocks import NO_BLOCKS, in_blocks, pack, unpack
+from fastlife._cells.layers import LayeredCells, split_states
+from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree
 from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
@@ -11,6 +15,15 @@ from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
 def assigned(tree: Tree, window: Bounds, states: Array) -> Tree:
     """Set a window to one state, or to an array of its shape."""
     return _pasted(tree, window, states) if states.ndim else filled(tree, window, bool(states))
+
+
+def with_states(cells: Cells, window: Bounds, states: Array) -> Cells:
+    """The same for cells of any form, and for integer states."""
+    trees = []
+    for layer, is_set in zip_longest([cells, *cells.digits], split_states(states)):
+        tree = layer.tree() if layer else Tree.build(NO_BLOCKS, cells.generation)
+        trees.append(assigned(tree, window, np.asarray(False if is_set is None else is_set)))
+    return LayeredCells(trees)
 
 
 def _covering(tree: Tree, window: Bounds) -> Tree:

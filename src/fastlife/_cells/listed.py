@@ -7,12 +7,14 @@ from itertools import chain
 import numpy as np
 
 from fastlife._cells.blocks import Blocks, in_blocks
-from fastlife._cells.protocol import Cells, Snapshot
+from fastlife._cells.layers import LayeredCells, layers_of
+from fastlife._cells.protocol import Cells, Layer, Layered, Snapshot
 from fastlife._cells.tree import Tree
 from fastlife._shared.types import FIRST_COLUMN, Bounds, Place
 
 # Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
 _MAX_BLOCKS = 256
+_FAR = 1 << 62  # blocks from their origin; none lies further
 _NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
 
 
@@ -44,7 +46,7 @@ class ListedCells(Cells):
     def blocks(self, window: Bounds) -> Blocks:
         top, left, rows, cols, bits = self._blocks
         first_row, first_col, end_row, end_col = (
-            min(max(edge, -_NEAR), _NEAR) for edge in in_blocks(window, top, left)
+            min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, top, left)
         )
         inside = (rows >= first_row) & (rows < end_row) & (cols >= first_col) & (cols < end_col)
         return Blocks(top, left, rows[inside], cols[inside], bits[inside])
@@ -90,10 +92,12 @@ def _are_near(places: list[int]) -> bool:
 
 
 def as_cells(cells: Snapshot, generation: int = 0) -> Cells:
+    if isinstance(cells, Layered):
+        return LayeredCells([as_cells(layer, generation) for layer in layers_of(cells)])
     return as_listed(cells, generation) or Tree.build(cells, generation)
 
 
-def as_listed(cells: Snapshot, generation: int = 0) -> ListedCells | None:
+def as_listed(cells: Layer, generation: int = 0) -> ListedCells | None:
     """Return None unless the cells are a few blocks that lie near each other."""
     if (
         isinstance(cells, Blocks)

@@ -1,16 +1,18 @@
 """Moving, turning and combining patterns. None of this expands a tree to its cells."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks, pack, unpack
+from fastlife._cells.blocks import NO_BLOCKS, Blocks, pack, unpack
 from fastlife._cells.grouping import group
+from fastlife._cells.layers import joined, layers_of
 from fastlife._cells.listed import as_listed
 from fastlife._cells.node_table import NodeTable
-from fastlife._cells.protocol import Cells, Snapshot
+from fastlife._cells.protocol import Cells, Layer, Layered, Snapshot
 from fastlife._cells.tree import Tree
 from fastlife._shared.types import Array
 
@@ -53,12 +55,25 @@ def difference(one: Any, other: Any) -> Any:
 
 
 def shifted(cells: Cells, rows: int, cols: int) -> Snapshot:
-    top, left, *arrays = snapshot = cells.snapshot()
-    return type(snapshot)(top + rows, left + cols, *arrays)
+    return _each_layer(_shifted, cells.snapshot(), rows, cols)
 
 
 def turned(cells: Cells, orientation: Orientation) -> Snapshot:
-    snapshot = cells.snapshot()
+    return _each_layer(_turned, cells.snapshot(), orientation)
+
+
+def _each_layer(move: Callable[..., Layer], cells: Snapshot, *arguments: Any) -> Snapshot:
+    if isinstance(cells, Layered):
+        return joined([move(layer, *arguments) for layer in layers_of(cells)])
+    return move(cells, *arguments)
+
+
+def _shifted(snapshot: Layer, rows: int, cols: int) -> Layer:
+    top, left, *arrays = snapshot
+    return type(snapshot)(top + rows, left + cols, *arrays)
+
+
+def _turned(snapshot: Layer, orientation: Orientation) -> Layer:
     last = 7 if isinstance(snapshot, Blocks) else (1 << snapshot.level) - 1
     corners = [orientation.place(snapshot.top + far, snapshot.left + far) for far in (0, last)]
     top, left = map(min, zip(*corners, strict=True))
@@ -76,11 +91,42 @@ def _turned_blocks(bits: Array, orientation: Orientation) -> Array:
 
 
 def are_equal(one: Snapshot, other: Snapshot) -> bool:
-    differences = combined(one, other, EITHER)
-    return not (differences.bits if isinstance(differences, Blocks) else differences.blocks).any()
+    return all(_is_empty(_combined(*pair, EITHER)) for pair in _pairs(one, other))
+
+
+def highest_state(cells: Snapshot) -> int:
+    """Return the highest state in use, or 1 if there is none."""
+    (highest, *digits), state = layers_of(cells), 1
+    for k in reversed(range(len(digits))):
+        if not _is_empty(higher := _combined(highest, digits[k], INTERSECTION)):
+            highest, state = higher, state + (1 << k)
+    return state
+
+
+def require_sound(cells: Snapshot, states: int) -> None:
+    """Check layers that come from outside, since the kernels trust every state."""
+    live, *digits = layers_of(cells)
+    is_within = all(_is_empty(_combined(layer, live, difference)) for layer in digits)
+    if not is_within or highest_state(cells) >= states:
+        raise ValueError("a cell is in a state that the rule does not have")
+
+
+def _is_empty(cells: Layer) -> bool:
+    return not (cells.bits if isinstance(cells, Blocks) else cells.blocks).any()
+
+
+def _pairs(one: Snapshot, other: Snapshot) -> Iterator[tuple[Layer, Layer]]:
+    return zip_longest(layers_of(one), layers_of(other), fillvalue=NO_BLOCKS)
 
 
 def combined(one: Snapshot, other: Snapshot, operation: Operation) -> Snapshot:
+    """Combine each layer on its own. With states, only a union of separate cells makes sense."""
+    if isinstance(one, Layered) or isinstance(other, Layered):
+        return joined([_combined(*pair, operation) for pair in _pairs(one, other)])
+    return _combined(one, other, operation)
+
+
+def _combined(one: Layer, other: Layer, operation: Operation) -> Layer:
     few, other_few = as_listed(one), as_listed(other)
     if few and other_few and (blocks := few.combined(other_few, operation)):
         return blocks
@@ -96,7 +142,7 @@ def combined(one: Snapshot, other: Snapshot, operation: Operation) -> Snapshot:
     return NodeTable(first.top, first.left, bits, layers[::-1])
 
 
-def _node_table(cells: Snapshot) -> NodeTable:
+def _node_table(cells: Layer) -> NodeTable:
     return (
         cells if isinstance(cells, NodeTable) and cells.layers else Tree.build(cells).node_table()
     )

@@ -99,8 +99,14 @@ class Tree:
     def tree(self) -> Self:
         return self
 
-    def snapshot(self) -> Blocks | NodeTable:
+    @property
+    def digits(self) -> tuple[()]:
+        return ()
+
+    def live_layer(self) -> Blocks | NodeTable:
         return self.source or self.node_table()
+
+    snapshot = live_layer
 
     def all_blocks(self) -> Blocks:
         """The cells must lie within 2^65 of each other."""

@@ -45,6 +45,7 @@ def shape_of(window: Bounds, pixel_side: int = 1) -> tuple[int, int]:
 
 
 def draw(cells: Cells, window: Bounds, pixel_side: int = 1) -> Bytes:
+    """Return each cell's state or, if a pixel has several cells, whether any of them lives."""
     top, left, bottom, right = window
     rows, cols = shape_of(window, pixel_side)
     pixels = np.zeros((rows, cols), np.uint8)
@@ -63,6 +64,9 @@ def draw(cells: Cells, window: Bounds, pixel_side: int = 1) -> Bytes:
                 strip = Bounds(y, x, min(y + height, bottom), min(x + width, right))
                 if len((blocks := cells.blocks(strip)).bits):
                     pixels[slices(strip, window)] = blocks.draw(strip)
+                    for k, layer in enumerate(cells.digits):
+                        if len((blocks := layer.blocks(strip)).bits):
+                            pixels[slices(strip, window)] += blocks.draw(strip) * np.uint8(1 << k)
     return pixels
 
 

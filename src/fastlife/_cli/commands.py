@@ -13,6 +13,7 @@ from fastlife import Universe, _formats
 from fastlife._cells import animation, images
 from fastlife._cli.sources import load
 from fastlife._cli.terminal import progress_bar, report
+from fastlife._rules.rule import spec_of
 from fastlife._shared.extras import require
 from fastlife._shared.files import write_all, write_atomically
 from fastlife._shared.messages import brief
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _USUAL_FRAMES = 500  # without --every, a GIF skips generations to stay within this
+_MARGIN, _MAX_FRAMED_SIDE = 2, 60  # cells; with its margin, that is drawn at the largest scale
 _MAX_FRAMES = 5000  # all are held in memory, at up to a megabyte each
 
 
@@ -74,14 +76,23 @@ def render(options: Namespace) -> None:
         data = _gif(universe, options)
     else:
         _step(universe, options.generations)
-        data = images.as_png(_picture(universe, options.bounds, options))
+        window = options.bounds or _framed(stage_of(universe), universe)
+        data = images.as_png(_picture(universe, window, options))
     if is_piped:
         write_all(sys.stdout.buffer, data)
     else:
         write_atomically(options.output, data)
 
 
-def _picture(universe: Universe, window: Bounds | None, options: Namespace) -> "Image":
+def _framed(window: Bounds, universe: Universe) -> Bounds:
+    """Leave room around a small pattern, or a block would be a plain white square."""
+    if spec_of(universe.rule).grid or max(window.height, window.width) > _MAX_FRAMED_SIDE:
+        return window
+    top, left, bottom, right = window
+    return Bounds(top - _MARGIN, left - _MARGIN, bottom + _MARGIN, right + _MARGIN)
+
+
+def _picture(universe: Universe, window: Bounds, options: Namespace) -> "Image":
     return fastlife.render(universe, scale=options.scale, bounds=window, shade=True)
 
 
@@ -92,7 +103,7 @@ def _gif(universe: Universe, options: Namespace) -> bytes:
         raise ValueError(f"that is over {_MAX_FRAMES:,} frames; raise --every, or leave it out")
     if not window:  # a first run finds one that holds every frame, so that the picture keeps still
         stages = [stage_of(u) for u in _frames(universe.copy(), total, every) if u.bounds]
-        window = images.around(stages or [stage_of(universe)])
+        window = _framed(images.around(stages or [stage_of(universe)]), universe)
     pictures = (_picture(u, window, options) for u in _frames(universe, total, every))
     return animation.encode(
         [animation.require_size(p, "GIF") for p in pictures], "GIF", options.fps

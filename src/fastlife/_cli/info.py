@@ -41,6 +41,9 @@ def info(options: Namespace) -> None:
         report({"comment": comment})
     sys.stdout.flush()
     period_limit = _PERIOD_GENERATIONS if limit is None else limit
+    if universe.rule.table is None:  # many such patterns explode, and they have no further facts
+        _report_within_budget(_kind_alone(universe, period_limit), has_budget=limit is None)
+        return
     cycle = universe.find_cycle(period_limit) if universe.population else Cycle(0, 1)
     report({"kind": _kind(universe, cycle, period_limit)})
     _report_within_budget(_extra_facts(universe, cycle, limit), has_budget=limit is None)
@@ -66,6 +69,10 @@ def _kind(universe: Universe, cycle: Cycle, limit: int) -> str:
     else:
         kind = f"oscillator, period {cycle.period}" if cycle.period > 1 else "still life"
     return f"settles at generation {settled.generation}: {kind}" if cycle.start else kind
+
+
+def _kind_alone(universe: Universe, limit: int) -> Iterator[dict[str, object]]:
+    yield {"kind": _kind(universe, universe.find_cycle(limit), limit)}
 
 
 def _report_within_budget(facts: Iterator[dict[str, object]], has_budget: bool) -> None:

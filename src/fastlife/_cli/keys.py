@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-Listen = Callable[[float], str]  # waits so many seconds at most, and returns a key or ""
+# It waits so many seconds at most, and returns a character, an arrow such as "up", or "".
+Listen = Callable[[float], str]
 
 
 def _sleep(seconds: float) -> str:
@@ -19,19 +20,23 @@ if sys.platform == "win32":
 
     _POLL_SECONDS = 0.02
 
+    _ARROWS = {"H": "up", "P": "down", "M": "right", "K": "left"}
+
+    def _listen(seconds: float) -> str:
+        key = msvcrt.getwch() if msvcrt.kbhit() else _sleep(min(seconds, _POLL_SECONDS))
+        return _ARROWS.get(msvcrt.getwch(), "") if key in ("\0", "\xe0") else key
+
     @contextmanager
     def keyboard() -> Iterator[Listen]:
-        yield (
-            lambda seconds: (
-                msvcrt.getwch() if msvcrt.kbhit() else _sleep(min(seconds, _POLL_SECONDS))
-            )
-        )
+        yield _listen
 
 else:
     import select
     import termios
     import tty
     from contextlib import suppress
+
+    _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}  # after Escape and "[" or "O"
 
     @contextmanager
     def keyboard() -> Iterator[Listen]:
@@ -43,10 +48,14 @@ else:
             return
         before = termios.tcgetattr(terminal)
 
+        def read(seconds: float, count: int) -> str:
+            is_ready = select.select([terminal], [], [], seconds)[0]
+            return os.read(terminal, count).decode(errors="replace") if is_ready else ""
+
         def listen(seconds: float) -> str:
             tty.setcbreak(terminal, termios.TCSANOW)  # each time, as the shell undoes it at Ctrl-Z
-            is_ready = select.select([terminal], [], [], seconds)[0]
-            return os.read(terminal, 1).decode(errors="replace") if is_ready else ""
+            key = read(seconds, 1)
+            return _ARROWS.get(read(0, 2)[1:], "") if key == "\x1b" else key
 
         try:
             yield listen

@@ -16,7 +16,7 @@ from fastlife._formats.fields import POSITION_BITS, too_large
 from fastlife._formats.pastes import unwrapped
 from fastlife._formats.recognise import parser_for
 from fastlife._formats.text import lines_of, read_within_limit, size_fault
-from fastlife._rules.spec import LIFE
+from fastlife._rules.spec import LIFE, Family
 from fastlife._shared.files import FilePath, write_all, write_atomically
 from fastlife._shared.messages import brief, warn
 
@@ -73,6 +73,7 @@ def compose(pattern: Pattern[Cells], name: Any) -> str:
         raise ValueError(
             f"format must be one of {', '.join(map(repr, _FORMATS))}, not {brief(name)}"
         )
+    _require_room_for_rule(pattern, name)
     if name != "cells" and max(map(abs, pattern.cells.bounds or [0])).bit_length() > POSITION_BITS:
         raise ValueError(f"cells lie beyond the limit of 2^{POSITION_BITS}; move them nearer")
     lines = _FORMATS[name].compose(pattern)
@@ -94,6 +95,19 @@ def compose(pattern: Pattern[Cells], name: Any) -> str:
             "a background that blinks; use RLE if Golly is to open it"
         )
     return text
+
+
+def _require_room_for_rule(pattern: Pattern[Cells], name: str) -> None:
+    rule = pattern.rule
+    if name != "rle" and rule.states > 2:
+        raise ValueError(
+            f"the {name} format would lose the states of the rule {brief(rule.text)}; write rle"
+        )
+    if _FORMATS[name].holds_rule and rule.family is Family.FUNCTION:
+        raise ValueError(
+            "a rule made from a function has no spelling for a file; pickle the universe, or give "
+            "a copy another rule with as many states"
+        )
 
 
 def choose(destination: FilePath | IO[Any], name: str | None) -> tuple[str, bool]:

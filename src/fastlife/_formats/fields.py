@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from fastlife._cells.blocks import NO_BLOCKS, Blocks
 from fastlife._cells.pattern import Author, Pattern
@@ -9,7 +10,7 @@ from fastlife._cells.protocol import Cells
 from fastlife._cells.windows import MAX_COORDS
 from fastlife._rules.spec import RuleSpec, parse_rule
 from fastlife._shared.messages import brief, warn
-from fastlife._shared.types import MAX_BITS, NOWHERE
+from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds
 
 MAX_CELLS = MAX_COORDS  # in a file that lists them; the largest known have about a tenth of this
 MAX_SPAN = 10**18  # of such a file's runs and sides, so that sums of them fit int64
@@ -42,9 +43,9 @@ def _safe_lines(text: str) -> Iterator[str]:
             yield line[start : start + _COMMENT_WIDTH]
 
 
-def listed_blocks(cells: Cells) -> Blocks:
-    """Return the blocks of a pattern that a file is to list, placed within its bounds."""
-    bounds = cells.bounds or NOWHERE
+def listed_blocks(cells: Cells, bounds: Bounds | None = None) -> Blocks:
+    """Return the blocks that a file is to list, placed within their own bounds or wider ones."""
+    bounds = bounds or cells.bounds or NOWHERE
     if cells.population > MAX_CELLS or max(bounds.height, bounds.width) >= MAX_SPAN:
         raise too_large(f"it has over {MAX_CELLS:,} live cells, or a side of 10^18 or more")
     blocks = cells.blocks(bounds)
@@ -80,24 +81,39 @@ def number(text: str, index: int, what: str, *, signed: bool = False) -> int:
     return int(text)
 
 
-def rule_at(text: str, index: int) -> tuple[RuleSpec, int]:
-    """Return the rule that a file names, and how many states the file's cells may have."""
+class FileStates(NamedTuple):
+    """The states that a file's cells may have, and what they load as."""
+
+    how_many: int = 2
+    are_marks: bool = False  # if so, the odd ones load as 1 and the rest as 0
+
+    def loaded(self, state: int) -> int:
+        return state % 2 if self.are_marks else state
+
+    def fault(self, state: int, wall_text: str) -> str | None:
+        """Say what is wrong with a state, if anything. `wall_text` says how to remove walls."""
+        if state >= self.how_many:
+            return f"is state {state}, which the file's rule does not have"
+        if self.are_marks and state == _WALL:
+            return (
+                "is a wall (state 6), which kills live cells beside it, as no two-state rule can; "
+                f"to drop the walls, {wall_text}"
+            )
+        return None
+
+
+TWO_STATES = FileStates()
+
+
+def rule_at(text: str, index: int) -> tuple[RuleSpec, FileStates]:
     name, colon, grid = text.partition(":")
     marked = re.fullmatch(r"(.+?) ?(history|super)", name.strip(), re.IGNORECASE)
     try:
         rule = parse_rule(marked[1] + colon + grid if marked else text)
+        if marked:
+            rule.require_table(f"{marked[2]} rule")
     except ValueError as error:
         raise fault(index, str(error)) from None
-    return rule, _MARKED_STATES[marked[2].lower()] if marked else 2
-
-
-def state_fault(state: int, file_states: int, wall_text: str) -> str | None:
-    """Say what is wrong with a cell's state, if anything. `wall_text` says how to remove walls."""
-    if state >= file_states:
-        return f"is state {state}, which the file's rule does not have"
-    if state == _WALL:
-        return (
-            "is a wall (state 6), which kills live cells beside it, as no two-state rule can; "
-            f"to drop the walls, {wall_text}"
-        )
-    return None
+    if marked:
+        return rule, FileStates(_MARKED_STATES[marked[2].lower()], are_marks=True)
+    return rule, FileStates(rule.states)

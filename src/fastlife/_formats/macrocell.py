@@ -1,21 +1,23 @@
 """Golly's macrocell format: one quadtree node a line, which is never expanded to cells."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
+from fastlife._cells.layers import joined, split_states
+from fastlife._cells.moves import highest_state
 from fastlife._cells.node_table import NodeTable
 from fastlife._cells.pattern import Author, Pattern
-from fastlife._cells.protocol import Cells
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._cells.tree import Tree
 from fastlife._formats.fields import (
     POSITION_BITS,
+    TWO_STATES,
     fault,
     notes,
     number,
     rule_at,
-    state_fault,
     warn_of_cut,
 )
 from fastlife._rules.spec import LIFE
@@ -48,11 +50,17 @@ def _leaf(line: str, index: int) -> int:
     return int.from_bytes(bytes(rows), "little")
 
 
+@cache
+def _state_bits(state: int) -> int:
+    """Return a single cell as the bits of a block for each layer, one after another."""
+    return sum(int(is_set) << 64 * k for k, is_set in enumerate(split_states(np.array(state))))
+
+
 class _Nodes:
     """Each node's level, and its bits if that is 3 or less, or else its row of a layer."""
 
     def __init__(self) -> None:
-        self.file_states = 2
+        self.file_states = TWO_STATES
         self.levels, self.values = [0], [0]
         self.blocks = [0]
         self.used = {0}
@@ -69,15 +77,18 @@ class _Nodes:
             raise fault(index, f"a node's level must be from 1 to the limit of {_MAX_LEVEL}")
         for quarter in quarters:
             if level == 1:
-                if cause := state_fault(quarter, self.file_states, _DROPPING_WALLS):
+                if cause := self.file_states.fault(quarter, _DROPPING_WALLS):
                     raise fault(index, f"a cell {cause}")
             elif quarter >= len(self.levels):
                 raise fault(index, f"node {quarter} is used before it is defined")
             elif quarter and self.levels[quarter] != level - 1:
                 found = f"node {quarter} is of level {self.levels[quarter]}"
                 raise fault(index, f"a node of level {level} needs level {level - 1}, but {found}")
-        self.used.update(quarters if level > 1 else ())
-        parts = [quarter & 1 if level == 1 else self.values[quarter] for quarter in quarters]
+        if level == 1:
+            parts = [_state_bits(self.file_states.loaded(state)) for state in quarters]
+        else:
+            self.used.update(quarters)
+            parts = [self.values[quarter] for quarter in quarters]
         if level <= BLOCK_LEVEL:
             shifts = (shift << (level - 1) for shift in (0, 1, 8, 9))
             self.add_bits(level, sum(map(int.__lshift__, parts, shifts)))
@@ -89,17 +100,20 @@ class _Nodes:
         self.values.append(len(layer) // 4)
         layer += parts
 
-    def node_table(self) -> NodeTable:
+    def cells(self) -> Snapshot:
         level = self.levels[-1] or BLOCK_LEVEL
         blocks = self.blocks if level >= BLOCK_LEVEL else [0, self.values[-1]]
         layers = self.layers[: max(0, level - BLOCK_LEVEL)]
         top, left = (centre - (1 << (level - 1)) for centre in _CENTRE)
         arrays = [np.array(layer, np.int64).reshape(-1, 4) for layer in layers]
-        return NodeTable(top, left, np.array(blocks, np.uint64), arrays)
+        depth = max(1, (max(blocks).bit_length() + 63) // 64)
+        data = b"".join([bits.to_bytes(8 * depth, "little") for bits in blocks])
+        words = np.frombuffer(data, "<u8").reshape(-1, depth).T.astype(np.uint64, order="C")
+        return joined([NodeTable(top, left, bits, arrays) for bits in words])
 
 
-def parse(lines: list[str]) -> Pattern[NodeTable]:
-    rule, generation, name = LIFE, 0, None
+def parse(lines: list[str]) -> Pattern[Snapshot]:
+    rule, rule_index, generation, name = LIFE, 0, 0, None
     comments: list[str] = []
     nodes, has_header, is_timeline = _Nodes(), False, False
     for index, line in enumerate(map(str.strip, lines)):
@@ -110,6 +124,7 @@ def parse(lines: list[str]) -> Pattern[NodeTable]:
             tag = tag.upper()
             if tag == "#R":
                 rule, nodes.file_states = rule_at(text, index)
+                rule_index = index
             elif tag == "#G":
                 generation = number(text.replace(",", ""), index, "the generation")
             elif tag == "#N" and name is None:
@@ -131,7 +146,9 @@ def parse(lines: list[str]) -> Pattern[NodeTable]:
             raise fault(index, f"{brief(line)} is neither a leaf nor a level and four nodes")
     if (unused := len(nodes.levels) - len(nodes.used) - 1) > 0 and not is_timeline:
         warn_of_cut(f"{unused:,} of its nodes are not part of the last")
-    return Pattern(nodes.node_table(), rule, generation, name, comments)
+    if highest_state(cells := nodes.cells()) >= rule.states:
+        raise fault(rule_index, "this rule lacks states that an earlier one gave to cells")
+    return Pattern(cells, rule, generation, name, comments)
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:

@@ -155,7 +155,7 @@ def _cells(rows: dict[int, str], may_have_counts: bool) -> Blocks:
         if wrong := wrong_cell.search(row.lstrip(" ")):
             raise fault(index, f"{brief(wrong[0])} is not a cell; {_HOW}")
     if may_have_counts and any(re.search("[0-9]", row) for row in rows.values()):
-        return Decoder({i: row.translate(_AS_RUNS) + "$" for i, row in rows.items()}).blocks()
+        return Decoder({i: row.translate(_AS_RUNS) + "$" for i, row in rows.items()}).layers()[0]
     picture = Rows()
     for number, row in enumerate(rows.values()):
         picture.add(number, 0, row)

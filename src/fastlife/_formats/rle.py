@@ -5,11 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks
+from fastlife._cells.grouping import group
+from fastlife._cells.layers import WEIGHTS, joined
 from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._formats import precount
 from fastlife._formats.fields import (
+    TWO_STATES,
     fault,
     listed_blocks,
     notes,
@@ -20,11 +22,11 @@ from fastlife._formats.fields import (
     warn_of_second_pattern,
 )
 from fastlife._formats.heading import Heading
-from fastlife._formats.runs import Decoder, long_bands
+from fastlife._formats.runs import Decoder, letters_for, long_bands
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief, warn
-from fastlife._shared.types import NOWHERE
+from fastlife._shared.types import NOWHERE, Ints
 
 HEADER_START = re.compile(r"x\s*=|x\s+[0-9]", re.IGNORECASE)
 _HEADER = re.compile(
@@ -35,7 +37,7 @@ _HEADER = re.compile(
 _DATA_START = re.compile(r"[0-9]*[bo.A-X$p-y]|!")
 _ANOTHER_PATTERN = re.compile(r"x\s*=\s*[0-9]+[\s,]*y\s*=|^(?=.*\$)[0-9bo$]+!$")
 _MAX_RULE_WORDS = 8  # a name or a grid may hold spaces, and "B3 / S23 : T8 , 8" has seven words
-_LINE = re.compile(r".{0,69}[bo$!]")  # 70 characters at most, broken between items
+_LINE = re.compile(r".{0,69}[bo$!.A-X]")  # 70 characters at most, broken between items
 _TOKENS_AT_A_TIME = 1 << 16
 
 
@@ -124,14 +126,14 @@ def _has_another_pattern(trailer: list[str], header: str) -> bool:
     return bool(others) and (others != [header] or "!" in trailer[-1])
 
 
-def parse(lines: list[str]) -> Pattern[Blocks]:
+def parse(lines: list[str]) -> Pattern[Snapshot]:
     file = _Reader()
     file.read(lines)
     given = file.header_rule or file.heading.rule
-    rule, file_states = rule_at(*given) if given else (LIFE, 2)
+    rule, file_states = rule_at(*given) if given else (LIFE, TWO_STATES)
     top, left = file.corner(rule.grid)
     decoder, (height, width) = Decoder(file.data, file_states), file.size
-    blocks = decoder.blocks(rule.grid)._replace(top=top, left=left)
+    cells = joined([blocks._replace(top=top, left=left) for blocks in decoder.layers(rule.grid)])
     rows = decoder.row + (decoder.col > 0)
     data_lines = list(filter(None, file.data.values())) if rows == 1 else []
     if 1 < height == len(data_lines) and decoder.col > width:
@@ -144,7 +146,7 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
     if _has_another_pattern(file.trailer, file.header):
         warn_of_second_pattern("was read as comments")
     heading = file.heading
-    return Pattern(blocks, rule, heading.generation, heading.name, heading.comments + file.trailer)
+    return Pattern(cells, rule, heading.generation, heading.name, heading.comments + file.trailer)
 
 
 def compose(pattern: Pattern[Cells]) -> list[str]:
@@ -155,13 +157,32 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
         lines.append(f"#CXRLE Pos={left},{top}{generation}")
     lines += notes(pattern, "#N ", "#C ", "#O ")
     lines.append(f"x = {right - left}, y = {bottom - top}, rule = {pattern.rule}")
-    return lines + _LINE.findall(_encode(pattern.cells) + "!")
+    return lines + _LINE.findall(_encode(pattern.cells, pattern.rule.states) + "!")
 
 
-def _encode(cells: Cells) -> str:
-    blocks = listed_blocks(cells)
-    rows, cols, lengths = blocks.runs()
-    rows, cols = rows + blocks.top, cols + blocks.left
+def _runs(cells: Cells) -> tuple[Ints, Ints, Ints, Ints]:
+    """Return the row, column, length and state of each run, from the corner of the bounds."""
+    layers = []
+    for layer in (cells, *cells.digits):
+        blocks = listed_blocks(layer, cells.bounds)
+        rows, cols, lengths = blocks.runs()
+        layers.append((rows + blocks.top, cols + blocks.left, lengths))
+    if len(layers) == 1:
+        return *layers[0], np.ones(len(lengths), np.int64)
+    # Along a row, the state rises by a layer's weight where one of its runs starts, and falls back
+    # where that ends.
+    rows, cols, lengths = map(np.concatenate, zip(*layers, strict=True))
+    weights = np.repeat(WEIGHTS[: len(layers)], [len(layer[0]) for layer in layers])
+    rows, cols = np.tile(rows, 2), np.concatenate([cols, cols + lengths])
+    examples, places = group(rows, cols)
+    states = np.bincount(places, np.concatenate([weights, -weights])).cumsum().astype(np.int64)
+    rows, cols, live = rows[examples], cols[examples], np.flatnonzero(states)
+    return rows[live], cols[live], cols[live + 1] - cols[live], states[live]
+
+
+def _encode(cells: Cells, state_count: int) -> str:
+    rows, cols, lengths, states = _runs(cells)
+    symbols = ["$", *("bo" if state_count == 2 else map(letters_for, range(state_count)))]
     try:
         long_bands(rows, cols, lengths)
     except ValueError as error:
@@ -169,10 +190,12 @@ def _encode(cells: Cells) -> str:
     down = np.diff(rows, prepend=0)
     gaps = np.where(down > 0, cols, cols - np.concatenate([[0], cols + lengths])[:-1])
     counts = np.stack([down, gaps, lengths], axis=1)
-    run, symbol = np.nonzero(counts)
-    keys, pieces = 3 * counts[run, symbol] + symbol, []
-    for start in range(0, len(keys), _TOKENS_AT_A_TIME):
-        distinct, which = np.unique(keys[start : start + _TOKENS_AT_A_TIME], return_inverse=True)
-        tokens = [f"{key // 3 if key > 5 else ''}{'$bo'[key % 3]}" for key in distinct.tolist()]
+    run, part = np.nonzero(counts)
+    counts, kinds, pieces = counts[run, part], np.where(part == 2, 1 + states[run], part), []
+    for start in range(0, len(counts), _TOKENS_AT_A_TIME):
+        batch = counts[start:][:_TOKENS_AT_A_TIME], kinds[start:][:_TOKENS_AT_A_TIME]
+        examples, which = group(*batch)
+        distinct = zip(*(column[examples].tolist() for column in batch), strict=True)
+        tokens = [f"{count if count > 1 else ''}{symbols[kind]}" for count, kind in distinct]
         pieces.append("".join(np.array(tokens, object)[which]))
     return "".join(pieces)

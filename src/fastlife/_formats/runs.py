@@ -1,6 +1,7 @@
 """Run-length data such as `bo$2bo$3o!`, decoded in NumPy a chunk at a time."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
@@ -9,22 +10,25 @@ import numpy as np
 
 from fastlife._cells.blocks import NO_BLOCKS, Blocks
 from fastlife._cells.grouping import group
+from fastlife._cells.layers import split_states
 from fastlife._formats.fields import (
     MAX_CELLS,
     MAX_DIGITS,
     MAX_SPAN,
     TOO_MANY_CELLS,
+    TWO_STATES,
+    FileStates,
     fault,
-    state_fault,
 )
 from fastlife._rules.grids import Grid
 from fastlife._shared.messages import brief
-from fastlife._shared.types import Bytes, Ints, Words
+from fastlife._shared.types import Array, Bytes, Ints, Words
 
 _CHUNK = 1 << 16  # characters, whose arrays stay in cache
 # A few characters of long runs can stand for gigabytes of blocks, so those have their own limit.
 _LONG_RUN, _MAX_LONG_RUN_CELLS = 64, 30_000_000
-_UNKNOWN, _DIGIT, _DEAD, _LIVE, _ROW, _SPACE = range(6)
+# The kinds of character. A cell's kind is _DEAD plus the state that it loads as.
+_UNKNOWN, _DIGIT, _ROW, _SPACE, _DEAD, _LIVE = range(6)
 # A to X are states 1 to 24. A prefix before one adds 24 for p, 48 for q and so on.
 _LETTERS, _PREFIXES = "ABCDEFGHIJKLMNOPQRSTUVWX", "pqrstuvwxy"
 _DROPPING_WALLS = "replace each 'F' in the data with '.'"
@@ -42,17 +46,17 @@ def long_bands(rows: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints, Int
 
 
 @cache
-def _kinds_of_states(file_states: int) -> Bytes:
-    kinds = np.zeros(len(_LETTERS) * (len(_PREFIXES) + 1) + 1, np.uint8)
-    for state in range(file_states):
-        if not state_fault(state, file_states, _DROPPING_WALLS):
-            kinds[state] = _LIVE if state % 2 else _DEAD
+def _kinds_of_states(file_states: FileStates) -> Array:
+    kinds = np.zeros(len(_LETTERS) * (len(_PREFIXES) + 1) + 1, np.uint16)
+    for state in range(file_states.how_many):
+        if not file_states.fault(state, _DROPPING_WALLS):
+            kinds[state] = _DEAD + file_states.loaded(state)
     return kinds
 
 
 @cache
-def _kinds_of_characters(file_states: int) -> Bytes:
-    kinds = np.zeros(256, np.uint8)
+def _kinds_of_characters(file_states: FileStates) -> Array:
+    kinds = np.zeros(256, np.uint16)
     for kind, symbols in (
         (_DIGIT, "0123456789"),
         (_DEAD, "b."),
@@ -65,6 +69,11 @@ def _kinds_of_characters(file_states: int) -> Bytes:
     return kinds
 
 
+def letters_for(state: int) -> str:
+    prefix, letter = divmod(state - 1, len(_LETTERS))
+    return ["", *_PREFIXES][prefix] + _LETTERS[letter] if state else "."
+
+
 def _state_at(text: str, at: int) -> tuple[str, int] | None:
     """Return the letter or pair of letters at a place and its state, if it is one."""
     prefix = _PREFIXES.find(text[at]) + 1
@@ -74,10 +83,30 @@ def _state_at(text: str, at: int) -> tuple[str, int] | None:
     return letters, len(_LETTERS) * prefix + _LETTERS.index(letters[-1]) + 1
 
 
+class _Gatherer:
+    """Turns runs into blocks. Long runs wait for the end, when equal ones are merged."""
+
+    def __init__(self) -> None:
+        self._parts = [NO_BLOCKS]
+        self._long_runs: list[Ints] = []
+
+    def add(self, rows: Ints, cols: Ints, lengths: Ints) -> None:
+        if (is_long := lengths > _LONG_RUN).any():
+            self._long_runs.append(np.stack([rows, cols, lengths])[:, is_long])
+            rows, cols, lengths = rows[~is_long], cols[~is_long], lengths[~is_long]
+        self._parts.append(Blocks.from_runs(rows, cols, lengths))
+
+    def blocks(self) -> Blocks:
+        parts = self._parts
+        if self._long_runs:
+            parts.append(Blocks.from_bands(*long_bands(*np.concatenate(self._long_runs, axis=1))))
+        return parts[1] if len(parts) == 2 else Blocks.union(parts)
+
+
 class Decoder:
     """Takes the lines that hold data, by their index in the file, with no `!` among them."""
 
-    def __init__(self, lines: dict[int, str], file_states: int = 2) -> None:
+    def __init__(self, lines: dict[int, str], file_states: FileStates = TWO_STATES) -> None:
         self._lines, self._text = lines, "".join(lines.values())
         self._file_states = file_states
         self.row = self.col = 0
@@ -86,29 +115,25 @@ class Decoder:
         ends = list(accumulate(map(len, self._lines.values())))
         return fault(list(self._lines)[bisect_right(ends, position)], cause)
 
-    def blocks(self, clip: Grid | None = None) -> Blocks:
-        """Return the live cells, the first position being (0, 0)."""
-        text, population = self._text, 0.0
-        parts, long_runs = [NO_BLOCKS], [np.zeros((3, 0), np.int64)]
+    def layers(self, clip: Grid | None = None) -> list[Blocks]:
+        """Return the live cells and any further layers, the first position being (0, 0)."""
+        population, layers = 0.0, defaultdict(_Gatherer, {0: _Gatherer()})
         for start, chunk in self._chunks():
-            rows, cols, lengths = self._live_runs(start, chunk)
+            rows, cols, lengths, states = self._live_runs(start, chunk)
             if clip:
                 height, width = clip.height or MAX_SPAN, clip.width or MAX_SPAN
                 inside = (rows < height) & (cols < width)
-                rows, cols = rows[inside], cols[inside]
+                rows, cols, states = rows[inside], cols[inside], states[inside]
                 lengths = np.minimum(lengths[inside], width - cols)
             if (population := population + lengths.sum(dtype=float)) > MAX_CELLS:
                 raise self._fault(start + len(chunk) - 1, TOO_MANY_CELLS)
-            if (is_long := lengths > _LONG_RUN).any():
-                long_runs.append(np.stack([rows, cols, lengths])[:, is_long])
-                rows, cols, lengths = rows[~is_long], cols[~is_long], lengths[~is_long]
-            parts.append(Blocks.from_runs(rows, cols, lengths))
-        if len(long_runs) > 1:
-            try:
-                parts.append(Blocks.from_bands(*long_bands(*np.concatenate(long_runs, axis=1))))
-            except ValueError as error:
-                raise self._fault(len(text) - 1, str(error)) from None
-        return parts[1] if len(parts) == 2 else Blocks.union(parts)
+            layers[0].add(rows, cols, lengths)
+            for k, is_set in enumerate(split_states(states)[1:], 1):
+                layers[k].add(rows[is_set], cols[is_set], lengths[is_set])
+        try:
+            return [layer.blocks() for layer in layers.values()]
+        except ValueError as error:
+            raise self._fault(len(self._text) - 1, str(error)) from None
 
     def _chunks(self) -> Iterator[tuple[int, str]]:
         start = 0
@@ -122,7 +147,7 @@ class Decoder:
             yield start, chunk
             start += len(chunk)
 
-    def _live_runs(self, start: int, chunk: str) -> tuple[Ints, Ints, Ints]:
+    def _live_runs(self, start: int, chunk: str) -> tuple[Ints, Ints, Ints, Array]:
         codes = np.frombuffer(chunk.replace("\xa0", " ").encode("ascii", "replace"), np.uint8)
         kinds = _kinds_of_characters(self._file_states).take(codes)
         if any(prefix in chunk for prefix in _PREFIXES):
@@ -133,7 +158,7 @@ class Decoder:
         if not kinds.all():
             at = int(kinds.argmin())
             if found := _state_at(chunk, at):
-                cause = state_fault(found[1], self._file_states, _DROPPING_WALLS)
+                cause = self._file_states.fault(found[1], _DROPPING_WALLS)
                 raise self._fault(start + at, f"{found[0]!r} {cause}")
             cause = "is not a cell; the data may hold only counts, 'b', 'o', '$' and a final '!'"
             raise self._fault(start + at, f"{brief(chunk[at])} {cause}")
@@ -151,11 +176,11 @@ class Decoder:
         if (beyond := (across >= MAX_SPAN) | (down >= MAX_SPAN)).any():
             raise self._fault(start + places[beyond.argmax()], "a side is over the limit of 10^18")
         self.row, self.col = int(down[-1]), int(across[-1])
-        live = np.flatnonzero(symbols == _LIVE)
+        live = np.flatnonzero(symbols >= _LIVE)
         rows, ends, lengths = (a[live].astype(np.int64, copy=False) for a in (down, across, counts))
-        return rows, ends - lengths, lengths
+        return rows, ends - lengths, lengths, symbols[live] - _DEAD
 
-    def _counts(self, start: int, codes: Bytes, kinds: Bytes, places: Ints) -> Ints:
+    def _counts(self, start: int, codes: Bytes, kinds: Array, places: Ints) -> Ints:
         digits = np.diff(places, prepend=-1) - 1
         counts: Ints = ((digits == 0) & (kinds[places] != _SPACE)).astype(np.int64)
         counted = pending = np.flatnonzero(digits)

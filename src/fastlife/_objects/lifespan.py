@@ -44,6 +44,7 @@ class _Past:
 def lifespan(plane: Plane, most: int, limits: Limits) -> int | None:
     """Find when the cells turn periodic, then go back while the population already was."""
     rule = plane.rule
+    rule.require_table("lifespan")
     past = _Past(plane.cells.snapshot(), rule, plane.cells.generation, limits)
     if rule.grid or not rule.keeps_space_empty:
         cycle = repeats.find_cycle(plane.cells, rule, most + MAX_PERIOD, limits)

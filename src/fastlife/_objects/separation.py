@@ -22,9 +22,8 @@ _DOUBTFUL_WORK = 100_000  # cell updates, a third of a second, if the population
 
 
 def require_open_plane(rule: RuleSpec, what: str, *, isotropic: bool = True) -> None:
-    if rule.counting:
-        fault = f"is {rule.family}; this needs a two-state 3x3 rule"
-    elif rule.grid:
+    rule.require_table(what)
+    if rule.grid:
         fault = "names a grid; drop its suffix"
     elif not rule.keeps_space_empty:
         fault = "is a B0 rule, whose background does not stay empty"

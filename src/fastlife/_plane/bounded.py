@@ -8,6 +8,7 @@ import numpy as np
 
 from fastlife._arrays import leaps
 from fastlife._cells.blocks import Blocks
+from fastlife._cells.layers import split_states
 from fastlife._cells.protocol import Cells
 from fastlife._cells.windows import contains, draw, overlap, slices
 from fastlife._plane.engine import Limits
@@ -31,6 +32,12 @@ class GridCells(Cells):
     array: Bytes
     extent: Bounds
     generation: int = 0
+    has_states: bool = False
+
+    @cached_property
+    def digits(self) -> list["GridCells"]:
+        masks = split_states(self.array)[1:] if self.has_states else []
+        return [GridCells(mask.view(np.uint8), self.extent, self.generation) for mask in masks]
 
     @cached_property
     def population(self) -> int:
@@ -38,7 +45,7 @@ class GridCells(Cells):
 
     @cached_property
     def bounds(self) -> Bounds | None:
-        rows, cols = (np.asarray(self.array.view(bool).any(axis)) for axis in (1, 0))
+        rows, cols = (np.asarray(self.array.max(axis) != 0) for axis in (1, 0))
         if not rows.any():
             return None
         top, left, bottom, right = self.extent
@@ -79,19 +86,20 @@ class GridEngine:
 
     def load(self, cells: Cells, limits: Limits) -> None:
         require_inside(cells.bounds, self.rule)
-        self.cells = GridCells(draw(cells, self._extent), self._extent, cells.generation)
+        array = draw(cells, self._extent)
+        self.cells = GridCells(array, self._extent, cells.generation, self.rule.states > 2)
 
     def assign(self, window: Bounds, states: Array) -> bool:
         if states.ndim:
             self._paste(window, states)
         else:
-            self._fill(window, bool(states))
+            self._fill(window, int(states))
         return True
 
-    def _fill(self, window: Bounds, alive: bool) -> None:
-        require_inside(window if alive else None, self.rule)
+    def _fill(self, window: Bounds, state: int) -> None:
+        require_inside(window if state else None, self.rule)
         if part := overlap(window, self._extent):
-            self._write(part, alive)
+            self._write(part, state)
 
     def _paste(self, window: Bounds, cells: Array) -> None:
         part = overlap(window, self._extent)
@@ -99,9 +107,9 @@ class GridEngine:
         if part != window and np.count_nonzero(inside) < np.count_nonzero(cells):
             require_inside(window, self.rule)
         if part:
-            self._write(part, inside != 0)
+            self._write(part, inside if self.cells.has_states else inside != 0)
 
-    def _write(self, window: Bounds, cells: Array | bool) -> None:
+    def _write(self, window: Bounds, cells: Array | int) -> None:
         self.cells = replace(self.cells)  # forgets its population and bounds
         self.cells.array[slices(window, self._extent)] = cells
 
@@ -117,7 +125,9 @@ class GridEngine:
                 array = self._surface.evolved(
                     self.cells.array, self.cells.generation, count, limits.workers
                 )
-                self.cells = GridCells(array, self._extent, self.cells.generation + count)
+                self.cells = replace(
+                    self.cells, array=array, generation=self.cells.generation + count
+                )
                 run -= count
                 room = int(_STRIDE_SECONDS / (perf_counter() - began))
                 stride = max(stride, count * min(room, _STRIDE_GROWTH))

@@ -2,15 +2,18 @@
 
 from time import perf_counter
 
+import numpy as np
+
 from fastlife import _backend
 from fastlife._cells import edits, moves
+from fastlife._cells.layers import joined, layers_of
 from fastlife._cells.listed import as_cells
-from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._cells.tree import Tree
+from fastlife._cells.protocol import Cells, Layered, Snapshot
 from fastlife._cells.windows import draw
 from fastlife._plane.bounded import GridEngine
 from fastlife._plane.engine import LearningEngine, Limits
 from fastlife._plane.hashlife import HashLifeEngine
+from fastlife._plane.parcels import ParcelEngine
 from fastlife._plane.scheduler import Scheduler
 from fastlife._plane.tiles import TileEngine
 from fastlife._plane.tubes import TubeEngine
@@ -26,10 +29,8 @@ class Plane:
     """Engines are made at the first step or edit, since many universes are never stepped."""
 
     def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
-        if rule.is_random:
-            raise ValueError("a Universe cannot run a rule with chance; step an array")
         if rule.counting:
-            raise ValueError(f"rule {brief(rule.text)} is {rule.family}, which only arrays can run")
+            _require_runnable(rule)
         self.rule = rule
         self._holder: Scheduler | Cells = as_cells(cells, generation)
         if rule.grid:
@@ -39,10 +40,11 @@ class Plane:
         if isinstance(self._holder, Scheduler):
             return self._holder
         rule, make_tiles = self.rule, _backend.active.Tiles
-        general: LearningEngine = HashLifeEngine(rule)
+        general: LearningEngine = ParcelEngine(rule) if rule.counting else HashLifeEngine(rule)
         if grid := rule.grid:
             general = GridEngine(rule, grid) if grid.is_finite else TubeEngine(rule, grid)
-        tiles = TileEngine(make_tiles, rule) if make_tiles and not rule.grid else None
+        has_tiles = not (rule.grid or rule.counting)
+        tiles = TileEngine(make_tiles, rule) if make_tiles and has_tiles else None
         scheduler = Scheduler(self._holder, general, tiles, perf_counter)
         if rule.grid:
             scheduler.switch_to(general, Limits(0))
@@ -69,7 +71,7 @@ class Plane:
     def under(self, rule: RuleSpec) -> "Plane":
         if self.cells.population:
             self._require_background(rule.background(self.cells.generation), "the new rule's")
-        return Plane(self.cells.snapshot(), rule, self.cells.generation)
+        return Plane(_held_by(rule, self.cells.snapshot()), rule, self.cells.generation)
 
     def advance(self, generations: int, engine: str, limits: Limits) -> None:
         scheduler = self._scheduler()
@@ -89,6 +91,7 @@ class Plane:
         """Clear a window, and put another pattern's cells in its top-left corner."""
         self._require_background(source.background, "the value's")
         extent = source.frame
+        placed = as_cells(_held_by(self.rule, source.cells.snapshot()))
         if extent.height > window.height or extent.width > window.width:
             raise ValueError(
                 f"the value is {brief(extent.height)} x {brief(extent.width)} cells, but the "
@@ -96,16 +99,17 @@ class Plane:
             )
         if window.height * window.width > _MAX_DRAWN_CELLS:
             down, across = window.top - extent.top, window.left - extent.left
-            moved = moves.shifted(source.cells, down, across)
-            cleared = edits.filled(Tree.build(self.cells.snapshot()), window, alive=False)
+            moved = moves.shifted(placed, down, across)
+            cleared = edits.with_states(as_cells(self.cells.snapshot()), window, np.array(0))
             cells = moves.combined(cleared.snapshot(), moved, moves.UNION)
             self._holder = Plane(cells, self.rule, self.cells.generation)._holder
         elif window.height and window.width:
             top, left = extent[:2]
             part = Bounds(top, left, top + window.height, left + window.width)
-            self.assign(window, draw(source.cells, part), limits)
+            self.assign(window, draw(placed, part), limits)
 
     def require_alike(self, other: "Plane") -> None:
+        self.rule.require_two_states("operator on sets")
         if self.rule != other.rule:
             raise ValueError(
                 f"the rules {brief(self.rule.text)} and {brief(other.rule.text)} differ; "
@@ -120,3 +124,29 @@ class Plane:
                 f"this universe's background is {self.background} and {whose} is {other}, because "
                 "of a B0 rule; step one by a generation, or make a new one from its to_array()"
             )
+
+
+def _require_runnable(rule: RuleSpec) -> None:
+    if rule.is_random:
+        fault = "has chance"
+    elif not rule.keeps_space_empty:
+        fault = "fills empty space"
+    elif rule.grid and not (rule.grid.is_finite and rule.grid.is_plain):
+        fault = f"is {rule.family}, whose only grids are those like ':T30,20' and ':P30,20'"
+    else:
+        return
+    raise ValueError(
+        f"a Universe cannot run the rule {brief(rule.text)}, which {fault}; step an array"
+    )
+
+
+def _held_by(rule: RuleSpec, cells: Snapshot) -> Snapshot:
+    """Check that a rule has every state in use, and drop the layers that it has no use for."""
+    if not isinstance(cells, Layered):
+        return cells
+    if (highest := moves.highest_state(cells)) >= rule.states:
+        raise ValueError(
+            f"some cells are in state {highest}, which the rule {brief(rule.text)} lacks; change "
+            "those cells first, or make a new universe from coords()"
+        )
+    return joined(layers_of(cells)[: 1 + (highest - 1).bit_length()])

@@ -57,9 +57,9 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
         while (left := parity + end - plane.cells.generation) > 0:
             if recurs(plane.cells, wanted):
                 return True
-            # With no edge to cross, a side gains two cells a generation at most.
+            # With no edge to cross, a side gains two radii a generation at most.
             now = _outline(plane.cells)
-            leap = 1 if grid else max(1, (height - now[0]) // 2, (width - now[1]) // 2)
+            leap = 1 if grid else max(1, max(height - now[0], width - now[1]) // (2 * rule.radius))
             plane.advance(min(leap, left), "auto", limits)
         return False
 

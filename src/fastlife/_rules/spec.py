@@ -91,6 +91,21 @@ class RuleSpec:
         table = self.table[::-1] if self.background(generation) else self.table
         return spec_for(table.translate(_INVERTED) if self.background(generation + 1) else table)
 
+    def require_table(self, what: str) -> None:
+        """Refuse by name what only a two-state 3x3 rule can do."""
+        if self.counting:
+            raise ValueError(
+                f"there is no {what} for the rule {brief(self.text)}, which is {self.family}; "
+                f"that needs {Family.TABLE}"
+            )
+
+    def require_two_states(self, what: str) -> None:
+        if self.states > 2:
+            raise ValueError(
+                f"there is no {what} for the rule {brief(self.text)}, which has {self.states} "
+                "states; work on windows, or make a two-state universe from coords()"
+            )
+
     def on(self, grid: Grid | None) -> "RuleSpec":
         """Put a rule that has no grid on one."""
         if not grid:

@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 
 from fastlife._arrays.boards import readable
+from fastlife._arrays.states import check_states
 from fastlife._cells.blocks import Blocks
+from fastlife._cells.layers import from_states
+from fastlife._cells.protocol import Snapshot
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import MAX_BITS, Array, Bounds
@@ -36,7 +39,15 @@ def window_of(bounds: Any) -> Bounds:
     return Bounds(top, left, bottom, right)
 
 
-def warn_of_coords(board: Array) -> None:
+def cells_of(board: Array, top: int, left: int, states: int) -> Snapshot:
+    if states > 2:
+        check_states(board, states)
+        return from_states(board, top, left)
+    _warn_of_coords(board)
+    return Blocks.from_array(board, top, left)
+
+
+def _warn_of_coords(board: Array) -> None:
     """A board of two columns that holds several different numbers is likely a list of places."""
     if board.shape[1] == 2 and board.dtype.kind in "iu" and len(np.unique(board[board != 0])) > 1:
         warn(
@@ -96,15 +107,18 @@ def window_at(key: tuple[Any, Any], whole: Bounds) -> tuple[Bounds, tuple[int, .
     return Bounds(top, left, bottom, right), tuple(shape)
 
 
-def assigned(value: Any, shape: tuple[int, ...]) -> Array:
+def assigned(value: Any, shape: tuple[int, ...], states: int) -> Array:
     """Return one state, with no axes, or else cells of this shape."""
     if isinstance(value, int):
-        return np.array(value != 0)
+        return np.array(value != 0 if states == 2 else integer(+value, "a state", most=states - 1))
     cells = readable([[value]] if np.isscalar(value) else value, "the value", least_axes=0)
+    if states > 2:
+        check_states(cells, states, "the value")
+        cells = cells.astype(np.uint8)
     if cells.size == 1:
-        return np.array(cells.reshape(()) != 0)
+        return np.array(cells.reshape(()) != 0) if states == 2 else cells.reshape(())
     try:
-        return np.broadcast_to(cells, shape)
+        return np.broadcast_to(cells if states > 2 or cells.dtype == bool else cells != 0, shape)
     except ValueError:
         raise ValueError(
             f"the value has shape {cells.shape}, but the window has {brief(shape)}; make them match"

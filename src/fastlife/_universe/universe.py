@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from fastlife import _formats
 from fastlife._arrays.boards import one_board
 from fastlife._arrays.cycle import Cycle
-from fastlife._cells import images, moves, windows
-from fastlife._cells.blocks import Blocks
+from fastlife._cells import images, moves, palettes, windows
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects import lifespan, names, separation
@@ -48,12 +47,13 @@ class Universe:
     Parameters
     ----------
     board : array-like, optional
-        The first cells, which are copied. Nonzero is alive.
+        The first cells, which are copied. Nonzero is alive or, under a rule with more than two
+        states, a cell's value is its state.
     origin : (int, int), optional
         Where ``board[0, 0]`` goes: (0, 0), or a bounded grid's top-left cell.
     rule : str or Rule
-        A grid may follow it, such as ``:T30,20`` for a torus. Under a B0 rule, the universe holds
-        the cells that differ from its `background`.
+        Any rule without chance. A grid may follow it, such as ``:T30,20`` for a torus. Under a
+        two-state B0 rule, the universe holds the cells that differ from its `background`.
 
     Examples
     --------
@@ -82,8 +82,7 @@ class Universe:
             corner if origin is None else origin, "origin", ("row", "col")
         )
         array = one_board([] if board is None else board)
-        arguments.warn_of_coords(array)
-        self._open(Pattern(Blocks.from_array(array, top, left), spec))
+        self._open(Pattern(arguments.cells_of(array, top, left, spec.states), spec))
         self._rule = rule
 
     @classmethod
@@ -112,7 +111,7 @@ class Universe:
 
     def _open(self, pattern: Pattern[Snapshot], max_memory: int | None = None) -> None:
         self._guard = Guard()
-        self._rule, self._name = pattern.rule.text, pattern.name
+        self._rule, self._name = Rule._holding(pattern.rule), pattern.name
         self._comments = list(map(str, pattern.comments))
         self._authors = authors_among(pattern.comments) if pattern.comments else frozenset()
         self._max_memory = max_memory
@@ -150,7 +149,8 @@ class Universe:
         generations : int
         engine : {"auto", "tiles", "hashlife"}
             "auto" moves between the other two, by how fast each is going. Bounded universes and
-            the fallback have one engine each, and ignore this.
+            the fallback have one engine each, and ignore this. Rules beyond two states and the
+            3x3 neighbourhood refuse "hashlife".
         workers : int, optional
             The most threads to use, as for `fastlife.step`. Only large runs on tiles or on a
             bounded grid use more than one.
@@ -164,6 +164,8 @@ class Universe:
         count = integer(generations, "generations")
         if engine not in ENGINE_NAMES:
             raise ValueError(f"engine must be 'auto', 'tiles' or 'hashlife', not {brief(engine)}")
+        if engine == "hashlife":
+            self._plane.rule.require_table("HashLife")
         if count > arguments.LIMIT - self._plane.cells.generation:
             raise ValueError(f"generations would take the universe past the limit of 2^{MAX_BITS}")
         if workers is not None:
@@ -191,7 +193,7 @@ class Universe:
     @property
     @locked
     def population(self) -> int:
-        """The number of live cells."""
+        """The number of live cells, which are those in any state but 0."""
         return self._plane.cells.population
 
     @property
@@ -270,7 +272,7 @@ class Universe:
         if isinstance(value, Plane):
             self._plane.place(window, value, limits)
             return
-        cells = arguments.assigned(value, shape)
+        cells = arguments.assigned(value, shape, self._plane.rule.states)
         if 0 not in shape:
             states = cells.reshape(windows.shape_of(window)) if cells.ndim else cells
             self._plane.assign(window, states, limits)
@@ -286,7 +288,7 @@ class Universe:
         bounds : (top, left, bottom, right), optional
             The universe's own by default.
         block : int
-            Each element stands for a square of this side, and is 1 if any cell in it lives.
+            Beyond 1, an element stands for a square of this side, and is 1 if any cell in it lives.
 
         Examples
         --------
@@ -542,8 +544,7 @@ class Universe:
 
     @locked
     def __getstate__(self) -> dict[str, Any]:
-        nodes = self._plane.cells.tree().node_table()
-        return pickles.to_state(self._pattern(nodes), self._max_memory)
+        return pickles.to_state(self._pattern(self._plane.cells), self._max_memory)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._open(*pickles.from_state(state))
@@ -572,10 +573,9 @@ class Universe:
         """Jupyter shows this, or without Pillow the repr."""
         try:
             with held(self) as pattern:
-                window = images.stage(pattern)
-                return images.as_png(
-                    images.image_of_window(pattern.cells, window, None, _NOTEBOOK_SIZE, shade=True)
-                )
+                look = images.Look(None, _NOTEBOOK_SIZE, True, palettes.unless_plain(pattern.rule))
+                image = images.image_of_window(pattern.cells, images.stage(pattern), look)
+                return images.as_png(image)
         except ImportError:
             return None
 
