@@ -125,7 +125,7 @@ def test_render(cli):
         assert np.array_equal(np.asarray(png), np.pad(fastlife.pattern("glider"), 2) * 255)
     cli("render glider -g 20 --every 8 -o a.gif --scale 1")
     with image.open("a.gif") as gif:
-        assert (gif.size, gif.n_frames) == ((8, 8), 4)
+        assert (gif.size, gif.n_frames) == ((12, 12), 4)
         gif.seek(3)
         assert np.array_equal(
             np.asarray(gif.convert("1")), np.pad(fastlife.pattern("glider"), (5, 0))
