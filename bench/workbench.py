@@ -4,6 +4,7 @@ import itertools
 import os
 import time
 from functools import partial
+from pathlib import Path
 
 import fastlife
 from bench.race import best_times, check, duration, soup
@@ -26,6 +27,26 @@ def _their_collisions(rules):
     return sorted(pair[1024].population for pair in pairs)
 
 
+def _finding(report):
+    if not (corpus := os.environ.get("FASTLIFE_CORPUS")):
+        return
+    galaxy = fastlife.read(Path(corpus, "golly/HashLife/Metacell/metapixel-galaxy.mc.gz"))
+    calls = {"fastlife": lambda: len(galaxy.find(fastlife.pattern("block")))}
+    if report.has("lifelib"):
+        import lifelib
+
+        def theirs():  # in a new tree each time, which has no matches to remember
+            tree = lifelib.load_rules("b3s23").lifetree(n_layers=1, memory=500)
+            whole = tree.load(str(path))
+            return whole.match(tree.pattern("2o$2o!"), halo="3o$3o$3o!").population
+
+        galaxy.write(path := report.folder / "galaxy.mc")
+        calls["python-lifelib, with loading"] = theirs
+        check("find", *(call() for call in calls.values()))
+    report.table("Finding the blocks among 7 million cells of metapixels", list(calls))
+    report.row(*map(duration, best_times(calls).values()))
+
+
 def run(report):
     calls = {"fastlife": _our_collisions}
     if report.has("lifelib"):
@@ -36,6 +57,7 @@ def run(report):
     report.table("200 collisions of two gliders, for 1,024 generations each", list(calls))
     report.row(*map(duration, best_times(calls).values()))
 
+    _finding(report)
     soups = soup((20_000, 16, 16), density=0.5)
     report.table("A census of 20,000 soups of 16x16", ["workers", "soups a second"])
     for workers in sorted({1, os.cpu_count()}):

@@ -39,12 +39,14 @@ __all__ = [
     "populations",
     "read",
     "render",
+    "soups",
     "step",
     "step_packed",
 ]
 
 if _typing.TYPE_CHECKING:
     from fastlife._objects.census import Census, census
+    from fastlife._objects.soups import soups
     from fastlife._patterns import pattern, pattern_names
     from fastlife._pictures import animate, render
     from fastlife._universe import Universe, parse, read
@@ -52,6 +54,7 @@ else:
     # These load at first use, so that a program that only steps arrays starts quickly.
     _HOMES = {
         **dict.fromkeys(["Census", "census"], "_objects.census"),
+        "soups": "_objects.soups",
         **dict.fromkeys(["pattern", "pattern_names"], "_patterns"),
         **dict.fromkeys(["animate", "render"], "_pictures"),
         **dict.fromkeys(["Universe", "parse", "read"], "_universe"),

@@ -128,8 +128,9 @@ class Backend(Protocol):
         """Runs soups until their populations repeat. The fallback has none.
 
         It takes the boards, the earliest generation at which each may stop, the most generations
-        and population, the rule and the workers. It returns where each soup stopped, or -1; and for
-        each cluster, by soup, its (soup, top, left) and the int32 pairs of its cells from there.
+        and population, the rule and the workers. It returns where each soup stopped (negated if it
+        grew too large, and 0 if it never did); and for each cluster, by soup, its (soup, top,
+        left) and the int32 pairs of its cells from there.
         """
 
     def try_step(

@@ -128,7 +128,7 @@ def test_render(cli):
         assert (gif.size, gif.n_frames) == ((12, 12), 4)
         gif.seek(3)
         assert np.array_equal(
-            np.asarray(gif.convert("1")), np.pad(fastlife.pattern("glider"), (5, 0))
+            np.asarray(gif.convert("1")), np.pad(fastlife.pattern("glider"), (7, 2))
         )
     assert "raise --every" in cli("render glider -g 1e9 --every 1 -o b.gif", 1).err
 

@@ -11,7 +11,8 @@ import pytest
 from helpers.inputs import RULES, soup
 from helpers.processes import ctrl_c_after
 
-from fastlife import Census, Universe, census, pattern
+import fastlife
+from fastlife import Census, Universe, census, parse, pattern
 
 TABLE = os.environ.get("FASTLIFE_SOUPS")
 
@@ -55,6 +56,69 @@ def test_the_limit_is_exact(native):
     assert census([pattern("diehard")], max_generations=130).unsettled == []
 
 
+def test_a_short_limit_agrees_with_lifespans(native):
+    boards = soup((60, 12, 12))
+    late = [i for i, board in enumerate(boards) if not has_settled(Universe(board).evolved(300))]
+    assert 10 < len(late) < 50
+    assert census(boards, max_generations=300).unsettled == late
+
+
+def has_settled(universe):
+    try:
+        universe.objects()
+    except ValueError:
+        return False
+    return True
+
+
+def test_several_long_periods_in_one_soup(native):
+    codes = ["xp15_4r4z4r4", "xp7_26xn6n1acz8e12js243123"]
+    codes += ["xp22_178cwggg2y2oo4kozy235433y28111w62sg"]
+    parts = [parse(code).shifted(0, 60 * place) for place, code in enumerate(codes)]
+    assert census([parts[0] | parts[1] | parts[2]]).counts == Counter(codes)
+
+
+def test_universes_run_under_the_rule_of_the_census(twin):
+    far = Universe(pattern("block"), rule="Seeds")
+    far[10**20, 0:3] = 1
+    result = census([far, [[1, 1, 1]], Universe(), far.copy()], start=5, keep=2)
+    assert result == Census({"xp2_7": 3, "xs4_33": 2}, {"xp2_7": [5, 6], "xs4_33": [5, 8]}, [])
+
+
+def test_results_add_up(native):
+    boards = [*fastlife.soups("a", 40), pattern("gosper-gun"), pattern("gosper-gun")]
+    parts = census(boards[:41], keep=None), census(boards[41:], keep=None, start=41)
+    assert parts[1] + parts[0] == census(boards, keep=None)
+    assert list((parts[0] + parts[1]).growing.values()) == [[40, 41]]
+
+
+def test_a_switch_engine_has_its_yl_code(native):
+    engine = parse("6bo$4bob2o$4bobo$4bo$2bo$obo!")
+    result = census([engine | Universe(pattern("pulsar"), origin=(200, 200))])
+    assert result.growing == {"yl144_1_16_afb5f3db909e60548f086e22ee3353ac": [0]}
+    assert (result.unsettled, result.counts) == ([0], {})
+
+
+def test_a_census_of_three_fields_loads():
+    stored = pickle.loads((Path(__file__).parent / "data/census-3.pickle").read_bytes())
+    assert stored == Census(Counter({"xp2_7": 1}), {"xp2_7": [0]}, [1])
+    assert (stored + stored).growing == {}
+
+
+DIGESTS = """C1 841381cf984a D2_x 7ae85770bb47 C2_1 4c312e9dd388 C2_2 9b210a291f30 C2_4 07ec2b7379e8
+C4_1 ebb95f6a1aaf C4_4 682597efd3a5 D2_+1 e3af78323d90 D2_+2 b6308acf1b15 D4_+1 bf6f68f176c8
+D4_+2 8544d5386912 D4_+4 5ee94d6ee0d9 D4_x1 9f1594952354 D4_x4 6a1202b82f6b D8_1 53cecdf703c0
+D8_4 a9f9970769a8 8x32 841381cf984a 1x256 841381cf984a"""
+
+
+@pytest.mark.parametrize(("symmetry", "digest"), np.reshape(DIGESTS.split(), (-1, 2)).tolist())
+def test_soups_are_apgsearchs(symmetry, digest):
+    boards = fastlife.soups("k_test", 3, symmetry=symmetry)
+    assert hashlib.md5(boards[0].tobytes()).hexdigest().startswith(digest)
+    assert np.array_equal(fastlife.soups("k_test", 1, start=2, symmetry=symmetry)[0], boards[2])
+    assert fastlife.soups("k_test", 0, symmetry=symmetry).shape == (0, *boards.shape[1:])
+
+
 def test_a_glider_is_followed_to_a_far_block(native):
     far = Universe(pattern("glider")) | Universe(pattern("block"), origin=(300, 300))
     assert census([far.to_array()]) == one_by_one([far.to_array()], "B3/S23")
@@ -89,8 +153,8 @@ def test_bad_arguments(soups, options, cause):
 @pytest.mark.memory  # only to spare the sanitizers
 @pytest.mark.skipif(not TABLE, reason="FASTLIFE_SOUPS is not set")
 def test_each_soup_against_apgsearch():
-    for seed, listed in (line.split("\t") for line in Path(TABLE).read_text().splitlines()[1:]):
-        digest = np.frombuffer(hashlib.sha256(seed.encode()).digest(), np.uint8)
-        board = np.unpackbits(digest).reshape(16, 16)
+    rows = [line.split("\t") for line in Path(TABLE).read_text().splitlines()[1:]]
+    for index, (seed, listed) in enumerate(rows):
         theirs = Counter({code: int(n) for code, n in (item.split("=") for item in listed.split())})
-        assert census([board]).counts == theirs, seed
+        assert seed == f"fastlife-{index}"
+        assert census(fastlife.soups("fastlife-", 1, start=index)).counts == theirs, seed

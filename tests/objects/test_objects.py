@@ -9,6 +9,9 @@ from helpers.inputs import RULES, picture, soup
 from fastlife import Universe, parse, pattern
 from fastlife._objects import separation
 
+TWIN_BEES = "17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!"
+TUMBLER = "bo5bo$obo3bobo$o2bobo2bo$2bo3bo$2b2ob2o!"
+
 CODES = {
     "block": "xs4_33",
     "beehive": "xs6_696",
@@ -129,12 +132,66 @@ def test_lifespans_on_every_backend(twin):
     assert Universe(np.ones((1, 1))).lifespan(5) == 1
 
 
-def test_a_pattern_that_settles_later_is_refused_without_following_every_cell(native, monkeypatch):
-    spans = []
-    monkeypatch.setattr(
-        separation, "parts_after", lambda *given: spans.append(given[1]) or [{(0, 0)}]
-    )
-    for universe in (named("r-pentomino"), Universe(soup((300, 300)))):
+def test_what_settles_later_or_never(native):
+    seeds = Universe(soup((16, 16)), rule="B2/S")
+    for universe in named("r-pentomino"), Universe(soup((300, 300))), named("gosper-gun"), seeds:
         with pytest.raises(ValueError, match="not settled"):
             universe.objects()
-    assert 0 < max(spans) <= 512
+    with pytest.raises(ValueError, match="does not recur"):
+        seeds.apgcode()
+
+
+def test_several_periods_among_many_blocks(native):
+    universe = Universe(np.tile(np.pad(pattern("block"), 4), (20, 20)))
+    for place, part in enumerate([parse(TWIN_BEES), parse(TUMBLER), named("pentadecathlon")]):
+        universe |= part.shifted(-100, 100 * place)
+    periods = Counter(code.partition("_")[0] for code in codes(universe).elements())
+    assert periods == {"xs4": 400, "xp46": 1, "xp14": 1, "xp15": 1}
+    assert universe.lifespan(100) == 0
+
+
+def test_a_long_period(native):
+    universe = Universe(np.ones((2, 48)), rule="2x2")
+    assert universe.objects() == [universe]
+    with pytest.raises(ValueError, match="period 100 or less"):
+        universe.objects(100)
+
+
+def test_the_limit_on_work_is_named(monkeypatch):
+    monkeypatch.setattr(separation, "_MAX_WORK", 200)
+    for call in Universe.objects, lambda universe: universe.lifespan(9):
+        with pytest.raises(ValueError, match="limits of 200 cell updates"):
+            call(parse(TWIN_BEES))
+
+
+def test_a_lifespan_against_a_live_background(twin):
+    board = (named("glider") | named("block", origin=(-9, -9))).to_array()
+    assert Universe(board, rule="B0123478/S01234678").lifespan(100) == 0
+
+
+def test_ships_that_part_on_a_tube_are_not_called_unsettled(native):
+    board = (named("glider") | named("block", origin=(-9, -9))).to_array()
+    with pytest.raises(ValueError, match="population repeats"):
+        Universe(board, rule="B3/S23:T0,40").lifespan(100)
+
+
+def test_a_split_is_the_same_however_it_lies(twin):
+    universe = parse("x = 0, y = 0, rule = B2-a/S12\n3bo$2obo$4bo$bobo$bobo$3bo!")
+    poses = [
+        one.rotated(turns).shifted(turns, -7).evolved(turns)
+        for one in (universe, universe.flipped(0))
+        for turns in range(4)
+    ]
+    assert all(codes(pose) == codes(universe) for pose in poses)
+
+
+def test_an_apgcode_follows_the_cells_and_not_the_area(native):
+    pair = named("pulsar") | named("pentadecathlon", origin=(3000, 3000))
+    pair.max_memory = 1 << 24
+    assert codes(parse(pair.apgcode())) == codes(pair)
+
+
+def test_many_ships(native):
+    fleet = Universe(np.tile(np.pad(pattern("glider"), 3), (100, 100)))
+    leaving = fleet | fleet.rotated(2).shifted(-20, -20)
+    assert len(leaving.objects()) == 20_000

@@ -30,6 +30,9 @@ class Orientation(NamedTuple):
             row, col = col, row
         return self.row_sign * row, self.col_sign * col
 
+    def inverse(self) -> "Orientation":
+        return Orientation(True, self.col_sign, self.row_sign) if self.is_transposed else self
+
     def array(self, grids: Array) -> Array:
         """Turn each grid along the last two axes, within its own square."""
         turned = grids.swapaxes(-1, -2) if self.is_transposed else grids

@@ -3,49 +3,101 @@
 import json
 import os
 import shlex
+import signal
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from time import perf_counter
+from typing import Any
 
 from fastlife import Census, Rule
-from fastlife._cli import soups
+from fastlife._cli import searches
+from fastlife._cli.searches import Search
 from fastlife._cli.terminal import printable, progress_bar
 from fastlife._objects.census import batch_size, new_tally, result_of
+from fastlife._objects.soups import USUAL_SIZE
+from fastlife._objects.tally import Tally
 from fastlife._patterns import common_names
 
 _RARE = 10  # an object that was seen no more often than this has its soup shown
 _FIRST_BATCH = 64  # batches grow from here while they are quick, so Ctrl-C loses little
 _BATCH_SECONDS = 0.5
+_SAVING_SECONDS = 60
+_MAX_GENERATIONS = 100_000
 
 
 def census(options: Namespace) -> None:
-    seed = os.urandom(4).hex() if options.seed is None else options.seed
-    tally, size = new_tally(options.rule, 100_000, None), options.size
-    most, began, was_stopped = batch_size((size, size)), perf_counter(), False
-    batch = min(_FIRST_BATCH, most)
+    state = searches.load(options.state) if options.state else None
+    search = _search(options, state or {})
+    tally = new_tally(search.rule, _MAX_GENERATIONS, None)
+    if state:
+        searches.resume(options.state, state, search, tally)
+    began, resumed, was_stopped = perf_counter(), tally.soups, False
     try:
-        with progress_bar(lambda: tally.soups, options.count, "soup"):
-            while left := options.count - tally.soups:
-                indices, start = range(tally.soups, tally.soups + min(batch, left)), perf_counter()
-                tally.add(soups.soups([f"{seed}-{index}" for index in indices], size))
-                batch = min(2 * batch, most) if perf_counter() - start < _BATCH_SECONDS else batch
+        _count(search, tally, options.count, options.state)
     except KeyboardInterrupt:
         was_stopped = True
-    facts = {"soups": tally.soups, "seed": seed, "size": size, "rule": str(Rule(options.rule))}
+    seed = search.prefix.removesuffix("-")
+    facts = {"soups": tally.soups, "seed": seed, "size": search.size, "rule": search.rule}
     if options.json:
-        print(json.dumps(facts | vars(result_of(tally))))
+        print(json.dumps(facts | search._asdict() | vars(result_of(tally))))
     else:
-        print(f"{tally.soups:,} soups in {perf_counter() - began:.1f} s", end=": ")
-        print(f"seed {printable(seed)}, size {size}, rule {facts['rule']}")
-        _print_table(result_of(tally), seed, size, Rule(options.rule))
+        print(f"{tally.soups - resumed:,} soups in {perf_counter() - began:.1f} s", end="")
+        print(f", and {resumed:,} before" * bool(resumed), end=": ")
+        print(f"seed {printable(seed)}, size {search.size}, rule {search.rule}", end="")
+        print(f", symmetry {search.symmetry}" * (search.symmetry != "C1"))
+        _print_result(result_of(tally), search)
     if was_stopped:
         raise KeyboardInterrupt
 
 
-def _print_table(result: Census, seed: str, size: int, rule: Rule) -> None:
-    def source(index: int) -> str:
-        return printable(soups.source_for(f"{seed}-{index}", size))
+def _search(options: Namespace, state: dict[str, Any]) -> Search:
+    """What the options leave out comes from the state, or else is the usual."""
+    given = {field: getattr(options, field) for field in Search._fields}
+    given["prefix"] = options.prefix if options.seed is None else f"{options.seed}-"
+    given["rule"] = None if options.rule is None else str(Rule(options.rule))
+    usual = Search(f"{os.urandom(4).hex()}-", "B3/S23", "C1", USUAL_SIZE)._asdict()
+    chosen = usual | state | {field: value for field, value in given.items() if value is not None}
+    search = Search(*(chosen[field] for field in Search._fields))
+    if search.size != USUAL_SIZE and search.symmetry != "C1":
+        raise ValueError("symmetric soups have sizes of their own; leave out --size")
+    return search
 
-    is_life = rule == Rule("Life")
+
+def _count(search: Search, tally: Tally, total: int, path: str | None) -> None:
+    most = batch_size(search.boards(range(0)).shape)
+    batch, saved = min(_FIRST_BATCH, most), perf_counter()
+    with ExitStack() as stack:
+        if path:
+            stack.enter_context(_saving(path, search, tally))
+        stack.enter_context(progress_bar(lambda: tally.soups, max(0, total - tally.soups), "soup"))
+        while tally.soups < total:
+            began = perf_counter()
+            tally.add(search.boards(range(tally.soups, min(tally.soups + batch, total))))
+            batch = min(2 * batch, most) if perf_counter() - began < _BATCH_SECONDS else batch
+            if path and perf_counter() - saved > _SAVING_SECONDS:
+                searches.save(path, search, tally)
+                saved = perf_counter()
+
+
+@contextmanager
+def _saving(path: str, search: Search, tally: Tally) -> Iterator[None]:
+    """Save first, to find out now if the file cannot be written, and then however the run ends."""
+    searches.save(path, search, tally)
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        searches.save(path, search, tally)
+        signal.signal(signal.SIGTERM, before)
+
+
+def _print_result(result: Census, search: Search) -> None:
+    def source(index: int) -> str:
+        return printable(search.source(index))
+
+    is_life = Rule(search.rule) == Rule("Life")
     names, total = common_names() if is_life else {}, result.counts.total()
     rows = [("count", "share", "apgcode", "name", "first seen in")]
     for code, count in result.counts.items():
@@ -58,10 +110,11 @@ def _print_table(result: Census, seed: str, size: int, rule: Rule) -> None:
             f"{text:{side}{width}}" for text, side, width in zip(row, ">><<<", widths, strict=True)
         )
         print("  ".join(cells).rstrip())
-    if result.unsettled:
-        first = source(result.unsettled[0])
-        print(f"\n{len(result.unsettled):,} did not settle, the first being {first}")
-    if result.counts:
-        rarest = shlex.quote(source(result.found_in[rows[-1][2]][0]))
+    for code, indices in result.growing.items():
+        print(f"\n{code} grows in:", *map(source, indices), sep="\n  ")
+    if others := sorted(set(result.unsettled).difference(*result.growing.values())):
+        print(f"\n{len(others):,} did not settle:", *map(source, others), sep="\n  ")
+    if examples := result.found_in[rows[-1][2]] if result.counts else result.unsettled:
+        rarest = shlex.quote(source(examples[0]))
         print(f"\nTo get a soup back: fastlife run {rarest} -g 0 -o soup.rle", end="")
-        print("" if is_life else f" --rule {rule}")
+        print("" if is_life else f" --rule {search.rule}")

@@ -12,7 +12,9 @@ from fastlife import Cycle, Universe
 from fastlife._cli.budget import OutOfTimeError, time_budget
 from fastlife._cli.sources import load
 from fastlife._cli.terminal import report
+from fastlife._objects.growth import gains_steadily, growth_period
 from fastlife._patterns import common_names
+from fastlife._plane.engine import Limits
 from fastlife._shared.workers import default_workers
 
 _PERIOD_GENERATIONS, _LIFESPAN_GENERATIONS = 1000, 100_000  # how far info looks, unless told
@@ -94,6 +96,8 @@ def _extra_facts(
         with suppress(ValueError):  # its rule has no apgcodes, or it is too large for one
             yield {"apgcode": _named(universe.apgcode(cycle.period), universe)}
             return
+    if not cycle.found and (growth := _growth(universe)):
+        yield {"growth": growth}
     limit = _patience(universe) if limit is None else limit
     if (lifespan := universe.lifespan(limit)) is None:
         yield {"lifespan": f"does not settle within {limit} generations"}
@@ -103,6 +107,17 @@ def _extra_facts(
     counts = Counter(part.apgcode() for part in objects)
     left = (f"{count} x {_named(code, universe)}" for code, count in counts.most_common())
     yield {"leaves": ", ".join(left) or "nothing"}
+
+
+def _growth(universe: Universe) -> str | None:
+    cells, rule = universe._snapshot()
+    limits = Limits(universe.max_memory)
+    if rule.grid or not rule.keeps_space_empty or universe.population > _MAX_FOLLOWED:
+        return None
+    if not (gains_steadily(cells, rule, limits) and (found := growth_period(cells, rule, limits))):
+        return None
+    period, counts = found
+    return f"linear, period {period}, gaining {counts[period] - counts[0]} cells in each"
 
 
 def _named(code: str, universe: Universe) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from fastlife import __version__
-from fastlife._cli import census, commands, info, show, soups
+from fastlife._cli import census, commands, info, searches, show
+from fastlife._objects.soups import SYMMETRIES
 from fastlife._shared.messages import brief
 from fastlife._shared.types import MAX_BITS, Bounds
 
@@ -138,10 +139,13 @@ def _parser() -> argparse.ArgumentParser:
     summary = "count the objects that random soups leave"
     count = group.add_parser("census", help=summary, description=summary, allow_abbrev=False)
     count.set_defaults(command=census.census)
-    count.add_argument("count", metavar="N", type=_count, help="how many soups")
-    count.add_argument("--seed", type=_seed, help="any word; soup i is made from SEED-i")
-    count.add_argument("--rule", default="B3/S23", help="any isotropic rule without B0")
-    side = _within(int, 1, soups.MAX_SIZE)
-    count.add_argument("--size", type=side, default=soups.USUAL_SIZE, help="a soup's side (16)")
+    count.add_argument("count", metavar="N", type=_count, help="how many soups, in all")
+    naming = count.add_mutually_exclusive_group()
+    naming.add_argument("--seed", type=_seed, help="any word; soup i is named SEED-i")
+    naming.add_argument("--prefix", type=_seed, help="the same with no hyphen, as on Catagolue")
+    count.add_argument("--rule", help="any isotropic rule without B0 (B3/S23)")
+    count.add_argument("--size", type=_within(int, 1, searches.MAX_SIZE), help="a soup's side (16)")
+    count.add_argument("--symmetry", choices=SYMMETRIES, metavar="NAME", help="such as D8_1 (C1)")
+    count.add_argument("--state", metavar="FILE", help="save the counts here, and go on from them")
     count.add_argument("--json", action="store_true", help="report as JSON")
     return parser

@@ -9,7 +9,7 @@ import numpy as np
 
 import fastlife
 from fastlife import Universe
-from fastlife._cli import soups
+from fastlife._cli.searches import soup_from
 from fastlife._formats import apgcode
 from fastlife._shared.machine import require_memory
 from fastlife._shared.messages import brief
@@ -25,7 +25,7 @@ def load(options: Namespace) -> Universe:
     if options.density is not None or options.seed is not None:
         raise ValueError("--density and --seed are only for a random:ROWSxCOLS source")
     if source.startswith("soup:"):
-        return Universe(soups.from_source(source), rule="B3/S23" if rule is None else rule)
+        return Universe(soup_from(source), rule="B3/S23" if rule is None else rule)
     is_code = apgcode.CODE.fullmatch(source) and not os.path.exists(source)
     if (
         is_code

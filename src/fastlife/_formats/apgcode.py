@@ -4,45 +4,49 @@ Each column of a strip is a digit in base 32, its top cell being 1. Strips are j
 drop their trailing zeros. Two zeros are `w`, three `x`, and 4 to 39 `y` and a digit in base 36.
 """
 
-import math
 import re
 
 import numpy as np
 
 from fastlife._cells.blocks import NO_BLOCKS, Blocks
+from fastlife._cells.grouping import group
 from fastlife._cells.pattern import Pattern
 from fastlife._formats.fields import fault
-from fastlife._shared.types import Array
+from fastlife._shared.types import Ints
 
 CODE = re.compile(r"x([spq])([0-9]{1,18})_([0-9a-z]+)")
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_AS_DIGITS = _DIGITS.encode().ljust(256)
-_WEIGHTS = np.array([1, 2, 4, 8, 16], np.uint8)
-_END_OF_STRIP = _DIGITS.index("z")
-_AS_OUTLINE = b"0".ljust(_END_OF_STRIP, b"1").ljust(256, b"z")
-_SHORT_GAPS = {0: "", 1: "0", 2: "w", 3: "x"}
+_SHORT_GAPS = ["", "0", "w", "x"]
 _LONGEST_GAP = 39
-_TRAILING_ZEROS, _GAP = re.compile("(?<!0)0++z"), re.compile("00+")
 
 
-def _gap(zeros: re.Match[str]) -> str:
-    longest, rest = divmod(zeros.end() - zeros.start(), _LONGEST_GAP)
+def _gap(zeros: int) -> str:
+    longest, rest = divmod(zeros, _LONGEST_GAP)
     return "yz" * longest + (_SHORT_GAPS[rest] if rest < 4 else "y" + _DIGITS[rest - 4])
 
 
-def spell(board: Array, longest: float = math.inf) -> str | None:
-    """Return what follows the prefix for a board with no margin, or None if it is too long."""
-    rows, cols = board.shape
-    padded = np.zeros((-(-rows // 5) * 5, cols + 1), np.uint8)
-    padded[:rows, :cols] = board
-    strips = _WEIGHTS @ padded.reshape(-1, 5, cols + 1)
-    strips[:, cols] = _END_OF_STRIP
-    data = strips.tobytes()
-    outline = data.translate(_AS_OUTLINE)
-    if len(data) - 1 - data.count(0) + outline.count(b"01") + outline.count(b"00001") > longest:
-        return None  # before the slow part, which is spelling the gaps
-    text = data.translate(_AS_DIGITS).decode()
-    return _GAP.sub(_gap, _TRAILING_ZEROS.sub("z", text)[:-1])
+def shortest_text(poses: Ints, rows: Ints, cols: Ints) -> tuple[str, int]:
+    """Return the shortest text after the prefix, the first in ASCII among those, and its pose.
+
+    Each cell belongs to a pose. Those are numbered from 0, and their cells lie together in order.
+    """
+    firsts = np.flatnonzero(np.diff(poses, prepend=-1))
+    rows, cols = (line - np.minimum.reduceat(line, firsts)[poses] for line in (rows, cols))
+    examples, which = group(poses, rows // 5, cols)
+    digits = np.bincount(which, 1 << rows % 5).astype(np.int64)
+    poses, strips, cols = poses[examples], rows[examples] // 5, cols[examples]
+    is_first = np.diff(poses, prepend=-1) > 0
+    breaks = np.where(is_first, strips, np.diff(strips, prepend=0))
+    zeros = np.where(is_first | (breaks > 0), cols, np.diff(cols, prepend=0) - 1)
+    rest = zeros % _LONGEST_GAP
+    lengths = np.bincount(poses, breaks + zeros // _LONGEST_GAP * 2 + (rest > 0) + (rest > 3) + 1)
+    items, starts = np.stack([breaks, zeros, digits], axis=1), [*is_first.nonzero()[0], None]
+
+    def text_of(pose: int) -> str:
+        parts = items[starts[pose] : starts[pose + 1]].tolist()
+        return "".join(["z" * ends + _gap(gap) + _DIGITS[digit] for ends, gap, digit in parts])
+
+    return min((text_of(pose), pose) for pose in np.flatnonzero(lengths == lengths.min()).tolist())
 
 
 def parse(lines: list[str]) -> Pattern[Blocks]:

@@ -1,18 +1,22 @@
 """The generation from which a pattern's population is periodic for good."""
 
 import math
+from contextlib import suppress
 
+from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Snapshot
 from fastlife._objects.separation import (
+    COMMON_MULTIPLE,
     MAX_PERIOD,
+    Separator,
+    UndecidedError,
     is_made_of,
-    looks_settled,
-    separate,
 )
 from fastlife._plane import repeats
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._rules.spec import RuleSpec
+from fastlife._shared.messages import brief
 
 _FIRST_LOOK = 256  # generations; also how far past the limit a pattern may take to prove settled
 
@@ -45,12 +49,14 @@ def lifespan(plane: Plane, most: int, limits: Limits) -> int | None:
     """Find when the cells turn periodic, then go back while the population already was."""
     rule = plane.rule
     rule.require_table("lifespan")
+    if not rule.alternates and not rule.grid:
+        rule = rule.against_background(0)
     past = _Past(plane.cells.snapshot(), rule, plane.cells.generation, limits)
-    if rule.grid or not rule.keeps_space_empty:
-        cycle = repeats.find_cycle(plane.cells, rule, most + MAX_PERIOD, limits)
-        found = (cycle.start, cycle.period) if cycle.found else None
+    if rule.grid or rule.alternates:
+        found = _whole_cycle(past, plane, most, limits)
     else:
-        found = _settling(past, rule, most + _FIRST_LOOK, limits)
+        separator = Separator(rule, max(MAX_PERIOD, most), limits)
+        found = _settling(past, separator, most + _FIRST_LOOK)
     if not found:
         return None
     (end, period), length = found, 16
@@ -64,15 +70,32 @@ def lifespan(plane: Plane, most: int, limits: Limits) -> int | None:
     return end if end <= most else None
 
 
-def _settling(past: _Past, rule: RuleSpec, most: int, limits: Limits) -> tuple[int, int] | None:
+def _whole_cycle(past: _Past, plane: Plane, most: int, limits: Limits) -> tuple[int, int] | None:
+    """On a grid or against a blinking background, only the whole pattern's cycle can be found."""
+    rule = plane.rule
+    if (cycle := repeats.find_cycle(plane.cells, rule, most + MAX_PERIOD, limits)).found:
+        return cycle.start, cycle.period
+    if not (rule.grid and rule.grid.is_finite):
+        counts = past.populations(most, most + 2 * COMMON_MULTIPLE)
+        if counts[:COMMON_MULTIPLE] == counts[COMMON_MULTIPLE:]:
+            raise ValueError(
+                f"the population repeats but the pattern does not, and under {brief(rule.text)} "
+                "its parts cannot be shown to stay apart; look at populations() instead"
+            )
+    return None
+
+
+def _settling(past: _Past, separator: Separator, most: int) -> tuple[int, int] | None:
     """Return the first generation that is only objects, and the period that they share."""
     look, objects = 0, None
     while objects is None:
         if look == most:
             return None
         cells = past.keep(look := min(2 * look or _FIRST_LOOK, most))
-        if look == most or looks_settled(cells, rule, limits):
-            objects = separate(cells, rule, MAX_PERIOD, limits)
+        with suppress(UndecidedError):
+            objects = (
+                separator.objects(cells) if look == most else separator.glance(as_cells(cells))
+            )
 
     low, high = 0, look
     while low < high:
@@ -82,4 +105,4 @@ def _settling(past: _Past, rule: RuleSpec, most: int, limits: Limits) -> tuple[i
         else:
             past.keep(middle)
             low = middle + 1
-    return low, math.lcm(*(len(orbit.phases) for orbit in objects))
+    return low, math.lcm(*(len(orbit.phases) for orbit, _ in objects))

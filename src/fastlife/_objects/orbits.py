@@ -1,32 +1,36 @@
-"""One periodic thing through all its phases, and when two of them come near each other."""
+"""One periodic thing through all its phases."""
 
-import math
-from collections.abc import Callable, Iterator
-from fractions import Fraction
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from fastlife._arrays.cycle import Cycle
+from fastlife._cells.moves import Orientation
 from fastlife._cells.protocol import Snapshot
-from fastlife._objects.places import Places, blocks_of
+from fastlife._objects.places import Places, as_set, blocks_of, unsorted_places
 from fastlife._plane import repeats
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._rules.tables import CELLS
-from fastlife._shared.types import Array, Place
+from fastlife._shared.types import Place
 
 # A live cell adds each of these to the neighbourhood number of the cell that is so far from it.
-REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
-_TOUCHING = 2  # cells further apart than this have no neighbour in common
+_REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
 _COMMON_PERIODS = 4  # these are found before an engine could be started
 _STEPPED_PERIODS = 320  # up to here, looking at each generation is cheaper than a search that leaps
 
 
+def growth_limit(population: int) -> int:
+    """Return the population beyond which a pattern is taken to grow for ever.
+
+    The 2x2 rule's rectangles swell fourteen times and shrink again, which is the most we know of.
+    """
+    return 16 * (population + 1024)
+
+
 def successor(places: Places, table: bytes) -> frozenset[Place]:
     numbers: dict[Place, int] = {}
-    for down, across, bit in REACH:
+    for down, across, bit in _REACH:
         for row, col in places:
             place = row + down, col + across
             numbers[place] = numbers.get(place, 0) + bit
@@ -45,12 +49,19 @@ def corner_of(places: Places) -> Place:
 def recurrence(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) -> Cycle | None:
     """Return the period and shift of a pattern that is periodic from now."""
     first, plane = Plane(cells, rule).cells, Plane(cells, rule)
+    most = growth_limit(first.population)
     for period in range(1, min(max_period, _STEPPED_PERIODS) + 1):
         plane.advance(1, "tiles", limits)
+        if not 0 < plane.cells.population <= most:
+            return None
         if plane.cells.population == first.population and repeats.same_shape(first, plane.cells):
             return Cycle(0, period, repeats.shift(first, plane.cells))
     if max_period <= _STEPPED_PERIODS:
         return None
+    while (done := plane.cells.generation) < max_period:
+        plane.advance(min(done // 2, max_period - done), "auto", limits)
+        if plane.cells.population > most:
+            return None
     cycle = repeats.find_cycle(first, rule, max_period, limits)
     return cycle if cycle.start == 0 else None
 
@@ -72,10 +83,14 @@ class Orbit(NamedTuple):
                 if moved(following, top - row, left - col) == phases[0]:
                     return cls(phases, (row - top, col - left))
             phases.append(following)
+        if max_period <= _COMMON_PERIODS:
+            return None
         if not (cycle := recurrence(blocks_of(places), rule, max_period, limits)):
             return None
+        plane = Plane(blocks_of(phases[-1]), rule)
         while len(phases) < cycle.period:
-            phases.append(successor(phases[-1], rule.table))
+            plane.advance(1, "tiles", limits)
+            phases.append(as_set(unsorted_places(plane.cells)))
         return cls(phases, cycle.shift)
 
     def at(self, generation: int, down: int = 0, across: int = 0) -> frozenset[Place]:
@@ -87,6 +102,10 @@ class Orbit(NamedTuple):
     def later(self, generations: int, down: int = 0, across: int = 0) -> "Orbit":
         phases = [self.at(generations + t, down, across) for t in range(len(self.phases))]
         return Orbit(phases, self.shift)
+
+    def turned(self, orientation: Orientation) -> "Orbit":
+        phases = [frozenset([orientation.place(*cell) for cell in phase]) for phase in self.phases]
+        return Orbit(phases, orientation.place(*self.shift))
 
     def track(self, divide: Callable[[int, int], Any]) -> list[Any]:
         """Return a box that always holds the cells as it moves, and its speed, as fractions.
@@ -103,33 +122,3 @@ class Orbit(NamedTuple):
         tops, lefts, bottoms, rights = zip(*edges, strict=True)
         box = min(tops), min(lefts), max(bottoms), max(rights)
         return [divide(number, period) for number in (*box, *self.shift)]
-
-
-def last_encounters(one: Array, other: Array) -> Array:
-    """Return the last time that each pair of tracks is near: inf for ever, and -1 for never."""
-    first, last = np.zeros(len(one), one.dtype), np.full(len(one), math.inf, one.dtype)
-    for axis in range(2):
-        speed = one[:, 4 + axis] - other[:, 4 + axis]
-        # The first is near while it has gained between these. A half more covers any rounding.
-        least = (2 * (other[:, axis] - one[:, 2 + axis] - _TOUCHING) - 1) / 2
-        most = (2 * (other[:, 2 + axis] - one[:, axis] + _TOUCHING) + 1) / 2
-        is_still = speed == 0
-        times = np.stack([least, most]) / np.where(is_still, 1, speed)
-        first = np.where(is_still, first, np.maximum(first, times.min(axis=0)))
-        last = np.where(is_still, last, np.minimum(last, times.max(axis=0)))
-        last = np.where(is_still & ((least > 0) | (most < 0)), -1, last)
-    return np.where(first <= last, last, -1)
-
-
-def encounters(orbits: list[Orbit], chosen: list[int]) -> Iterator[tuple[int, int, float]]:
-    """Yield each chosen orbit, another that it will be near, and until when."""
-    tracks = np.array([orbit.track(Fraction) for orbit in orbits] if chosen else [], object)
-    if chosen and np.abs(tracks).max() < 1 << 32:
-        tracks = tracks.astype(float)
-    for one in chosen:
-        times = last_encounters(np.broadcast_to(tracks[one], tracks.shape), tracks)
-        yield from (
-            (one, other, times[other])
-            for other in np.flatnonzero(times >= 0).tolist()
-            if other != one
-        )

@@ -1,17 +1,41 @@
-"""An object as the set of its live cells' places."""
+"""Cells as their places: a set of pairs for one object, or an array of (n, 2) for many.
 
-from collections.abc import Collection
+Such an array holds int64 if its numbers are small enough to add, and otherwise Python's integers.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import numpy as np
 
 from fastlife._cells.blocks import Blocks
+from fastlife._cells.connected import component_labels
+from fastlife._cells.grouping import sort_order
 from fastlife._cells.protocol import Cells
-from fastlife._shared.types import BLOCK_LEVEL, Place
+from fastlife._cells.windows import coords
+from fastlife._shared.types import BLOCK_LEVEL, Array, Ints, Place
 
 Places = Collection[Place]
 
+_NEAR = 1 << 60
+_MAX_CELLS = 3_000_000  # following them takes about 600 bytes each
 
-def places_of(cells: Cells) -> set[Place]:
+
+def as_array(pairs: Any) -> Array:
+    array = np.array(list(pairs), object).reshape(-1, 2)
+    return array.astype(np.int64) if abs(array).max(initial=0) < _NEAR else array
+
+
+def as_set(places: Array) -> frozenset[Place]:
+    return frozenset(zip(*places.T.tolist(), strict=True))
+
+
+def places_of(cells: Cells) -> Array:
+    """Return them in row-major order."""
+    if cells.population > _MAX_CELLS:
+        raise MemoryError(f"objects are told apart in {_MAX_CELLS:,} cells at most; cut out a part")
+    if max(map(abs, cells.bounds or [0])) < _NEAR:
+        return coords(cells)
     tree = cells.tree()
     nodes = [(tree.top, tree.left, tree.root)]
     for level in range(tree.level, BLOCK_LEVEL, -1):
@@ -21,12 +45,19 @@ def places_of(cells: Cells) -> set[Place]:
             for i, quarter in enumerate(tree.store.split(level, node))
             if quarter
         ]
-    places = set()
-    for top, left, bits in nodes:
-        while bits:
-            bit = bits.bit_length() - 1
-            places.add((top + (bit >> 3), left + (bit & 7)))
-            bits ^= 1 << bit
+    each = ((top, left, bit) for top, left, bits in nodes for bit in range(64) if bits >> bit & 1)
+    return as_array(sorted((top + bit // 8, left + bit % 8) for top, left, bit in each))
+
+
+def unsorted_places(cells: Cells) -> Ints:
+    """A quicker way, for a small pattern that lies near the origin."""
+    top, left, rows, cols, words = cells.all_blocks()
+    cell = (
+        np.unpackbits(words.astype("<u8").view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+    )
+    places = np.empty((len(cell), 2), np.int64)
+    places[:, 0] = (8 * rows + top)[cell >> 6] + (cell >> 3 & 7)
+    places[:, 1] = (8 * cols + left)[cell >> 6] + (cell & 7)
     return places
 
 
@@ -35,3 +66,57 @@ def blocks_of(places: Places) -> Blocks:
     top, left = next(iter(places))
     rows, cols = np.array([(row - top, col - left) for row, col in places], np.int64).T
     return Blocks.from_cells(rows, cols, top, left)
+
+
+def drawn_together(places: Array, widest_gap: int) -> Ints:
+    """Count from the corner, with every wider band of empty rows or columns narrowed to this."""
+    lines = []
+    for line in places.T:
+        values, which = np.unique(line, return_inverse=True)
+        gaps = np.minimum(np.diff(values, prepend=values[:1]), widest_gap).astype(np.int64)
+        lines.append(gaps.cumsum()[which])
+    return np.stack(lines, axis=1)
+
+
+def shapes_among(places: Ints, labels: Ints) -> Iterator[tuple[bytes, Ints]]:
+    """Group places by label, and the groups by shape.
+
+    Yield each shape as the int32 pairs of its cells from the first, in row-major order, and the
+    index in `places` of the first cell of each group that has it.
+    """
+    if not len(places):
+        return
+    order = sort_order(labels, *places.T)
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    ends = np.append(starts[1:], len(order))
+    cells = places[order] - np.repeat(places[order[starts]], ends - starts, axis=0)
+    data, firsts = cells.astype(np.int32).tobytes(), dict[bytes, list[int]]()
+    for start, end, first in zip(*(a.tolist() for a in (starts, ends, order[starts])), strict=True):
+        firsts.setdefault(data[8 * start : 8 * end], []).append(first)
+    yield from ((shape, np.array(indices)) for shape, indices in firsts.items())
+
+
+def places_in(shape: bytes) -> frozenset[Place]:
+    return as_set(np.frombuffer(shape, np.int32).reshape(-1, 2))
+
+
+def components(cells: Cells, reach: int) -> list[Blocks]:
+    """Return the groups that steps of `reach` link, in the row-major order of their first cells."""
+    if not len(places := places_of(cells)):
+        return []
+    near = drawn_together(places, reach + 1)
+    labels = component_labels(near[:, 0], near[:, 1], reach)
+    if near.max() > np.iinfo(np.int32).max:
+        raise ValueError("reach is too long for cells that lie so far apart; lower it")
+    found: list[tuple[int, Blocks]] = []
+    for shape, firsts in shapes_among(near, labels):
+        blocks = blocks_of(places_in(shape))
+        found += zip(firsts.tolist(), copies_at(blocks, places[firsts]), strict=True)
+    return [blocks for _, blocks in sorted(found, key=lambda item: item[0])]
+
+
+def copies_at(blocks: Blocks, offsets: Array) -> Iterator[Blocks]:
+    top, left, rows, cols, bits = blocks
+    return (
+        Blocks(top + down, left + across, rows, cols, bits) for down, across in offsets.tolist()
+    )

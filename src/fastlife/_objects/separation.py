@@ -1,24 +1,61 @@
-"""Proving that a pattern has settled, by finding the objects that it is made of."""
+"""Deciding whether a pattern has settled, by finding the objects that it is made of.
+
+The cells are followed for a span of generations, which doubles until every group of them is
+periodic alone. The period of the whole never matters. A pattern that has not settled could keep
+that going to the longest span, so between spans an engine looks far ahead. If the pattern grows
+without end there, or has become objects that do not lead back to it, it has not settled.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
 
+import numpy as np
+
+from fastlife._cells.blocks import Blocks
+from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._objects.orbits import Orbit, corner_of, encounters, moved
-from fastlife._objects.partition import parts_after, parts_of
-from fastlife._objects.places import Places, blocks_of, places_of
+from fastlife._objects.encounters import encounters
+from fastlife._objects.islands import Islands
+from fastlife._objects.orbits import Orbit, growth_limit
+from fastlife._objects.partition import divided
+from fastlife._objects.places import (
+    as_array,
+    as_set,
+    blocks_of,
+    copies_at,
+    drawn_together,
+    places_in,
+    places_of,
+    shapes_among,
+)
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
-from fastlife._shared.types import MIN_REPEATS, SAMPLE_GENERATIONS, Place
+from fastlife._shared.types import Array
 
 MAX_PERIOD = 4096
-MAX_CELLS = 3_000_000  # they are followed one by one, at about a kilobyte each
-_MOST_SWELLING = 4  # times its population and a thousand more: beyond that a pattern is growing
-_GLANCE_SAMPLES = 24
 _FIRST_SPAN = 8  # generations: twice the period of nearly everything that soups leave
-_DOUBTFUL_WORK = 100_000  # cell updates, a third of a second, if the population does not repeat
+_SHORT_SPAN = 32  # enough for all but the rarest objects
+_LONGEST_SPAN = 1 << 20
+_MAX_WORK = 1 << 27  # cells times generations, which take about a minute
+_FURTHEST_LOOK = 1 << 26  # generations, by when the slowest known guns have shown their growth
+_MANY_CELLS = 10_000  # following more takes longer than looking ahead, so that goes first
+_MAX_GLANCED_CELLS = 1_000_000
+_MAX_KNOWN_SHAPES = 10_000
+COMMON_MULTIPLE = 360  # generations, of the common periods
+
+
+class Copies(NamedTuple):
+    """One object in one phase, and the offsets at which it lies."""
+
+    orbit: Orbit
+    offsets: Array
+
+
+class UndecidedError(Exception):
+    """The spans that were allowed have found no answer."""
 
 
 def require_open_plane(rule: RuleSpec, what: str, *, isotropic: bool = True) -> None:
@@ -34,128 +71,171 @@ def require_open_plane(rule: RuleSpec, what: str, *, isotropic: bool = True) -> 
     raise ValueError(f"there is no {what} for the rule {brief(rule.text)}, which {fault}")
 
 
-def repeats_lately(samples: Sequence[int]) -> bool:
-    """Say whether the last populations have gone three times round some cycle."""
-    return any(
-        all(samples[-i] == samples[-i - period] for i in range(1, repeats + 1))
-        for period in range(1, len(samples))
-        if (repeats := max(MIN_REPEATS, 2 * period)) + period <= len(samples)
-    )
+class Separator:
+    """Finds the objects of patterns under one rule, and works out each shape only once."""
 
+    def __init__(self, rule: RuleSpec, max_period: int, limits: Limits) -> None:
+        self.rule, self.limits, self._max_period = rule, limits, max_period
+        self._longest_span = min(2 * max(max_period, _FIRST_SPAN), _LONGEST_SPAN)
+        self._known: dict[bytes, list[Orbit]] = {}
 
-def repeats_throughout(samples: Sequence[int]) -> bool:
-    """Say the same of all the populations, from the first."""
-    return any(
-        samples[period] == samples[0] and samples[period:] == samples[:-period]
-        for period in range(1, len(samples) // 3 + 1)
-        if period + MIN_REPEATS <= len(samples)
-    )
+    def objects(
+        self, cells: Snapshot, *, most_cells: int = 0, is_likely: bool = False
+    ) -> list[Copies] | None:
+        """Return None unless the pattern has settled.
 
-
-def populations_ahead(cells: Snapshot, rule: RuleSpec, most: int, limits: Limits) -> list[int]:
-    """Sample the population until it repeats. Return nothing if it grows instead."""
-    plane = Plane(cells, rule)
-    samples = [plane.cells.population]
-    while len(samples) < most and not repeats_throughout(samples):
-        plane.advance(SAMPLE_GENERATIONS, "auto", limits)
-        samples.append(plane.cells.population)
-        if samples[-1] > _MOST_SWELLING * (samples[0] + 1024):
-            return []
-    return samples
-
-
-def looks_settled(cells: Snapshot, rule: RuleSpec, limits: Limits) -> bool:
-    """A glance that spares most calls of `separate`, but misses the rare long periods."""
-    return repeats_throughout(populations_ahead(cells, rule, _GLANCE_SAMPLES, limits))
-
-
-def divided(orbit: Orbit, rule: RuleSpec, limits: Limits) -> list[Orbit]:
-    parts, period = parts_of(orbit, rule.table), len(orbit.phases)
-    if len(parts) == 1:
-        return [orbit]
-    return [found for part in parts if (found := Orbit.of(part, rule, period, limits))]
-
-
-def separate(
-    cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits
-) -> list[Orbit] | None:
-    """Return the objects, or None unless the pattern has settled.
-
-    Cells are followed for a span of generations, which doubles until every group is periodic alone.
-    """
-    samples = populations_ahead(cells, rule, 16 + min(max_period, MAX_PERIOD) // 8, limits)
-    if not samples:
-        return None
-    longest = 2 * max_period
-    if not repeats_throughout(samples):  # but many periods together may take longer to come round
-        if (affordable := _DOUBTFUL_WORK // max(samples)) < _FIRST_SPAN:
-            return None
-        longest = min(longest, affordable)
-    if samples[0] > MAX_CELLS:
-        raise MemoryError(f"objects are told apart in {MAX_CELLS:,} cells at most; cut out a part")
-    places = places_of(Plane(cells, rule).cells)
-    for span in _spans(longest):
-        objects = _objects_after(places, span, rule, min(max_period, 4 * span), limits)
-        if objects is None:
-            continue
-        if _union(objects, 0) != places:
-            return None
-        # Still objects whose periods divide the span have been seen in every arrangement.
-        unseen = [i for i, one in enumerate(objects) if any(one.shift) or span % len(one.phases)]
-        last_meeting, has_seen_all = 0, True
-        for one, other, until in encounters(objects, unseen):
-            if until == math.inf:
-                has_seen_all &= (
-                    math.lcm(len(objects[one].phases), len(objects[other].phases)) <= span
-                )
-            else:
-                last_meeting = max(last_meeting, math.ceil(until) + 1)
-        if has_seen_all:
-            plane = Plane(cells, rule)
-            plane.advance(last_meeting, "auto", limits)
-            return objects if is_made_of(plane.cells, objects, last_meeting) else None
-    return None
-
-
-def _spans(longest: int) -> Iterator[int]:
-    span = _FIRST_SPAN
-    yield span
-    while (span := 2 * span) <= longest:
-        yield span
-
-
-def _objects_after(
-    places: Places, span: int, rule: RuleSpec, max_period: int, limits: Limits
-) -> list[Orbit] | None:
-    """Find them `span` generations on, and give them as they would have been at the start."""
-    known: dict[frozenset[Place], list[Orbit]] = {}
-    objects = []
-    for part in parts_after(places, span, rule.table):
-        top, left = corner_of(part)
-        if (shape := moved(part, -top, -left)) not in known:
-            if not (orbit := Orbit.of(shape, rule, max_period, limits)):
+        It is taken to grow for ever if it passes `most_cells`, when that is given. If it is likely
+        to have settled, looking ahead is put off.
+        """
+        first, ahead = as_cells(cells), Plane(cells, self.rule)
+        most_cells = most_cells or growth_limit(first.population)
+        if first.population > _MANY_CELLS and not self._keeps_population(first):
+            looks = [_look_for(span) for span in (_FIRST_SPAN, 2 * _FIRST_SPAN)]
+            if any(self._is_ruled_out(first, ahead, look, most_cells) for look in looks):
                 return None
-            known[shape] = divided(orbit, rule, limits)
-        objects += [orbit.later(-span, top, left) for orbit in known[shape]]
-    return objects
+        follower, span = _Follower(self, first, self._longest_span), _FIRST_SPAN
+        while span <= self._longest_span:
+            try:
+                return follower.objects_after(span)
+            except UndecidedError:
+                look = _look_for(span // _SHORT_SPAN if is_likely else span)
+                if self._is_ruled_out(first, ahead, look, most_cells):
+                    return None
+            span *= 2
+        if self._longest_span == _LONGEST_SPAN:
+            raise _too_much_work()
+        return None
+
+    def glance(self, cells: Cells) -> list[Copies] | None:
+        """The same for common periods alone, which is quick. It may raise `UndecidedError`."""
+        if cells.population > _MAX_GLANCED_CELLS or not self._keeps_population(cells):
+            raise UndecidedError
+        follower = _Follower(self, cells, _SHORT_SPAN)
+        try:
+            return follower.objects_after(_FIRST_SPAN)
+        except UndecidedError:
+            return follower.objects_after(_SHORT_SPAN)
+
+    def _keeps_population(self, cells: Cells) -> bool:
+        later = Plane(cells.snapshot(), self.rule)
+        later.advance(COMMON_MULTIPLE, "auto", self.limits)
+        return later.cells.population == cells.population
+
+    def _is_ruled_out(self, first: Cells, ahead: Plane, goal: int, most_cells: int) -> bool:
+        if goal < max(COMMON_MULTIPLE, ahead.cells.generation + 1):
+            return False
+        while (done := ahead.cells.generation) < goal:
+            ahead.advance(min(done // 2 + _SHORT_SPAN, goal - done), "auto", self.limits)
+            if ahead.cells.population > most_cells:
+                return True
+        try:
+            objects = self.glance(ahead.cells)
+        except UndecidedError:
+            return False
+        return objects is None or not is_made_of(first, objects, -goal)
+
+    def forget_if_many(self) -> None:
+        if len(self._known) > _MAX_KNOWN_SHAPES:
+            self._known = {}
+
+    def orbits_of(self, shape: bytes, span: int) -> list[Orbit]:
+        if shape not in self._known:
+            most = min(self._max_period, 4 * span)
+            if not (orbit := Orbit.of(places_in(shape), self.rule, most, self.limits)):
+                raise UndecidedError
+            self._known[shape] = divided(orbit, self.rule, self.limits)
+        return self._known[shape]
 
 
-def is_made_of(cells: Cells, objects: list[Orbit], generation: int) -> bool:
-    expected = _union(objects, generation)
-    return cells.population == len(expected) and places_of(cells) == expected
+def _look_for(span: int) -> int:
+    """Return how far an engine goes in about the time that following a span takes.
+
+    That grows fast, since chaos dies down and HashLife then leaps.
+    """
+    return min(int(span**4.5), _FURTHEST_LOOK)
 
 
-def _union(objects: list[Orbit], generation: int) -> set[Place]:
-    return {place for orbit in objects for place in orbit.at(generation)}
+class _Follower:
+    def __init__(self, separator: Separator, cells: Cells, longest_span: int) -> None:
+        self._separator, self._cells, places = separator, cells, places_of(cells)
+        if len(places):
+            near = drawn_together(places, 2 * longest_span + 3)
+            self._islands = Islands(near, separator.rule.table, longest_span)
+            self._moves = places - near
+
+    def objects_after(self, span: int) -> list[Copies] | None:
+        """Find them `span` generations on, when each spark has an owner, and trace them back."""
+        if not self._cells.population:
+            return []
+        islands = self._islands
+        while islands.generation < span:
+            islands.step()
+            if islands.work > _MAX_WORK:
+                raise _too_much_work()
+        places, labels = islands.places, islands.independent_labels()
+        # The largest shapes are the likeliest to fail, which spares working out the rest.
+        shapes = sorted(shapes_among(places, labels), key=lambda item: -len(item[0]))
+        objects = [
+            Copies(orbit.later(-span), places[firsts] + self._moves[labels[firsts]])
+            for shape, firsts in shapes
+            for orbit in self._separator.orbits_of(shape, span)
+        ]
+        if not is_made_of(self._cells, objects, 0):
+            return None
+        if last_meeting := _last_meeting(objects, span):
+            plane = Plane(self._cells.snapshot(), self._separator.rule)
+            plane.advance(last_meeting, "auto", self._separator.limits)
+            return objects if is_made_of(plane.cells, objects, last_meeting) else None
+        return objects
 
 
-def objects(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) -> list[Snapshot]:
-    """Return the cells of each, from the top left."""
+def _last_meeting(objects: list[Copies], span: int) -> int:
+    """Return a generation by which every pair has parted, or been seen in every arrangement."""
+    counts = [len(offsets) for _, offsets in objects]
+    periods = np.repeat([len(orbit.phases) for orbit, _ in objects], counts)
+    offsets = np.concatenate([offsets for _, offsets in objects])
+    kind = float if abs(offsets).max() < 1 << 32 else object
+    tracks = np.repeat(np.array([one.orbit.track(Fraction) for one in objects], kind), counts, 0)
+    tracks[:, :4] += np.tile(offsets, 2).astype(kind)
+    last = 0
+    for ones, others, until in encounters(tracks, span % periods != 0):
+        is_endless = until == math.inf
+        together = np.lcm(periods[ones], periods[others])[is_endless].max(initial=0)
+        if together > span:
+            raise UndecidedError
+        last = max(last, math.ceil(until[~is_endless].max(initial=-1)) + 1)
+    return last
+
+
+def _too_much_work() -> ValueError:
+    return ValueError(
+        f"it cannot be told whether the pattern has settled within the limits of {_MAX_WORK:,} "
+        f"cell updates and {_LONGEST_SPAN:,} generations; look at each of its components()"
+    )
+
+
+def is_made_of(cells: Cells, objects: list[Copies], generation: int) -> bool:
+    parts = [
+        (offsets[:, None] + as_array(orbit.at(generation))).reshape(-1, 2)
+        for orbit, offsets in objects
+    ]
+    if sum(map(len, parts)) != cells.population or not parts:
+        return not (parts or cells.population)
+    expected, found = np.concatenate(parts), places_of(cells)
+    if object in (expected.dtype, found.dtype):
+        return as_set(expected) == as_set(found)
+    return np.array_equal(expected[np.lexsort(expected.T[::-1])], found)
+
+
+def objects(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) -> list[Blocks]:
+    """Return the cells of each, in the row-major order of their first cells."""
     require_open_plane(rule, "list of objects", isotropic=False)
-    if (orbits := separate(cells, rule, max_period, limits)) is None:
+    if (found := Separator(rule, max_period, limits).objects(cells)) is None:
         raise ValueError(
             f"the pattern has not settled into objects of period {brief(max_period)} or less that "
             "never meet; step it further (lifespan() says how far), or raise max_period"
         )
-    parts = sorted((orbit.phases[0] for orbit in orbits), key=min)
-    return [blocks_of(part) for part in parts]
+    parts: list[Blocks] = []
+    for orbit, offsets in found:  # blocks_of counts from the first place that it is given
+        parts += copies_at(blocks_of(sorted(orbit.phases[0])), offsets)
+    return sorted(parts, key=lambda blocks: blocks[:2])

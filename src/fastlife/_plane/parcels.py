@@ -26,7 +26,7 @@ from fastlife._shared.workers import thread_count
 # The generations in a round at radius 1, which most small periods divide. Longer rounds repay
 # Python's share of the time, but need a wider border, so they shorten as the radius grows.
 _LONGEST_ROUND = 24
-_BAND_ROWS = 8  # taller bands have less border, but more empty space if the pattern is sparse
+_BAND_ROWS = 16  # taller bands have less border, but more empty space if the pattern is sparse
 _BOARD_CELLS = 1 << 22  # a longer band is cut, so that its copies stay small
 _BOARD_COPIES = 4
 

@@ -45,9 +45,9 @@ class Edge(IntEnum):
 Edges: TypeAlias = tuple[Edge, Edge]  # beyond the rows and beyond the columns
 
 CHANNELS = (1, 3, 4)  # along the last axis of a grey, a colour and a transparent picture
-# A pattern that may have settled is told by its population, sampled this often: a multiple of the
-# common periods. The samples must have repeated at least so many times, among the last so many.
-SAMPLE_GENERATIONS, MIN_REPEATS, MAX_SAMPLES = 24, 3, 1024
+# A soup that may have settled is told by its population, sampled this often: a multiple of the
+# common periods.
+SAMPLE_GENERATIONS = 24
 FIRST_COLUMN = 0x0101010101010101  # of a block, in which bit 8r + c is the cell (r, c)
 BLOCK_LEVEL = 3  # a quadtree ends in blocks of 8x8 cells, each the bits of one word
 # Positions and generations stay below 2^4000, so a tree is at most a few levels deeper. That

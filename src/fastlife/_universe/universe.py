@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from fastlife import _formats
 from fastlife._arrays.boards import one_board
 from fastlife._arrays.cycle import Cycle
-from fastlife._cells import images, moves, palettes, windows
+from fastlife._cells import images, matching, moves, palettes, windows
+from fastlife._cells.connected import MAX_REACH
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._objects import lifespan, names, separation
+from fastlife._objects import lifespan, names, places, separation
 from fastlife._plane import repeats
 from fastlife._plane.engine import DEFAULT_MEMORY, Limits
 from fastlife._plane.plane import ENGINE_NAMES, Plane
@@ -42,7 +43,7 @@ class Universe:
     ``u[top:bottom, left:right]`` read a copy or assign; an open end is the edge of `bounds`, or of
     a bounded grid. A universe can be assigned to a window that it fits. Universes are equal if
     their cells, position and rule are, and ``|``, ``&``, ``^`` and ``-``
-    combine two as sets of cells.
+    combine two as sets of cells. ``u <= v`` and ``(row, col) in u`` also treat them as sets.
 
     Parameters
     ----------
@@ -389,6 +390,7 @@ class Universe:
         'xq4_153'
         """
         most, (cells, rule) = integer(max_period, "max_period", least=1), self._snapshot()
+        separation.require_open_plane(rule, "apgcode")
         return names.apgcode(cells, rule, most, Limits(self.max_memory))
 
     def objects(self, max_period: Integer = 4096) -> list[Self]:
@@ -412,6 +414,46 @@ class Universe:
         most, whole = integer(max_period, "max_period", least=1), self.copy()
         parts = separation.objects(*whole._snapshot(), most, Limits(self.max_memory))
         return [whole._with(cells) for cells in parts]
+
+    def components(self, reach: Integer = 1) -> list[Self]:
+        """Return the groups of cells that short steps link, in place. It need not have settled.
+
+        Parameters
+        ----------
+        reach : int
+            The most rows, and the most columns, that a step from one live cell to another spans.
+
+        Examples
+        --------
+        >>> [part.population for part in Universe([[1, 0, 1, 0, 0, 1]]).components(2)]
+        [2, 1]
+        """
+        most, whole = integer(reach, "reach", least=1, most=MAX_REACH), self.copy()
+        whole._plane.rule.require_two_states("list of components")
+        return [whole._with(cells) for cells in places.components(whole._plane.cells, most)]
+
+    def find(self, pattern: "Universe | ArrayLike", *, margin: Integer = 1) -> Ints:
+        """Return each (rows, cols) by which a pattern can be shifted to lie here, in order.
+
+        Parameters
+        ----------
+        pattern : Universe or array-like
+            It is looked for only as it lies: in one phase and one orientation.
+        margin : int
+            No other cell may live within this many rows and columns of any of its cells.
+
+        Examples
+        --------
+        >>> Universe([[1, 1, 0, 1, 1, 1]]).find([[1, 1]]).tolist()
+        [[0, 0]]
+        """
+        wanted = pattern.copy() if isinstance(pattern, Universe) else Universe(pattern)
+        width, whole = integer(margin, "margin"), self.copy()
+        for universe in whole, wanted:
+            universe._plane.rule.require_two_states("search")
+        if not wanted.population:
+            raise ValueError("pattern is empty, and so lies everywhere; give it a live cell")
+        return matching.offsets_of(whole._plane.cells, wanted._plane.cells, width)
 
     @locked
     def shifted(self, rows: Integer, cols: Integer) -> Self:
@@ -504,6 +546,15 @@ class Universe:
 
     def __sub__(self, other: "Universe") -> Self:
         return self._combined(other, moves.difference)
+
+    def __le__(self, other: "Universe") -> bool:
+        if not isinstance(other, Universe):
+            return NotImplemented
+        return not (self - other).population
+
+    def __contains__(self, place: tuple[Integer, Integer]) -> bool:
+        row, col = arguments.positions(place, "a place", ("row", "col"))
+        return bool(self[row, col])
 
     @locked
     def to_text(self, *, format: str = "rle") -> str:

@@ -1,7 +1,9 @@
 """Running soups on tiles until their populations repeat, and cutting what is left into clusters.
 
 A cluster is the live cells within one part of the envelope: all the cells that live during the next
-round, taken to be connected wherever two have a neighbour in common.
+round, taken to be connected wherever two have a neighbour in common. Most clusters of
+several objects are still lifes and blinkers that merely lie close, and those are cut again into
+pieces that touch, so that few shapes are ever new.
 """
 
 import numpy as np
@@ -12,12 +14,13 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
 from libc.stdint cimport (INT32_MAX, INT64_MAX, INT64_MIN, SIZE_MAX, int32_t, int64_t, uint8_t,
                           uint16_t, uint32_t, uint64_t)
 from libc.stdlib cimport qsort
-from libc.string cimport memmove
+from libc.string cimport memcmp, memmove, memset
 
 from fastlife._native.kernels cimport (FL_SQUARE_SIDE, FL_TILE_HALO, FL_TILE_SIDE, divide_up,
                                        fl_lowest_bit, fl_tile)
-from fastlife._native.plane.rounds cimport ROUND, Rounds
-from fastlife._native.plane.tile_map cimport Tile, count_rows, divide_down
+from fastlife._native.plane.rounds cimport ROUND
+from fastlife._native.plane.ships cimport Harbour
+from fastlife._native.plane.tile_map cimport Tile, divide_down
 from fastlife._native.rules cimport CompiledRule
 from fastlife._native.scratch cimport Scratch, slot
 from fastlife._native.team cimport Team
@@ -25,9 +28,13 @@ from fastlife._native.team cimport Team
 from fastlife._shared import types
 
 cdef int SAMPLE_GENERATIONS = types.SAMPLE_GENERATIONS
-cdef Py_ssize_t MIN_REPEATS = types.MIN_REPEATS, MAX_SAMPLES = types.MAX_SAMPLES
 
 cdef enum:
+    # The population must have repeated at least so many times, among the last so many samples.
+    MIN_REPEATS = 3
+    MAX_SAMPLES = 1024
+    MIN_CUT_CELLS = 6  # two blinkers
+    ROWS_SIZE = 4 * FL_TILE_SIDE  # in bytes
     VISIT_COST = 2048  # in cell updates, for a watch
     REACH = 2  # cells this far apart have a neighbour in common
 
@@ -61,10 +68,10 @@ cdef int in_reading_order(const void *one, const void *other) noexcept nogil:
 
 
 cdef bint repeats_lately(const int64_t *samples, Py_ssize_t count) noexcept nogil:
-    """The twin of the function in `_objects.separation`."""
+    """Say whether the last populations have gone three times round some cycle."""
     cdef Py_ssize_t i, period = 1
-    while max(MIN_REPEATS, 2 * period) + period <= count:
-        for i in range(1, max(MIN_REPEATS, 2 * period) + 1):
+    while max(<Py_ssize_t>MIN_REPEATS, 2 * period) + period <= count:
+        for i in range(1, max(<Py_ssize_t>MIN_REPEATS, 2 * period) + 1):
             if samples[count - i] != samples[count - i - period]:
                 break
         else:
@@ -73,8 +80,24 @@ cdef bint repeats_lately(const int64_t *samples, Py_ssize_t count) noexcept nogi
     return False
 
 
+cdef void take_touching(uint32_t *rest, int row, uint32_t *piece) noexcept nogil:
+    """Move the cells that touch the first of a row from `rest`, whose outer rows are empty."""
+    cdef uint32_t near, gained = 1
+    cdef int r
+    memset(piece, 0, ROWS_SIZE)
+    piece[row] = rest[row] & -rest[row]
+    while gained:
+        gained = 0
+        for r in range(row, FL_TILE_SIDE - 1):
+            near = piece[r - 1] | piece[r] | piece[r + 1]
+            if not near:
+                break
+            near = rest[r] & (near | near << 1 | near >> 1)
+            gained, piece[r], rest[r] = gained | near, piece[r] | near, rest[r] ^ near
+
+
 @cython.final
-cdef class Dish(Rounds):
+cdef class Dish(Harbour):
     """One worker's tiles, used for soup after soup, and the clusters that it has found."""
 
     cdef List clusters, cells, frontier
@@ -91,6 +114,7 @@ cdef class Dish(Rounds):
         if not (self.capacity or self.grow()):
             return False
         self.clear()
+        self.ship_count = 0
         for y in range(divide_up(board.shape[0], 8)):
             for x in range(divide_up(board.shape[1], 8)):
                 bits = 0
@@ -101,17 +125,13 @@ cdef class Dish(Rounds):
                     return False
         return self.surround()
 
-    cdef int64_t population(self) noexcept nogil:
-        cdef int64_t total = 0
-        cdef Py_ssize_t i
-        for i in range(self.used):  # the spare ones among them are empty
-            total += count_rows(self.every[i].core.rows)
-        return total
-
     cdef inline uint32_t *envelope(self, const Tile *tile) noexcept nogil:
         return self.results + tile.number * FL_SQUARE_SIDE
 
     cdef bint find_clusters(self, int64_t soup) noexcept nogil:
+        while self.ship_count:
+            if not self.land(0):
+                return False
         cdef Py_ssize_t i, r, count = self.choose(INT64_MIN, INT64_MIN, INT64_MAX, INT64_MAX)
         cdef uint32_t later[FL_SQUARE_SIDE]
         cdef uint32_t *envelope
@@ -175,7 +195,64 @@ cdef class Dish(Rounds):
                                      min(top + FL_TILE_SIDE, place.row + REACH + 1)):
                         if tile and not self.take(tile, row - top, <uint32_t>columns):
                             return False
-        return self.close_cluster(soup, first)
+        return self.close_cluster(soup, first) and self.cut_cluster(first)
+
+    cdef bint cut_cluster(self, Py_ssize_t first) noexcept nogil:
+        """Replace the last cluster by its pieces, if it repeats in place and they do so alone."""
+        cdef uint32_t phases[ROUND + 1][FL_SQUARE_SIDE]
+        cdef uint32_t rest[FL_TILE_SIDE]
+        cdef uint32_t piece[FL_TILE_SIDE]
+        cdef uint32_t alone[FL_TILE_SIDE]
+        cdef uint32_t later[FL_SQUARE_SIDE]
+        cdef Place *cells = <Place *>self.cells.items
+        cdef Cluster whole = (<Cluster *>self.clusters.items)[self.clusters.count - 1]
+        cdef Py_ssize_t i, r, t, row
+        cdef bint is_writing
+        if whole.end - first < MIN_CUT_CELLS:
+            return True
+        memset(phases[0], 0, ROWS_SIZE)
+        for i in range(first, whole.end):  # with room for a round's growth on every side
+            if max(cells[i].row, cells[i].col) >= FL_TILE_SIDE - 2 * ROUND:
+                return True
+            phases[0][cells[i].row + ROUND] |= 1u << (cells[i].col + ROUND + FL_TILE_HALO)
+        for t in range(1, ROUND + 1):
+            self.step_alone(phases[0], t, phases[t])
+        if memcmp(phases[0], phases[ROUND], ROWS_SIZE):
+            return True
+        for is_writing in range(2):
+            for r in range(FL_TILE_SIDE):
+                rest[r] = phases[0][r] | phases[1][r] | phases[2][r] | phases[3][r]
+            if is_writing:
+                self.clusters.count, self.cells.count = self.clusters.count - 1, first
+            for row in range(1, FL_TILE_SIDE - 1):
+                while rest[row]:
+                    take_touching(rest, row, piece)
+                    for r in range(FL_TILE_SIDE):
+                        alone[r] = piece[r] & phases[0][r]
+                    if is_writing:
+                        if not self.add_piece(whole, alone):
+                            return False
+                        continue
+                    if not memcmp(alone, phases[0], ROWS_SIZE):
+                        return True  # it is all one piece
+                    for t in range(1, ROUND + 1):
+                        self.step_alone(alone, t, later)
+                        for r in range(FL_TILE_SIDE):
+                            if later[r] != piece[r] & phases[t][r]:
+                                return True
+        return True
+
+    cdef bint add_piece(self, Cluster whole, const uint32_t *rows) noexcept nogil:
+        """Its cells take the room that the whole cluster had."""
+        cdef Py_ssize_t r, first = self.cells.count
+        cdef uint32_t columns
+        for r in range(FL_TILE_SIDE):
+            columns = rows[r] >> FL_TILE_HALO
+            while columns:
+                (<Place *>self.cells.items)[self.cells.count] = Place(
+                    whole.top + r - ROUND, whole.left + fl_lowest_bit(columns) - ROUND)
+                self.cells.count, columns = self.cells.count + 1, columns & (columns - 1)
+        return self.close_cluster(whole.soup, first)
 
     cdef bint close_cluster(self, int64_t soup, Py_ssize_t first) noexcept nogil:
         """Sort its cells and count them from its corner, so that like clusters have like bytes."""
@@ -215,6 +292,8 @@ cdef class Job:
             for _ in range(SAMPLE_GENERATIONS // ROUND):
                 if not dish.run_round():
                     return False
+            if not dish.sail(SAMPLE_GENERATIONS // ROUND):
+                return False
             generation += SAMPLE_GENERATIONS
             if count == MAX_SAMPLES:
                 count -= 1
@@ -222,6 +301,7 @@ cdef class Job:
             samples[count] = dish.population()
             count += 1
             if samples[count - 1] > self.max_population:
+                self.ends[soup] = -generation
                 break
             if generation >= self.earliest[soup] and repeats_lately(samples, count):
                 self.ends[soup] = generation
@@ -242,7 +322,7 @@ def settle(boards, earliest, int64_t limit, int64_t max_population, CompiledRule
     cdef Dish dish
     cdef Cluster *cluster
     cdef Py_ssize_t i, start, count = len(boards)
-    ends, dishes = np.full(count, -1, np.int64), [Dish(compiled) for _ in range(workers)]
+    ends, dishes = np.zeros(count, np.int64), [Dish(compiled) for _ in range(workers)]
     job.boards, job.earliest, job.ends = boards, earliest, ends
     job.limit, job.max_population = limit, max_population
     job.samples = Scratch(workers, MAX_SAMPLES * sizeof(int64_t))

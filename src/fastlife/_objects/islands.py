@@ -1,0 +1,107 @@
+"""Following which cells depend on which, through time.
+
+Cells that touch, or give birth together, belong to one island. Islands can still depend on each
+other where only their crowding keeps a dead cell from being born. Such a place is a junction, and
+is kept as the island of each of its nine cells, or -1 where a cell is dead.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from fastlife._cells.connected import linked
+from fastlife._cells.grouping import group
+from fastlife._rules.tables import CELLS, CENTRE
+from fastlife._shared.types import Array, Ints
+
+_BITS = np.array(CELLS)
+
+
+@lru_cache(maxsize=8)
+def _may_give_birth(table: bytes) -> Array:
+    """Say of each neighbourhood whether some part of it would give birth."""
+    numbers = np.arange(512)
+    is_part = numbers[:, None] & numbers == numbers
+    return np.asarray((is_part & np.frombuffer(table, bool)).any(axis=1))
+
+
+class Islands:
+    """An island is numbered by the lowest index, in `places`, of a cell that it came from."""
+
+    def __init__(self, places: Ints, table: bytes, most_generations: int) -> None:
+        """No place may be negative."""
+        self._table, self._is_fertile = np.frombuffer(table, bool), _may_give_birth(table)
+        self._margin = most_generations + 1
+        self._pitch = int(places[:, 1].max()) + 2 * self._margin + 1
+        if self._pitch * (int(places[:, 0].max()) + 2 * self._margin) >= 1 << 62:
+            raise ValueError("objects are followed over an area of 2^62 at most; lower max_period")
+        # A live cell adds each of _BITS to the neighbourhood of the cell that is so far from it.
+        self._reach = np.array([[(1 - i // 3) * self._pitch + 1 - i % 3] for i in range(9)])
+        self._keys = (places + self._margin) @ [self._pitch, 1]
+        self.roots = self._islands = np.arange(len(places))  # of the first cells, and of today's
+        self._junctions = [np.zeros((0, 9), np.int64)]
+        self.generation = self.work = 0
+
+    @property
+    def places(self) -> Ints:
+        return np.asarray(np.stack(divmod(self._keys, self._pitch), 1) - self._margin, np.int64)
+
+    @property
+    def labels(self) -> Ints:
+        return self.roots[self._islands]
+
+    def step(self) -> None:
+        count = len(self._keys)
+        self.generation, self.work = self.generation + 1, self.work + count
+        if not count:
+            return
+        targets = (self._reach + self._keys).ravel()
+        order = targets.argsort(kind="stable")
+        targets, (ways, sources) = targets[order], divmod(order, count)
+        is_first = np.ones(len(order), bool)
+        np.not_equal(targets[1:], targets[:-1], out=is_first[1:])
+        starts, which, islands = is_first.nonzero()[0], is_first.cumsum() - 1, self.labels[sources]
+        numbers, firsts = np.add.reduceat(_BITS[ways], starts), islands[starts]
+        lives = self._table[numbers]
+        if (differs := islands != firsts[which]).any():
+            touches = lives | (numbers & CENTRE != 0)
+            if (joins := differs & touches[which]).any():
+                self.roots = linked(self.roots, islands[joins], firsts[which[joins]])
+            is_junction = np.zeros(len(starts), bool)
+            is_junction[which[differs]] = True
+            is_junction &= self._is_fertile[numbers] & ~touches
+            if (chosen := is_junction[which]).any():
+                junctions = np.full((np.count_nonzero(is_junction), 9), -1)
+                junctions[is_junction.cumsum()[which[chosen]] - 1, ways[chosen]] = islands[chosen]
+                self._junctions.append(junctions)
+        self._keys, self._islands = targets[starts[lives]], firsts[lives]
+
+    def junctions(self) -> Ints:
+        """Return the distinct junctions so far that still have several islands."""
+        rows = _relabelled(np.concatenate(self._junctions), self.roots)
+        rows = rows[((rows >= 0) & (rows != rows.max(axis=1, keepdims=True))).any(axis=1)]
+        self._junctions = [rows[group(*rows.T)[0]]]
+        return self._junctions[0]
+
+    def independent_roots(self) -> Ints:
+        """Join all the islands of each junction at which one would give birth alone."""
+        roots, junctions = self.roots, self.junctions()
+        while len(needed := junctions[gives_birth(junctions, self._table).any(axis=1)]):
+            row, _ = present = np.nonzero(needed >= 0)
+            roots = linked(roots, needed[present], needed.max(axis=1)[row])
+            junctions = _relabelled(junctions, roots)
+        return roots
+
+    def independent_labels(self) -> Ints:
+        return self.independent_roots()[self._islands]
+
+
+def _relabelled(junctions: Ints, roots: Ints) -> Ints:
+    return np.where(junctions >= 0, roots[junctions], -1)
+
+
+def gives_birth(junctions: Ints, table: Array) -> Array:
+    """Say of each cell of each junction whether its island alone would give birth there."""
+    return np.asarray(
+        table[(junctions[:, :, None] == junctions[:, None]) @ _BITS] & (junctions >= 0)
+    )
