@@ -17,7 +17,7 @@ from fastlife._arrays import (
 from fastlife._arrays.cycle import Cycle
 from fastlife._rules.rule import Rule
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Census",

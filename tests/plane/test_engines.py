@@ -116,7 +116,7 @@ def test_auto_leaves_each_engine_when_it_must(native):
 def test_hashlife_tells_more_step_sizes_apart_than_it_has_tags_for(native):
     universe = Universe(pattern("pentadecathlon"))
     universe.step(15, engine="hashlife")
-    hashlife = universe._plane._holder.learner._hashlife
+    hashlife = universe._plane._holder.hashlife._hashlife
     for i in range(2**16 - 1):
         hashlife.advance(6, 0, 1 + i % 2, (5, 0), 1.0, 10**9, False)
     universe.step(9, engine="hashlife")

@@ -74,8 +74,6 @@ class GridCells(Cells):
 
 
 class GridEngine:
-    is_baffled = False  # it has no rival to give way to
-
     def __init__(self, rule: RuleSpec, grid: Grid) -> None:
         if grid.width * grid.height > MAX_CELLS:
             raise ValueError(
@@ -89,12 +87,11 @@ class GridEngine:
         array = draw(cells, self._extent)
         self.cells = GridCells(array, self._extent, cells.generation, self.rule.states > 2)
 
-    def assign(self, window: Bounds, states: Array) -> bool:
+    def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         if states.ndim:
             self._paste(window, states)
         else:
             self._fill(window, int(states))
-        return True
 
     def _fill(self, window: Bounds, state: int) -> None:
         require_inside(window if state else None, self.rule)
@@ -113,7 +110,7 @@ class GridEngine:
         self.cells = replace(self.cells)  # forgets its population and bounds
         self.cells.array[slices(window, self._extent)] = cells
 
-    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
+    def advance(self, generations: int, limits: Limits) -> None:
         shape = self.cells.array.shape
         if (needed := int(_BYTES_PER_CELL * self.cells.array.size)) > limits.max_memory:
             raise MemoryError(f"a step of this grid needs {needed:,} bytes")

@@ -27,31 +27,6 @@ class Engine(Protocol):
     def load(self, cells: Cells, limits: Limits) -> None:
         """Start again from these cells, which are left as they are."""
 
-    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
-        """Go as far as about `seconds` allow, which may be nowhere. It may also stop sooner."""
-
-    def assign(self, window: Bounds, states: Array) -> bool:
-        """Set a window to one state or to an array of its shape. A steady engine may decline."""
-
-
-class LearningEngine(Engine, Protocol):
-    """One that remembers its work, and so gains on a pattern that repeats itself."""
-
-    @property
-    def is_baffled(self) -> bool:
-        """Whether almost nothing repeated in its last call of `advance`."""
-
-
-class Forecast(NamedTuple):
-    """Guesses in seconds, which are infinite if the cells would not fit."""
-
-    loading: float  # to move the cells to the engine, or away from it
-    pace: float  # for each generation
-
-
-class SteadyEngine(Engine, Protocol):
-    """One that remembers nothing, so that its cost can be foreseen."""
-
-    def forecast(self, cells: Cells, limits: Limits) -> Forecast: ...
-    def unload(self) -> None:
-        """Give back the memory that holds the cells."""
+    def advance(self, generations: int, limits: Limits) -> None: ...
+    def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
+        """Set a window to one state, or to an array of its shape."""

@@ -1,5 +1,7 @@
 """HashLife, the engine for guns and machines: a tree whose nodes remember their futures."""
 
+import math
+
 from fastlife import _backend
 from fastlife._cells import edits
 from fastlife._cells.blocks import Blocks
@@ -30,7 +32,11 @@ class HashLifeEngine:
             stepper = _backend.stepper_for_plane(self._rule)
             self._hashlife, self.cells = _backend.active.HashLife(tree.store, stepper), tree
 
-    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
+    def advance(self, generations: int, limits: Limits) -> None:
+        self.try_advance(generations, math.inf, limits)
+
+    def try_advance(self, generations: int, seconds: float, limits: Limits) -> bool:
+        """Go all the way or, if time runs out, nowhere. What was worked out is remembered."""
         tree, counts = self.cells, [generations]
         keep = tree.level, tree.root
         if self._rule.alternates and tree.generation % 2:  # futures start from even generations
@@ -43,14 +49,14 @@ class HashLifeEngine:
                 wide.level, wide.root, count, keep, seconds, limits.max_memory, is_odd
             )
             if centre is None:
-                return
+                return False
             tree = wide.about_same_centre(wide.level - 1, centre, tree.generation + count).trimmed()
         self.cells = tree
+        return True
 
     @property
     def is_baffled(self) -> bool:
         return self._hashlife.novelty > _BAFFLING_NOVELTY
 
-    def assign(self, window: Bounds, states: Array) -> bool:
+    def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         self.cells = edits.assigned(self.cells, window, states)
-        return True

@@ -32,7 +32,6 @@ _BOARD_COPIES = 4
 
 
 class ParcelEngine:
-    is_baffled = False  # it has no rival to give way to
     cells: Cells  # once loaded; they become parcels at the first step
 
     def __init__(self, rule: RuleSpec) -> None:
@@ -46,11 +45,10 @@ class ParcelEngine:
     def load(self, cells: Cells, limits: Limits) -> None:
         self.cells = cells
 
-    def assign(self, window: Bounds, states: Array) -> bool:
+    def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         self.cells = edits.with_states(self.cells, window, states)
-        return True
 
-    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
+    def advance(self, generations: int, limits: Limits) -> None:
         """A pattern that has come back, perhaps somewhere else, leaps over its repeats."""
         now = self.cells
         if not (isinstance(now, ParcelCells) and now.side == self._side):

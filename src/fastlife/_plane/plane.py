@@ -1,4 +1,4 @@
-"""A universe's cells, with the engines that its rule and the backend call for."""
+"""A universe's cells, with the engine that its rule and the backend call for."""
 
 from time import perf_counter
 
@@ -10,11 +10,11 @@ from fastlife._cells.layers import joined, layers_of
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells, Layered, Snapshot
 from fastlife._cells.windows import draw
+from fastlife._plane.auto import AutoEngine
 from fastlife._plane.bounded import GridEngine
-from fastlife._plane.engine import LearningEngine, Limits
+from fastlife._plane.engine import Engine, Limits
 from fastlife._plane.hashlife import HashLifeEngine
 from fastlife._plane.parcels import ParcelEngine
-from fastlife._plane.scheduler import Scheduler
 from fastlife._plane.tiles import TileEngine
 from fastlife._plane.tubes import TubeEngine
 from fastlife._rules.spec import RuleSpec
@@ -26,35 +26,28 @@ _MAX_DRAWN_CELLS = 1 << 20  # a larger window is filled on the tree, without dra
 
 
 class Plane:
-    """Engines are made at the first step or edit, since many universes are never stepped."""
+    """The engine is made at the first step or edit, since many universes are never stepped."""
 
     def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
         if rule.counting:
             _require_runnable(rule)
         self.rule = rule
-        self._holder: Scheduler | Cells = as_cells(cells, generation)
+        # The cells as they were given, until there is an engine.
+        self._holder: list[Cells] | Engine = [as_cells(cells, generation)]
         if rule.grid:
-            self._scheduler()
+            self._engine()
 
-    def _scheduler(self) -> Scheduler:
-        if isinstance(self._holder, Scheduler):
-            return self._holder
-        rule, make_tiles = self.rule, _backend.active.Tiles
-        general: LearningEngine = ParcelEngine(rule) if rule.counting else HashLifeEngine(rule)
-        if grid := rule.grid:
-            general = GridEngine(rule, grid) if grid.is_finite else TubeEngine(rule, grid)
-        has_tiles = not (rule.grid or rule.counting)
-        tiles = TileEngine(make_tiles, rule) if make_tiles and has_tiles else None
-        scheduler = Scheduler(self._holder, general, tiles, perf_counter)
-        if rule.grid:
-            scheduler.switch_to(general, Limits(0))
-        self._holder = scheduler
-        return scheduler
+    def _engine(self) -> Engine:
+        if isinstance(self._holder, list):
+            engine = _engine_for(self.rule)
+            engine.load(self._holder[0], Limits(0))
+            self._holder = engine
+        return self._holder
 
     @property
     def cells(self) -> Cells:
         holder = self._holder
-        return holder.cells if isinstance(holder, Scheduler) else holder
+        return holder[0] if isinstance(holder, list) else holder.cells
 
     @property
     def background(self) -> int:
@@ -74,18 +67,14 @@ class Plane:
         return Plane(_held_by(rule, self.cells.snapshot()), rule, self.cells.generation)
 
     def advance(self, generations: int, engine: str, limits: Limits) -> None:
-        scheduler = self._scheduler()
-        if engine == "auto":
-            scheduler.advance(generations, limits)
+        chosen = self._engine()
+        if engine != "auto" and isinstance(chosen, AutoEngine):
+            chosen.advance_on(engine, generations, limits)
         else:
-            named = (engine == "tiles" and scheduler.steady) or scheduler.learner
-            scheduler.advance_on(named, generations, limits)
+            chosen.advance(generations, limits)
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
-        scheduler = self._scheduler()
-        if not (scheduler.current and scheduler.current.assign(window, states)):
-            scheduler.switch_to(scheduler.learner, limits)
-            scheduler.learner.assign(window, states)
+        self._engine().assign(window, states, limits)
 
     def place(self, window: Bounds, source: "Plane", limits: Limits) -> None:
         """Clear a window, and put another pattern's cells in its top-left corner."""
@@ -124,6 +113,16 @@ class Plane:
                 f"this universe's background is {self.background} and {whose} is {other}, because "
                 "of a B0 rule; step one by a generation, or make a new one from its to_array()"
             )
+
+
+def _engine_for(rule: RuleSpec) -> Engine:
+    if grid := rule.grid:
+        return GridEngine(rule, grid) if grid.is_finite else TubeEngine(rule, grid)
+    if rule.counting:
+        return ParcelEngine(rule)
+    if make_tiles := _backend.active.Tiles:
+        return AutoEngine(TileEngine(make_tiles, rule), HashLifeEngine(rule), perf_counter)
+    return HashLifeEngine(rule)
 
 
 def _require_runnable(rule: RuleSpec) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from fastlife._cells.blocks import NO_BLOCKS, Blocks, in_blocks
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree
-from fastlife._plane.engine import Forecast, Limits
+from fastlife._plane.engine import Limits
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import NOWHERE, Array, Bounds
 from fastlife._shared.workers import thread_count
@@ -23,15 +24,21 @@ _TILE_CELLS = 24 * 24
 _SHARED_TILES = 1024  # each thread needs half this many in a round, to repay meeting twice
 _SLICE_GENERATIONS = 1000  # about the most that so many tiles do in one call
 
-# First guesses, until tiles have been timed. Being wrong costs only a longer or shorter trial.
+_SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
+
+# First guesses, until tiles have been timed.
 _SECONDS_PER_TILE = 12e-9  # for each generation
-_CACHED_TILES = 40_000  # those beyond take twice as long
-_SLOW_RULE = 2.5  # times as long, for a rule beyond B/S
-_LOADING_SECONDS_PER_TILE = 5e-7
-_UNLOADING_SECONDS_PER_TILE = 2e-6  # building a tree sorts the blocks at every level
+_MOVING_SECONDS_PER_TILE = 1e-6  # to or from a tree
 _CELLS_PER_TILE = 16
 _TILES_PER_SQUARE = 2.1  # that holds cells: tiles are smaller, and some hold only a halo
 _BYTES_PER_TILE = 400
+
+
+class Forecast(NamedTuple):
+    """Guesses in seconds, which are infinite if the cells would not fit."""
+
+    moving: float  # to move the cells to tiles, or away from them
+    pace: float  # for each generation
 
 
 class TiledCells(Cells):
@@ -117,23 +124,25 @@ class TileEngine:
             # A thread that watches the generation may be just about to read these.
             self.load(as_cells(NO_BLOCKS, self.cells.generation), Limits(1 << 20))
 
-    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
-        self.cells.advance(generations, seconds, limits)
+    def advance(self, generations: int, limits: Limits) -> None:
+        goal = self.cells.generation + generations
+        while left := goal - self.cells.generation:
+            self.cells.advance(left, _SLICE, limits)
 
-    def assign(self, window: Bounds, states: Array) -> bool:
+    def run(self, generations: int, seconds: float, limits: Limits) -> None:
+        """Go as far as about `seconds` allow."""
+        self.cells.advance(generations, min(seconds, _SLICE), limits)
+
+    def try_assign(self, window: Bounds, states: Array) -> bool:
+        """A window that is large or far away is declined."""
         return self.cells.assign(window, states)
 
     def forecast(self, cells: Cells, limits: Limits) -> Forecast:
-        seconds = _SECONDS_PER_TILE * (_SLOW_RULE if self._rule.code is None else 1)
         if isinstance(cells, TiledCells):
-            count: float = cells.tiles.count
-            pace = 0 if cells.tiles.period else count * seconds
-            return Forecast(count * _UNLOADING_SECONDS_PER_TILE, pace)
-        count = _tile_count(cells)
-        if count * _BYTES_PER_TILE > limits.max_memory:
-            return Forecast(math.inf, math.inf)
-        pace = (count + max(0, count - _CACHED_TILES)) * seconds
-        return Forecast(count * _LOADING_SECONDS_PER_TILE, pace)
+            count = 0.0 if cells.tiles.period else cells.tiles.count
+        elif (count := _tile_count(cells)) * _BYTES_PER_TILE > limits.max_memory:
+            count = math.inf
+        return Forecast(count * _MOVING_SECONDS_PER_TILE, count * _SECONDS_PER_TILE)
 
 
 def _tile_count(cells: Cells) -> float:

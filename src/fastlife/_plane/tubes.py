@@ -39,7 +39,6 @@ class _Stretches(NamedTuple):
 
 
 class TubeEngine:
-    is_baffled = False  # it has no rival to give way to
     cells: Cells  # once loaded
 
     def __init__(self, rule: RuleSpec, grid: Grid) -> None:
@@ -51,11 +50,10 @@ class TubeEngine:
         require_inside(cells.bounds, self._rule)
         self.cells = cells
 
-    def assign(self, window: Bounds, states: Array) -> bool:
-        self.load(edits.assigned(self.cells.tree(), window, states), Limits(0))
-        return True
+    def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
+        self.load(edits.assigned(self.cells.tree(), window, states), limits)
 
-    def advance(self, generations: int, seconds: float, limits: Limits) -> None:
+    def advance(self, generations: int, limits: Limits) -> None:
         """A pattern that has come back, perhaps further along, leaps over its repeats."""
         generation, goal = self.cells.generation, self.cells.generation + generations
         if not (bounds := self.cells.bounds):

@@ -5,10 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from fastlife._plane.engine import Forecast, Limits
-from fastlife._plane.scheduler import Scheduler
+from fastlife._plane.auto import AutoEngine
+from fastlife._plane.engine import Limits
+from fastlife._plane.policy import LOSS_SHARE
+from fastlife._plane.tiles import Forecast
 
-PACE, RUN = 1e-6, 10**6  # so the steady engine takes a second
+PACE, RUN = 1e-6, 10**6  # so tiles take a second
 
 
 class Clock:
@@ -18,7 +20,7 @@ class Clock:
         return self.now
 
 
-class Steady:
+class Tiles:
     def __init__(self, clock, guess=PACE, room=math.inf):
         self.clock, self.guess, self.room = clock, guess, room
 
@@ -31,7 +33,7 @@ class Steady:
     def forecast(self, cells, limits):
         return Forecast(0.0, self.guess)
 
-    def advance(self, generations, seconds, limits):
+    def run(self, generations, seconds, limits):
         if self.cells.generation >= self.room:
             raise MemoryError
         done = max(1, int(min(generations, seconds / PACE)))
@@ -39,8 +41,8 @@ class Steady:
         self.clock.now += done * PACE
 
 
-class Learner:
-    """It takes `expense` times as long as the steady engine until `lessons` seconds pass."""
+class HashLife:
+    """It takes `expense` times as long as tiles until `lessons` seconds pass."""
 
     def __init__(self, clock, expense, lessons=math.inf, is_baffled=False, after=0):
         self.clock, self.expense, self.lessons = clock, expense, lessons
@@ -50,7 +52,7 @@ class Learner:
     def load(self, cells, limits):
         self.cells = SimpleNamespace(generation=cells.generation)
 
-    def advance(self, generations, seconds, limits):
+    def try_advance(self, generations, seconds, limits):
         start, goal = (
             max(self.worked_to, self.cells.generation),
             self.cells.generation + generations,
@@ -64,45 +66,45 @@ class Learner:
             self.cells.generation = goal
         else:
             self.worked_to = start + int(seconds / (PACE * self.expense))
+        return needed <= seconds
 
 
-def seconds_for(learner, calls=(RUN,), **steady):
-    clock = Clock()
-    first = SimpleNamespace(generation=0)
-    scheduler = Scheduler(first, Learner(clock, **learner), Steady(clock, **steady), clock)
+def seconds_for(hashlife, calls=(RUN,), **tiles):
+    clock, limits = Clock(), Limits(1 << 30)
+    engine = AutoEngine(Tiles(clock, **tiles), HashLife(clock, **hashlife), clock)
+    engine.load(SimpleNamespace(generation=0), limits)
     for generations in calls:
-        scheduler.advance(generations, Limits(1 << 30))
-    assert scheduler.cells.generation == sum(calls)
+        engine.advance(generations, limits)
+    assert engine.cells.generation == sum(calls)
     return clock.now
 
 
-@pytest.mark.parametrize("guess", [PACE / 5, PACE, PACE * 3])
+@pytest.mark.parametrize("calls", [[RUN], [RUN // 100] * 100], ids=["once", "loop"])
 @pytest.mark.parametrize("lessons", [0.001, 0.05, 0.2, 0.5, 2, math.inf])
-@pytest.mark.parametrize("expense", [0.1, 0.8, 1.3, 2, 4, 30])
-def test_a_wrong_guess_costs_a_bounded_multiple(expense, lessons, guess):
-    best = min(1, expense, lessons)
-    seconds = seconds_for({"expense": expense, "lessons": lessons}, guess=guess)
-    assert seconds < min(7 * best, 2.3)
+@pytest.mark.parametrize("expense", [0.1, 0.8, 1.1, 1.3, 2, 4, 30])
+def test_the_loss_against_tiles_is_bounded(expense, lessons, calls):
+    assert seconds_for({"expense": expense, "lessons": lessons}, calls) < 1.01 + LOSS_SHARE
 
 
-@pytest.mark.parametrize("expense", [1.5, 3, 30])
-def test_chaos_costs_little_more_than_the_budget(expense):
-    assert seconds_for({"expense": expense}) < 1.45
+@pytest.mark.parametrize("guess", [PACE / 5, PACE * 3])
+@pytest.mark.parametrize("expense", [0.1, 1.3, 2, 30])
+def test_a_wrong_forecast_is_put_right(expense, guess):
+    assert seconds_for({"expense": expense}, guess=guess) < 2 * min(1, expense)
 
 
-def test_a_learner_that_finds_no_repeats_gives_way_at_once():
-    assert seconds_for({"expense": 10, "is_baffled": True}) < 1.1
+@pytest.mark.parametrize("expense", [0.1, 0.5, 0.9])
+def test_hashlife_keeps_the_run_while_it_is_ahead(expense):
+    assert seconds_for({"expense": expense}) < 1.1 * expense
 
 
-def test_a_regular_pattern_wastes_nothing():
-    assert seconds_for({"expense": 5, "lessons": 0.1}) < 0.101
+def test_a_regular_pattern_wastes_little():
+    assert seconds_for({"expense": 5, "lessons": 0.1}) < 0.105
     assert seconds_for({"expense": 5, "lessons": 0.1}, [10**40]) < 0.101
 
 
 def test_loops_of_short_steps_reach_the_right_engine():
-    calls = [1000] * 10_000  # ten seconds on the steady engine
+    calls = [1000] * 10_000  # ten seconds on tiles
     assert seconds_for({"expense": 4, "lessons": 0.1}, calls) < 1.5
-    assert seconds_for({"expense": 4}, calls) < 13.5
 
 
 def test_a_pattern_that_settles_late_is_noticed():
@@ -110,5 +112,5 @@ def test_a_pattern_that_settles_late_is_noticed():
     assert seconds_for(late, [1000 * RUN]) < 20
 
 
-def test_the_learner_goes_on_when_the_steady_engine_has_no_room():
+def test_hashlife_goes_on_when_the_tiles_have_no_room():
     assert 3 < seconds_for({"expense": 10}, room=RUN // 2) < 7
