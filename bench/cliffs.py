@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 import fastlife
-from bench.many_generations import RULES
+from bench.many_generations import RULES, busy_run
 from bench.race import best_times, figure, soup
 
 GENERATIONS = [1, 2, 3, 8, 100]
@@ -61,6 +61,9 @@ def run(report):
     plain = soup((1024, 1024))
     baseline = best_times({n: partial(fastlife.step, plain, n) for n in GENERATIONS})
     for name, board, options in _cases():
-        times = best_times({n: partial(fastlife.step, board, n, **options) for n in GENERATIONS})
+        calls = {n: partial(fastlife.step, board, n, **options) for n in GENERATIONS}
+        if board.size > _CELLS:  # large enough that its quiet regions would be skipped
+            calls[GENERATIONS[-1]] = busy_run(board, GENERATIONS[-1], **options)
+        times = best_times(calls)
         costs = (time / baseline[n] * plain.size / board.size for n, time in times.items())
         report.row(name, *map(figure, costs))

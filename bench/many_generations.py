@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 import fastlife
 from bench.array_peers import reference
 from bench.race import best_times, check, duration, figure, soup
@@ -72,6 +74,13 @@ def _stepped_copy(numba, boards, generations):
     return boards
 
 
+def busy_run(board, generations, **options):
+    """Long runs start afresh each time, since a board that has settled costs far less."""
+    if generations == 1:
+        return partial(fastlife.step, board.copy(), **options)
+    return partial(fastlife.evolve, board, generations, out=np.empty_like(board), **options)
+
+
 def _relative(times):
     first = next(iter(times.values()))
     return [figure(first / time) for time in times.values()]
@@ -81,10 +90,7 @@ def _rules(report):
     report.table("Rules at 1024x1024, as a share of Life's speed", ["generations", *RULES])
     board = soup((1024, 1024))
     for generations in (1, 256):
-        calls = {
-            rule: partial(fastlife.step, board.copy(), generations, rule=rule)
-            for rule in RULES.values()
-        }
+        calls = {rule: busy_run(board, generations, rule=rule) for rule in RULES.values()}
         report.row(generations, *_relative(best_times(calls)))
 
 
@@ -95,7 +101,7 @@ def _threads(report):
     for generations in (1, 256):
         results = [fastlife.evolve(board, generations, workers=n) for n in (1, counts[-1])]
         check("threads", *results)
-        calls = {n: partial(fastlife.step, board, generations, workers=n) for n in counts}
+        calls = {n: busy_run(board, generations, workers=n) for n in counts}
         report.row(generations, *_relative(best_times(calls)))
 
 

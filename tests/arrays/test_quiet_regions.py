@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers.inputs import BOUNDARIES, RULE_IDS, RULES, soup
+from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
 
 import fastlife
@@ -89,6 +90,14 @@ def test_a_settled_board_is_not_stepped(native):
     board[1000, 1000:1003] = board[0, :2] = board[1, :2] = 1
     frames = fastlife.history(board, 3 * 10**15 + 3, every=10**15 + 1)
     assert_array_equal(frames, [board, fastlife.evolve(board)] * 2)
+
+
+def test_ctrl_c_leaves_a_whole_generation(native):
+    board = np.zeros((2003, 2011), np.uint8)  # the glider takes millions of generations to return
+    board[:3, :3] = fastlife.pattern("glider")
+    with ctrl_c_after(0.1):
+        fastlife.step(board, 10**9, boundary="wrap")
+    assert fastlife.populations(board, 8, boundary="wrap").tolist() == [5] * 9
 
 
 def test_evolve_into_out(backend):

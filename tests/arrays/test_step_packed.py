@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import reference
 from helpers.inputs import BOUNDARIES, RULE_IDS, RULES, soup
+from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
 
 import fastlife
@@ -116,3 +117,12 @@ def test_bad_options_change_nothing(twin, options, error, cause):
 def test_only_uint8_is_taken(twin, bits):
     with pytest.raises(TypeError, match=r"np\.packbits"):
         fastlife.step_packed(bits)
+
+
+def test_ctrl_c_leaves_a_whole_generation(backend):
+    board = np.zeros((600, 600), np.uint8)
+    board[5::10, 4:7] = 1
+    bits = packed(board)
+    with ctrl_c_after(0.1):
+        fastlife.step_packed(bits, 10**15)
+    assert any(np.array_equal(bits, packed(fastlife.evolve(board, n))) for n in (0, 1))

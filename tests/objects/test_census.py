@@ -119,6 +119,19 @@ def test_soups_are_apgsearchs(symmetry, digest):
     assert fastlife.soups("k_test", 0, symmetry=symmetry).shape == (0, *boards.shape[1:])
 
 
+@pytest.mark.parametrize("gap", range(150, 158))
+def test_ships_that_have_left_the_tiles_still_collide(native, gap):
+    glider, ship = Universe(pattern("glider")), Universe(pattern("lwss"))
+    scenes = [
+        glider | glider.rotated(2).shifted(gap, 153),
+        glider | glider.rotated().shifted(gap + 150, 0),
+        ship | ship.flipped(1).shifted(gap % 4, -gap) | ship.flipped(1).shifted(0, gap),
+        glider | Universe(pattern("acorn"), origin=(gap + 100, 250)),
+    ]
+    boards = [scene.to_array() for scene in scenes]
+    assert census(boards) == one_by_one(boards, "B3/S23")
+
+
 def test_a_glider_is_followed_to_a_far_block(native):
     far = Universe(pattern("glider")) | Universe(pattern("block"), origin=(300, 300))
     assert census([far.to_array()]) == one_by_one([far.to_array()], "B3/S23")

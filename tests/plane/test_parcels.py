@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers.inputs import mixture, soup
+from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
 
 import fastlife
@@ -71,6 +72,14 @@ def test_too_little_memory_leaves_a_whole_generation(twin):
     with pytest.raises(MemoryError, match="max_memory"):
         universe.step(10**6)
     assert universe.generation > 0
+    assert universe == start.evolved(universe.generation)
+
+
+def test_ctrl_c_leaves_a_whole_generation(twin):
+    start = Universe(soup((40, 40)), rule="Brian's Brain")
+    universe = start.copy()
+    with ctrl_c_after(0.1):
+        universe.step(10**9)
     assert universe == start.evolved(universe.generation)
 
 

@@ -137,5 +137,5 @@ class AutoEngine:
             turn=now.turn + took,
             stride=count if has_gone else now.stride,
             stride_seconds=took if has_gone else now.stride_seconds,
-            is_baffled=hashlife.is_baffled,
+            is_baffled=now.is_baffled or hashlife.is_baffled,
         )

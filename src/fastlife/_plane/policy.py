@@ -14,8 +14,9 @@ import math
 from enum import Enum, auto
 from typing import NamedTuple
 
-LOSS_SHARE = 0.3  # over a collection of 139 files, 0.25 and 0.5 are both slower
+LOSS_SHARE = 0.2  # over a collection of 139 files, 0.3 is no faster and has worse losses
 _TIMING_SHARE = 0.1  # of the time so far, which may go on timing the tiles while HashLife runs
+_GLANCE_SHARE = 0.1  # of the spare budget, for a turn's first move, which shows if anything repeats
 _PATIENCE = 4  # the tiles are timed again once the time so far has grown this many times
 _SHORTEST = 4e-4  # seconds; a shorter move would be mostly Python
 _LONGEST = 0.2  # seconds; longer strides would hide the run's progress
@@ -36,7 +37,7 @@ class Measures(NamedTuple):
     turn: float = 0  # that HashLife has had since the tiles last ran
     stride: int = 0  # the generations of HashLife's last stride in this turn, if any
     stride_seconds: float = 0
-    is_baffled: bool = False  # whether almost nothing repeated in HashLife's last move
+    is_baffled: bool = False  # whether HashLife has ever found that almost nothing repeats
 
 
 class Action(Enum):
@@ -70,9 +71,11 @@ def next_move(now: Measures) -> Move:
     is_stale = now.spent > _PATIENCE * now.timed_at and not now.is_on_tiles
     if is_stale and now.moving + _SHORTEST < min(spare, _TIMING_SHARE * now.spent):
         return Move(Action.TIME_TILES, _SHORTEST)
-    if not (now.turn or now.is_baffled) and LOSS_SHARE * now.left * now.pace > _HEAD_START:
-        return Move(Action.RUN_HASHLIFE, spare / 2)
-    return Move(Action.RUN_HASHLIFE, spare, _stride(now, min(spare / 2, _LONGEST)))
+    seconds = spare if now.turn else max(_SHORTEST, _GLANCE_SHARE * spare)
+    is_far = LOSS_SHARE * now.left * now.pace > _HEAD_START
+    if is_far and not (now.stride or now.is_baffled) and now.turn < spare / 2:
+        return Move(Action.RUN_HASHLIFE, min(seconds, spare / 2))
+    return Move(Action.RUN_HASHLIFE, seconds, _stride(now, min(spare / 2, _LONGEST)))
 
 
 def _stride(now: Measures, seconds: float) -> int:

@@ -70,8 +70,6 @@ FL_INLINE void write_vectors(const int size, const uint8_t *states, uint8_t *cel
     const vec one = repeated(format->one, size);
     for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
         UNROLLED for (int i = 0; i < VEC_BYTES; i += VEC_BYTES / size) {
-            /* The cells that follow are usually read next, and memory would be idle meanwhile. */
-            if (size > 1 && i * size % FL_CACHE_LINE == 0) FL_PREFETCH(cells + (count + x + i) * size);
             vec_store(cells + (x + i) * size, vec_and(vec_spread(states + x + i, size), one));
         }
     }
