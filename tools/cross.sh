@@ -11,7 +11,9 @@ kernel_tests() {
     shift 2
     export PYTHONPATH=$PWD/$build/lib:${foreign:-$PWD/$build}/packages FASTLIFE_TEST_BACKENDS=$backend
     test "$("$@" -c 'import fastlife; print(fastlife.backend())')" = "$backend"
-    "$@" -m pytest -q tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,step_packed,quiet_regions}.py tests/{native,rules} \
+    # An emulated Python cannot start the child in which that one test measures memory.
+    "$@" -m pytest -q --deselect tests/arrays/test_counting.py::test_a_few_rows_of_scratch \
+        tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,step_packed,quiet_regions}.py tests/{native,rules} \
         tests/plane/test_engines.py tests/plane/test_grids_and_b0.py::test_b0_matches_the_rule_run_literally \
         tests/objects/test_census.py::test_it_agrees_with_separating_each_soup \
         tests/arrays/test_memory.py::test_{boards_beside_protected_pages,wide_rows_at_every_alignment}
