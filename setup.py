@@ -2,6 +2,8 @@
 
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy
@@ -11,6 +13,9 @@ from setuptools.command.build_ext import build_ext
 
 NATIVE = Path("src/fastlife/_native")
 SIMD = NATIVE / "simd"
+# Cython writes this module. It holds the support code, such as memoryviews, of which every other
+# module would otherwise compile its own copy.
+SUPPORT = "fastlife._native.cython_support"
 
 # A source install survives a missing compiler. Development, CI and wheel builds must not.
 REQUIRED = os.environ.get("FASTLIFE_REQUIRE_EXTENSION") == "1"
@@ -57,7 +62,12 @@ def extension(source: str) -> Extension:
 def translate(extensions: list[Extension]) -> None:
     """Only the sources are taken over, because cythonize() drops `optional`."""
     translated = cythonize(
-        extensions, build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES
+        extensions,
+        build_dir="build/cython",
+        include_path=["src"],
+        compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=SUPPORT,
+        nthreads=min(os.cpu_count() or 1, len(extensions)),
     )
     for original, translation in zip(extensions, translated, strict=True):
         original.sources = translation.sources
@@ -67,21 +77,27 @@ class BuildExt(build_ext):
     def build_extensions(self) -> None:
         translate(self.extensions)
         self.parallel = self.parallel or True
+        self.compiler.compile = partial(self.compile_side_by_side, self.compiler.compile)
         super().build_extensions()
 
-    def build_extension(self, ext: Extension) -> None:
-        if self.compiler.compiler_type == "msvc" and self.plat_name == "win-amd64":
-            for source in [
-                source for source in ext.sources if Path(source).name in MSVC_ARCHITECTURES
-            ]:
-                flags = [*FLAGS, MSVC_ARCHITECTURES[Path(source).name]]
-                objects = self.compiler.compile([source], self.build_temp, extra_postargs=flags)
-                ext.sources = [other for other in ext.sources if other != source]
-                ext.extra_objects = [*ext.extra_objects, *objects]
-        super().build_extension(ext)
+    def compile_side_by_side(self, compile_files, sources, extra_postargs, **options) -> list[str]:
+        """setuptools would compile the instruction sets, which share a module, one at a time."""
+        is_msvc_on_x86 = self.compiler.compiler_type == "msvc" and self.plat_name == "win-amd64"
+
+        def compile_file(source: str) -> str:
+            flags = list(extra_postargs)
+            if is_msvc_on_x86 and Path(source).name in MSVC_ARCHITECTURES:
+                flags.append(MSVC_ARCHITECTURES[Path(source).name])
+            return compile_files([source], extra_postargs=flags, **options)[0]
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(compile_file, sources))
 
 
 EXTENSIONS = [extension(source) for source in paths(NATIVE, "*.pyx")]
+EXTENSIONS.append(Extension(SUPPORT, [], extra_compile_args=FLAGS, optional=not REQUIRED))
+# The module with the instruction sets takes by far the longest, so it starts first.
+EXTENSIONS.sort(key=lambda module: -len(module.sources))
 
 if __name__ == "__main__":  # tools/cross_build.py imports the above
     setup(ext_modules=EXTENSIONS, cmdclass={"build_ext": BuildExt})
