@@ -42,7 +42,7 @@ foreign_python() {
 }
 
 neon() {
-    foreign_python linux-aarch64 manylinux_2_28_aarch64 --platform manylinux2014_aarch64 numpy pytest hypothesis
+    foreign_python linux-aarch64 manylinux_2_28_aarch64 --platform manylinux2014_aarch64 numpy pytest pytest-timeout hypothesis
     python tools/cross_build.py build/neon/lib .so aarch64-linux-gnu-gcc -fPIC \
         -I"$foreign/include/python$version" -I"$foreign/packages/numpy/_core/include"
     kernel_tests neon build/neon qemu-aarch64 -L /usr/aarch64-linux-gnu "$foreign/bin/python$version"
@@ -66,7 +66,7 @@ msvc() {
 
 # The whole suite, on a real Windows Python under Wine.
 windows() {
-    foreign_python win-64 win_amd64 numpy pytest hypothesis pillow colorama
+    foreign_python win-64 win_amd64 numpy pytest pytest-timeout hypothesis pillow colorama
     python tools/cross_build.py build/windows .pyd clang --target=x86_64-w64-mingw32 -fuse-ld=lld -DMS_WIN64 \
         -I"$foreign/include" -I"$foreign/packages/numpy/_core/include" -L"$foreign/libs" -l"python${version/./}" \
         -L"$(dirname "$(x86_64-w64-mingw32-gcc -print-libgcc-file-name)")"

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 import threading
+import time
 
 import pytest
 
@@ -29,15 +30,28 @@ def output_of(code, *arguments, **environment):
 
 
 @contextlib.contextmanager
-def ctrl_c_after(seconds):
+def ctrl_c_when(is_due):
     """Interrupt a block that would otherwise never end."""
-    timer = threading.Timer(seconds, _thread.interrupt_main)
-    timer.start()
+    finished = threading.Event()
+
+    def watch():
+        while not finished.wait(0.005):
+            if is_due():
+                _thread.interrupt_main()
+                return
+
+    threading.Thread(target=watch, daemon=True).start()
     try:
         with pytest.raises(KeyboardInterrupt):
             yield
     finally:
-        timer.cancel()
+        finished.set()
+
+
+def ctrl_c_after(seconds):
+    """Count the processor's time, so that the block gets somewhere however busy the machine is."""
+    due = time.process_time() + seconds
+    return ctrl_c_when(lambda: time.process_time() > due)
 
 
 # Code for a child that measures or limits its memory.

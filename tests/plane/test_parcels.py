@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from helpers.inputs import mixture, soup
-from helpers.processes import ctrl_c_after
+from helpers.processes import ctrl_c_when
 from numpy.testing import assert_array_equal
 
 import fastlife
@@ -78,8 +78,9 @@ def test_too_little_memory_leaves_a_whole_generation(twin):
 def test_ctrl_c_leaves_a_whole_generation(twin):
     start = Universe(soup((40, 40)), rule="Brian's Brain")
     universe = start.copy()
-    with ctrl_c_after(0.1):
+    with ctrl_c_when(lambda: universe.generation > 0):
         universe.step(10**9)
+    assert 0 < universe.generation < 10**9
     assert universe == start.evolved(universe.generation)
 
 
