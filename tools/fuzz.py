@@ -15,7 +15,7 @@ RULES = ["B3/S23", "B36/S23", "B2/S013V", "B24/S35H", "B2-a/S12", "B1/S1", "MAP"
 WORDS = ["#CXRLE Pos=", " Gen=", "#r ", "#R ", "#P ", "#G ", "rule = ", "LifeHistory", ":T9,9"]
 WORDS += [":P4,7", "MAP", "9" * 18, "!Name:", "#Life 1.05", "1 1 0 3 5", "\r\n"]
 WORDS += ["LifeSuper", "pA", "[code]", "[/code]", "```", "[[", "]]", "Code: Select all", "> "]
-WORDS += ["345/2/256", "WireWorld", "R2,C9,S3,B4", "yO"]
+WORDS += ["345/2/256", "WireWorld", "R2,C9,S3,B4", "yO", ", h = -4", "r2b3t4s5t6", "/M"]
 MOST_CELLS = 10_000  # larger patterns are parsed, but writing them again would slow the search
 
 
@@ -33,6 +33,7 @@ def check_file(data):
 
 
 def check_rule(data):
+    warnings.simplefilter("ignore", UserWarning)
     try:
         rule = Rule(data.decode("utf-8", "replace"))
     except ValueError:
@@ -74,7 +75,10 @@ def sample(name):
 
 TARGETS = {
     "rle": (check_file, [sample("rle"), "x = 7, y = 2, rule = 345/2/256\nA2.2XpA$.3yO2.xA!"]),
-    "cells": (check_file, [sample("cells"), ".O\n\n *", "# g\n.#.\n##", "0, 1\n1, 1.0"]),
+    "cells": (
+        check_file,
+        [sample("cells"), ".O\n\n *", "# g\n.#.\n##", "0, 1\n1, 1.0", "#R /2/19\n0 12 2"],
+    ),
     "lif": (check_file, [sample("life106"), "#Life 1.05\n#N\n#P -1 2\n.*\n**\n#P 9 9\n*"]),
     "mc": (check_file, [sample("mc"), "[M2]\n#R WireWorld\n1 0 3 2 1\n2 1 0 0 1\n3 2 2 0 2"]),
     "rule": (

@@ -149,3 +149,63 @@ def test_the_advice_for_walls_works(rule):
     with pytest.raises(ValueError, match="to drop the walls, change each state 6 to 0"):
         parse(f"[M2]\n#R {rule}\n1 1 0 0 6")
     assert parse(f"[M2]\n#R {rule}\n1 1 0 0 0").rule == Rule("Life")
+
+
+@pytest.mark.parametrize("text", [".A./..A/AAA", "#C a glider/.A/..A/AAA", "!/.A./..A/AAA/!end"])
+def test_a_picture_in_the_letter_a(text):
+    assert parse(text.replace("/", "\n")) == GLIDER
+
+
+@pytest.mark.parametrize("text", [".A./..A/AAA!", "bob/bbo/ooo", "#R WireWorld/.A./..B/CCC"])
+def test_rows_that_were_read_as_one_get_a_warning(text):
+    with pytest.warns(UserWarning, match="single row"):
+        assert parse(text.replace("/", "\n")).bounds == (0, 1, 1, 9)
+
+
+@pytest.mark.parametrize("first", ["#@~##", "#S.E#", "# @ #", "#.@..", "##x##"])
+def test_a_first_row_with_other_marks_is_not_a_comment_in_silence(first):
+    with pytest.warns(UserWarning, match="line 1: .* comment, not a row"):
+        parse(f"{first}\n#   #\n#####")
+
+
+@pytest.mark.parametrize("first", ["#N ab", "# box", "#C", "### A box ###", "#C 1970"])
+def test_a_comment_above_a_picture_in_hashes(first):
+    assert parse(f"{first}\n#   #\n#####").population == 7
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "x=3, y=3, h=-4, v=0",
+        "x = 3, y = 3, h = 1, v = 1, rule = Life",
+        "x=3,y=3,rule=23/3,h=0,v=-1",
+    ],
+)
+def test_a_header_with_offsets(header):
+    assert parse(header + "\nbo$2bo$3o!") == GLIDER
+
+
+def test_wireworld_in_letters_is_named():
+    with pytest.raises(ValueError, match="WireWorld in the letters 'H', 't'"):
+        parse("tH..\n.  .")
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "cells"),
+    [
+        ("WireWorld", "2133\n3003", [[2, 1, 3, 3], [3, 0, 0, 3]]),
+        ("/2/99", "0, 12, 98\n1, 0, 2", [[0, 12, 98], [1, 0, 2]]),
+        ("/2/99", "1.200e+01 0.000e+00 2.000e+00", [[12, 0, 2]]),
+    ],
+)
+def test_a_grid_of_states(rule, text, cells):
+    assert parse(f"#R {rule}\n{text}") == Universe(cells, rule=rule)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("#R WireWorld\n214", "states are 0 to 3"), ("210", "#R"), ("00 01 00", "'00' is not a cell")],
+)
+def test_a_grid_with_a_number_that_is_no_state(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        parse(text)

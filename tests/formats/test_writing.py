@@ -191,3 +191,13 @@ def test_a_macrocell_file_that_golly_would_refuse():
     universe = Universe([[1]], rule="B03/S23")
     with pytest.warns(UserWarning, match="Golly refuses.*use RLE"):
         assert parse(universe.to_text(format="mc")) == universe
+
+
+def test_macrocell_under_larger_than_life_gets_a_warning():
+    universe = Universe([[1]], rule="Bosco")
+    with pytest.warns(UserWarning, match="Larger than Life; use RLE"):
+        assert parse(universe.to_text(format="mc")) == universe
+
+
+def test_a_rule_under_which_nothing_survives_is_written_as_golly_takes_it():
+    assert "rule = R2,C2,S,B3\n" in Universe([[1]], rule="R2,C0,M1,S0..0,B3..3,NM").to_text()

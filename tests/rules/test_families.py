@@ -30,7 +30,7 @@ BOSCO = "R5,C0,M1,S34..58,B34..45,NM"
         (BOSCO, "5,34,45,34,58 R5,C2,S33-57,B34-45 r5,c1,m0,s33..57,b34..45,nm Bosco Bugs"),
         (f"{BOSCO}:T10,30", "Bosco:T4,30"),
         ("R2,C5,S1,4-6,B3,N+", "R2,C5,S4-5,1,5-6,B3,N+"),
-        ("R3,C0,M1,S0..0,B3..3,N#", "R3,C2,S,B3,N#"),
+        ("R3,C2,S,B3,N#", "R3,C0,M1,S0..0,B3..3,N#"),
         ("R3,C2,S2,B", "R3,C0,S2,B,NM"),
         ("WireWorld", "wireworld Wire-World"),
     ],
@@ -237,3 +237,66 @@ def test_tori_against_golly(tmp_path, text):
     fastlife.step(board, 12, rule=rule, boundary="wrap")
     (top, left), (bottom, right) = np.argwhere(board).min(0), np.argwhere(board).max(0) + 1
     assert np.array_equal(board[top:bottom, left:right], from_rle((tmp_path / "b.rle").read_text()))
+
+
+@pytest.mark.parametrize(
+    ("text", "canonical"),
+    [
+        ("r5b34t45s34t58", BOSCO),
+        ("g4r5b34t45s34t58", BOSCO.replace("C0", "C4")),
+        ("(5, 34, 45, 34, 58)", BOSCO),
+        ("[5, 34, 45, 34, 58]:T20,20", BOSCO + ":T20,20"),
+        ("345/2/4/M", "345/2/4"),
+        ("34/2/4/VN", "34/2/4V"),
+        ("B2_S2a_3", "2a/2/3"),
+        ("mapAAD//w/3", str(Rule("MAPAAD//w/3"))),
+        ("R2,C2,S2,B3:T0,0", "R2,C0,M1,S3..3,B3..3,NM:T4,4"),
+        ("R2,C2,S2,B3:P0,9", "R2,C0,M1,S3..3,B3..3,NM:P4,9"),
+        ("Bosco:P8,30", BOSCO + ":P10,30"),
+        ("R2,C2,S,B3", "R2,C2,S,B3"),
+    ],
+)
+def test_other_programs_spellings(text, canonical):
+    assert str(Rule(text)) == canonical
+
+
+@pytest.mark.parametrize(
+    ("text", "isotropic", "meant"),
+    [
+        ("B2S345C4", "B2/S345c", "345/2/4"),
+        ("b2/s345c4", "B2/S345c", "345/2/4"),
+        ("B2-a/S12C3", "B2-a/S12c3", "12/2-a/3"),
+    ],
+)
+def test_an_isotropic_rule_that_looks_like_generations(text, isotropic, meant):
+    for _ in range(2):
+        with pytest.warns(UserWarning, match=f"write '{meant}'"):
+            assert Rule(text) == Rule(isotropic)
+    assert Rule(isotropic.upper().replace("B2/", "B2AEIKNC/")) == Rule(isotropic)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Faders", "unknown name, and the nearest is '"),
+        ("Ising", "unknown name"),
+        ("voter", "unknown name"),
+        ("R1/T3/C3/NM", "cyclic rule.*fastlife.neighbors"),
+        ("B45/S34L", "triangular"),
+        ("B456/S34LE", "triangular"),
+        ("R2,C2,S2,B3,NL", "triangular.*square cells"),
+        (str(Rule.from_function(lambda s, n: n % 3, states=3)), "description.*pickle"),
+        (repr(Rule.from_function(lambda s, n: n % 3, states=3)), "description.*pickle"),
+        ("R500,C256,S" + ",".join(map(str, range(0, 200_000, 2))) + ",B1", r"2\^24"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_foreign_rule_is_named_for_what_it_is(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        Rule(text)
+
+
+@pytest.mark.parametrize("result", [2, {2: 0.5}])
+def test_a_function_with_too_few_states_is_told_of_the_argument(result):
+    with pytest.raises(ValueError, match="states=3"):
+        Rule.from_function(lambda state, count: result)

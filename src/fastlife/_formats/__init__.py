@@ -89,10 +89,11 @@ def compose(pattern: Pattern[Cells], name: Any) -> str:
             f"the {name} format cannot hold the rule {pattern.rule}, so the file will be read as "
             "B3/S23; use rle or mc to keep it"
         )
-    if name == "mc" and pattern.rule.alternates:
+    if name == "mc" and (pattern.rule.alternates or pattern.rule.family is Family.LARGER):
+        beyond = "a background that blinks" if pattern.rule.alternates else "Larger than Life"
         warn(
             f"Golly refuses a macrocell file under {pattern.rule}, because its HashLife cannot run "
-            "a background that blinks; use RLE if Golly is to open it"
+            f"{beyond}; use RLE if Golly is to open it"
         )
     return text
 

@@ -87,7 +87,7 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
 def _least_digits(origin: int, blocks: Ints) -> Array:
     """Return the fewest characters that a coordinate within each block can take."""
     if abs(origin) > 10 * MAX_SPAN:
-        return np.full(len(blocks), len(str(origin)) - 1)
+        return np.full(len(blocks), len(str(origin)) - 1, np.int64)
     places = float(origin) + 8.0 * blocks
     digits: Array = np.log10(np.maximum(np.abs(places) * 0.999 - 8, 1)).astype(int) + 1
     return digits + (places < -8e3)

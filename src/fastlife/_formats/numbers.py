@@ -1,15 +1,18 @@
-"""Pictures as grids of 0 and 1, with or without spaces or commas, as `np.savetxt` writes them."""
+"""Pictures as grids of states, with or without spaces or commas, as `np.savetxt` writes them."""
 
 import re
 
-from fastlife._formats.fields import fault
+import numpy as np
+
+from fastlife._formats.fields import MAX_CELLS, TOO_MANY_CELLS, fault
 from fastlife._shared.messages import brief, warn
+from fastlife._shared.types import Bytes
 
 _NOT_NUMERIC = re.compile(r'[^0-9\s,;".eE+-]')
-_STATE = re.compile(r"[01](\.0*)?([eE]\+0+)?")
+_NUMBER = re.compile(r"(0|[1-9][0-9]{0,2})(\.[0-9]*)?([eE]\+0*[0-2])?")
 PAIR = r"[(\[]?([+-]?[0-9]+)(?:\s*[,;]\s*|\s+)([+-]?[0-9]+)[)\]]?,?"  # as in "3 4" or "(3, 4),"
 _PAIR = re.compile(r"\s*" + PAIR)
-_AS_PICTURE = str.maketrans("01", ".O")
+_DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
 FOR_COORDINATES = "if each line is a cell's x and y, put '#Life 1.06' above them"
 
 
@@ -19,40 +22,53 @@ def is_grid(rows: dict[int, str]) -> bool:
     return bool(texts) and is_numeric
 
 
-def as_picture(rows: dict[int, str]) -> dict[int, str]:
-    """Turn numbers into '.' and 'O'. A grid spells out its dead rows, so skip blank lines."""
+def as_states(rows: dict[int, str], states: int) -> Bytes:
+    """A grid spells out its dead rows, so blank lines are skipped."""
     rows = {index: row for index, row in rows.items() if row.strip(",; ")}
     if not rows:
-        return rows
+        return np.zeros((0, 0), np.uint8)
     are_pairs = all(map(_PAIR.fullmatch, rows.values()))
-    picture = {index: _row(row, index, are_pairs) for index, row in rows.items()}
-    (first, first_row), *_ = picture.items()
-    if are_pairs and len(first_row) == 2 and len(set(picture.values())) == len(picture):
+    grid = {index: _row(row, index, states, are_pairs) for index, row in rows.items()}
+    (first, first_row), *_ = grid.items()
+    if are_pairs and len(first_row) == 2 and len(set(grid.values())) == len(grid):
         if not re.search("[,;]", rows[first]):
             cause = f"{FOR_COORDINATES}; if they are a grid, take out the spaces"
             raise fault(first, f"these numbers may be read in two ways: {cause}")
         warn(f"these numbers were read as a grid, but could be coordinates; {FOR_COORDINATES}")
-    for index, row in picture.items():
+    population = 0
+    for index, row in grid.items():
         if len(row) != len(first_row):
             raise fault(index, f"this row has {len(row)} cells, but the first has {len(first_row)}")
-    return picture
+        if (population := population + len(row) - row.count(0)) > MAX_CELLS:
+            raise fault(index, TOO_MANY_CELLS)
+    return np.frombuffer(b"".join(grid.values()), np.uint8).reshape(len(grid), len(first_row))
 
 
-def _row(text: str, index: int, are_pairs: bool) -> str:
+def _row(text: str, index: int, states: int, are_pairs: bool) -> bytes:
+    """Read numbers that have something between them, or else a digit for each cell."""
     text = text.replace('"', "")
     items = text.replace(",", " ").replace(";", " ").split()
-    if len(items) > 1 or "." in text or "+" in text:
-        for item in set(items) - {"0", "1"}:
-            if not _STATE.fullmatch(item):
-                raise _not_a_state(item, index, are_pairs)
-        items = [item[0] for item in items]
+    are_digits = len(items) == 1 and "." not in text and "+" not in text
+    values = {}
+    for item in dict.fromkeys(items[0] if are_digits else items):
+        if not (_NUMBER.fullmatch(item) and float(item) in range(states)):
+            raise _not_a_state(item, index, states, are_pairs)
+        values[item] = int(float(item))
     if re.search(r"(^|[,;])\s*[,;]", text):
         raise fault(index, "a cell between commas is empty; write 0 for a dead one")
-    if wrong := re.search("[^01]", digits := "".join(items)):
-        raise _not_a_state(wrong[0], index, are_pairs)
-    return digits.translate(_AS_PICTURE)
+    if are_digits:
+        return items[0].encode().translate(_DIGIT_VALUES)
+    return bytes(map(values.__getitem__, items))
 
 
-def _not_a_state(item: str, index: int, are_pairs: bool) -> ValueError:
-    advice = FOR_COORDINATES if are_pairs else "a grid of numbers may hold only 0 and 1"
+def _not_a_state(item: str, index: int, states: int, are_pairs: bool) -> ValueError:
+    if are_pairs:
+        advice = FOR_COORDINATES
+    elif states > 2:
+        advice = f"the rule's states are 0 to {states - 1}"
+    else:
+        advice = (
+            "a grid of numbers may hold only 0 and 1, unless a line such as '#R WireWorld' above "
+            "it names a rule with more states"
+        )
     return fault(index, f"{brief(item)} is not a cell; {advice}")

@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from fastlife._cells.blocks import Blocks
+from fastlife._cells.layers import from_states
 from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._cells.windows import draw
 from fastlife._formats import numbers, precount
 from fastlife._formats.fields import (
@@ -26,13 +27,15 @@ from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import NOWHERE
 
-LIVE = "Oo*Xx#"
+LIVE = "Oo*XxA#"
 _AS_RUNS = str.maketrans(LIVE + " ", "o" * len(LIVE) + "b")
 _SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)[,;\t]")
-_MAYBE_ROW = re.compile(r"#+([^#\s])(\1|#)*#\1*")  # hashes, with some other mark between them
+_TAGGED = re.compile(r"#[A-Za-z](\s+[^\s#]|$)")  # as in "#N Glider" or "#R 23/3"
+_WORD = re.compile(r"([^\W\d_])(?!\1)[^\W\d_]{2}")
+_NEARBY_LINES = 20  # enough to reach the first rows from a comment that might be one
 _HOW = (
-    "a picture has one of '.', '-', '_' or a space for dead and one of 'O', 'o', '*', 'X', 'x' or "
-    "'#' for alive, and its comments start with '!'"
+    "a picture has one of '.', '-', '_' or a space for dead and one of 'O', 'o', '*', 'X', 'x', "
+    "'A' or '#' for alive, and its comments start with '!'"
 )
 
 
@@ -68,7 +71,15 @@ def _has_hash_cells(lines: list[str]) -> bool:
     return any("#" in row for row in rows) or all(map(_is_drawn_in_hashes, rows))
 
 
-def parse(lines: list[str]) -> Pattern[Blocks]:
+def _may_be_row(comment: str, lines: list[str]) -> bool:
+    """Say whether a comment above a picture in hashes could be its first row, with other marks."""
+    if _TAGGED.match(comment) or _WORD.search(comment):
+        return False
+    widths = (len(line.strip()) for line in lines if _is_drawn_in_hashes(line))
+    return "#" in comment.lstrip("#") or len(comment) in widths
+
+
+def parse(lines: list[str]) -> Pattern[Snapshot]:
     precount.refuse_too_many(lines, 0, precount.marks(LIVE))
     lines = _with_dots(lines)
     heading, has_hash_cells = Heading(), _has_hash_cells(lines)
@@ -91,21 +102,21 @@ def parse(lines: list[str]) -> Pattern[Blocks]:
             is_like_row = has_cells and (has_hash_cells or not text.strip(LIVE + ". "))
             if is_like_row or _SPREADSHEET_ERROR.match(text):
                 raise fault(index, f"{brief(text)} may be a row or a comment; {_HOW}")
-            if has_hash_cells and _MAYBE_ROW.fullmatch(text):
+            if has_hash_cells and _may_be_row(text, lines[index : index + _NEARBY_LINES]):
                 warn(f"line {index + 1}: {brief(text)} was read as a comment, not a row; {_HOW}")
             heading.read(text, index)
         elif text or has_cells or opens_with_mark:
             rows[index], has_cells = line.rstrip(), has_cells or bool(text)
 
     rule = rule_at(*heading.rule)[0] if heading.rule else LIFE
-    if numbers.is_grid(rows):
-        rows = numbers.as_picture(rows)
-    rows = _without_indentation(rows)
-    blocks = _cells(rows, opens_with_mark)
-    _check_one_live_mark(rows)
     top, left = heading.position or (rule.grid.corner if rule.grid else (0, 0))
-    blocks = blocks._replace(top=top, left=left)
-    return Pattern(blocks, rule, heading.generation, heading.name, heading.comments)
+    if numbers.is_grid(rows):
+        cells = from_states(numbers.as_states(rows, rule.states), top, left)
+    else:
+        rows = _without_indentation(rows)
+        cells = _cells(rows, opens_with_mark)._replace(top=top, left=left)
+        _check_one_live_mark(rows)
+    return Pattern(cells, rule, heading.generation, heading.name, heading.comments)
 
 
 def _check_one_live_mark(rows: dict[int, str]) -> None:

@@ -52,7 +52,8 @@ def parser_for(lines: list[str]) -> Parser:
         return lif.parse
     if not first:
         return rle.parse if comments[-1].strip("#. \t_-") else plaintext.parse
-    if first[0] in plaintext.LIVE + '!.-_",0123456789' or comments:
+    is_prose = first[0] == "A" and first.strip("A. ")  # as in "A glider"
+    if (first[0] in plaintext.LIVE + '!.-_",0123456789' and not is_prose) or comments:
         return plaintext.parse
     raise fault(
         index,
@@ -72,6 +73,12 @@ def _refuse_lookalikes(sample: list[str], index: int) -> None:
     first, *rest = sample or [""]
     has_titles = bool(rest and _COLUMN_TITLES.fullmatch(first))
     pairs = rest if has_titles else sample
+    if _is_drawn_in_wireworld_letters(sample):
+        raise fault(
+            index,
+            "this looks like WireWorld in the letters 'H', 't' and '.'; write 1 for each head, 2 "
+            "for each tail, 3 for wire and 0 for empty space, below the line '#R WireWorld'",
+        )
     if pairs and all(re.fullmatch(numbers.PAIR, line) for line in pairs):
         if has_titles:
             raise fault(index, f"remove these titles, and {numbers.FOR_COORDINATES}")
@@ -87,13 +94,20 @@ def _refuse_lookalikes(sample: list[str], index: int) -> None:
             )
 
 
+def _is_drawn_in_wireworld_letters(sample: list[str]) -> bool:
+    marks = set("".join(line for line in sample if line[0] != "!"))
+    return "H" in marks and marks <= set("Ht. ")
+
+
 def _looks_like_rle(sample: list[str], comments: list[str]) -> bool:
-    """Dots, `o` and `x` are in pictures too, so they alone are no evidence of it."""
+    """Dots, `o`, `x` and `A` are in pictures too, so they alone are no evidence of it."""
     data = "\n".join(line for line in sample if line[0] != "#")
     text, end, _ = data.partition("!")
     if not text:
         return bool(comments) and data == "!"
     first, _, rest = text.rstrip().partition("\n")
+    if rest and re.fullmatch(r"[\s.A]*", text):  # rows of dots and A are like those of dots and o
+        text, first = text.replace("A", "o"), first.replace("A", "o")
     if not _RLE_ALPHABET.fullmatch(first):
         return "$" in text
     if _ONLY_IN_RLE.search(text):

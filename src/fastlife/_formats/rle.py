@@ -34,6 +34,8 @@ _HEADER = re.compile(
     r"(?P<has_rule>r(ule)?\s*=\s*)?",
     re.IGNORECASE,
 )
+# Old programs add the pattern's offset to the header, before or after the rule. Golly ignores it.
+_OFFSETS = re.compile(r"(?<=[ ,])[hv] ?= ?[+-]?[0-9]+( ?, ?| |$)", re.IGNORECASE)
 _DATA_START = re.compile(r"[0-9]*[bo.A-X$p-y]|!")
 _ANOTHER_PATTERN = re.compile(r"x\s*=\s*[0-9]+[\s,]*y\s*=|^(?=.*\$)[0-9bo$]+!$")
 _MAX_RULE_WORDS = 8  # a name or a grid may hold spaces, and "B3 / S23 : T8 , 8" has seven words
@@ -86,7 +88,7 @@ class _Reader:
 
     def read_header(self, line: str, index: int) -> str:
         """Return any data that follows on the same line, as when a paste has lost its line ends."""
-        text = " ".join(line.split())
+        text = _OFFSETS.sub("", " ".join(line.split())).rstrip()
         if header := _HEADER.match(text):
             width, height = (number(header[key], index, key, signed=True) for key in "xy")
             self.size, data = (height, width), text[header.end() :]
@@ -139,8 +141,12 @@ def parse(lines: list[str]) -> Pattern[Snapshot]:
     if 1 < height == len(data_lines) and decoder.col > width:
         cause = "this looks like a picture; remove the header, or end each row with '$'"
         raise fault(next(iter(file.data)), cause)
-    if not height and len(data_lines) > 1 and re.fullmatch(r"o*\.[.o]*", "".join(data_lines)):
-        warn("the final '!' makes this RLE, of a single row; if it is a picture, remove the '!'")
+    may_be_picture = not height and len(data_lines) > 1
+    if may_be_picture and re.fullmatch("[^0-9$.b]*[.b][^0-9$]*", "".join(data_lines)):
+        warn(
+            f"these {len(data_lines)} lines were read as RLE, of a single row; if it is a "
+            "picture, draw it in '.' and 'O' with no final '!', or end each row with '$'"
+        )
     if not file.has_ended and rows < height:
         warn_of_cut(f"it has no final '!' and only {rows} of its {brief(height)} rows")
     if _has_another_pattern(file.trailer, file.header):

@@ -76,8 +76,8 @@ class Counting:
         used, fates = np.unique(self.fates[:, is_used], return_inverse=True)
         choices = int((self.limits[used] < CERTAIN).sum(axis=1).max()) + 1
         both = np.hstack([self.outcomes[used, :choices], self.limits[used, :choices]])
-        both, numbers = np.unique(both, axis=0, return_inverse=True)
-        fates = numbers.reshape(-1)[fates].reshape(self.states, -1)
+        both, numbers = _sorted_distinct_rows(both)
+        fates = numbers[fates].reshape(self.states, -1)
         is_new = np.append(True, (fates[:, 1:] != fates[:, :-1]).any(axis=0))
         outcomes, limits = both[:, :choices].astype(np.uint8), both[:, choices:]
         starts = self.starts[is_used][is_new]
@@ -117,9 +117,11 @@ class Counting:
         if self.is_random or self.radius > 1 or (others != others[0]).any():
             return None
         down, across = reach_of(self.mask)
-        cells = np.pad(self.mask, ((1 - down,) * 2, (1 - across,) * 2)).reshape(9)
-        alive = tables.ALIVE.astype(np.int64)
-        counts, centres = self.weights[alive[:, cells]].sum(axis=1), alive[:, 4]
+        cells = np.zeros((3, 3), np.int64)
+        cells[1 - down : 2 + down, 1 - across : 2 + across] = self.mask
+        dead, live = self.weights[:2]
+        counts = dead * cells.sum() + (live - dead) * (tables.ALIVE @ cells.reshape(9))
+        centres = tables.ALIVE[:, 4].astype(np.int64)
         following = self.outcomes[self.fates_at(centres, counts), 0]
         dying = np.arange(2, self.states)[:, None]
         ages = self.outcomes[self.fates_at(dying, counts), 0] == (dying + 1) % self.states
@@ -129,6 +131,15 @@ class Counting:
 
 
 _NUMBER_FIELDS = ("weights", "starts", "fates", "outcomes", "limits")
+
+
+def _sorted_distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
+    """Return them, and which each row is. `np.unique` takes several times as long along an axis."""
+    order = np.lexsort(rows.T[::-1])
+    rows, numbers = rows[order], np.empty(len(rows), np.int64)
+    is_first = np.concatenate([[True], (rows[1:] != rows[:-1]).any(axis=1)])
+    numbers[order] = is_first.cumsum() - 1
+    return rows[is_first], numbers
 
 
 def with_ages(mask: Mask, states: int, starts: Any, is_born: Any, survives: Any) -> Counting:

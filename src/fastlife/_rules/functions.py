@@ -1,8 +1,12 @@
 """Turning a user's function into a counting rule, by calling it for every state and count."""
 
+import inspect
 import math
 import numbers
+import pickle
+import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
@@ -11,7 +15,7 @@ import numpy as np
 from fastlife._rules.counting import CERTAIN, MAX_STATES, Counting
 from fastlife._rules.neighbourhoods import checked_mask, reach_of, with_centre
 from fastlife._shared.integers import integer
-from fastlife._shared.messages import brief
+from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import Ints
 
 MAX_CALLS = 1 << 20  # a second or two
@@ -35,6 +39,8 @@ def tabulated(
             "fewer states, a smaller neighborhood or smaller weights"
         )
     known: dict[Fate, int] = {}
+    values = _values_named_by(function)
+    generators_before = _states_of_generators(values)
     table = np.array(
         [
             [
@@ -44,6 +50,12 @@ def tabulated(
             for state in range(states)
         ]
     )
+    if _states_of_generators(values) != generators_before:
+        warn(
+            "the function draws random numbers, but it is called only once for each state and "
+            "count, so those draws are frozen into the rule; for chance, return a dict from next "
+            "states to their probabilities, such as {1: 0.001}"
+        )
     choices = max(map(len, known))
     fates = np.array([fate + fate[-1:] * (choices - len(fate)) for fate in known], np.int64)
 
@@ -56,6 +68,27 @@ def tabulated(
     table = np.take_along_axis(table, own + cells * least + starts * unit, axis=1)
     outcomes, limits = fates[..., 0].astype(np.uint8), fates[..., 1]
     return Counting(mask, units // unit, starts, table, outcomes, limits).simplified()
+
+
+def _values_named_by(function: Any) -> list[Any]:
+    with suppress(TypeError, ValueError):  # it is no plain function, or a name has no value yet
+        variables = inspect.getclosurevars(function)
+        defaults = function.__defaults__ or ()
+        return [*variables.nonlocals.values(), *variables.globals.values(), *defaults]
+    return []
+
+
+def _states_of_generators(values: list[Any]) -> list[Any]:
+    """Record the global random generators, and any that are among some values."""
+    import random  # which would add a tenth to the time of importing fastlife
+
+    states: list[Any] = [one.getstate() for one in values if type(one) is random.Random]
+    # NumPy imports this at first use, which is slow. If the function does that, it has drawn.
+    if numpy_random := sys.modules.get("numpy.random"):
+        kinds = numpy_random.Generator, numpy_random.RandomState
+        states += [pickle.dumps(one) for one in values if type(one) in kinds]
+        states.append(pickle.dumps(numpy_random.get_state(legacy=False)))
+    return [random.getstate(), *states]
 
 
 def _checked_weights(weights: Any, states: int) -> list[int]:
@@ -101,6 +134,9 @@ def _fate(function: Callable[[int, int], Any], state: int, count: int, states: i
     if _is_state(result, states):
         return ((int(result), CERTAIN),)
     cause = f"return a state from 0 to {states - 1}, or a dict from such states to probabilities"
+    returned = list(result) if isinstance(result, Mapping) else [result]
+    if all(_is_state(value, MAX_STATES) for value in returned):
+        cause += f"; for more states, pass states={max(returned, default=0) + 1} or more"
     if isinstance(result, Mapping) and all(_is_state(key, states) for key in result):
         if not all(
             isinstance(p, numbers.Real) and 0 <= float(p) <= 1 + _ROUNDING for p in result.values()

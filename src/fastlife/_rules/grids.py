@@ -85,8 +85,8 @@ class Grid(NamedTuple):
         return f"{self.kind}{self.width}{self.top_seam},{self.height}{self.side_seam}"
 
 
-def parse_grid(suffix: str) -> Grid | None:
-    """Return None for the open plane. An error's text follows on from "rule 'B9' "."""
+def parse_grid(suffix: str) -> Grid:
+    """Both sides may be 0, as in ':T0,0'. An error's text follows on from "rule 'B9' "."""
     if not (found := re.fullmatch(f"([PTKCS]){_SIDE}(?:(,){_SIDE})?", suffix.upper())):
         raise _bad_grid("cannot be read")
     letter, width_text, top_twist, top_shift, comma, height_text, side_twist, side_shift = (
@@ -104,7 +104,7 @@ def parse_grid(suffix: str) -> Grid | None:
     if not (width and height):
         if kind not in (Kind.PLANE, Kind.TORUS) or not is_bare:
             raise _bad_grid("has an endless side, as only a plain P or T may")
-        return Grid(kind, width, height) if width or height else None
+        return Grid(kind, width, height)
     if kind == Kind.TORUS:
         return Grid(kind, width, height, *_torus_seams(top, side, width, height))
     if kind == Kind.KLEIN_BOTTLE:

@@ -1,4 +1,4 @@
-"""The three notations of Larger than Life, such as `R5,C0,M1,S34..58,B34..45,NM`."""
+"""The notations of Larger than Life, such as `R5,C0,M1,S34..58,B34..45,NM`."""
 
 import re
 from typing import NamedTuple
@@ -9,14 +9,25 @@ from fastlife._rules.counting import MAX_STATES, Counting, with_ages
 from fastlife._rules.neighbourhoods import MAX_RADIUS, SHAPES, shaped
 from fastlife._shared.types import Ints
 
-START = re.compile(r"r[0-9]+,|[0-9]+(,[0-9]+){4}$")
-_EVANS = re.compile(r"([0-9]+),([0-9]+),([0-9]+),([0-9]+),([0-9]+)")
+START = re.compile(r"r[0-9]+,|[(\[]? ?[0-9]+(,[0-9]+){4} ?[)\]]?$|(g[0-9]+)?r[0-9]+b[0-9]+t")
+_EVANS = re.compile(r"[(\[]? ?([0-9]+),([0-9]+),([0-9]+),([0-9]+),([0-9]+) ?[)\]]?")
+_CATAGOLUE = re.compile(r"(?:g([0-9]+))?r([0-9]+)b([0-9]+)t([0-9]+)s([0-9]+)t([0-9]+)")
 _RANGE = r"([0-9]{1,9})(?:(?:-|\.\.)([0-9]{1,9}))?"
 # MCell's notation and HROT differ only in M, in their lists and in the mark within a range.
 _FIELDS = re.compile(
     r"r([0-9]{1,9}),c([0-9]{1,9})(?:,m([01]))?,s([0-9,.-]*),b([0-9,.-]*?)(?:,n(.).*)?"
 )
-_OTHER_SHAPES = {"3": "tripod", "L": "triangular", "G": "Gaussian", "@": "custom", "W": "weighted"}
+_BY_MASK = "give its cells to Rule.from_function as a mask of 0 and 1"
+_BY_WEIGHTS = "step it in a loop that adds up fastlife.neighbors with a mask for each weight"
+_OTHER_SHAPES = {
+    "3": ("tripod", _BY_MASK),
+    "@": ("custom", _BY_MASK),
+    "G": ("Gaussian", _BY_WEIGHTS),
+    "W": ("weighted", _BY_WEIGHTS),
+    "L": ("triangular", "fastlife has only square cells"),
+}
+# A rule's table has a fate for each state and interval of counts. This many take about 700 MB.
+_MAX_FATES = 1 << 24
 
 
 class Larger(NamedTuple):
@@ -29,14 +40,14 @@ def parse(text: str) -> Larger:
     """Take lower-case text. An error's message follows on from "rule 'R9' "."""
     if evans := _EVANS.fullmatch(text):
         text = evans.expand(r"r\1,c0,m1,s\4..\5,b\2..\3,nm")
+    elif short := _CATAGOLUE.fullmatch(text):
+        text = short.expand(r"r\2,c0\1,m1,s\5..\6,b\3..\4,nm")
     if not (found := _FIELDS.fullmatch(text)):
         raise _unreadable()
     radius, states, letter = int(found[1]), max(2, int(found[2])), (found[6] or "m").upper()
     if letter in _OTHER_SHAPES:
-        raise ValueError(
-            f"has a {_OTHER_SHAPES[letter]} neighbourhood, which fastlife does not read; "
-            "Rule.from_function takes any mask of 0 and 1"
-        )
+        shape, advice = _OTHER_SHAPES[letter]
+        raise ValueError(f"has a {shape} neighbourhood, which fastlife does not read; {advice}")
     if letter not in SHAPES or (found[6] and found.end(6) < len(text)):
         raise ValueError(f"has an unknown neighbourhood; after N write one of {' '.join(SHAPES)}")
     if not 1 <= radius <= MAX_RADIUS:
@@ -48,6 +59,11 @@ def parse(text: str) -> Larger:
     cells = int(mask.sum())
     survival, birth = _ranges(found[4], cells) - counts_centre, _ranges(found[5], cells)
     starts = np.unique(np.concatenate([[0], survival.flat, birth.flat]).clip(0, cells))
+    if states * len(starts) > _MAX_FATES:
+        raise ValueError(
+            f"has {states} states and cuts the counts into {len(starts):,} ranges, and their "
+            "product may be 2^24 at most; use fewer states or fewer ranges"
+        )
     counting = with_ages(mask, states, starts, _within(birth, starts), _within(survival, starts))
     return Larger(counting, _spelling(counting, radius, letter), radius)
 
@@ -80,15 +96,15 @@ def _within(ranges: Ints, counts: Ints) -> Ints:
 
 
 def _spelling(counting: Counting, radius: int, letter: str) -> str:
-    """Prefer MCell's notation, which every version of Golly reads."""
+    """Prefer MCell's notation, which every Golly reads. It cannot say that nothing survives."""
     edges = np.append(counting.starts, counting.max_count + 1)
     lives = counting.outcomes[counting.fates[:2], 0] == 1
     birth, survival = (
         (edges[np.diff(row, prepend=False, append=False)].reshape(-1, 2) - [0, 1]).tolist()
         for row in lives
     )
-    if len(birth) == 1 and len(survival) <= 1:
-        low, high = (count + 1 for count in (survival or [[-1, -1]])[0])
+    if len(birth) == len(survival) == 1:
+        low, high = (count + 1 for count in survival[0])
         states = counting.states if counting.states > 2 else 0
         return f"R{radius},C{states},M1,S{low}..{high},B{birth[0][0]}..{birth[0][1]},N{letter}"
     stays, born = (

@@ -2,7 +2,7 @@
 
 import re
 
-_LIKENESS = 0.75  # of a mistyped name to a known one: a letter in four may be wrong
+MISTYPED = 0.75  # the likeness of a mistyped name to a known one: a letter in four may be wrong
 
 _SPELLINGS = {
     "Life": "b3/s23",
@@ -56,8 +56,8 @@ def spelling_for(text: str) -> str | None:
     return _SPELLINGS.get(_NAMES.get(_bare(text), ""))
 
 
-def nearest_name(text: str) -> str | None:
+def nearest_name(text: str, least_likeness: float) -> str | None:
     import difflib
 
-    near = difflib.get_close_matches(_bare(text[:100]), _NAMES, 1, _LIKENESS)
+    near = difflib.get_close_matches(_bare(text[:100]), _NAMES, 1, least_likeness)
     return _NAMES[near[0]] if near else None

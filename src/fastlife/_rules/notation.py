@@ -9,7 +9,7 @@ import numpy as np
 
 from fastlife._rules import tables
 from fastlife._rules.counting import MAX_STATES
-from fastlife._rules.names import nearest_name
+from fastlife._rules.names import MISTYPED, nearest_name
 from fastlife._rules.tables import CELLS, CENTRE, NW, SE, E, N, S, W
 
 # One neighbourhood for each letter, which also stands for its rotations and reflections.
@@ -39,27 +39,64 @@ _SPELLINGS = (
     f"{_SURVIVAL}[/_]b?{_BIRTH}",
     f"{_BIRTH}[/_]s{_SURVIVAL}",
 )
-_OTHER_FAMILIES = {
-    r"w\d+": "a one-dimensional (Wolfram) rule",
-    r".*(history|super)": "a History or Super rule, whose extra states only files may have",
-    r"(?=.*[0-6]-?[omp])[bs0-6omp/_-]*h": "a hexagonal isotropic rule",
-}
-_TABLE_NAME = r"(?!(b|s|bs|sb)([0-9/_]|$))[a-z][\w.+-]{2,}"
+_BY_TABLE = "give its 512 next states to Rule.from_table"
+# What each notation looks like, what it is, and what to do about it.
+_OTHER_FAMILIES = [
+    (r"w\d+", "a one-dimensional (Wolfram) rule", _BY_TABLE),
+    (r"(?=.*[0-6]-?[omp])[bs0-6omp/_-]*h", "a hexagonal isotropic rule", _BY_TABLE),
+    (r".*(history|super)", "a History or Super rule", "drop the suffix to run its live cells"),
+    (r"(?=.*\d)[bsgc0-9xyz/]+l[eiov]?", "a triangular rule", "fastlife has only square cells"),
+    (
+        r"r\d+/t\d+/c\d+(/.*)?",
+        "a cyclic rule",
+        "step it in a loop that counts each state with fastlife.neighbors(board == state)",
+    ),
+    (
+        r"<(rule from )?function.*",
+        "only the description of a rule that was made from a function",
+        "pass the Rule itself, and pickle it to store it",
+    ),
+]
+_NAME = r"(?!(b|s|bs|sb)([0-9/_]|$))[a-z][\w.+' -]{2,}"
+_STATES = r"(?P<states>[0-9]{1,9})"
 _GENERATIONS = (
-    r"(?P<base>[^/]*/[^/]*)/[cg]?(?P<states>[0-9]{1,9})(?P<suffix>[vh]?)",
-    r"g(?P<states>[0-9]{1,9})(?P<base>b[^/]*/?s[^/]*?)(?P<suffix>[vh]?)",  # as on Catagolue
+    rf"(?P<base>[^/_]*[/_][^/_]*)[/_][cg]?{_STATES}(?P<suffix>[vh]?|/m|/vn|/n)",
+    rf"g{_STATES}(?P<base>b[^/]*/?s[^/]*?)(?P<suffix>[vh]?)",  # as on Catagolue
 )
+_LOOKALIKE = re.compile(r"(.*([0-9]))([Cc])([0-9]{1,3})")
+# Some lists of rules name the neighbourhood, Moore's or von Neumann's, in a fourth field.
+_FOURTH_FIELDS = {"/m": "", "/n": "v", "/vn": "v"}
 
 
 def parse_table(text: str) -> tuple[bytes, int]:
     """Return the table and the number of states. An error's text follows on from "rule 'B9' "."""
-    if text.startswith("MAP"):
+    if text.startswith("MAP") or (text[:3].lower() == "map" and _is_map_data(text[3:])):
         return _parse_map(text[3:])
-    lower = re.sub(r" (?=[bs])", "/", text.lower() if text.isascii() else text)  # as in "B3 S23"
-    for spelling in _GENERATIONS if lower.count("/") > 1 or lower[:1] == "g" else ():
-        if match := re.fullmatch(spelling, lower):
-            return _parse_two_states(match["base"] + match["suffix"]), _states(match["states"])
-    return _parse_two_states(lower), 2
+    lower = text.lower() if text.isascii() else text
+    parted = lower.replace(" b", "/b").replace(" s", "/s")  # as in "B3 S23"
+    may_have_states = parted.count("/") + parted.count("_") > 1 or parted[:1] == "g"
+    states = None
+    for spelling in _GENERATIONS if may_have_states else ():
+        if match := re.fullmatch(spelling, parted):
+            parted = match["base"] + _FOURTH_FIELDS.get(match["suffix"], match["suffix"])
+            states = match["states"]
+            break
+    if (table := _parse_two_states(parted)) is None:
+        raise _unreadable(lower)
+    return table, _states(states) if states else 2
+
+
+def generations_lookalike(text: str) -> str | None:
+    """Return the Generations rule that an isotropic one such as B2S345C4 may have been meant as."""
+    if not (match := _LOOKALIKE.fullmatch(text)):
+        return None
+    base, last_count, letter, states = match.groups()
+    # Hensel's notation keeps its letters in one case, and its counts in ascending order.
+    stands_out = letter == "C" and not re.search("[ACEIJKNQRTWYZ]", base)
+    if (stands_out or states[0] <= last_count) and 2 < int(states) <= MAX_STATES:
+        table = _parse_two_states(re.sub(" ", "/", base.lower()))
+        return spell_generations(table, int(states)) if table else None
+    return None
 
 
 def _states(digits: str) -> int:
@@ -68,7 +105,7 @@ def _states(digits: str) -> int:
     return int(digits)
 
 
-def _parse_two_states(lower: str) -> bytes:
+def _parse_two_states(lower: str) -> bytes | None:
     suffix = lower[-1] if lower.endswith(("v", "h")) else ""
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, lower.removesuffix(suffix)):
@@ -76,21 +113,28 @@ def _parse_two_states(lower: str) -> bytes:
             if "_" in lower and not re.search("[a-z]", "".join(lists)):
                 raise ValueError("has '_', which is only for rules with Hensel letters; write '/'")
             return _parse_lists(*lists, suffix.upper())
-    for pattern, family in _OTHER_FAMILIES.items():
+    return None
+
+
+def _unreadable(lower: str) -> ValueError:
+    for pattern, family, advice in _OTHER_FAMILIES:
         if re.fullmatch(pattern, lower):
-            raise _unsupported(family)
-    if near := nearest_name(lower):
-        raise ValueError(f"is not a name that fastlife knows; did you mean {near!r}?")
-    if re.fullmatch(_TABLE_NAME, lower):
-        raise _unsupported("the name of a rule table")
-    raise ValueError("cannot be read; write one such as 'B3/S23', 'B2-a/S12' or 'MAP' and base64")
-
-
-def _unsupported(family: str) -> ValueError:
+            return ValueError(f"is {family}, which fastlife does not read; {advice}")
+    if near := nearest_name(lower, MISTYPED):
+        return ValueError(f"is an unknown name; did you mean {near!r}?")
+    if re.fullmatch(_NAME, lower):
+        return ValueError(
+            f"is an unknown name, and the nearest is {nearest_name(lower, 0)!r}; spell the rule "
+            "out, as in 'B3/S23' or '345/2/4'. fastlife does not run Golly's rule tables"
+        )
     return ValueError(
-        f"is {family}; fastlife reads B/S, isotropic, MAP, Generations and Larger than Life rules "
-        "and WireWorld, and Rule.from_function makes others"
+        "cannot be read; write one such as 'B3/S23', 'B2-a/S12', '345/2/4', "
+        "'R5,C2,S33-57,B34-45' or 'MAP' and base64"
     )
+
+
+def _is_map_data(text: str) -> bool:
+    return any(re.fullmatch(rf"[\w+/]{{{length}}}(==)?(/\d+)?", text) for length in _MAP_CELLS)
 
 
 def _parse_map(data: str) -> tuple[bytes, int]:

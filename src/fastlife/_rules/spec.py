@@ -10,8 +10,13 @@ from fastlife._rules.counting import Counting, generations
 from fastlife._rules.grids import Grid, parse_grid
 from fastlife._rules.names import spelling_for
 from fastlife._rules.neighbourhoods import shaped
-from fastlife._rules.notation import parse_table, spell_generations, spell_table
-from fastlife._shared.messages import brief
+from fastlife._rules.notation import (
+    generations_lookalike,
+    parse_table,
+    spell_generations,
+    spell_table,
+)
+from fastlife._shared.messages import brief, warn
 
 _INVERTED = b"\1\0".ljust(256)
 
@@ -108,7 +113,7 @@ class RuleSpec:
 
     def on(self, grid: Grid | None) -> "RuleSpec":
         """Put a rule that has no grid on one."""
-        if not grid:
+        if not (grid and (grid.width or grid.height)):
             return self
         return replace(self, identity=f"{self.identity}:{grid}", text=f"{self}:{grid}", grid=grid)
 
@@ -130,14 +135,27 @@ def spec_for_counting(rule: Counting, family: Family = Family.FUNCTION, text: st
     return RuleSpec(digest, text, family, rule)
 
 
-@lru_cache(maxsize=256)
 def parse_rule(text: str) -> RuleSpec:
+    spec, lookalike = _parse_text(text)
+    if lookalike:
+        warn(
+            f"rule {brief(text)} was read as the isotropic rule {spec}, as Golly reads it; for the "
+            f"Generations rule, write {lookalike!r}"
+        )
+    return spec
+
+
+@lru_cache(maxsize=256)
+def _parse_text(text: str) -> tuple[RuleSpec, str | None]:
+    """Return the rule, and the spelling of another that may have been meant."""
     tidy = re.sub(r" ?([/,:]) ?", r"\1", " ".join(text.split())) if " " in text else text.strip()
-    body, colon, suffix = tidy.partition(":")
+    # The description of a rule from a function, which starts with "<", has a colon of its own.
+    body, colon, suffix = (tidy, "", "") if tidy.startswith("<") else tidy.partition(":")
     try:
-        return _parse(spelling_for(body) or body, parse_grid(suffix) if colon else None)
+        spec = _parse(spelling_for(body) or body, parse_grid(suffix) if colon else None)
     except ValueError as error:
         raise ValueError(f"rule {brief(text)} {error}") from None
+    return spec, generations_lookalike(body) if spec.family is Family.TABLE else None
 
 
 def _parse(text: str, grid: Grid | None) -> RuleSpec:
@@ -148,9 +166,9 @@ def _parse(text: str, grid: Grid | None) -> RuleSpec:
     if not larger.START.match(text.lower()):
         return spec_for(*parse_table(text)).on(grid)
     rule, spelling, radius = larger.parse(text.lower())
-    if grid and not (grid.is_finite and grid.is_plain):
+    if grid and not grid.is_plain:
         raise ValueError("names a grid that Larger than Life lacks; write ':T30,20' or ':P30,20'")
-    if grid:  # as Golly does
+    if grid:  # Golly raises each side to the rule's width, even a side of 0
         grid = grid._replace(width=max(grid.width, 2 * radius), height=max(grid.height, 2 * radius))
     return spec_for_counting(rule, Family.LARGER, spelling).on(grid)
 
