@@ -76,6 +76,19 @@ def _busy_machine(report):
             report.row(f"{side}x{side}, {generations}", f"{figure(default / single)} times as long")
 
 
+def _idle_machine(report):
+    report.table("With every core free", ["call", "default workers over `workers=-1`"])
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        for side in (2048, 4096):
+            took = {None: 0.0, -1: 0.0}
+            pool.apply(_hot_loop, (side, 1, -1))  # so that the process has started
+            for workers in [*took] * 9:  # whole loops count, since a rest slows only some calls
+                start = time.perf_counter()
+                pool.apply(_hot_loop, (side, 1, workers))
+                took[workers] += time.perf_counter() - start
+            report.row(f"{side}x{side}, 1", f"{figure(took[None] / took[-1])} times as long")
+
+
 def _settled(report):
     board = soup((256, 256))
     calls = {n: partial(fastlife.evolve, board, 10**n) for n in (3, 4, 6, 15)}
@@ -84,5 +97,5 @@ def _settled(report):
 
 
 def run(report):
-    for race in (_spellings, _rule_per_board, _busy_machine, _settled):
+    for race in (_spellings, _rule_per_board, _busy_machine, _idle_machine, _settled):
         race(report)

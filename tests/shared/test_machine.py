@@ -58,6 +58,7 @@ def eight_free_cores(monkeypatch):
     monkeypatch.setattr(workers, "usable_cores", lambda: 8)
     for name in ("_taken", "_taken_alone", "_rest_until"):
         monkeypatch.setattr(workers, name, 0.0)
+    monkeypatch.setattr(workers, "_rest", workers._FIRST_REST)
     monkeypatch.setattr(workers, "_openmp_cap", 8)
     for name in ("FASTLIFE_NUM_THREADS", "OMP_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
@@ -82,6 +83,21 @@ def test_threads_rest_while_they_gain_nothing(eight_free_cores, monkeypatch):
     assert (workers.thread_count(None, 1 << 30), workers.thread_count(4, 1 << 30)) == (1, 4)
     monkeypatch.setattr(workers, "perf_counter", lambda: 101.0)
     assert workers.thread_count(None, 1 << 30) == 8
+
+
+@pytest.mark.parametrize(("poor_in_100", "least", "most"), [(10, 0.95, 1), (100, 0, 0.05)])
+def test_threads_rest_long_only_while_the_cores_stay_busy(
+    eight_free_cores, monkeypatch, poor_in_100, least, most
+):
+    now, threaded, calls = 0.0, 0, 20_000
+    monkeypatch.setattr(workers, "perf_counter", lambda: now)
+    for _ in range(calls):
+        now += 0.001
+        if workers.thread_count(None, 1 << 30) > 1:
+            is_poor = threaded // 15 % (100 // poor_in_100) == 0
+            workers.note_speedup(0.001, 0.001 if is_poor else 0.002)
+            threaded += 1
+    assert least <= threaded / calls <= most
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

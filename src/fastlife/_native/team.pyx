@@ -174,7 +174,7 @@ cdef class Team(Watch):
         if self.shared_tasks:
             self.own_seconds += thread_time()
             note_speedup(perf_counter() - self.began,
-                         self.own_seconds * (1 + self.shared_tasks) / (1 + self.own_tasks))
+                         self.own_seconds * self.shared_tasks / max(<int64_t>1, self.own_tasks))
         self.finish()
 
     cdef void share(self, Task task, void *context, Py_ssize_t count,

@@ -14,22 +14,27 @@ WORK_PER_THREAD = 1 << 21
 TYPICAL_LIFETIME = 1000
 _MAX_THREADS = 512  # more than any machine gains from, and fewer than systems allow
 # We measure what threads gain over several of the system's time slices. If that is under
-# _LEAST_SPEEDUP, the other cores are busy, and calls use one thread for the next _REST_SECONDS.
+# _LEAST_SPEEDUP, the other cores are busy, and calls rest on one thread. One poor measurement may
+# be a passing hiccup, so each one makes the rest four times as long, and each good one halves it.
 _JUDGED_SECONDS = 0.015
 _LEAST_SPEEDUP = 1.35
-_REST_SECONDS = 0.25
+_SHORTEST_REST, _FIRST_REST, _LONGEST_REST = 0.001, 0.016, 0.5  # seconds
 _LONG_WORK = 1 << 36  # cell updates; a longer call always uses threads, as cores may come free
 
 _taken = _taken_alone = _rest_until = 0.0
+_rest = _FIRST_REST
 
 
 def note_speedup(seconds: float, seconds_alone: float) -> None:
     """Record how long a call took with helpers, and how long it would have without."""
-    global _taken, _taken_alone, _rest_until
+    global _taken, _taken_alone, _rest_until, _rest
     _taken, _taken_alone = _taken + seconds, _taken_alone + seconds_alone
     if _taken >= _JUDGED_SECONDS:
         if _taken_alone < _LEAST_SPEEDUP * _taken:
-            _rest_until = perf_counter() + _REST_SECONDS
+            _rest = min(4 * _rest, _LONGEST_REST)
+            _rest_until = perf_counter() + _rest
+        else:
+            _rest = max(_rest / 2, _SHORTEST_REST)
         _taken = _taken_alone = 0.0
 
 
@@ -73,7 +78,6 @@ def thread_count(workers: Any, work: int) -> int:
     if useful < 2:
         return 1
     if workers is None:
-        allowed = default_workers()
         cores_are_busy = work < _LONG_WORK and perf_counter() < _rest_until
-        return 1 if cores_are_busy else min(useful, allowed)
+        return 1 if cores_are_busy else min(useful, default_workers())
     return min(useful, usable_cores() if workers == -1 else int(workers))
