@@ -42,6 +42,19 @@ def _quiet(report):
         report.row(name, duration(best_times({name: call})[name]))
 
 
+def _cycle_check(report):
+    """`populations` never looks for a cycle, and this glider does not come back in time."""
+    board = np.zeros((4093, 4099), np.uint8)
+    board[:3, :3] = fastlife.pattern("glider")
+    calls = {
+        function.__name__: partial(function, board, 10**5, boundary="wrap")
+        for function in (fastlife.step, fastlife.populations)
+    }
+    report.table("10^5 generations of one glider on a 4093x4099 torus", list(calls))
+    report.row(*map(duration, best_times(calls).values()))
+
+
 def run(report):
     _packed(report)
     _quiet(report)
+    _cycle_check(report)

@@ -15,9 +15,15 @@ from fastlife._shared.types import Array, Bytes, Edge, Ints
 BATCH_CELLS = 1 << 17  # three or four arrays of this many bytes fit a 512 KB cache
 
 
-def batches(boards: Array) -> Iterator[slice]:
-    """Split a stack into runs of boards that fit the cache together, or into single boards."""
-    size = max(1, BATCH_CELLS // (boards.shape[1] * boards.shape[2]))
+def batches(boards: Array, reach: tuple[int, int] = (1, 1)) -> Iterator[slice]:
+    """Split a stack into runs of boards that fit the cache together, or into single boards.
+
+    A rule that sees further than one cell needs that much more margin around each board.
+    """
+    rows, cols = (
+        side + 2 * max(0, far - 1) for side, far in zip(boards.shape[1:], reach, strict=True)
+    )
+    size = max(1, BATCH_CELLS // (rows * cols))
     return (slice(first, first + size) for first in range(0, len(boards), size))
 
 
@@ -50,6 +56,17 @@ class Stepper:
     ) -> None:
         """Step each board by one count or by its own, into `target` or else in place."""
         raise NotImplementedError
+
+    def advance_leg(
+        self, source: Array, target: Array | None, least: int, most: int, workers: int
+    ) -> int:
+        """Step a stack of one by `least` generations, and return how many it went.
+
+        A backend may go on as far as `most`, while the board is so quiet that stopping to look for
+        a cycle would cost more than stepping. It must then leap over cycles by itself.
+        """
+        self.advance(source, target, least, workers)
+        return least
 
     def advance_with_noise(
         self,

@@ -13,6 +13,7 @@ from numpy.testing import assert_array_equal
 
 import fastlife
 from fastlife import Rule
+from fastlife._python import strips
 from fastlife._shared import workers as worker_choice
 
 LOPSIDED = [[1, 0, 0, 1, 1], [0, 0, 1, 0, 0], [0, 1, 1, 0, 1]]
@@ -250,3 +251,51 @@ def test_a_few_rows_of_scratch(twin):
     print(peak() - before)
     """
     assert int(output_of(code, FASTLIFE_BACKEND=twin)) < 16e6
+
+
+@on_linux
+@pytest.mark.memory
+def test_a_longer_run_of_wide_cells_takes_a_byte_for_each(twin):
+    code = f"""{PRELUDE}
+    board = np.ones((4096, 4096), np.int32)
+    before = peak()
+    fastlife.step(board, 4, rule="Brian's Brain", workers=2)
+    print((peak() - before) / board.size)
+    """
+    assert float(output_of(code, FASTLIFE_BACKEND=twin)) < 1.5
+
+
+@on_linux
+@pytest.mark.memory
+@pytest.mark.parametrize(
+    ("shape", "letter"), [("1, 200_000", "M"), ("3, 40_000", "N"), ("60, 1, 1", "M")]
+)
+def test_memory_follows_the_board_and_not_the_radius(twin, shape, letter):
+    code = f"""{PRELUDE}
+    board, rule = np.ones(({shape}), np.uint8), "R500,C2,S3-900,B5-9,N{letter}"
+    fastlife.step(np.ones((1, 1)), rule=rule)
+    before = peak()
+    fastlife.step(board, rule=rule, boundary="wrap")
+    fastlife.neighbors(board, neighborhood=500)
+    print(peak() - before)
+    """
+    assert int(output_of(code, FASTLIFE_BACKEND=twin)) < 70e6
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("mask", [reference.square(6), DISC], ids=["square", "disc"])
+def test_boards_with_fewer_rows_than_the_radius(tuned, monkeypatch, mask, boundary):
+    monkeypatch.setattr(strips, "BATCH_CELLS", 64)  # so that the fallback cuts them into strips
+
+    def function(state, count):
+        return {(state + count) % 3: 0.5}
+
+    for weights in [0, 1, 0], [1, 0, 2]:
+        options = {"states": 3, "neighborhood": mask, "weights": weights}
+        rule = Rule.from_function(function, **options)
+        for shape, dtype in ((1, 90), np.uint8), ((2, 5, 9), np.int16):
+            board = mixture(shape, 3, dtype)
+            assert_array_equal(
+                fastlife.evolve(board, 2, rule=rule, boundary=boundary, rng=1),
+                reference.evolve(board, 2, function, **options, boundary=boundary, rng=1),
+            )

@@ -7,6 +7,7 @@ from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
 
 import fastlife
+from fastlife._native import steppers
 
 
 def one_at_a_time(board, generations, **options):
@@ -93,11 +94,50 @@ def test_a_settled_board_is_not_stepped(native):
 
 
 def test_ctrl_c_leaves_a_whole_generation(native):
-    board = np.zeros((2003, 2011), np.uint8)  # the glider takes millions of generations to return
-    board[:3, :3] = fastlife.pattern("glider")
+    rows, cols = 2003, 2011  # the glider takes 16 million generations to return
+    glider = fastlife.pattern("glider")
+    start = np.pad(glider, ((0, rows - 3), (0, cols - 3)))
+    board = start.copy()
     with ctrl_c_after(0.1):
         fastlife.step(board, 10**9, boundary="wrap")
-    assert fastlife.populations(board, 8, boundary="wrap").tolist() == [5] * 9
+    assert not np.array_equal(board, start)
+    # Any place on this torus is on the glider's path, so it is enough that it is a whole glider.
+    row, col = np.argwhere(board)[0]
+    near = np.roll(board, (8 - row, 8 - col), (0, 1))[:16, :16]
+    assert np.count_nonzero(near) == np.count_nonzero(board)
+    assert fastlife.Universe(near).find_cycle(4) == fastlife.Cycle(0, 4, (1, 1))
+
+
+@pytest.mark.parametrize("more", [0, 1, 6, 1234])
+def test_a_quiet_board_leaps_over_its_cycle(native, more):
+    board = np.zeros((300, 600), np.uint8)
+    board[:3, :3], board[100:113, 20:33] = fastlife.pattern("glider"), fastlife.pattern("pulsar")
+    period, expected = 4 * 600, one_at_a_time(board, more, boundary="wrap")[0]
+    assert_array_equal(fastlife.evolve(board, period * 10**14 + more, boundary="wrap"), expected)
+    frames = fastlife.history(
+        board, 2 * (period * 10**9 + more), every=period * 10**9 + more, boundary="wrap"
+    )
+    assert_array_equal(frames[1], expected)
+    universe = fastlife.Universe(board, rule="B3/S23:T600,300")
+    universe.step(period * 10**30 + more)
+    assert_array_equal(universe[:, :], expected)
+
+
+def test_a_quiet_board_is_not_stopped_to_look_for_a_cycle(native, monkeypatch):
+    monkeypatch.delattr(steppers.cycles, "find_period")
+    board = np.zeros((1021, 1031), np.uint8)
+    board[:3, :3] = fastlife.pattern("glider")
+    later = fastlife.evolve(board, 10**5, boundary="wrap")
+    assert_array_equal(later, np.roll(board, (25_000, 25_000), (0, 1)))
+
+
+def test_a_long_run_that_starts_quiet_and_turns_busy(native):
+    board = np.zeros((256, 600), np.uint8)
+    board[120:136, 300:316] = soup((16, 16))
+    options = {"boundary": "wrap", "rule": "B3/S023"}
+    expected = one_at_a_time(board, 9001, **options)[0]
+    assert expected.mean() > 0.05
+    assert_array_equal(fastlife.evolve(board, 9001, **options), expected)
 
 
 def test_evolve_into_out(backend):

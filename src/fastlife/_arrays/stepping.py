@@ -31,13 +31,24 @@ def _advance_group(
     if len(source) == 1 and not stepper.is_random:
         counts = counts if isinstance(counts, int) else int(counts[0])
         if leaps.is_long(counts, source.shape):
-            board = source if target is None else target
-            period_within = partial(stepper.find_period, board, workers=threads)
-            for leg in leaps.legs(counts, source.shape, period_within):
-                stepper.advance(source, target, leg.run, threads)
-                source, target = board, None
+            _advance_leaping(source, target, counts, stepper, threads)
             return
     stepper.advance(source, target, counts, threads)
+
+
+def _advance_leaping(
+    source: Array, target: Array | None, generations: int, stepper: Stepper, threads: int
+) -> None:
+    board = source if target is None else target
+
+    def advance_leg(least: int, most: int) -> int:
+        nonlocal source, target
+        done = stepper.advance_leg(source, target, least, most, threads)
+        source, target = board, None
+        return done
+
+    period_within = partial(stepper.find_period, board, workers=threads)
+    leaps.advance_leaping(generations, board.shape, advance_leg, period_within)
 
 
 def advance_scattered(

@@ -29,6 +29,11 @@ class TableStepper(CompiledRule, Stepper):
     ) -> None:
         dispatch.advance(source, target, _contiguous(generations), self, workers)
 
+    def advance_leg(
+        self, source: Array, target: Array | None, least: int, most: int, workers: int
+    ) -> int:
+        return least + dispatch.advance(source, target, least, self, workers, most - least)
+
     def advance_packed(
         self, bits: Bytes, packing: Packing, generations: Ints | int, workers: int
     ) -> None:

@@ -7,6 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from fastlife._arrays import leaps
+from fastlife._arrays.options import MAX_GENERATIONS
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.layers import split_states
 from fastlife._cells.protocol import Cells
@@ -115,19 +116,26 @@ class GridEngine:
         if (needed := int(_BYTES_PER_CELL * self.cells.array.size)) > limits.max_memory:
             raise MemoryError(f"a step of this grid needs {needed:,} bytes")
         stride = max(1, _FIRST_STRIDE_UPDATES // leaps.generation_cost(shape))
-        for run, skipped in leaps.legs(generations, shape, partial(self._period_within, limits)):
-            self.cells = replace(self.cells, generation=self.cells.generation + skipped)
-            while run:  # in strides, so that Ctrl-C throws little work away
-                began, count = perf_counter(), min(stride, run)
-                array = self._surface.evolved(
-                    self.cells.array, self.cells.generation, count, limits.workers
+
+        def advance_leg(least: int, most: int) -> int:
+            """Go in strides, so that Ctrl-C throws little work away."""
+            nonlocal stride
+            done = 0
+            while done < least:
+                began, cells = perf_counter(), self.cells
+                counts = min(stride, least - done), min(stride, most - done)
+                array, count = self._surface.after_leg(
+                    cells.array, cells.generation, *counts, limits.workers
                 )
-                self.cells = replace(
-                    self.cells, array=array, generation=self.cells.generation + count
-                )
-                run -= count
+                self.cells = replace(cells, array=array, generation=cells.generation + count)
+                done += count
                 room = int(_STRIDE_SECONDS / (perf_counter() - began))
-                stride = max(stride, count * min(room, _STRIDE_GROWTH))
+                stride = min(max(stride, count * min(room, _STRIDE_GROWTH)), MAX_GENERATIONS)
+            return done
+
+        period_within = partial(self._period_within, limits)
+        if skipped := leaps.advance_leaping(generations, shape, advance_leg, period_within):
+            self.cells = replace(self.cells, generation=self.cells.generation + skipped)
 
     def _period_within(self, limits: Limits, limit: int) -> int:
         cells = self.cells

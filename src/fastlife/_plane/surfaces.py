@@ -46,6 +46,16 @@ class Surface:
         ]
         self.has_one_kernel = grid.is_plain and not rule.alternates
 
+    def after_leg(
+        self, array: Bytes, generation: int, least: int, most: int, workers: Any
+    ) -> tuple[Bytes, int]:
+        """Return a later array, and how much later it is: see `Stepper.advance_leg`."""
+        if not self.has_one_kernel:
+            return self.evolved(array, generation, least, workers), least
+        result, threads = np.empty_like(array), thread_count(workers, array.size * least)
+        stacks = array[np.newaxis], result[np.newaxis]
+        return result, self._steppers[0].advance_leg(*stacks, least, most, threads)
+
     def evolved(self, array: Bytes, generation: int, count: int, workers: Any) -> Bytes:
         if self.has_one_kernel:
             return self._run(array, count, self._steppers[0], workers)

@@ -7,7 +7,7 @@ from fastlife._python.strips import StripStepper
 from fastlife._python.tables import eight_neighbours, looked_up
 from fastlife._rules.counting import Counting
 from fastlife._rules.neighbourhoods import Mask, reach_of, runs_of, with_centre
-from fastlife._shared.types import Array, Bytes, Edges
+from fastlife._shared.types import Array, Bytes, Edges, Place
 from fastlife._stepper import Noise, batches
 
 
@@ -20,9 +20,9 @@ class Counter(StripStepper):
     def count_neighbours(self, boards: Array, counts: Array | None) -> Array:
         result = np.empty(boards.shape, self._count_type) if counts is None else counts
         boards, counts = (boards, result) if boards.ndim == 3 else (boards[None], result[None])
-        for batch in batches(boards):
-            for rows, padded in self.padded_strips(boards[batch], 0, boards.shape[1]):
-                counts[batch, rows] = self.counts(padded.astype(counts.dtype, copy=False))
+        for batch in batches(boards, self.reach):
+            for rows, cols, padded in self.padded_strips(boards[batch], 0, boards.shape[1]):
+                counts[batch, rows, cols] = self.counts(padded.astype(counts.dtype, copy=False))
         return result
 
     def counts(self, weights: Array) -> Array:
@@ -57,7 +57,9 @@ class CountingStepper(Counter):
         self._first_entries = np.repeat(np.arange(len(lengths)) * rule.states, lengths)
         self._fates = rule.fates.T.flatten()
 
-    def apply(self, padded: Bytes, out: Array, top: int = 0, noise: Noise | None = None) -> None:
+    def apply(
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+    ) -> None:
         rule, (down, across), weights = self._rule, self.reach, self._weights.take(padded)
         counts = looked_up(weights, rule.table) if rule.table else self.counts(weights)
         states = padded[:, down : down + out.shape[1], across : across + out.shape[2]]
@@ -68,7 +70,8 @@ class CountingStepper(Counter):
             boards, rows, cols = drawing = np.nonzero(
                 rule.limits[:, 0].take(fates) < rule.limits[0, -1]
             )
-            numbers = random_numbers(noise.keys, noise.numbers[boards], top + rows, cols)
+            top, left = corner
+            numbers = random_numbers(noise.keys, noise.numbers[boards], top + rows, left + cols)
             fates = fates[drawing]
             passed = sum(limits.take(fates) <= numbers for limits in rule.limits.T[:-1])
             next_states[drawing] = rule.outcomes[fates, passed]

@@ -6,23 +6,28 @@ work out the next states from that copy. A slab is the rows of a board that one 
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
 from fastlife._shared.signals import signals_deferred
-from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints
+from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Place
 from fastlife._stepper import BATCH_CELLS, Noise, Stepper, batches
 
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
 _CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
+
+Strip: TypeAlias = tuple[slice, slice, Bytes]  # its rows and columns in a slab, and its padded copy
 
 
 class StripStepper(Stepper):
     edges: Edges
     reach = (1, 1)  # how many rows and columns a cell sees on each side
 
-    def apply(self, padded: Bytes, out: Array, top: int = 0, noise: Noise | None = None) -> None:
-        """Write the next states of a strip whose first row is `top`. `noise` has a single key."""
+    def apply(
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+    ) -> None:
+        """Write the next states of a strip whose first cell is `corner`. `noise` has one key."""
         raise NotImplementedError
 
     def advance(
@@ -41,7 +46,7 @@ class StripStepper(Stepper):
         """Each batch of boards runs to its end while it is in the cache."""
         boards = self.start(source, target, generations)
         counts = np.broadcast_to(generations, len(boards))
-        for batch in batches(boards):
+        for batch in batches(boards, self.reach):
             done, places = 0, np.arange(len(boards[batch])) + batch.start
             for stop in sorted(set(counts[batch].tolist())):
                 is_going = counts[batch] >= stop
@@ -83,13 +88,15 @@ class StripStepper(Stepper):
         slab, strips = boards[:, top:bottom], self.padded_strips(boards, top, bottom)
 
         def step_slab() -> None:
-            for rows, padded in strips:
-                self.apply(padded, slab[:, rows], top + rows.start, noise)
+            for rows, cols, padded in strips:
+                self.apply(padded, slab[:, rows, cols], (top + rows.start, cols.start), noise)
 
         return step_slab
 
-    def padded_strips(self, boards: Array, top: int, bottom: int) -> Iterator[tuple[slice, Bytes]]:
-        """Give each strip's rows in the slab, and its copy. The caller may overwrite those rows."""
+    def padded_strips(self, boards: Array, top: int, bottom: int) -> Iterator[Strip]:
+        """Give the strips of a slab. The caller may overwrite the cells of each as it comes."""
+        if boards.shape[1] < self.reach[0]:
+            return self._strips_of_short_boards(boards, top, bottom)
         above, below = (
             self._rows_beside(boards, top - self.reach[0]),
             self._rows_beside(boards, bottom),
@@ -110,10 +117,8 @@ class StripStepper(Stepper):
             cells[:, (wanted < 0) | (wanted >= rows)] = int(edge)
         return cells
 
-    def _strips(
-        self, slab: Array, above: Array | int, below: Array | int
-    ) -> Iterator[tuple[slice, Bytes]]:
-        (count, rows, cols), (down, across), sides = slab.shape, self.reach, int(self.edges[1])
+    def _strips(self, slab: Array, above: Array | int, below: Array | int) -> Iterator[Strip]:
+        (count, rows, cols), (down, across) = slab.shape, self.reach
         height = max(1, BATCH_CELLS // (count * cols), 2 * down - 1)
         for top in range(0, rows, height):
             bottom = min(top + height, rows)
@@ -123,10 +128,34 @@ class StripStepper(Stepper):
             inner[:, down : (end := down + cells.shape[1])] = self._as_states(cells)
             if missing := inner.shape[1] - end:
                 inner[:, end:] = below if isinstance(below, int) else below[:, :missing]
-            if sides == Edge.WRAP:
-                padded[:, :, :across] = inner[:, :, np.arange(-across, 0) % cols]
-                padded[:, :, across + cols :] = inner[:, :, np.arange(across) % cols]
-            else:
-                padded[:, :, :across] = padded[:, :, across + cols :] = sides
-            yield slice(top, bottom), padded
+            self._fill_sides(padded, cols)
+            yield slice(top, bottom), slice(0, cols), padded
             above = inner[:, bottom - top : bottom - top + down]
+
+    def _fill_sides(self, padded: Bytes, cols: int) -> None:
+        across, sides = self.reach[1], int(self.edges[1])
+        if sides == Edge.WRAP:
+            padded[:, :, :across] = padded[:, :, across + np.arange(-across, 0) % cols]
+            padded[:, :, across + cols :] = padded[:, :, across + np.arange(across) % cols]
+        else:
+            padded[:, :, :across] = padded[:, :, across + cols :] = sides
+
+    def _strips_of_short_boards(self, boards: Array, top: int, bottom: int) -> Iterator[Strip]:
+        """The margin above and below would dwarf these boards, so they are cut the other way."""
+        (count, rows, cols), (down, across) = boards.shape, self.reach
+        lines = np.empty((count, rows + 1, cols + 2 * across), np.uint8)  # the last is the wall
+        lines[:, :rows, across : across + cols] = self._as_states(boards)
+        lines[:, rows] = self.edges[0] == Edge.ALIVE
+        self._fill_sides(lines, cols)
+        seen = np.arange(top - down, bottom + down)
+        is_wall = (self.edges[0] != Edge.WRAP) & ((seen < 0) | (seen >= rows))
+        seen = np.where(is_wall, rows, seen % rows)
+        width = max(1, BATCH_CELLS // (count * len(seen)), 4 * across)
+        return (
+            (
+                slice(0, bottom - top),
+                slice(left, left + width),
+                lines[:, :, left : left + width + 2 * across].take(seen, axis=1),
+            )
+            for left in range(0, cols, width)
+        )

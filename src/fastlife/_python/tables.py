@@ -10,7 +10,7 @@ import numpy as np
 
 from fastlife._python.strips import StripStepper
 from fastlife._rules import tables
-from fastlife._shared.types import Array, Bytes, Edges
+from fastlife._shared.types import Array, Bytes, Edges, Place
 from fastlife._stepper import Noise
 
 
@@ -34,7 +34,9 @@ class TableStepper(StripStepper):
             return self
         return type(self)("python", self.table, self.edges, self.codes[chosen])
 
-    def apply(self, padded: Bytes, out: Array, top: int = 0, noise: Noise | None = None) -> None:
+    def apply(
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+    ) -> None:
         if self.codes is not None:
             bits = (eight_neighbours(padded) + padded * np.uint8(9))[:, 1:-1, 1:-1]
             out[...] = (self.codes[:, None, None] >> bits) & 1

@@ -12,7 +12,8 @@ cdef enum:
 
 
 cdef struct Rows:  # one slab's scratch
-    Py_ssize_t cols, size, staged_rows
+    Py_ssize_t cols, size, staged_rows, weight_rows
+    bint is_short  # see counter.pyx
     Py_ssize_t pitch, count_pitch  # in bytes, between rows of bytes and between rows of counts
     uint8_t *edges  # the states of the rows above the slab, and then of those below
     uint8_t *staged  # the last few rows as bytes, if the board's cells are not
@@ -43,6 +44,8 @@ cdef class Counter:
     cdef void read(self, const Stack *boards, const uint8_t *cells, uint8_t *states) noexcept nogil
     cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil
     cdef void begin(self, const Stack *boards, const Slab *slab, Rows *rows) noexcept nogil
+    cdef uint8_t *find_in_short(self, const Stack *boards, const Slab *slab, Rows *rows,
+                                Py_ssize_t row) noexcept nogil
 
     @cython.final
     cdef inline void take_in(self, const Stack *boards, const Slab *slab, Rows *rows,

@@ -11,6 +11,9 @@ that the counter never reads it again. So a row may be overwritten as soon as it
     a table       The last three rows go through the circuit of a two-state rule, whose verdict
                   stands for the count. This serves isotropic and MAP Generations rules.
 
+A *short* board has fewer rows than the mask reaches, so the rows that a cell sees are mostly walls
+or repeats. Scratch then has a line for each row of the board and one for the wall, and no more.
+
 The mask always includes its centre here. plans.py allows for that in a rule's table, and
 `count_neighbours` subtracts it. simd/counts.h has the loops along a row.
 """
@@ -77,6 +80,13 @@ cdef inline void wrap(uint8_t *sums, Py_ssize_t size, Py_ssize_t margin) noexcep
         done += part
 
 
+cdef inline Py_ssize_t line_for(Py_ssize_t row, Py_ssize_t height, fl_edge edge) noexcept nogil:
+    """Return the row of a short board that lies at any place, or `height` for the wall."""
+    if edge == FL_WRAP:
+        return (row % height + height) % height
+    return row if 0 <= row < height else height
+
+
 cdef class Counter:
     def __init__(self, str instruction_set, plan, tuple edges):
         """`plan` is a `plans.Tally`."""
@@ -105,13 +115,16 @@ cdef class Counter:
         rows.cols, rows.pitch = boards.cols, width + FL_MAX_VECTOR
         rows.count_pitch = 2 * lead + width * count_bytes + FL_MAX_VECTOR
         cdef size_t at = <size_t>scratch
-        rows.edges, at = <uint8_t *>at, at + 2 * self.down * rows.pitch
-        rows.staged_rows = 0 if has_byte_rows(boards) else self.down + 1
+        rows.is_short = boards.rows < self.down
+        cdef Py_ssize_t most_lines = boards.rows + 1 if rows.is_short else height
+        rows.edges, at = <uint8_t *>at, at + min(2 * self.down, most_lines) * rows.pitch
+        rows.staged_rows = 0 if has_byte_rows(boards) else min(self.down + 1, most_lines)
         rows.staged, at = <uint8_t *>at, at + rows.staged_rows * rows.pitch
-        rows.weights, at = <uint8_t *>at, at + self.window * rows.pitch
+        rows.weight_rows = min(self.window, most_lines)
+        rows.weights, at = <uint8_t *>at, at + rows.weight_rows * rows.pitch
         rows.sums, at = <uint8_t *>(at + lead), at + rows.count_pitch
         rows.totals = <uint8_t *>at
-        at += (1 if self.is_rectangle else height) * rows.count_pitch
+        at += (1 if self.is_rectangle else most_lines) * rows.count_pitch
         rows.counts, at = <uint8_t *>at, at + rows.count_pitch
         rows.zeros, at = <uint8_t *>at, at + rows.count_pitch
         rows.spare, at = <uint8_t *>at, at + rows.count_pitch
@@ -136,6 +149,11 @@ cdef class Counter:
     cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil:
         cdef Rows rows = self.rows_for(boards, slab.scratch)
         cdef Py_ssize_t i, row
+        if rows.is_short:
+            for row in range(boards.rows):
+                self.read(boards, row_at(boards, slab.board, row), rows.edges + row * rows.pitch)
+            memset(rows.edges + boards.rows * rows.pitch, self.row_edge & 1, boards.cols)
+            return
         for i in range(2 * self.down):
             row = slab.start - self.down + i if i < self.down else slab.stop - self.down + i
             if not 0 <= row < boards.rows and self.row_edge != FL_WRAP:
@@ -149,7 +167,7 @@ cdef class Counter:
         cdef int count_bytes = self.plan.count_bytes
         cdef Py_ssize_t row
         cdef uint32_t wall = self.window * self.plan.weights[self.col_edge & 1]
-        memset(rows.weights, 0, self.window * rows.pitch)
+        memset(rows.weights, 0, rows.weight_rows * rows.pitch)
         # A heavy plan's ring holds states, so its zeros stand for cells in state 0.
         fill(rows.sums, rows.cols, count_bytes,
              self.window * self.plan.weights[0] if self.plan.is_heavy else 0)
@@ -158,12 +176,29 @@ cdef class Counter:
         for row in range(slab.start - self.down, slab.start + self.down):
             self.take_in(boards, slab, rows, row)
 
+    cdef uint8_t *find_in_short(self, const Stack *boards, const Slab *slab, Rows *rows,
+                                Py_ssize_t row) noexcept nogil:
+        """Return the states of a short board's row, and make its places in the rings ready."""
+        cdef Py_ssize_t line = line_for(row, boards.rows, self.row_edge)
+        cdef uint8_t *states = rows.edges + line * rows.pitch
+        rows.next_totals = 0 if self.is_rectangle else line
+        # Only the first few rows ever leave `sums`. The others share the last place, kept empty.
+        if rows.next_weights >= boards.rows:
+            memset(rows.weights + boards.rows * rows.pitch, 0, rows.pitch)
+        if rows.staged_rows and 0 <= row < boards.rows:
+            memcpy(states_at(boards, slab, rows, row), states, rows.cols)
+        return states
+
     @cython.final
     cdef inline void take_in(self, const Stack *boards, const Slab *slab, Rows *rows,
                              Py_ssize_t row) noexcept nogil:
         cdef int count_bytes = self.plan.count_bytes
         cdef uint8_t *states
-        if row < slab.start:
+        cdef Py_ssize_t ring_place = rows.next_weights
+        if rows.is_short:
+            states = self.find_in_short(boards, slab, rows, row)
+            ring_place = min(ring_place, boards.rows)
+        elif row < slab.start:
             states = rows.edges + (row - slab.start + self.down) * rows.pitch
         elif row >= slab.stop:
             states = rows.edges + (row - slab.stop + self.down) * rows.pitch
@@ -171,7 +206,7 @@ cdef class Counter:
             states = states_at(boards, slab, rows, row)
             if rows.staged_rows:
                 self.read(boards, row_at(boards, slab.board, row), states)
-        self.kernels.slide_columns(rows.sums, rows.weights + rows.next_weights * rows.pitch, states,
+        self.kernels.slide_columns(rows.sums, rows.weights + ring_place * rows.pitch, states,
                                    rows.cols, &self.plan, rows.spare)
         rows.next_weights = rows.next_weights + 1 if rows.next_weights + 1 < self.window else 0
         if self.is_rectangle and row < slab.start + self.down:
@@ -208,8 +243,11 @@ cdef class Counter:
             return fl_counts(rows.counts, rows.zeros)
         memset(rows.counts, 0, rows.cols * count_bytes)
         for run in range(self.runs.shape[0]):  # there is an even number of them
-            place = rows.next_totals + self.runs[run, 0]  # the oldest row is the mask's first
-            place -= 2 * self.down + 1 if place > 2 * self.down else 0
+            if rows.is_short:
+                place = line_for(row - self.down + self.runs[run, 0], boards.rows, self.row_edge)
+            else:
+                place = rows.next_totals + self.runs[run, 0]  # the oldest row is the mask's first
+                place -= 2 * self.down + 1 if place > 2 * self.down else 0
             totals = rows.totals + place * rows.count_pitch
             pair[run % 2] = fl_counts(totals + self.runs[run, 2] * count_bytes,
                                       totals + self.runs[run, 1] * count_bytes)

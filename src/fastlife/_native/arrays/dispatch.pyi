@@ -10,5 +10,10 @@ def try_step_packed(
     bits: Any, generations: Any, columns: Any, bitorder: Any, rule: Any, boundary: Any, workers: Any
 ) -> bool: ...
 def advance(
-    source: Array, target: Array | None, generations: Ints | int, rule: CompiledRule, workers: int
-) -> None: ...
+    source: Array,
+    target: Array | None,
+    generations: Ints | int,
+    rule: CompiledRule,
+    workers: int,
+    more_if_quiet: int = 0,
+) -> int: ...

@@ -148,16 +148,22 @@ cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_
             2 * shape_for(stack, workers, generations).size <= 3 * cells // 8 + PACKED_ALLOWANCE)
 
 
-def advance(source, target, generations, CompiledRule compiled, Py_ssize_t workers):
-    """Step each board by one count or by its own, into `target` or else in place."""
+def advance(source, target, generations, CompiledRule compiled, Py_ssize_t workers,
+            int64_t more_if_quiet=0):
+    """Step each board by one count or by its own, into `target` or else in place.
+
+    A single board goes on for up to `more_if_quiet` generations while it is quiet. Return how many.
+    """
+    cdef int64_t more = 0
     cdef Boards before = Boards(source)
     cdef Boards after = before if target is None else Boards(target)
     cdef Counts counts = counts_of(generations)
     face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
         if quiet.is_worth_watching(&before.stack, counts.most):
-            recordings.advance_watching(before, after, counts.most, team)
+            more = recordings.advance_watching(before, after, counts.most, more_if_quiet, team)
         elif packing_pays(&before.stack, counts.most, workers):
             packed.advance(before, after, counts, team)
         else:
             sweeps.step_stack(&before.stack, &after.stack, counts, team)
+    return more

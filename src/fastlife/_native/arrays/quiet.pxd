@@ -12,6 +12,8 @@ cdef bint seems_quiet(const Stack *stack, Py_ssize_t workers) except -1
 cdef class QuietBoard:
     cdef Stack now, before  # the last two generations
     cdef Scratch cells, marks, masks, counts
+    cdef Scratch snapshot  # of one of the copies in `cells`; None if every run is short
+    cdef Py_ssize_t difference  # the offset at which the board last differed from the snapshot
     cdef Py_ssize_t down, across  # in panels
     cdef Py_ssize_t words  # in a set of panels
     cdef uint32_t *awake  # the panels that the next generation steps
@@ -24,10 +26,11 @@ cdef class QuietBoard:
 
     cdef int prepare(self, const Stack *like, Py_ssize_t rows) except -1
     cdef void begin(self) noexcept nogil
-    cdef int load(self, const Stack *source, bint is_counted) except -1
+    cdef int load(self, const Stack *source, bint is_counted, int64_t longest_run) except -1
     cdef void wrap_sides(self, Py_ssize_t top, Py_ssize_t bottom) noexcept nogil
     cdef void wrap_ends(self) noexcept nogil
     cdef void count(self, Py_ssize_t panel) noexcept nogil
     cdef void swap(self) noexcept nogil
     cdef void step(self) noexcept nogil
+    cdef bint equals_snapshot(self, const uint8_t *copy) noexcept nogil
     cdef int64_t advance(self, int64_t generations, Team team) noexcept nogil

@@ -7,11 +7,14 @@ are those that are already there, so it sleeps. Empty space, still lifes and bli
 
 Walls lie in the margins of both copies and are never written. Across a wrap, margins are copied
 after each generation, and a panel wakes the one on the far side.
+
+A long run keeps a snapshot, which it renews at ever longer intervals, as in Brent's method. When
+the board equals the snapshot, the run leaps over the repeats.
 """
 
 cimport cython
 from libc.stdint cimport uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from fastlife._native.arrays.bit_rows cimport set_sides
 from fastlife._native.arrays.boards cimport copy_board, in_bit_rows, row_at
@@ -33,6 +36,10 @@ cdef enum:
     PANEL_COST = 3
     # Changing to sheets and back costs about this many generations of the whole board.
     CHANGE_COST = 16
+    # The first snapshot is taken at this generation, and each later one at four times the last.
+    FIRST_SNAPSHOT = 1024
+    # Generations between comparisons. It is even, so that the same copy of the board is compared.
+    COMPARING_STRIDE = 8
 
 
 cdef bint is_worth_watching(const Stack *stack, int64_t generations) noexcept:
@@ -108,9 +115,11 @@ cdef class QuietBoard:
         for panel in range(self.awake_count):
             wake(self.awake, panel)
 
-    cdef int load(self, const Stack *source, bint is_counted) except -1:
+    cdef int load(self, const Stack *source, bint is_counted, int64_t longest_run) except -1:
         cdef Py_ssize_t panel
         self.prepare(source, source.rows)
+        if longest_run > 2 * FIRST_SNAPSHOT:
+            self.snapshot = Scratch(1, self.cells.size)
         with nogil:
             copy_board(source, &self.now, 0)
             self.begin()
@@ -191,11 +200,23 @@ cdef class QuietBoard:
         self.wrap_ends()
         self.awake, self.woken = self.woken, self.awake
 
+    cdef bint equals_snapshot(self, const uint8_t *copy) noexcept nogil:
+        """Start where the two last differed, since they nearly always still differ there."""
+        for _ in range(self.snapshot.size // FL_MAX_VECTOR):
+            if memcmp(copy + self.difference, self.snapshot.start + self.difference, FL_MAX_VECTOR):
+                return False
+            self.difference += FL_MAX_VECTOR
+            if self.difference == self.snapshot.size:
+                self.difference = 0
+        return True
+
     cdef int64_t advance(self, int64_t generations, Team team) noexcept nogil:
         """Return the generations done, which fall short on Ctrl-C, or if the board turns busy."""
-        cdef int64_t done, panel_cells = 8 * FL_PANEL_ROWS * self.now.rule.kernels.vector_bytes
+        cdef int64_t done = 0, panel_cells = 8 * FL_PANEL_ROWS * self.now.rule.kernels.vector_bytes
+        cdef int64_t snapshot_at = 0
         cdef double even_share = <double>self.down * self.across / (PANEL_COST * team.size)
-        for done in range(generations):
+        cdef const uint8_t *copy = slot(self.cells, self.now.cells > self.before.cells)
+        while done < generations:
             if not self.awake_count:  # the last two generations now take turns for ever
                 if (generations - done) % 2:
                     self.swap()
@@ -204,5 +225,13 @@ cdef class QuietBoard:
                     not team.keep_going(0, self.awake_count * panel_cells + 32 * self.words)):
                 return done
             self.step()
+            done += 1
             self.excess = max(0.0, self.excess + self.awake_count - even_share)
+            if done % COMPARING_STRIDE or self.snapshot is None:
+                continue
+            if snapshot_at and self.equals_snapshot(copy):
+                done = generations - (generations - done) % (done - snapshot_at)
+            elif done == FIRST_SNAPSHOT or done // 4 == snapshot_at:
+                snapshot_at = done
+                memcpy(self.snapshot.start, copy, self.snapshot.size)
         return generations

@@ -4,4 +4,5 @@ from fastlife._native.arrays.boards cimport Boards
 from fastlife._native.team cimport Team
 
 
-cdef int advance_watching(Boards source, Boards target, int64_t generations, Team team) except -1
+cdef int64_t advance_watching(Boards source, Boards target, int64_t generations,
+                              int64_t more_if_quiet, Team team) except -1

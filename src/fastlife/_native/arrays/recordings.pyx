@@ -24,24 +24,25 @@ cdef class Recording(Run):
     """Runs to generation `total`, and records each multiple of `every`. This class keeps none."""
 
     cdef int64_t every, total
+    cdef int64_t optional  # the last so many generations are run only while the board is quiet
     cdef int64_t done, stop  # the generations at which the sheets start and end
     cdef Boards rest  # unless None, where the board is left after each leg
     cdef bint is_counted
     cdef int64_t frame_work  # to record a quiet frame, in cell updates
 
     cdef int run(self, Boards source, Team team) except -1:
-        cdef int64_t leg = FIRST_LEG
-        if not is_worth_watching(&source.stack, self.total):
-            self.stop = self.total
+        cdef int64_t leg = FIRST_LEG, least = self.total - self.optional
+        if not is_worth_watching(&source.stack, least):
+            self.stop = least
             return self.start(source, team, 2, self.every)
-        while self.done < self.total and not team.stopped:
+        while self.done < least and not team.stopped:
             if seems_quiet(&source.stack, team.size):
                 self.run_quietly(source, team)
                 source = self.rest
-                if self.done == self.total or team.stopped:
+                if self.done >= least or team.stopped:
                     break
-            self.stop = self.total if (self.total - self.done) // 2 < leg else self.done + leg
-            if self.stop < self.total:
+            self.stop = least if (least - self.done) // 2 < leg else self.done + leg
+            if self.stop < least:
                 self.make_rest(source)
             self.start(source, team, 2, self.every)
             source, self.buffers, self.done, leg = self.rest, None, self.stop, 2 * leg
@@ -57,7 +58,7 @@ cdef class Recording(Run):
     cdef int run_quietly(self, Boards source, Team team) except -1:
         cdef QuietBoard board = QuietBoard()
         cdef int64_t wanted, count
-        board.load(&source.stack, self.is_counted)
+        board.load(&source.stack, self.is_counted, self.every)
         self.make_rest(source)
         with nogil:
             if not self.done:
@@ -95,10 +96,14 @@ cdef class Recording(Run):
         """The same, while the board is quiet."""
 
 
-cdef int advance_watching(Boards source, Boards target, int64_t generations, Team team) except -1:
+cdef int64_t advance_watching(Boards source, Boards target, int64_t generations,
+                              int64_t more_if_quiet, Team team) except -1:
+    """See `dispatch.advance`."""
     cdef Recording run = Recording()
-    run.every, run.total, run.rest = generations, generations, target
-    return run.run(source, team)
+    run.every = run.total = generations + more_if_quiet
+    run.optional, run.rest = more_if_quiet, target
+    run.run(source, team)
+    return max(<int64_t>0, run.done - generations)
 
 
 cdef class History(Recording):
