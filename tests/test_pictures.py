@@ -164,3 +164,14 @@ def test_an_animation_lasts_as_long_as_it_should(tmp_path, name, count, fps):
         ]
     assert sum(delays) == pytest.approx(1000 * count / fps)
     assert max(delays) - min(delays) <= (10 if name == "a.gif" else 1.001)
+
+
+@pytest.mark.parametrize("suffix", ["webp", "png"])
+def test_only_a_gif_stops_at_fifty_frames_a_second(tmp_path, suffix):
+    boards = fastlife.history(np.pad(pattern("blinker"), 1), 2)
+    animate(boards, tmp_path / f"a.{suffix}", fps=60)
+    with Image.open(tmp_path / f"a.{suffix}") as image:
+        delays = [frame.convert("L").info["duration"] for frame in ImageSequence.Iterator(image)]
+    assert delays == [17, 16, 17]
+    with pytest.raises(ValueError, match="50 in a GIF"):
+        animate(boards, tmp_path / "a.gif", fps=60)

@@ -33,9 +33,11 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { python: "3.11", numpy: "numpy==1.24.0" }
-          - { python: "3.14t", numpy: "numpy" }
-    runs-on: ubuntu-latest
+          - { os: ubuntu-latest, python: "3.11", numpy: "numpy==1.24.0" }
+          # Before NumPy 2, the default integer on Windows has 32 bits.
+          - { os: windows-latest, python: "3.11", numpy: "numpy==1.24.0" }
+          - { os: ubuntu-latest, python: "3.14t", numpy: "numpy" }
+    runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7

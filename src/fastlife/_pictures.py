@@ -1,7 +1,6 @@
 """Boards and universes as images."""
 
 import io
-import numbers
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Palette: TypeAlias = Iterable[Any] | Rule | None
-
-_GIF_FPS = (0.01, 50)  # a delay is in hundredths of a second, and viewers slow down any under two
 
 
 @public
@@ -76,7 +73,8 @@ def render(
                 )
             window = images.stage(pattern) if bounds is None else window_of(bounds)
             return images.image_of_window(pattern.cells, window, look)
-    board, states = one_board(source, "source"), 2 if colours is None else len(colours)
+    board = one_board(source, "source", palette if isinstance(palette, Rule) else None)
+    states = 2 if colours is None else len(colours)
     check_states(board, states, "source", "the palette")
     if bounds is None:
         return images.image_of_board(board, look)
@@ -107,7 +105,7 @@ def animate(
     scale, palette : optional
         As for `render`.
     fps : float
-        Frames a second, up to 50.
+        Frames a second, up to 50 in a GIF and 1,000 in the other formats.
 
     Examples
     --------
@@ -117,12 +115,11 @@ def animate(
     ...     path.read_bytes()[:3]
     b'GIF'
     """
-    if not isinstance(fps, numbers.Real) or not _GIF_FPS[0] <= float(fps) <= _GIF_FPS[1]:
-        raise ValueError(f"fps must be from {_GIF_FPS[0]} to {_GIF_FPS[1]}, not {brief(fps)}")
     if isinstance(path, io.TextIOBase):
         raise TypeError("path is a file that is open for text; open it with 'wb'")
     is_file = hasattr(path, "write")
     kind = animation.format_for(str(getattr(path, "name", "")) if is_file else path)
+    animation.require_rate(fps, kind)
     rest = iter(frames)
     if (first := next(rest, None)) is None:
         raise ValueError("frames is empty; pass at least one board")
@@ -130,7 +127,8 @@ def animate(
     colours = None if palette is None else palettes.checked(palette)
     pictures = draw(chain([first], rest), partial(render, scale=scale, palette=colours))
     drawn = [animation.require_size(image, kind) for image in pictures]
-    (write_all if is_file else write_atomically)(path, animation.encode(drawn, kind, float(fps)))
+    write: Callable[[Any, bytes], None] = write_all if is_file else write_atomically
+    write(path, animation.encode(drawn, kind, float(fps)))
 
 
 def _draw_boards(frames: Iterator[Any], draw: Callable[..., "Image"]) -> Iterator["Image"]:

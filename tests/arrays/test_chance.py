@@ -1,7 +1,8 @@
 """Rules with chance: the generator, its statistics, and what a seed promises."""
 
 import hashlib
-from functools import cache
+import random
+from functools import cache, partial
 
 import counting_reference as reference
 import numpy as np
@@ -164,3 +165,42 @@ def test_refusals():
         with pytest.raises(error, match=r"^rng must be"):
             fastlife.step(board, rule=ASYNCHRONOUS, rng=rng)
     assert_array_equal(board, soup((5, 5)))
+
+
+def test_a_seed_does_not_depend_on_numpys_choice_of_generator(monkeypatch):
+    rule, board = coin(0.5), np.zeros((9, 9))
+    before, default_rng = fastlife.evolve(board, rule=rule, rng=5), np.random.default_rng
+
+    def changed(seed):
+        is_given = isinstance(seed, np.random.BitGenerator | np.random.Generator)
+        return default_rng(seed if is_given else np.random.PCG64DXSM(seed))
+
+    monkeypatch.setattr(np.random, "default_rng", changed)
+    for seed in 5, np.random.SeedSequence(5), np.random.PCG64(5), default_rng(5):
+        assert_array_equal(fastlife.evolve(board, rule=rule, rng=seed), before)
+
+
+def test_where_numpys_default_integer_has_32_bits(twin, monkeypatch):
+    rules, board, arange = [coin(0.5), coin(0.2)], np.zeros((2, 9, 9)), np.arange
+    before = fastlife.evolve(board, rule=rules, rng=5)
+    monkeypatch.setattr(np, "arange", lambda *span, dtype=np.int32: arange(*span, dtype=dtype))
+    assert_array_equal(fastlife.evolve(board, rule=rules, rng=5), before)
+
+
+GENERATOR, OLD_GENERATOR = np.random.default_rng(0), np.random.RandomState(0)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda state, count: int(state or random.random() < 0.001),
+        lambda state, count: np.random.choice(2),
+        lambda state, count: int(GENERATOR.random() < 0.5),
+        lambda state, count: OLD_GENERATOR.randint(2),
+        lambda state, count, own=random.Random(0): own.randrange(2),  # noqa: B008
+        partial(lambda chance, state, count: random.random() < chance, 0.5),
+    ],
+)
+def test_a_function_that_draws_its_own_numbers_gets_a_warning(function):
+    with pytest.warns(UserWarning, match=r"frozen.*\{1: 0.001\}"):
+        assert not Rule.from_function(function).is_random

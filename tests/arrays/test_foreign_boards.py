@@ -155,3 +155,42 @@ def test_a_palette_with_no_black_keeps_its_indices():
     image = with_palette(fastlife.pattern("glider"), (255, 255, 255), (255, 0, 0), "PNG")
     with pytest.warns(UserWarning, match="no black"):
         assert np.array_equal(fastlife.evolve(image, 0), np.asarray(image))
+
+
+@pytest.mark.parametrize("rule", ["WireWorld", "Star Wars"])
+def test_a_rules_colours_are_its_states(rule):
+    pytest.importorskip("PIL")
+    board = [[0, 2, 1, 3]]
+    picture = fastlife.render(board, scale=1, palette=fastlife.Rule(rule)).quantize(4)
+    universe = fastlife.Universe(rule=rule)
+    universe[0:1, 0:4] = picture
+    assert universe == fastlife.Universe(picture, rule=rule) == fastlife.Universe(board, rule=rule)
+    assert fastlife.evolve(picture, 0, rule=rule).tolist() == board
+    assert fastlife.history([picture], 0, rule=[rule]).tolist() == [[board]]
+
+
+def test_other_colours_are_not_taken_for_states_in_silence():
+    image = pytest.importorskip("PIL.Image")
+    colours = ["black", "red", "blue", "green"]
+    picture = fastlife.render([[0, 2, 1, 3]], scale=1, palette=colours).quantize(4)
+    with pytest.raises(ValueError, match="not those of the rule's states"):
+        fastlife.evolve(picture, 0, rule="WireWorld")
+    in_order = image.fromarray(np.uint8([[0, 2, 1, 3]]))
+    in_order.putpalette([0, 0, 0, 255, 0, 0, 0, 0, 255, 0, 255, 0])
+    with pytest.warns(UserWarning, match="its place in the picture's palette"):
+        assert fastlife.evolve(in_order, 0, rule="WireWorld").tolist() == [[0, 2, 1, 3]]
+
+
+def test_a_view_that_negates_its_memory_is_refused():
+    tensor = Tensor(np.ones((3, 3)))
+    tensor.is_neg = lambda: True
+    with pytest.raises(ValueError, match="resolve_neg"):
+        fastlife.step(tensor)
+
+
+def test_torch_views_and_gradients():
+    torch = pytest.importorskip("torch")
+    with pytest.raises(ValueError, match="resolve_neg"):
+        fastlife.step(torch.ones(3, 3, dtype=torch.complex64).conj().imag)
+    with pytest.raises(RuntimeError, match=r"board\.detach\(\)"):
+        fastlife.evolve(torch.ones(3, 3, requires_grad=True))

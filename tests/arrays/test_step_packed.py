@@ -121,8 +121,14 @@ def test_only_uint8_is_taken(twin, bits):
 
 def test_ctrl_c_leaves_a_whole_generation(backend):
     board = np.zeros((600, 600), np.uint8)
-    board[5::10, 4:7] = 1
+    board[5::10, 4:7] = 1  # blinkers, which would be out of step after half a generation
+    board[300, 300] = 1  # it dies, which shows that stepping began
     bits = packed(board)
     with ctrl_c_after(0.1):
         fastlife.step_packed(bits, 10**15)
-    assert any(np.array_equal(bits, packed(fastlife.evolve(board, n))) for n in (0, 1))
+    assert any(np.array_equal(bits, packed(fastlife.evolve(board, n))) for n in (1, 2))
+
+
+def test_a_flattened_board_is_told_of_the_axis(twin):
+    with pytest.raises(ValueError, match="axis=-1"):
+        fastlife.step_packed(np.packbits(np.ones((8, 8), bool)))

@@ -320,3 +320,28 @@ def test_a_shrinking_pattern_is_not_followed_a_generation_at_a_time(native):
     glider = Universe(pattern("glider"))
     closing = glider | glider.rotated(2).shifted(10**12, 10**12)
     assert not closing.find_cycle(10**9).found
+
+
+def test_auto_goes_back_to_tiles_once_they_have_room(native):
+    universe = Universe(np.ones((1, 1500)))
+    universe.max_memory = 240_000
+    for _ in range(24):
+        universe.step(4)
+    universe.max_memory = 10**9
+    universe[0:400, 0:400] = soup((400, 400))
+    engines_used = set()
+    for _ in range(100):
+        universe.step(20)
+        engines_used.add(type(universe._plane.cells))
+    assert TiledCells in engines_used
+
+
+@pytest.mark.parametrize(
+    ("rule", "limit"), [("/2/3", "2\\^62"), ("B3/S23:T0,9", "2\\^62"), ("Life", "2\\^60")]
+)
+def test_cells_too_far_apart_are_not_blamed_on_memory(native, rule, limit):
+    universe = Universe([[1]], rule=rule)
+    universe[0, 2**63] = 1
+    with pytest.raises(MemoryError, match=f"{limit} apart, which is the limit") as caught:
+        universe.step(engine="tiles")
+    assert "max_memory" not in str(caught.value)

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -281,3 +282,19 @@ def test_coordinates_given_as_a_board_get_a_warning():
     with pytest.warns(UserWarning, match="from_coords"):
         assert Universe([(0, 1), (1, 2)]).population == 3
     assert Universe([(0, 255), (255, 255)]).population == 3
+
+
+def test_reading_the_rule_cannot_undo_another_threads_change():
+    universe = Universe([[1]], rule="Seeds")
+
+    def set_rule_meanwhile(frame, event, _):
+        if event == "return":  # of the first call to end, which may be within the property
+            sys.setprofile(None)
+            universe.rule = "HighLife"
+
+    sys.setprofile(set_rule_meanwhile)
+    try:
+        universe.rule  # noqa: B018
+    finally:
+        sys.setprofile(None)
+    assert universe.rule == Rule("HighLife")

@@ -91,12 +91,17 @@ def step_packed(
 
 
 def _packed_array(bits: Any) -> Array:
-    array = None if isinstance(bits, list | tuple) else writable(bits)
+    array = None if isinstance(bits, list | tuple) else writable(bits, least_axes=0)
     if array is None or array.dtype != np.uint8:
         got = f"a {type(bits).__name__}" if array is None else f"of {array.dtype}"
         raise TypeError(
             f"bits must be an array of uint8, not {got}; pass np.packbits(board, axis=-1), "
             "or use step()"
+        )
+    if array.ndim < 2 and array.size:
+        raise ValueError(
+            f"bits must have rows and columns, but its shape is {array.shape}; pass "
+            "np.packbits(board, axis=-1), since without axis=-1 that flattens the board"
         )
     return array.reshape(0, 0) if array.ndim == 1 else array
 

@@ -8,19 +8,28 @@ from typing import Any
 
 import numpy as np
 
+from fastlife._arrays.colours import cells_of_picture, has_palette
 from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import CHANNELS, Array
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
+_DETACH = "{0} requires gradients, which Life has none of; pass {0}.detach()"
 _PICTURE_SIDE = 16  # a smaller array is more likely a stack of narrow boards than a picture
 _SQUARE_GREY_SIDE = 4  # hardly anyone means n boards of n rows and one column
 _CANNOT_VIEW = (BufferError, RuntimeError, TypeError)
 _DLPACK_HOST = (1, 3)  # ordinary memory, and that which CUDA has pinned
 
 
-def readable(board: Any, name: str = "board", least_axes: int = 2) -> Array:
-    """Return an array-like of numbers as an array with enough axes. An empty list passes too."""
-    array = board if type(board) is np.ndarray else _convert(board, name)
+class _GradientsError(ValueError, RuntimeError):
+    """`step` raises `ValueError` for this. The other functions have raised torch's own error."""
+
+
+def readable(board: Any, name: str = "board", least_axes: int = 2, rule: Any = None) -> Array:
+    """Return an array-like of numbers as an array with enough axes. An empty list passes too.
+
+    The rule, or the rules, say which state each colour of a picture stands for.
+    """
+    array = board if type(board) is np.ndarray else _convert(board, name, rule)
     if array.dtype.kind not in "biuf":
         got = f"cells of {array.dtype}" if array.ndim else brief(board)
         raise TypeError(
@@ -55,14 +64,14 @@ def warn_of_channels(array: Any, name: str = "board") -> None:
         )
 
 
-def one_board(board: Any, name: str = "board") -> Array:
-    array = readable(board, name)
+def one_board(board: Any, name: str = "board", rule: Any = None) -> Array:
+    array = readable(board, name, rule=rule)
     if array.ndim > 2:
         raise ValueError(f"{name} must be one board, but its shape is {array.shape}; pick one out")
     return array.reshape(0, 0) if array.ndim == 1 else array
 
 
-def _convert(board: Any, name: str) -> Array:
+def _convert(board: Any, name: str, rule: Any) -> Array:
     if board is None:
         raise TypeError(
             f"{name} is None; step() works in place and returns None, so call it without "
@@ -77,40 +86,19 @@ def _convert(board: Any, name: str) -> Array:
     if hasattr(type(board), "__dask_graph__") and board.__dask_graph__() is not None:
         raise TypeError(f"{name} is a Dask array; use fastlife.dask.evolve, or .compute() it first")
     if hasattr(board, "getbands"):
-        return _cells_of_picture(board, name)
+        return cells_of_picture(board, name, rule)
     if parts and hasattr(parts[0], "getbands"):
-        board = [_cells_of_picture(part, name) if _has_palette(part) else part for part in parts]
+        board = [cells_of_picture(p, name, rule) if has_palette(p) else p for p in parts]
     if hasattr(board, "__dlpack__") and not hasattr(board, "__array__"):
         return np.from_dlpack(board)
     try:
         return np.asarray(board)
     except ValueError as error:
         raise ValueError(f"{name} is ragged; make all its rows the same length") from error
-
-
-def _has_palette(picture: Any) -> bool:
-    return getattr(picture, "mode", None) == "P"
-
-
-def _cells_of_picture(picture: Any, name: str) -> Array:
-    """Black is dead. The pixels of a GIF are places in its palette, where black may be anywhere."""
-    if len(picture.getbands()) > 1:
-        raise TypeError(f'{name} is a picture with several bands; pass its .convert("L")')
-    pixels = np.asarray(picture)
-    if not (_has_palette(picture) and any(palette := picture.getpalette() or ())):
-        return pixels
-    is_lit = np.zeros(256, bool)
-    is_lit[: len(palette) // 3] = np.reshape(palette, (-1, 3)).any(axis=1)
-    cells = is_lit[pixels]
-    if np.array_equal(cells, pixels != 0):
-        return pixels
-    if cells.all() and pixels.any():
-        warn(
-            f"{name} is a picture with no black in it, so the first colour of its palette is taken "
-            "as dead; to choose, pass a comparison such as np.asarray(picture.convert('L')) > 127"
-        )
-        return pixels
-    return np.asarray(cells, np.uint8)
+    except RuntimeError:
+        if any(getattr(part, "requires_grad", False) for part in parts):
+            raise _GradientsError(_DETACH.format(name)) from None
+        raise
 
 
 def report_change(board: Any) -> None:
@@ -121,11 +109,11 @@ def report_change(board: Any) -> None:
             torch.autograd.graph.increment_version(board)
 
 
-def writable(board: Any) -> Array:
+def writable(board: Any, least_axes: int = 2) -> Array:
     """Return a view through which `step` changes the caller's own cells."""
     if not isinstance(board, np.ndarray) and hasattr(board, "__dlpack__"):
         board = _tensor_view(board)
-    array = readable(board)
+    array = readable(board, least_axes=least_axes)
     if not isinstance(board, np.ndarray):
         try:
             array = np.asarray(memoryview(board))
@@ -148,7 +136,12 @@ def writable(board: Any) -> Array:
 
 def _tensor_view(tensor: Any) -> Array:
     if getattr(tensor, "requires_grad", False):
-        raise ValueError("board requires gradients, which Life has none of; step board.detach()")
+        raise ValueError(_DETACH.format("board"))
+    if hasattr(tensor, "is_neg") and tensor.is_neg():  # DLPack gives its memory, without the sign
+        raise ValueError(
+            "board is a view that negates its memory, so live cells would read -1; step "
+            "board.resolve_neg(), which is a copy"
+        )
     if tensor.__dlpack_device__()[0] not in _DLPACK_HOST:
         raise ValueError("board is on another device; move it to the CPU first, as with .cpu()")
     with suppress(*_CANNOT_VIEW):

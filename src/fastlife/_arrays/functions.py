@@ -144,7 +144,7 @@ def evolve(
         result = board.copy("K")
         if _backend.try_step(result, generations, rule, boundary, workers):
             return result
-    array = readable(board)
+    array = readable(board, rule=rule)
     warn_of_channels(array)
     if out is not None:
         check_out(out, array, array.dtype)

@@ -23,6 +23,14 @@ class RuleGroup(NamedTuple):
         return generations if isinstance(generations, int) else generations.reshape(-1)[self.boards]
 
 
+def generator_for(rng: Any) -> "np.random.Generator":
+    """Do as `default_rng` does today. NumPy may change its bit generator, and so a seed's cells."""
+    is_seed = not isinstance(
+        rng, np.random.Generator | np.random.BitGenerator | np.random.RandomState
+    )
+    return np.random.default_rng(np.random.PCG64(rng) if is_seed else rng)
+
+
 class ChanceStepper(Stepper):
     """Draws one key for each generation, which all the groups of a stack share."""
 
@@ -30,7 +38,7 @@ class ChanceStepper(Stepper):
 
     def __init__(self, groups: list[RuleGroup], rng: Any) -> None:
         try:
-            self._bits = np.random.default_rng(rng).bit_generator
+            self._bits = generator_for(rng).bit_generator
         except (TypeError, ValueError) as error:
             raise type(error)(
                 f"rng must be a np.random.Generator, a seed of 0 or more, or None, not {brief(rng)}"
@@ -46,7 +54,8 @@ class ChanceStepper(Stepper):
         self, source: Array, target: Array | None, generations: Ints | int, workers: int
     ) -> None:
         most = generations if isinstance(generations, int) else int(generations.max())
-        results, numbers = source if target is None else target, np.arange(len(source))
+        results = source if target is None else target
+        numbers = np.arange(len(source), dtype=np.int64)
         for done in range(0, most or 1, _KEYS_AT_A_TIME):
             length = min(_KEYS_AT_A_TIME, most - done)
             # NumPy promises that raw output stays the same, but some generators give only 32 bits.

@@ -58,7 +58,7 @@ def history(
      [0 1 0]
      [0 0 0]]
     """
-    array = readable(board)
+    array = readable(board, rule=rule)
     warn_of_channels(array)
     groups = rule_groups(array, rule, boundary, rng)
     result, stride, threads = _blank_frames(
@@ -104,7 +104,7 @@ def frames(
     >>> [int(frame.sum()) for frame in frames([[1, 1, 1]], 2)]
     [3, 1, 0]
     """
-    array = readable(board)
+    array = readable(board, rule=rule)
     warn_of_channels(array)
     groups = rule_groups(array, rule, boundary, rng)
     stride = generation_count(every, "every", least=1)
@@ -155,7 +155,7 @@ def populations(
     >>> print(populations([[1, 1, 1]], 3))
     [3 1 0 0]
     """
-    array = readable(board)
+    array = readable(board, rule=rule)
     warn_of_channels(array)
     groups = rule_groups(array, rule, boundary, rng)
     stack = array.shape[:-2]
@@ -214,7 +214,7 @@ def find_cycle(
     >>> find_cycle(board, 100, boundary="wrap")
     Cycle(start=0, period=32, shift=(0, 0))
     """
-    array = readable(board)
+    array = readable(board, rule=rule)
     warn_of_channels(array)
     groups = rule_groups(array, rule, boundary)
     if any(group.stepper.is_random for group in groups):

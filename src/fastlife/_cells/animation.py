@@ -1,6 +1,7 @@
 """Images as one looping animation."""
 
 import io
+import numbers
 import os
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
 _LONGEST_SIDES = {"GIF": 65535, "PNG": 2**31 - 1, "WEBP": 16383}
 _VIDEO_SUFFIXES = {"avi", "flv", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "ogv", "webm", "wmv"}
 _LONGEST_PAUSE = 65_535  # milliseconds, which every format can hold
+_LEAST_FPS = 0.01
+# A GIF's delay is in hundredths of a second, and viewers slow down any under two. The other formats
+# count in milliseconds.
+_MOST_FPS = {"GIF": 50, "PNG": 1000, "WEBP": 1000}
 
 
 def format_for(name: Any) -> str:
@@ -25,6 +30,14 @@ def format_for(name: Any) -> str:
             "and convert that with a tool such as ffmpeg"
         )
     return {"png": "PNG", "apng": "PNG", "webp": "WEBP"}.get(suffix.lower(), "GIF")
+
+
+def require_rate(fps: Any, kind: str) -> None:
+    if not isinstance(fps, numbers.Real) or not _LEAST_FPS <= float(fps) <= _MOST_FPS[kind]:
+        raise ValueError(
+            f"fps must be from {_LEAST_FPS} to {_MOST_FPS[kind]} in a {kind}, not {brief(fps)}"
+            + "; a .png or .webp can go faster" * (kind == "GIF")
+        )
 
 
 def require_size(image: "Image", kind: str) -> "Image":

@@ -10,6 +10,19 @@ from fastlife._shared.types import FIRST_COLUMN, Array, Bounds, Bytes, Ints, Wor
 _ONE, _FIRST_COLUMN = np.uint64(1), np.uint64(FIRST_COLUMN)
 _BYTE_POPULATIONS = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 _ANCHORED_SPAN = 1 << 56  # blocks; an anchor may double the span, and offsets must stay in int64
+_MAX_SPAN = 1 << 62  # cells, so that their places can be counted in int64
+
+
+class TooFarApartError(MemoryError):
+    """More memory would not help, but releases have raised `MemoryError` for this."""
+
+
+def require_near(bounds: Bounds, where: str) -> None:
+    if max(bounds.height, bounds.width) > _MAX_SPAN:
+        raise TooFarApartError(
+            f"the cells are over 2^62 apart, which is the limit {where}; run the far parts as "
+            "separate universes"
+        )
 
 
 class Blocks(NamedTuple):
@@ -23,6 +36,9 @@ class Blocks(NamedTuple):
     rows: Ints
     cols: Ints
     bits: Words
+
+    def count_blocks(self) -> int:
+        return len(self.bits)
 
     @classmethod
     def from_array(cls, board: Array, top: int, left: int) -> Self:

@@ -36,6 +36,13 @@ class NodeTable(NamedTuple):
     def level(self) -> int:
         return BLOCK_LEVEL + len(self.layers)
 
+    def count_blocks(self) -> int:
+        """Count the blocks that the cells would be expanded to, without expanding them."""
+        counts = (self.blocks != 0).astype(object)
+        for layer in self.layers:
+            counts = counts[layer].sum(axis=1)
+        return int(counts[-1])
+
     def reframed(self, top: int, left: int, level: int) -> "NodeTable":
         """Return the cells in another square, which is no smaller. Nodes may repeat, or be empty.
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks, pack, unpack
+from fastlife._cells.blocks import Blocks, pack, require_near, unpack
 from fastlife._cells.grouping import group
 from fastlife._cells.layers import WEIGHTS, split_states
 from fastlife._cells.listed import ListedCells
@@ -16,7 +16,7 @@ from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes, Place
 
 Parcels: TypeAlias = dict[Place, bytes]
 
-_MAX_SPAN = 1 << 62  # cells, since blocks are counted in int64
+_COPIES = 3  # while parcels are made: their states, one layer's share of those, and the result
 
 
 @dataclass(frozen=True)
@@ -87,16 +87,15 @@ def require_room(size: int, max_memory: int) -> None:
 
 def in_parcels(cells: Cells, side: int, max_memory: int) -> ParcelCells:
     bounds, across = cells.bounds or NOWHERE, side // 8
-    if max(bounds.height, bounds.width) > _MAX_SPAN:
-        raise MemoryError("under this rule, cells may lie 2^62 apart at most")
-    require_room(cells.population, max_memory)
+    require_near(bounds, "under a rule beyond two states and the 3x3 neighbourhood")
+    require_room(_COPIES * 64 * cells.live_layer().count_blocks(), max_memory)
     live = cells.blocks(bounds)
     top, left = (edge - (edge - start) % 8 for edge, start in zip(bounds, live[:2], strict=False))
     layers = [live, *(layer.blocks(bounds) for layer in cells.digits)]
     layers = [_counted_from(top, left, blocks) for blocks in layers]
     rows, cols = (np.concatenate([blocks[i] for blocks in layers]) for i in (2, 3))
     examples, which = group(rows // across, cols // across)
-    require_room(3 * len(examples) * side * side, max_memory)  # with a layer, and a copy
+    require_room(_COPIES * len(examples) * side * side, max_memory)
     states: Array = np.zeros((len(examples), side, side), np.uint8)
     for blocks, weight in zip(layers, WEIGHTS, strict=False):
         grids = np.zeros((len(examples), across, across), np.uint64)

@@ -26,6 +26,7 @@ class AutoEngine:
         self._measures = Measures()
         self._pace = 0.0  # of the tiles, when they were last timed
         self._correction = 1.0  # what their forecast had to be multiplied by, to give that
+        self._copied_at: int | None = None  # the generation at which HashLife copied the tiles
 
     @property
     def cells(self) -> Cells:
@@ -59,7 +60,7 @@ class AutoEngine:
     def advance(self, generations: int, limits: Limits) -> None:
         goal, tiles_fit = self.cells.generation + generations, True
         if self._current is self.tiles:  # any copy that HashLife has is out of date
-            self._measures = self._measures._replace(turn=0, stride=0)
+            self._measures, self._copied_at = self._measures._replace(turn=0, stride=0), None
         if generations < _WARMING_GENERATIONS and self._current is self.tiles:
             try:  # noqa: SIM105 - suppress() would add a third to the call
                 self.tiles.run(generations, math.inf, limits)
@@ -116,10 +117,11 @@ class AutoEngine:
         try:
             if not now.is_on_tiles:
                 self._switch_to(hashlife, limits)
-            elif not now.turn:
+            elif self._copied_at != self.cells.generation:
                 hashlife.load(self.cells, limits)
+                self._copied_at = self.cells.generation
                 guess = self.tiles.forecast(hashlife.cells, limits).pace
-                self._correction = now.pace / guess if guess < math.inf else 1
+                self._correction = now.pace / guess if max(now.pace, guess) < math.inf else 1
             has_gone = hashlife.try_advance(count, seconds, limits)
         except MemoryError:
             if now.pace == math.inf:

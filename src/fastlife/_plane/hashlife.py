@@ -56,7 +56,7 @@ class HashLifeEngine:
 
     @property
     def is_baffled(self) -> bool:
-        return self._hashlife.novelty > _BAFFLING_NOVELTY
+        return hasattr(self, "cells") and self._hashlife.novelty > _BAFFLING_NOVELTY
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         self.cells = edits.assigned(self.cells, window, states)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastlife import _backend
-from fastlife._cells.blocks import NO_BLOCKS, Blocks, in_blocks
+from fastlife._cells.blocks import NO_BLOCKS, Blocks, TooFarApartError, in_blocks
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree
@@ -112,6 +112,10 @@ class TileEngine:
         self._make_tiles, self._rule = make_tiles, rule
 
     def load(self, cells: Cells, limits: Limits) -> None:
+        if _is_too_wide(cells):
+            raise TooFarApartError(
+                "the cells are over 2^60 apart, which is the limit for tiles; use engine='auto'"
+            )
         if _tile_count(cells) * _BYTES_PER_TILE > limits.max_memory:
             raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
         top, left, *blocks = cells.all_blocks()
@@ -145,11 +149,17 @@ class TileEngine:
         return Forecast(count * _MOVING_SECONDS_PER_TILE, count * _SECONDS_PER_TILE)
 
 
+def _is_too_wide(cells: Cells) -> bool:
+    if not isinstance(cells, Tree) or (1 << cells.level) <= _FAR:
+        return False
+    bounds = cells.bounds or NOWHERE
+    return max(bounds.height, bounds.width) > _FAR
+
+
 def _tile_count(cells: Cells) -> float:
     """Guess how many tiles would be made: infinitely many if tiles cannot hold the cells."""
     if not isinstance(cells, Tree):
         return 2 + cells.population / _CELLS_PER_TILE
-    bounds = cells.square if (1 << cells.level) <= _FAR else cells.bounds or NOWHERE
-    if max(bounds.height, bounds.width) > _FAR:
+    if _is_too_wide(cells):
         return math.inf
     return 2 + _TILES_PER_SQUARE * cells.store.occupied(cells.level, cells.root)

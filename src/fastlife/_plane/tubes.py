@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastlife._cells import edits
-from fastlife._cells.blocks import Blocks, pack, unpack
+from fastlife._cells.blocks import Blocks, pack, require_near, unpack
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree
@@ -23,7 +23,6 @@ from fastlife._shared.types import Array, Bounds, Ints, Words
 
 _STRIDE = 240  # generations: enough to repay the laying out, and a multiple of the common periods
 _SLICE = 0.05  # seconds between updates of `cells`, which is about what Ctrl-C throws away
-_MAX_LENGTH = 1 << 62
 _BYTES_PER_CELL = 3  # of the array, its result and their packed copies
 
 
@@ -76,8 +75,9 @@ class TubeEngine:
 
     def _stretches(self, bounds: Bounds, limits: Limits) -> _Stretches:
         window = self._grid.around(bounds)
-        if max(window.height, window.width) > _MAX_LENGTH:
-            raise MemoryError("cells on a tube or strip may lie 2^62 apart at most")
+        require_near(window, "on a tube or strip")
+        # A line holds a block for every eight cells of the breadth at most.
+        self._require_room(self.cells.live_layer().count_blocks() // -(-self._breadth // 8), limits)
         blocks = self.cells.blocks(window)
         top, left = self._grid.corner
         if (blocks.left - left if self._is_upright else blocks.top - top) % 8:

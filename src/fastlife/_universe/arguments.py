@@ -9,6 +9,7 @@ from fastlife._arrays.states import check_states
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.layers import from_states
 from fastlife._cells.protocol import Snapshot
+from fastlife._rules.spec import RuleSpec
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import MAX_BITS, Array, Bounds
@@ -107,11 +108,12 @@ def window_at(key: tuple[Any, Any], whole: Bounds) -> tuple[Bounds, tuple[int, .
     return Bounds(top, left, bottom, right), tuple(shape)
 
 
-def assigned(value: Any, shape: tuple[int, ...], states: int) -> Array:
+def assigned(value: Any, shape: tuple[int, ...], rule: RuleSpec) -> Array:
     """Return one state, with no axes, or else cells of this shape."""
+    states = rule.states
     if isinstance(value, int):
         return np.array(value != 0 if states == 2 else integer(+value, "a state", most=states - 1))
-    cells = readable([[value]] if np.isscalar(value) else value, "the value", least_axes=0)
+    cells = readable([[value]] if np.isscalar(value) else value, "the value", 0, rule)
     if states > 2:
         check_states(cells, states, "the value")
         cells = cells.astype(np.uint8)

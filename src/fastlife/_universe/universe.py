@@ -11,6 +11,7 @@ from fastlife import _formats
 from fastlife._arrays.boards import one_board
 from fastlife._arrays.cycle import Cycle
 from fastlife._cells import images, matching, moves, palettes, windows
+from fastlife._cells.blocks import TooFarApartError
 from fastlife._cells.connected import MAX_REACH
 from fastlife._cells.pattern import Pattern
 from fastlife._cells.protocol import Cells, Snapshot
@@ -65,7 +66,7 @@ class Universe:
     """
 
     _plane: Plane
-    _rule: str | Rule  # as the user gave it, until `rule` is first read
+    _rule: Rule
     _name: str | None
     _comments: list[str]
     _max_memory: int | None
@@ -82,9 +83,10 @@ class Universe:
         top, left = arguments.positions(
             corner if origin is None else origin, "origin", ("row", "col")
         )
-        array = one_board([] if board is None else board)
+        array = one_board([] if board is None else board, rule=spec)
         self._open(Pattern(arguments.cells_of(array, top, left, spec.states), spec))
-        self._rule = rule
+        if isinstance(rule, Rule):
+            self._rule = rule
 
     @classmethod
     def from_coords(cls, coords: ArrayLike | Iterable[Any], *, rule: str | Rule = "B3/S23") -> Self:
@@ -101,7 +103,8 @@ class Universe:
         (-5, 0, 1, 1000000001)
         """
         universe = cls._of(Pattern(arguments.blocks_at(coords), spec_of(rule)))
-        universe._rule = rule
+        if isinstance(rule, Rule):
+            universe._rule = rule
         return universe
 
     @classmethod
@@ -176,10 +179,10 @@ class Universe:
                 limits = Limits(self.max_memory, workers)
                 self._guard.change(lambda: self._plane.advance(count, engine, limits))
         except MemoryError as error:
-            raise MemoryError(
-                f"stopped at generation {brief(self.generation)}: {error}; raise max_memory, "
-                f"which is {self.max_memory:,} bytes"
-            ) from None
+            cause = f"stopped at generation {brief(self.generation)}: {error}"
+            if not isinstance(error, TooFarApartError):
+                cause += f"; raise max_memory, which is {self.max_memory:,} bytes"
+            raise MemoryError(cause) from None
 
     @property
     def generation(self) -> int:
@@ -207,15 +210,13 @@ class Universe:
     @property
     def rule(self) -> Rule:
         """The rule, which can be set to a string or a `Rule`."""
-        if isinstance(self._rule, str):
-            self._rule = Rule(self._rule)
         return self._rule
 
     @rule.setter
     def rule(self, rule: str | Rule) -> None:
-        self._guard.change(lambda: self._rebuild(rule))
+        self._guard.change(lambda: self._rebuild(Rule(rule)))
 
-    def _rebuild(self, rule: str | Rule) -> None:
+    def _rebuild(self, rule: Rule) -> None:
         self._plane, self._rule = self._plane.under(spec_of(rule)), rule
 
     @property
@@ -273,7 +274,7 @@ class Universe:
         if isinstance(value, Plane):
             self._plane.place(window, value, limits)
             return
-        cells = arguments.assigned(value, shape, self._plane.rule.states)
+        cells = arguments.assigned(value, shape, self._plane.rule)
         if 0 not in shape:
             states = cells.reshape(windows.shape_of(window)) if cells.ndim else cells
             self._plane.assign(window, states, limits)
