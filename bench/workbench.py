@@ -6,6 +6,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import fastlife
 from bench.race import best_times, check, duration, soup
 
@@ -47,6 +49,31 @@ def _finding(report):
     report.row(*map(duration, best_times(calls).values()))
 
 
+def _refuse_objects(universe):
+    try:
+        universe.objects()
+    except ValueError:
+        return
+    raise AssertionError("objects() took a pattern that has not settled")
+
+
+def _hopeless(report):
+    soups = fastlife.soups("bench", 30)
+    calls = {
+        "a census of 30 soups in DryLife": partial(fastlife.census, soups, rule="DryLife"),
+        "the same in B3/S023": partial(fastlife.census, soups, rule="B3/S023"),
+        "`objects()` of a fresh 1024x1024 soup": partial(
+            _refuse_objects, fastlife.Universe(soup((1024, 1024)))
+        ),
+        "`objects()` of an oscillator of period 8,190": partial(
+            _refuse_objects, fastlife.Universe(np.ones((2, 68)), rule="2x2")
+        ),
+    }
+    report.table("Patterns that do not settle", ["call", "time"])
+    for name, seconds in best_times(calls).items():
+        report.row(name, duration(seconds))
+
+
 def run(report):
     calls = {"fastlife": _our_collisions}
     if report.has("lifelib"):
@@ -58,6 +85,7 @@ def run(report):
     report.row(*map(duration, best_times(calls).values()))
 
     _finding(report)
+    _hopeless(report)
     soups = soup((20_000, 16, 16), density=0.5)
     report.table("A census of 20,000 soups of 16x16", ["workers", "soups a second"])
     for workers in sorted({1, os.cpu_count()}):

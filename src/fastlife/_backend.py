@@ -124,12 +124,13 @@ class Backend(Protocol):
     @property
     def settle(
         self,
-    ) -> Callable[[Bytes, Ints, int, int, Any, int], tuple[Ints, Ints, list[bytes]]] | None:
+    ) -> Callable[[Bytes, Ints, int, int, Any, int], tuple[Ints, Ints, Ints, list[bytes]]] | None:
         """Runs soups until their populations repeat. The fallback has none.
 
         It takes the boards, the earliest generation at which each may stop, the most generations
         and population, the rule and the workers. It returns where each soup stopped (negated if it
-        grew too large, and 0 if it never did); and for each cluster, by soup, its (soup, top,
+        grew too large, and 0 if it never did); for each that grew too large, a few (generation,
+        population) from the later half of its run; and for each cluster, by soup, its (soup, top,
         left) and the int32 pairs of its cells from there.
         """
 

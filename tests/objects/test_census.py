@@ -13,6 +13,9 @@ from helpers.processes import ctrl_c_after
 
 import fastlife
 from fastlife import Census, Universe, census, parse, pattern
+from fastlife._objects import growth, places, separation, tally
+from fastlife._plane.engine import Limits
+from fastlife._plane.plane import Plane
 
 TABLE = os.environ.get("FASTLIFE_SOUPS")
 
@@ -90,6 +93,7 @@ def test_results_add_up(native):
     parts = census(boards[:41], keep=None), census(boards[41:], keep=None, start=41)
     assert parts[1] + parts[0] == census(boards, keep=None)
     assert list((parts[0] + parts[1]).growing.values()) == [[40, 41]]
+    assert (parts[1] + parts[0]).growing == census(boards).growing
 
 
 def test_a_switch_engine_has_its_yl_code(native):
@@ -171,3 +175,44 @@ def test_each_soup_against_apgsearch():
         theirs = Counter({code: int(n) for code, n in (item.split("=") for item in listed.split())})
         assert seed == f"fastlife-{index}"
         assert census(fastlife.soups("fastlife-", 1, start=index)).counts == theirs, seed
+
+
+def test_growth_plays_no_part_in_equality(native):
+    result = census([pattern("gosper-gun")], max_generations=300)
+    assert result.growing
+    assert result == Census(result.counts, result.found_in, result.unsettled)
+
+
+@pytest.mark.parametrize(("theirs", "usual"), [("G1", "C1"), ("H2_+1", "D2_+1"), ("H8_4", "D8_4")])
+def test_the_symmetries_of_searches_on_graphics_cards(theirs, usual):
+    assert np.array_equal(*(fastlife.soups("a", 2, symmetry=name) for name in (theirs, usual)))
+
+
+@pytest.mark.parametrize("rule", ["DryLife", "B3/S023"])
+def test_an_explosion_is_not_run_on_in_search_of_a_puffer(native, monkeypatch, rule):
+    monkeypatch.delattr(tally, "growth_codes")
+    assert census(fastlife.soups("a-", 6), rule=rule).unsettled
+
+
+def test_an_explosion_that_is_cut_short_is_not_run_far(native, monkeypatch):
+    populations, advance = [], Plane.advance
+
+    def watched(plane, *arguments):
+        advance(plane, *arguments)
+        populations.append(plane.cells.population)
+
+    monkeypatch.setattr(Plane, "advance", watched)
+    cells, rule = Universe(soup((16, 16)), rule="B3/S023").evolved(1000)._snapshot()
+    assert not growth.growth_codes(cells, rule, Limits(1 << 30))
+    assert max(populations) < 40_000
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"), [(places, "_MAX_CELLS"), (separation, "_MAX_WORK")], ids=["cells", "work"]
+)
+def test_a_soup_that_passes_a_limit_is_unsettled(twin, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 300)
+    blocks = Universe(np.tile(np.pad(pattern("block"), 1), (10, 10)))
+    blocks[10**6, 0:3] = 1
+    result = census([pattern("block"), blocks, pattern("block")], max_generations=300)
+    assert (result.counts, result.unsettled) == ({"xs4_33": 2}, [1])

@@ -7,7 +7,10 @@ import pytest
 from helpers.inputs import RULES, picture, soup
 
 from fastlife import Universe, parse, pattern
-from fastlife._objects import separation
+from fastlife._cells.listed import as_cells
+from fastlife._objects import hopeless, separation
+from fastlife._plane.engine import Limits
+from fastlife._rules.spec import LIFE
 
 TWIN_BEES = "17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!"
 TUMBLER = "bo5bo$obo3bobo$o2bobo2bo$2bo3bo$2b2ob2o!"
@@ -195,3 +198,58 @@ def test_many_ships(native):
     fleet = Universe(np.tile(np.pad(pattern("glider"), 3), (100, 100)))
     leaving = fleet | fleet.rotated(2).shifted(-20, -20)
     assert len(leaving.objects()) == 20_000
+
+
+def gun_and_eater(distance):
+    """Return an oscillator of period 30, whose first glider takes 4 * distance generations."""
+    gun = named("gosper-gun")
+    return gun | named("eater", origin=(20 + distance, 34 + distance))
+
+
+@pytest.fixture
+def most_work(monkeypatch):
+    """Turn any long proof into an error that names the limit."""
+    monkeypatch.setattr(separation, "_MAX_WORK", 1 << 19)
+
+
+def test_a_very_long_period_is_refused_without_following_it(native, most_work):
+    universe = Universe(np.ones((2, 164)), rule="2x2")  # its period is far beyond the limit
+    with pytest.raises(ValueError, match=r"not settled.*work allowed"):
+        universe.objects()
+
+
+def test_a_large_pattern_that_keeps_growing_is_not_followed(native, most_work):
+    assert named("gosper-gun").lifespan(100_000) is None
+
+
+def test_a_large_soup_is_refused_without_a_proof(native, monkeypatch):
+    monkeypatch.delattr(separation, "Islands")
+    with pytest.raises(ValueError, match="not settled"):
+        Universe(soup((1024, 1024))).objects()
+
+
+def test_a_machine_among_other_periods_outlasts_the_trial(native):
+    machine = gun_and_eater(60).evolved(600)
+    others = [parse(TWIN_BEES), parse(TUMBLER), parse("xp22_178cwggg2y2oo4kozy235433y28111w62sg")]
+    others += [named("glider").rotated(2), Universe(np.tile(np.pad(pattern("block"), 4), (20, 20)))]
+    universe = machine.copy()
+    for place, part in enumerate(others):
+        universe |= part.shifted(-40 - 100 * (place == 4) * 3, 80 * place)
+    found = universe.objects()
+    assert (machine in found, len(found)) == (True, 405)
+
+
+@pytest.mark.parametrize(("length", "period"), [(36, 1022), (44, 4094)])
+def test_a_period_that_takes_strides_to_find(native, length, period):
+    universe = Universe(np.ones((2, length)), rule="2x2")
+    assert universe.apgcode(period).startswith(f"xp{period}_")
+    with pytest.raises(ValueError, match="does not recur"):
+        universe.apgcode(period - 1)
+
+
+def test_a_ships_last_sparks_are_part_of_it():
+    ships = named("hwss") | named("hwss", origin=(40, 0))
+    for generations in range(100, 104):
+        parts = hopeless.parts_by_trails(ships.coords(), LIFE, generations, Limits(1 << 30))
+        population = named("hwss").evolved(generations).population
+        assert [(as_cells(part).population, copies) for part, copies in parts] == [(population, 2)]

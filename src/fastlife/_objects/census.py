@@ -42,6 +42,7 @@ class Census:
         The indices of the soups that were still active or growing. They add nothing to the counts.
     growing : dict
         For each yl code of a gun or puffer, the indices of the unsettled soups that hold one.
+        It plays no part in ``==``.
 
     Two can be added: their counts add up, and their lists of indices are joined in order.
 
@@ -54,7 +55,7 @@ class Census:
     counts: Counter[str]
     found_in: dict[str, list[int]]
     unsettled: list[int]
-    growing: dict[str, list[int]] = field(default_factory=dict, repr=False)
+    growing: dict[str, list[int]] = field(default_factory=dict, repr=False, compare=False)
 
     def __add__(self, other: "Census") -> "Census":
         if not isinstance(other, Census):

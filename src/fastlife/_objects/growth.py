@@ -18,14 +18,44 @@ _WINDOWS = 600, 4800
 _STRIDE = 4096  # generations, over which a part must gain cells to be worth following
 _WARMING = 1024  # generations, in which a part that was cut from its trail finds its rhythm again
 _PART_REACH = 24  # cells; the pieces of a gun or a puffer lie closer together than this
+_SAMPLE_STRIDE = 256  # generations; an explosion costs little more for being noticed this late
+# Over the later half of a run, a gun's or a puffer's population stays within this share of its gain
+# from a straight line. An explosion's strays by a twelfth even if it is smooth.
+_MOST_BENDING = 1 / 20
+# Cells a generation. The edge of a large explosion gains more, and its growth looks straight.
+_FASTEST_GAIN = 64
+# A pattern that grows by this many cells, beyond twice its size, is taken to grow for ever. The
+# 16x16 soups of Life that settle leave a few thousand at most.
+_MAX_GROWTH = 8192
+
+Samples = list[tuple[int, int]]  # some generations in order, each with its population
+
+
+def overgrown_at(size: int) -> int:
+    return _MAX_GROWTH + 2 * size
+
+
+def looks_linear(samples: Samples) -> bool:
+    """Say whether the later half of a run grew as a gun or puffer does, and not as an explosion."""
+    generations, populations = np.array([s for s in samples if 2 * s[0] >= samples[-1][0]], float).T
+    gain, length = populations[-1] - populations[0], generations[-1] - generations[0]
+    if not 0 < gain <= _FASTEST_GAIN * length:
+        return False
+    line = populations[0] + gain * (generations - generations[0]) / length
+    return bool(abs(populations - line).max() <= _MOST_BENDING * gain)
 
 
 def gains_steadily(cells: Snapshot, rule: RuleSpec, limits: Limits) -> bool:
     """Say whether it gains about as many cells in each of a few strides."""
-    plane, gains = Plane(cells, rule), list[int]()
+    plane, gains, samples = Plane(cells, rule), list[int](), Samples()
+    most = overgrown_at(plane.cells.population)
     for _ in range(3):
         before = plane.cells.population
-        plane.advance(_STRIDE, "auto", limits)
+        for _ in range(_STRIDE // _SAMPLE_STRIDE):
+            plane.advance(_SAMPLE_STRIDE, "auto", limits)
+            samples.append((plane.cells.generation, plane.cells.population))
+            if plane.cells.population > most and not looks_linear(samples):
+                return False
         gains.append(plane.cells.population - before)
         if min(gains) <= 0 or max(gains) > 2 * min(gains):
             return False

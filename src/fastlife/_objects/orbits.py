@@ -1,11 +1,13 @@
 """One periodic thing through all its phases."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fastlife._arrays.cycle import Cycle
+from fastlife._cells.listed import as_cells
 from fastlife._cells.moves import Orientation
-from fastlife._cells.protocol import Snapshot
+from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects.places import Places, as_set, blocks_of, unsorted_places
 from fastlife._plane import repeats
 from fastlife._plane.engine import Limits
@@ -18,6 +20,7 @@ from fastlife._shared.types import Place
 _REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
 _COMMON_PERIODS = 4  # these are found before an engine could be started
 _STEPPED_PERIODS = 320  # up to here, looking at each generation is cheaper than a search that leaps
+_STRIDDEN_PERIODS = 1 << 20  # beyond this, the strides would be too many
 
 
 def growth_limit(population: int) -> int:
@@ -58,12 +61,38 @@ def recurrence(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits)
             return Cycle(0, period, repeats.shift(first, plane.cells))
     if max_period <= _STEPPED_PERIODS:
         return None
+    if max_period <= _STRIDDEN_PERIODS:
+        return _recurrence_by_strides(first, rule, max_period, limits)
     while (done := plane.cells.generation) < max_period:
         plane.advance(min(done // 2, max_period - done), "auto", limits)
         if plane.cells.population > most:
             return None
     cycle = repeats.find_cycle(first, rule, max_period, limits)
     return cycle if cycle.start == 0 else None
+
+
+def _recurrence_by_strides(
+    first: Cells, rule: RuleSpec, max_period: int, limits: Limits
+) -> Cycle | None:
+    """Keep the first stride's generations. Within a period, some stride ends on one of them."""
+    stride, plane = min(math.isqrt(max_period), _STEPPED_PERIODS), Plane(first.snapshot(), rule)
+    early: dict[tuple[int, ...], list[tuple[int, Snapshot]]] = {}
+    for generation in range(stride):
+        alike = early.setdefault(repeats.outline(plane.cells), [])
+        alike.append((generation, plane.cells.snapshot()))
+        plane.advance(1, "tiles", limits)
+    for done in range(stride, max_period + stride, stride):
+        if plane.cells.population > growth_limit(first.population):
+            return None
+        for generation, cells in early.get(repeats.outline(plane.cells), ()):
+            if repeats.same_shape(as_cells(cells), plane.cells):
+                period, again = done - generation, Plane(first.snapshot(), rule)
+                again.advance(period, "auto", limits)
+                if period <= max_period and repeats.same_shape(first, again.cells):
+                    return Cycle(0, period, repeats.shift(first, again.cells))
+                return None
+        plane.advance(stride, "auto", limits)
+    return None
 
 
 class Orbit(NamedTuple):

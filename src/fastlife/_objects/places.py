@@ -21,6 +21,10 @@ _NEAR = 1 << 60
 _MAX_CELLS = 3_000_000  # following them takes about 600 bytes each
 
 
+class TooManyCellsError(MemoryError):
+    """A pattern is beyond a fixed limit, which more memory would not lift."""
+
+
 def as_array(pairs: Any) -> Array:
     array = np.array(list(pairs), object).reshape(-1, 2)
     return array.astype(np.int64) if abs(array).max(initial=0) < _NEAR else array
@@ -33,7 +37,9 @@ def as_set(places: Array) -> frozenset[Place]:
 def places_of(cells: Cells) -> Array:
     """Return them in row-major order."""
     if cells.population > _MAX_CELLS:
-        raise MemoryError(f"objects are told apart in {_MAX_CELLS:,} cells at most; cut out a part")
+        raise TooManyCellsError(
+            f"objects are told apart in {_MAX_CELLS:,} cells at most; cut out a part"
+        )
     if max(map(abs, cells.bounds or [0])) < _NEAR:
         return coords(cells)
     tree = cells.tree()

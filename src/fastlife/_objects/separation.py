@@ -4,10 +4,15 @@ The cells are followed for a span of generations, which doubles until every grou
 periodic alone. The period of the whole never matters. A pattern that has not settled could keep
 that going to the longest span, so between spans an engine looks far ahead. If the pattern grows
 without end there, or has become objects that do not lead back to it, it has not settled.
+
+That proof can take minutes for a machine with a very long period. So after a trial, the following
+goes on only if each part of the pattern recurs when it runs alone: see hopeless.py.
 """
 
 import math
+from contextlib import suppress
 from fractions import Fraction
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +21,9 @@ from fastlife._cells.blocks import Blocks
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects.encounters import encounters
+from fastlife._objects.hopeless import drifts, parts_by_trails
 from fastlife._objects.islands import Islands
-from fastlife._objects.orbits import Orbit, growth_limit
+from fastlife._objects.orbits import Orbit, growth_limit, recurrence
 from fastlife._objects.partition import divided
 from fastlife._objects.places import (
     as_array,
@@ -33,7 +39,7 @@ from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
-from fastlife._shared.types import Array
+from fastlife._shared.types import Array, Ints
 
 MAX_PERIOD = 4096
 _FIRST_SPAN = 8  # generations: twice the period of nearly everything that soups leave
@@ -41,6 +47,13 @@ _SHORT_SPAN = 32  # enough for all but the rarest objects
 _LONGEST_SPAN = 1 << 20
 _MAX_WORK = 1 << 27  # cells times generations, which take about a minute
 _FURTHEST_LOOK = 1 << 26  # generations, by when the slowest known guns have shown their growth
+# The trial lasts for at least this work, about a twentieth of a second, and this share of the
+# longest period. Running each part alone then takes about as long as the trial did.
+_TRIAL_WORK, _TRIAL_SHARE = 1 << 16, 128
+_GENERATION_WORK = 150  # each generation also takes as long as this many cells
+# During the trial, looking ahead stops after this long. The time decides only how soon a pattern
+# that has not settled is refused.
+_TRIAL_LOOK_SECONDS = 0.25
 _MANY_CELLS = 10_000  # following more takes longer than looking ahead, so that goes first
 _MAX_GLANCED_CELLS = 1_000_000
 _MAX_KNOWN_SHAPES = 10_000
@@ -56,6 +69,14 @@ class Copies(NamedTuple):
 
 class UndecidedError(Exception):
     """The spans that were allowed have found no answer."""
+
+
+class TooMuchWorkError(ValueError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"it cannot be told whether the pattern has settled within the limits of {_MAX_WORK:,} "
+            f"cell updates and {_LONGEST_SPAN:,} generations; look at each of its components()"
+        )
 
 
 def require_open_plane(rule: RuleSpec, what: str, *, isotropic: bool = True) -> None:
@@ -90,20 +111,29 @@ class Separator:
         first, ahead = as_cells(cells), Plane(cells, self.rule)
         most_cells = most_cells or growth_limit(first.population)
         if first.population > _MANY_CELLS and not self._keeps_population(first):
+            if drifts(ahead, self._longest_span // 2, self.limits):
+                return None
             looks = [_look_for(span) for span in (_FIRST_SPAN, 2 * _FIRST_SPAN)]
             if any(self._is_ruled_out(first, ahead, look, most_cells) for look in looks):
                 return None
         follower, span = _Follower(self, first, self._longest_span), _FIRST_SPAN
+        is_on_trial, look_seconds = True, _TRIAL_LOOK_SECONDS
         while span <= self._longest_span:
-            try:
+            with suppress(UndecidedError):
                 return follower.objects_after(span)
-            except UndecidedError:
-                look = _look_for(span // _SHORT_SPAN if is_likely else span)
-                if self._is_ruled_out(first, ahead, look, most_cells):
+            look = _look_for(span // _SHORT_SPAN if is_likely else span)
+            deadline = perf_counter() + look_seconds
+            if self._is_ruled_out(first, ahead, look, most_cells, deadline):
+                return None
+            look_seconds = deadline - perf_counter()
+            is_long = span * _TRIAL_SHARE >= self._longest_span // 2
+            if is_on_trial and is_long and follower.work >= _TRIAL_WORK:
+                if not self._each_part_recurs(follower.first_places):
                     return None
+                is_on_trial, look_seconds = False, math.inf
             span *= 2
         if self._longest_span == _LONGEST_SPAN:
-            raise _too_much_work()
+            raise TooMuchWorkError
         return None
 
     def glance(self, cells: Cells) -> list[Copies] | None:
@@ -111,20 +141,39 @@ class Separator:
         if cells.population > _MAX_GLANCED_CELLS or not self._keeps_population(cells):
             raise UndecidedError
         follower = _Follower(self, cells, _SHORT_SPAN)
-        try:
+        with suppress(UndecidedError):
             return follower.objects_after(_FIRST_SPAN)
-        except UndecidedError:
-            return follower.objects_after(_SHORT_SPAN)
+        return follower.objects_after(_SHORT_SPAN)
 
     def _keeps_population(self, cells: Cells) -> bool:
         later = Plane(cells.snapshot(), self.rule)
         later.advance(COMMON_MULTIPLE, "auto", self.limits)
         return later.cells.population == cells.population
 
-    def _is_ruled_out(self, first: Cells, ahead: Plane, goal: int, most_cells: int) -> bool:
+    def _each_part_recurs(self, places: Ints) -> bool:
+        """Say whether the later parts recur, and lead back to as many cells as there are now."""
+        later, population = self._longest_span, 0  # so trails link all that following would
+        for part, copies in parts_by_trails(places, self.rule, later, self.limits):
+            if cycle := recurrence(part, self.rule, min(self._max_period, later), self.limits):
+                earlier = Plane(part, self.rule)
+                earlier.advance(-later % cycle.period, "auto", self.limits)
+                population += copies * earlier.cells.population
+                continue
+            try:  # it may be several common objects, such as gliders whose paths have crossed
+                objects = self.glance(as_cells(part)) or []
+            except UndecidedError:
+                return False
+            population += copies * sum(len(at) * len(orbit.at(-later)) for orbit, at in objects)
+        return population == len(places)
+
+    def _is_ruled_out(
+        self, first: Cells, ahead: Plane, goal: int, most_cells: int, deadline: float = math.inf
+    ) -> bool:
         if goal < max(COMMON_MULTIPLE, ahead.cells.generation + 1):
             return False
         while (done := ahead.cells.generation) < goal:
+            if perf_counter() > deadline:
+                return False
             ahead.advance(min(done // 2 + _SHORT_SPAN, goal - done), "auto", self.limits)
             if ahead.cells.population > most_cells:
                 return True
@@ -159,9 +208,13 @@ class _Follower:
     def __init__(self, separator: Separator, cells: Cells, longest_span: int) -> None:
         self._separator, self._cells, places = separator, cells, places_of(cells)
         if len(places):
-            near = drawn_together(places, 2 * longest_span + 3)
-            self._islands = Islands(near, separator.rule.table, longest_span)
-            self._moves = places - near
+            self.first_places = drawn_together(places, 2 * longest_span + 3)
+            self._islands = Islands(self.first_places, separator.rule.table, longest_span)
+            self._moves = places - self.first_places
+
+    @property
+    def work(self) -> int:
+        return self._islands.work + self._islands.generation * _GENERATION_WORK
 
     def objects_after(self, span: int) -> list[Copies] | None:
         """Find them `span` generations on, when each spark has an owner, and trace them back."""
@@ -171,7 +224,7 @@ class _Follower:
         while islands.generation < span:
             islands.step()
             if islands.work > _MAX_WORK:
-                raise _too_much_work()
+                raise TooMuchWorkError
         places, labels = islands.places, islands.independent_labels()
         # The largest shapes are the likeliest to fail, which spares working out the rest.
         shapes = sorted(shapes_among(places, labels), key=lambda item: -len(item[0]))
@@ -207,13 +260,6 @@ def _last_meeting(objects: list[Copies], span: int) -> int:
     return last
 
 
-def _too_much_work() -> ValueError:
-    return ValueError(
-        f"it cannot be told whether the pattern has settled within the limits of {_MAX_WORK:,} "
-        f"cell updates and {_LONGEST_SPAN:,} generations; look at each of its components()"
-    )
-
-
 def is_made_of(cells: Cells, objects: list[Copies], generation: int) -> bool:
     parts = [
         (offsets[:, None] + as_array(orbit.at(generation))).reshape(-1, 2)
@@ -233,7 +279,8 @@ def objects(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) ->
     if (found := Separator(rule, max_period, limits).objects(cells)) is None:
         raise ValueError(
             f"the pattern has not settled into objects of period {brief(max_period)} or less that "
-            "never meet; step it further (lifespan() says how far), or raise max_period"
+            "never meet, as far as the work allowed can tell; step it further (lifespan() says how "
+            "far), or raise max_period"
         )
     parts: list[Blocks] = []
     for orbit, offsets in found:  # blocks_of counts from the first place that it is given

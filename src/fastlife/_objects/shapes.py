@@ -21,6 +21,7 @@ class Shape(NamedTuple):
     period: int  # 0 if the cluster is not periodic by itself
     track: tuple[float, ...] = (0.0,) * 6  # see Orbit.track
     codes: tuple[str, ...] = ()
+    orbit: Orbit | None = None
 
 
 def _from_corner(places: Places) -> frozenset[Place]:
@@ -57,7 +58,7 @@ class Shapes:
             self._remember(orbit, codes)
         else:
             return Shape(0)
-        return Shape(len(orbit.phases), tuple(orbit.track(operator.truediv)), codes)
+        return Shape(len(orbit.phases), tuple(orbit.track(operator.truediv)), codes, orbit)
 
     def _recalled(self, places: Places) -> tuple[Orbit, tuple[str, ...]] | None:
         for turn in ORIENTATIONS:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,16 @@ _CORNERED = {
     "D8_4": (32, 32, "U", "U"),
 }
 SYMMETRIES = [*_OBLONGS, "D2_x", *_CORNERED]
+_GPU_LETTERS = {"G": "C", "H": "D"}
 _BYTES_PER_SOUP = 2048  # with its name and the pieces that it is made from
+
+
+def usual_name(symmetry: Any) -> Any:
+    """Catagolue writes G for C, and H for D, if a graphics card searched the same soups."""
+    if isinstance(symmetry, str) and symmetry[:1] in _GPU_LETTERS:
+        usual = _GPU_LETTERS[symmetry[0]] + symmetry[1:]
+        return usual if usual in SYMMETRIES else symmetry
+    return symmetry
 
 
 @public
@@ -66,7 +76,7 @@ def soups(seed: str, count: Integer, *, start: Integer = 0, symmetry: str = "C1"
 
 def named(names: Sequence[str], symmetry: str = "C1", size: int = USUAL_SIZE) -> Bytes:
     """Only the usual size has symmetries. Its cells are the bits of SHA-256, highest first."""
-    if symmetry not in SYMMETRIES:
+    if (symmetry := usual_name(symmetry)) not in SYMMETRIES:
         raise ValueError(f"symmetry must be one of {', '.join(SYMMETRIES)}, not {brief(symmetry)}")
     length = -(-size * size // 8)
     if size == USUAL_SIZE:

@@ -16,8 +16,16 @@ from fastlife import _backend
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.protocol import Snapshot
 from fastlife._objects.encounters import last_encounters, pairs_within
-from fastlife._objects.growth import growth_codes
-from fastlife._objects.separation import MAX_PERIOD, Copies, Separator, UndecidedError
+from fastlife._objects.growth import Samples, growth_codes, looks_linear, overgrown_at
+from fastlife._objects.places import TooManyCellsError
+from fastlife._objects.separation import (
+    MAX_PERIOD,
+    Copies,
+    Separator,
+    TooMuchWorkError,
+    UndecidedError,
+    is_made_of,
+)
 from fastlife._objects.shapes import Shapes
 from fastlife._plane.engine import Limits
 from fastlife._plane.plane import Plane
@@ -26,11 +34,8 @@ from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import SAMPLE_GENERATIONS, Array, Bytes, Ints
 from fastlife._shared.workers import thread_count
 
-# A soup that grows by this many cells, beyond twice its area, is taken to grow for ever. The 16x16
-# soups of Life that settle leave a few thousand at most.
-_MAX_GROWTH = 8192
 _FIRST_LOOK = 256  # generations
-_SLOWEST_EXPLOSION = 1024  # generations: a soup that outgrows the limit sooner is no gun or puffer
+_STRIDE_SHARE = 8  # of the run so far, so that a soup which explodes is stopped soon after
 # Generations. Hardly any soup of Life lasts longer, and one that does may well suit HashLife.
 _LONGEST_SIFTING = 1 << 14
 _ATTEMPTS = 5
@@ -66,7 +71,7 @@ class Tally:
         """Count a stack of zeros and ones. Ctrl-C leaves all of it counted, or none."""
         self._shapes.forget_if_many()
         self._separator.forget_if_many()
-        batch, max_population = _Batch(), _MAX_GROWTH + 2 * boards[0].size
+        batch, max_population = _Batch(), overgrown_at(boards[0].size)
         can_sift = _backend.active.settle is not None
         for soup in self._sift(boards, max_population, batch) if can_sift else range(len(boards)):
             self._separate(soup, Blocks.from_array(boards[soup], 0, 0), max_population, batch)
@@ -74,7 +79,7 @@ class Tally:
 
     def add_sparse(self, cells: Snapshot, population: int) -> None:
         """Count one soup that is too large for an array."""
-        self._separate(0, cells, _MAX_GROWTH + 4 * population, batch := _Batch())
+        self._separate(0, cells, overgrown_at(2 * population), batch := _Batch())
         self._commit(batch, 1)
 
     def _commit(self, batch: _Batch, count: int) -> None:
@@ -105,21 +110,26 @@ class Tally:
             if not len(pending):
                 break
             threads = thread_count(self._workers, len(pending) * _WORK_PER_SOUP)
-            ends, places, clusters = _backend.active.settle(
+            ends, histories, places, clusters = _backend.active.settle(
                 boards[pending], earliest, _LONGEST_SIFTING, max_population, compiled, threads
             )
             soups, numbers = places[:, 0], np.array(self._shapes.number(clusters), np.int64)
             waits, is_plain = self._waits(len(pending), soups, places[:, 1:], numbers)
             has_settled, is_overgrown = (ends > 0) & (waits == 0), ends < 0
-            is_counted = has_settled & (ends <= most)
+            is_late = has_settled & is_plain & (ends > earliest.clip(most) + _TIME_TO_NOTICE)
+            for soup in np.flatnonzero(has_settled & (ends > most) & ~is_late).tolist():
+                own = slice(*np.searchsorted(soups, [soup, soup + 1]))
+                is_late[soup] = not self._had_settled(
+                    boards[pending[soup]], numbers[own], places[own, 1:], int(ends[soup])
+                )
+            is_counted = has_settled & ~is_late
             batch.found += [
                 (self._shapes.all[number].codes, pending[each])
                 for number, each in _by_number(numbers[is_counted[soups]], soups[is_counted[soups]])
             ]
-            is_late = has_settled & is_plain & (ends > earliest.clip(most) + _TIME_TO_NOTICE)
             batch.unsettled += [(soup, []) for soup in pending[is_late].tolist()]
-            for soup, end in zip(*(a[is_overgrown].tolist() for a in (pending, ends)), strict=True):
-                self._give_up(soup, Blocks.from_array(boards[soup], 0, 0), -end, batch)
+            for soup, history in zip(pending[is_overgrown], histories[is_overgrown], strict=True):
+                self._give_up(int(soup), boards[soup], history.tolist(), batch)
             earliest = np.minimum(1.25 * ends + waits, _LONGEST_SIFTING).astype(np.int64)
             goes_on = (ends > 0) & ~has_settled & (earliest < _LONGEST_SIFTING)
             is_quiet = (ends > 0) & ~has_settled
@@ -127,6 +137,14 @@ class Tally:
             doubtful += pending[~(is_counted | is_late | is_overgrown | goes_on)].tolist()
             pending, earliest = pending[goes_on], earliest[goes_on]
         return [*doubtful, *pending.tolist()]
+
+    def _had_settled(self, board: Bytes, numbers: Ints, corners: Ints, seen_at: int) -> bool:
+        """Say whether the clusters that a soup had later were already there at the limit."""
+        plane = Plane(Blocks.from_array(board, 0, 0), self._rule)
+        plane.advance(self._max_generations, "auto", self._limits)
+        orbits = [self._shapes.all[number].orbit for number in numbers.tolist()]
+        clusters = [Copies(orbit, corners[[i]]) for i, orbit in enumerate(orbits) if orbit]
+        return is_made_of(plane.cells, clusters, self._max_generations - seen_at)
 
     def _waits(self, count: int, soups: Ints, corners: Ints, numbers: Ints) -> tuple[Array, Array]:
         """Return 0 for each soup that has settled, and for the others how much longer to run.
@@ -157,33 +175,56 @@ class Tally:
         return waits, np.bincount(soups, SAMPLE_GENERATIONS % periods.clip(1), count) == 0
 
     def _separate(self, soup: int, cells: Snapshot, max_population: int, batch: _Batch) -> None:
-        plane, most = Plane(cells, self._rule), self._max_generations
-        objects: list[Copies] | None = None
-        if 0 < batch.quiet_at.get(soup, 0) <= most:
-            plane.advance(batch.quiet_at[soup], "auto", self._limits)
-            objects = self._separator.objects(plane.cells.snapshot(), is_likely=True)
-        while objects is None:
-            done = plane.cells.generation
-            plane.advance(min(max(done, _FIRST_LOOK), most - done), "auto", self._limits)
-            if plane.cells.population > max_population:
-                break
-            if plane.cells.generation == most:
-                objects = self._separator.objects(plane.cells.snapshot(), most_cells=max_population)
-                break
-            with suppress(UndecidedError):
-                objects = self._separator.glance(plane.cells)
+        """One soup that is too much to judge must not end a census."""
+        try:
+            objects, codes = self._outcome(cells, batch.quiet_at.get(soup, 0), max_population)
+        except (TooManyCellsError, TooMuchWorkError):
+            objects, codes = None, []
         if objects is None:
-            self._give_up(soup, cells, plane.cells.generation, batch)
+            batch.unsettled.append((soup, codes))
         for orbit, offsets in objects or ():
             batch.found.append(((self._shapes.name(orbit),), np.full(len(offsets), soup)))
 
-    def _give_up(self, soup: int, cells: Snapshot, generation: int, batch: _Batch) -> None:
+    def _outcome(
+        self, cells: Snapshot, quiet_at: int, max_population: int
+    ) -> tuple[list[Copies] | None, list[str]]:
+        """Return what a soup leaves, or else None and the codes of any linear growth."""
+        plane, most = Plane(cells, self._rule), self._max_generations
+        objects: list[Copies] | None = None
+        if 0 < quiet_at <= most:
+            plane.advance(quiet_at, "auto", self._limits)
+            objects = self._separator.objects(plane.cells.snapshot(), is_likely=True)
+        samples, glanced_at = Samples(), plane.cells.generation
+        while objects is None:
+            done = plane.cells.generation
+            stride = max(_FIRST_LOOK, 1 << (done // _STRIDE_SHARE).bit_length() >> 1)
+            plane.advance(min(stride, most - done), "auto", self._limits)
+            samples.append((done := plane.cells.generation, plane.cells.population))
+            if plane.cells.population > max_population:
+                return None, self._growth_codes(plane) if looks_linear(samples) else []
+            if done == most:
+                objects = self._separator.objects(plane.cells.snapshot(), most_cells=max_population)
+                return objects, self._growth_codes(plane) if objects is None else []
+            if done >= 2 * glanced_at:
+                glanced_at = done
+                with suppress(UndecidedError):
+                    objects = self._separator.glance(plane.cells)
+        return objects, []
+
+    def _give_up(self, soup: int, board: Bytes, samples: Samples, batch: _Batch) -> None:
+        """Record a soup that has outgrown the limit, at the last of these samples."""
         codes = []
-        if generation >= min(_SLOWEST_EXPLOSION, self._max_generations):
-            plane = Plane(cells, self._rule)
-            plane.advance(generation, "auto", self._limits)
-            codes = growth_codes(plane.cells.snapshot(), self._rule, self._limits)
+        if looks_linear(samples):
+            plane = Plane(Blocks.from_array(board, 0, 0), self._rule)
+            plane.advance(samples[-1][0], "auto", self._limits)
+            codes = self._growth_codes(plane)
         batch.unsettled.append((soup, codes))
+
+    def _growth_codes(self, plane: Plane) -> list[str]:
+        try:
+            return growth_codes(plane.cells.snapshot(), self._rule, self._limits)
+        except TooManyCellsError:
+            return []
 
 
 def _pairs(soups: Ints, ones: Ints, others: Ints) -> tuple[Ints, Ints]:

@@ -11,7 +11,7 @@ from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import NOWHERE
 
 
-def _outline(cells: Cells) -> tuple[int, int, int]:
+def outline(cells: Cells) -> tuple[int, int, int]:
     top, left, bottom, right = cells.bounds or NOWHERE
     return bottom - top, right - left, cells.population
 
@@ -22,7 +22,7 @@ def shift(before: Cells, after: Cells) -> tuple[int, int]:
 
 
 def same_shape(one: Cells, other: Cells) -> bool:
-    return _outline(one) == _outline(other) and moves.are_equal(
+    return outline(one) == outline(other) and moves.are_equal(
         moves.shifted(one, *shift(one, other)), other.snapshot()
     )
 
@@ -53,18 +53,18 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
 
     def seek(plane: Plane, wanted: Cells, end: int) -> bool:
         """Go on to the first generation before `end` that has the wanted shape."""
-        height, width, _ = _outline(wanted)
+        height, width, _ = outline(wanted)
         while (left := parity + end - plane.cells.generation) > 0:
             if recurs(plane.cells, wanted):
                 return True
             # With no edge to cross, a side gains two radii a generation at most.
-            now = _outline(plane.cells)
+            now = outline(plane.cells)
             leap = 1 if grid else max(1, max(height - now[0], width - now[1]) // (2 * rule.radius))
             plane.advance(min(leap, left), "auto", limits)
         return False
 
     last, plane = at(limit).cells, at(0)
-    if not grid and any(map(int.__lt__, _outline(last)[:2], _outline(plane.cells)[:2])):
+    if not grid and any(map(int.__lt__, outline(last)[:2], outline(plane.cells)[:2])):
         # `seek` leaps only while the pattern is smaller than the wanted shape. One that is
         # shrinking, as a glider synthesis does, is ruled out quickly by looking beyond the limit.
         beyond = Plane(last.snapshot(), rule, last.generation)

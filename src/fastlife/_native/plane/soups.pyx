@@ -33,6 +33,7 @@ cdef enum:
     # The population must have repeated at least so many times, among the last so many samples.
     MIN_REPEATS = 3
     MAX_SAMPLES = 1024
+    HISTORY = 9  # the samples that tell how a soup outgrew the limit
     MIN_CUT_CELLS = 6  # two blinkers
     ROWS_SIZE = 4 * FL_TILE_SIDE  # in bytes
     VISIT_COST = 2048  # in cell updates, for a watch
@@ -276,6 +277,7 @@ cdef class Job:
     cdef const uint8_t[:, :, ::1] boards
     cdef const int64_t[::1] earliest
     cdef int64_t[::1] ends
+    cdef int64_t[:, :, ::1] histories
     cdef int64_t limit, max_population
     cdef Team team
     cdef Scratch samples, dishes
@@ -283,7 +285,7 @@ cdef class Job:
     cdef bint run(self, Dish dish, Py_ssize_t soup, Py_ssize_t worker) noexcept nogil:
         """Return False if memory runs out."""
         cdef int64_t *samples = <int64_t *>slot(self.samples, worker)
-        cdef Py_ssize_t count = 0
+        cdef Py_ssize_t i, back, count = 0
         cdef int64_t generation = 0
         if not dish.fill(self.boards[soup]):
             return False
@@ -302,6 +304,10 @@ cdef class Job:
             count += 1
             if samples[count - 1] > self.max_population:
                 self.ends[soup] = -generation
+                for i in range(HISTORY):
+                    back = (HISTORY - 1 - i) * count // (2 * (HISTORY - 1))
+                    self.histories[soup, i, 0] = generation - back * SAMPLE_GENERATIONS
+                    self.histories[soup, i, 1] = samples[count - 1 - back]
                 break
             if generation >= self.earliest[soup] and repeats_lately(samples, count):
                 self.ends[soup] = generation
@@ -324,6 +330,7 @@ def settle(boards, earliest, int64_t limit, int64_t max_population, CompiledRule
     cdef Py_ssize_t i, start, count = len(boards)
     ends, dishes = np.zeros(count, np.int64), [Dish(compiled) for _ in range(workers)]
     job.boards, job.earliest, job.ends = boards, earliest, ends
+    job.histories = histories = np.zeros((count, HISTORY, 2), np.int64)
     job.limit, job.max_population = limit, max_population
     job.samples = Scratch(workers, MAX_SAMPLES * sizeof(int64_t))
     job.dishes = Scratch(1, workers * sizeof(void *))
@@ -347,4 +354,4 @@ def settle(boards, earliest, int64_t limit, int64_t max_population, CompiledRule
                                                     (cluster.end - start) * sizeof(Place)))
             start = cluster.end
     order = np.argsort(places[:, 0], kind="stable")
-    return ends, places[order], [shapes[i] for i in order.tolist()]
+    return ends, histories, places[order], [shapes[i] for i in order.tolist()]
