@@ -324,4 +324,25 @@ def test_info_leaves_out_what_is_too_slow_to_work_out(cli, monkeypatch):
     monkeypatch.setattr(info, "_SECONDS_PER_FACT", 0.2)
     monkeypatch.setattr(info, "_SECONDS_PER_FACT_ON_FALLBACK", 0.2)
     monkeypatch.setattr(fastlife.Universe, "lifespan", endless)
-    assert cli("info diehard").out.endswith("kind: dies out at generation 130\n")
+    *_, kind, last = cli("info diehard").out.splitlines()
+    assert kind == "kind: dies out at generation 130"
+    assert re.fullmatch(r"left out: the next line took over 0.2 s; -g .*", last)
+
+
+def test_show_quits_during_a_long_step(terminal):
+    terminal.start("show glider --rule B2/S --every 1e9")
+    terminal.wait_for("generation 0 ")
+    time.sleep(0.3)
+    terminal.tmux("send-keys", "Left", "q")
+    terminal.wait_for("status=0")
+    assert terminal.is_restored()
+
+
+def test_show_prints_plain_frames_on_a_dumb_terminal(terminal):
+    terminal.tmux("send-keys", "export TERM=dumb", "Enter")
+    terminal.start("show glider --rule /2/3 --fps 0.01")
+    terminal.wait_for("generation 0 ")
+    assert terminal.is_restored()
+    assert "\x1b" not in terminal.tmux("capture-pane", "-p", "-e")
+    terminal.tmux("send-keys", "q")
+    terminal.wait_for("status=0")

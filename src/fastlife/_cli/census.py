@@ -3,53 +3,59 @@
 import json
 import os
 import shlex
-import signal
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from time import perf_counter
 from typing import Any
 
 from fastlife import Census, Rule
 from fastlife._cli import searches
 from fastlife._cli.searches import Search
-from fastlife._cli.terminal import printable, progress_bar
+from fastlife._cli.terminal import exiting_on_signals, printable, progress_bar
 from fastlife._objects.census import batch_size, new_tally, result_of
 from fastlife._objects.soups import USUAL_SIZE
 from fastlife._objects.tally import Tally
 from fastlife._patterns import common_names
+from fastlife._shared.signals import signals_deferred
 
 _RARE = 10  # an object that was seen no more often than this has its soup shown
-_FIRST_BATCH = 64  # batches grow from here while they are quick, so Ctrl-C loses little
-_BATCH_SECONDS = 0.5
+_BATCH_SECONDS, _SLOW_BATCH_SECONDS = 0.5, 2
 _SAVING_SECONDS = 60
 _MAX_GENERATIONS = 100_000
 
 
 def census(options: Namespace) -> None:
-    state = searches.load(options.state) if options.state else None
-    search = _search(options, state or {})
-    tally = new_tally(search.rule, _MAX_GENERATIONS, None)
-    if state:
-        searches.resume(options.state, state, search, tally)
-    began, resumed, was_stopped = perf_counter(), tally.soups, False
-    try:
-        _count(search, tally, options.count, options.state)
-    except KeyboardInterrupt:
-        was_stopped = True
+    path = options.state
+    with searches.in_use(path) if path else nullcontext():
+        state = searches.load(path) if path else None
+        search = _search(options, state or {})
+        tally = new_tally(search.rule, _MAX_GENERATIONS, None)
+        if state:
+            searches.resume(path, state, search, tally)
+        if path:  # to find out now if the file cannot be written
+            searches.save(path, search, tally)
+        began, resumed = perf_counter(), tally.soups
+        try:
+            with _saving_at_the_end(path, search, tally) if path else nullcontext():
+                _count(search, tally, options.count, path)
+        except (KeyboardInterrupt, Exception):  # even if a save has failed, the counts are not lost
+            _report(search, tally, resumed, perf_counter() - began, options.json)
+            raise
+        _report(search, tally, resumed, perf_counter() - began, options.json)
+
+
+def _report(search: Search, tally: Tally, resumed: int, seconds: float, as_json: bool) -> None:
     seed = search.prefix.removesuffix("-")
     facts = {"soups": tally.soups, "seed": seed, "size": search.size, "rule": search.rule}
-    if options.json:
+    if as_json:
         print(json.dumps(facts | search._asdict() | vars(result_of(tally))))
-    else:
-        print(f"{tally.soups - resumed:,} soups in {perf_counter() - began:.1f} s", end="")
-        print(f", and {resumed:,} before" * bool(resumed), end=": ")
-        print(f"seed {printable(seed)}, size {search.size}, rule {search.rule}", end="")
-        print(f", symmetry {search.symmetry}" * (search.symmetry != "C1"))
-        _print_result(result_of(tally), search)
-    if was_stopped:
-        raise KeyboardInterrupt
+        return
+    print(f"{tally.soups - resumed:,} soups in {seconds:.1f} s", end="")
+    print(f", and {resumed:,} before" * bool(resumed), end=": ")
+    print(f"seed {printable(seed)}, size {search.size}, rule {search.rule}", end="")
+    print(f", symmetry {search.symmetry}" * (search.symmetry != "C1"))
+    _print_result(result_of(tally), search)
 
 
 def _search(options: Namespace, state: dict[str, Any]) -> Search:
@@ -66,31 +72,31 @@ def _search(options: Namespace, state: dict[str, Any]) -> Search:
 
 
 def _count(search: Search, tally: Tally, total: int, path: str | None) -> None:
+    """Batches grow while they are quick and shrink when they are slow, so Ctrl-C loses little."""
     most = batch_size(search.boards(range(0)).shape)
-    batch, saved = min(_FIRST_BATCH, most), perf_counter()
-    with ExitStack() as stack:
-        if path:
-            stack.enter_context(_saving(path, search, tally))
-        stack.enter_context(progress_bar(lambda: tally.soups, max(0, total - tally.soups), "soup"))
+    batch, saved = 1, perf_counter()
+    with progress_bar(lambda: tally.soups, max(0, total - tally.soups), "soup"):
         while tally.soups < total:
             began = perf_counter()
             tally.add(search.boards(range(tally.soups, min(tally.soups + batch, total))))
-            batch = min(2 * batch, most) if perf_counter() - began < _BATCH_SECONDS else batch
+            if (took := perf_counter() - began) < _BATCH_SECONDS:
+                batch = min(2 * batch, most)
+            elif took > _SLOW_BATCH_SECONDS:
+                batch = max(1, batch // 2)
             if path and perf_counter() - saved > _SAVING_SECONDS:
                 searches.save(path, search, tally)
                 saved = perf_counter()
 
 
 @contextmanager
-def _saving(path: str, search: Search, tally: Tally) -> Iterator[None]:
-    """Save first, to find out now if the file cannot be written, and then however the run ends."""
-    searches.save(path, search, tally)
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        searches.save(path, search, tally)
-        signal.signal(signal.SIGTERM, before)
+def _saving_at_the_end(path: str, search: Search, tally: Tally) -> Iterator[None]:
+    """Save however the run ends. A further signal waits until that is done."""
+    with exiting_on_signals():
+        try:
+            yield
+        finally:
+            with signals_deferred():
+                searches.save(path, search, tally)
 
 
 def _print_result(result: Census, search: Search) -> None:

@@ -5,12 +5,12 @@ import textwrap
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import fastlife
 from fastlife import Cycle, Universe
-from fastlife._cli.budget import OutOfTimeError, time_budget
 from fastlife._cli.sources import load
+from fastlife._cli.stopping import StoppedError, time_budget
 from fastlife._cli.terminal import report
 from fastlife._objects.growth import gains_steadily, growth_period
 from fastlife._patterns import common_names
@@ -81,12 +81,16 @@ def _report_within_budget(facts: Iterator[dict[str, object]], has_budget: bool) 
     """Stop at the first fact that is too slow or too large to work out, or that does not apply."""
     is_fallback = fastlife.backend() == "python"
     seconds = _SECONDS_PER_FACT_ON_FALLBACK if is_fallback else _SECONDS_PER_FACT
-    with suppress(StopIteration, OutOfTimeError, ValueError, MemoryError, OverflowError):
-        while True:
-            sys.stdout.flush()
-            with time_budget(seconds if has_budget else None):
-                fact = next(facts)
-            report(fact)
+    try:
+        with suppress(StopIteration, ValueError, MemoryError, OverflowError):
+            while True:
+                sys.stdout.flush()
+                with time_budget(seconds) if has_budget else nullcontext():
+                    fact = next(facts)
+                report(fact)
+    except StoppedError:
+        advice = f"-g {_LIFESPAN_GENERATIONS} looks that far with no limit on time"
+        report({"left out": f"the next line took over {seconds} s; {advice}"})
 
 
 def _extra_facts(

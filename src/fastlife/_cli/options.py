@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from fastlife import __version__
 from fastlife._cli import census, commands, info, searches, show
-from fastlife._objects.soups import SYMMETRIES
+from fastlife._objects.soups import SYMMETRIES, usual_name
 from fastlife._shared.messages import brief
 from fastlife._shared.types import MAX_BITS, Bounds
 
@@ -145,7 +145,9 @@ def _parser() -> argparse.ArgumentParser:
     naming.add_argument("--prefix", type=_seed, help="the same with no hyphen, as on Catagolue")
     count.add_argument("--rule", help="any isotropic rule without B0 (B3/S23)")
     count.add_argument("--size", type=_within(int, 1, searches.MAX_SIZE), help="a soup's side (16)")
-    count.add_argument("--symmetry", choices=SYMMETRIES, metavar="NAME", help="such as D8_1 (C1)")
+    count.add_argument(
+        "--symmetry", type=usual_name, choices=SYMMETRIES, metavar="NAME", help="such as D8_1 (C1)"
+    )
     count.add_argument("--state", metavar="FILE", help="save the counts here, and go on from them")
     count.add_argument("--json", action="store_true", help="report as JSON")
     return parser

@@ -7,12 +7,14 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
 from fastlife._objects import soups
 from fastlife._objects.census import result_of
 from fastlife._objects.tally import Tally
-from fastlife._shared.files import write_atomically
+from fastlife._shared.files import claimed, write_atomically
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Bytes
 
@@ -37,7 +39,8 @@ class Search(NamedTuple):
 def soup_from(source: str) -> Bytes:
     name, _, kind = source.removeprefix("soup:").partition(":")
     size = int(kind) if re.fullmatch("[0-9]{1,4}", kind) else 0
-    if name and (1 <= size <= MAX_SIZE or kind in soups.SYMMETRIES or source.count(":") == 1):
+    is_symmetry = soups.usual_name(kind) in soups.SYMMETRIES
+    if name and (1 <= size <= MAX_SIZE or is_symmetry or source.count(":") == 1):
         boards = soups.named([name], size=size) if size else soups.named([name], kind or "C1")
         return boards.reshape(boards.shape[1:])
     raise ValueError(
@@ -47,6 +50,19 @@ def soup_from(source: str) -> Bytes:
 
 def _checksum(state: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+
+
+@contextmanager
+def in_use(path: str) -> Iterator[None]:
+    """Refuse a second search on the same file, since each would overwrite the other's counts."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(claimed(path))
+        except BlockingIOError:
+            raise ValueError(
+                f"{brief(path)} is in use by another census; let that end, or name another file"
+            ) from None
+        yield
 
 
 def save(path: str, search: Search, tally: Tally) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 import fastlife
 from fastlife import Universe
+from fastlife._arrays.groups import generator_for
 from fastlife._cli.searches import soup_from
 from fastlife._formats import apgcode
 from fastlife._shared.machine import require_memory
@@ -56,4 +57,4 @@ def _soup(options: Namespace) -> np.typing.NDArray[np.bool_]:
     rows, cols = int(size[1]), int(size[2])
     require_memory(rows * cols * _BYTES_PER_RANDOM_CELL, options.source, "make it smaller")
     density = _DENSITY if options.density is None else options.density
-    return np.random.default_rng(options.seed).random((rows, cols), np.float32) < float(density)
+    return generator_for(options.seed).random((rows, cols), np.float32) < float(density)

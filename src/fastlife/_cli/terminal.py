@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, TextIO
 
 _ENTER = "\x1b[?1049h\x1b[?25l"  # the alternate screen, with no cursor
@@ -66,6 +66,22 @@ def progress_bar(
 
 
 @contextmanager
+def _handling(names: list[str], handler: Callable[[int, Any], None]) -> Iterator[None]:
+    """Handle those signals that the system has, unless they are ignored, as under nohup."""
+    with ExitStack() as restoring:
+        for name in names:
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) != signal.SIG_IGN:
+                restoring.callback(signal.signal, number, signal.signal(number, handler))
+        yield
+
+
+def exiting_on_signals() -> AbstractContextManager[None]:
+    """Have a signal to end raise `SystemExit`, so that `finally` blocks run."""
+    return _handling(["SIGTERM", "SIGHUP", "SIGQUIT"], lambda number, _: sys.exit(128 + number))
+
+
+@contextmanager
 def own_screen() -> Iterator[None]:
     """Take over the terminal, and give it back on an error, a signal to end, or Ctrl-Z."""
 
@@ -73,21 +89,12 @@ def own_screen() -> Iterator[None]:
         with suppress(OSError):  # after a hang-up there is no terminal to restore
             os.write(sys.stdout.fileno(), codes.encode())
 
-    def end(number: int, _: Any) -> None:
-        sys.exit(128 + number)
-
     def pause(*_: Any) -> None:
         send(_LEAVE)
         os.kill(os.getpid(), signal.SIGSTOP)
         send(_ENTER)
 
-    handlers = {"SIGTERM": end, "SIGHUP": end, "SIGQUIT": end, "SIGTSTP": pause}
-    before = {
-        number: signal.signal(number, handler)
-        for name, handler in handlers.items()
-        if (number := getattr(signal, name, None))
-    }
-    with _escape_sequences():
+    with exiting_on_signals(), _handling(["SIGTSTP"], pause), _escape_sequences():
         try:
             send(_ENTER)
             yield
@@ -95,8 +102,6 @@ def own_screen() -> Iterator[None]:
             with suppress(OSError):
                 sys.stdout.flush()
             send(_LEAVE)
-            for number, handler in before.items():
-                signal.signal(number, handler)
 
 
 @contextmanager

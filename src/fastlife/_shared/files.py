@@ -1,9 +1,12 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and from one process at a time."""
 
 import errno
 import io
 import os
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -44,3 +47,48 @@ def write_atomically(path: FilePath, data: bytes) -> None:
     finally:
         with suppress(OSError):
             os.unlink(scratch)
+
+
+@contextmanager
+def claimed(path: FilePath) -> Iterator[None]:
+    """Keep other processes from claiming a file, or raise `BlockingIOError` if one has it.
+
+    The lock is the system's, so it ends with the process. It is on an empty file beside this one,
+    since `write_atomically` replaces the file itself.
+    """
+    folder, name = os.path.split(os.path.realpath(path))
+    beside = os.path.join(folder, f".{name}.lock")
+    with ExitStack() as stack:
+        try:
+            _lock(beside, stack)
+        except OSError as error:
+            raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
+        yield
+
+
+if sys.platform == "win32":
+
+    def _lock(path: str, stack: ExitStack) -> None:
+        try:  # Windows removes a temporary file when its process ends, however that happens
+            descriptor = os.open(path, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+        except FileExistsError as error:
+            raise BlockingIOError(errno.EAGAIN, error.strerror) from None
+        stack.callback(os.close, descriptor)
+
+else:
+
+    def _lock(path: str, stack: ExitStack) -> None:
+        import fcntl
+
+        while True:
+            file = stack.enter_context(open(path, "ab"))  # noqa: SIM115
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise
+            except OSError:  # some clusters' file systems have no locks
+                break
+            # The last holder removes the file, and may have done that since it was opened here.
+            if os.fstat(file.fileno()).st_nlink:
+                break
+        stack.callback(Path(path).unlink, missing_ok=True)
