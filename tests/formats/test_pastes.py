@@ -156,7 +156,9 @@ def test_a_picture_in_the_letter_a(text):
     assert parse(text.replace("/", "\n")) == GLIDER
 
 
-@pytest.mark.parametrize("text", [".A./..A/AAA!", "bob/bbo/ooo", "#R WireWorld/.A./..B/CCC"])
+@pytest.mark.parametrize(
+    "text", [".A./..A/AAA!", "bob/bbo/ooo", "#CXRLE Gen=1/.A./..A/AAA", "#R WireWorld/.A./..B/CCC"]
+)
 def test_rows_that_were_read_as_one_get_a_warning(text):
     with pytest.warns(UserWarning, match="single row"):
         assert parse(text.replace("/", "\n")).bounds == (0, 1, 1, 9)

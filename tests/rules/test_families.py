@@ -280,6 +280,7 @@ def test_an_isotropic_rule_that_looks_like_generations(text, isotropic, meant):
     [
         ("Faders", "unknown name, and the nearest is '"),
         ("Ising", "unknown name"),
+        ("B3/S2_3", "cannot be read"),
         ("voter", "unknown name"),
         ("R1/T3/C3/NM", "cyclic rule.*fastlife.neighbors"),
         ("B45/S34L", "triangular"),

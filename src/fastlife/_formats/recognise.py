@@ -106,7 +106,8 @@ def _looks_like_rle(sample: list[str], comments: list[str]) -> bool:
     if not text:
         return bool(comments) and data == "!"
     first, _, rest = text.rstrip().partition("\n")
-    if rest and re.fullmatch(r"[\s.A]*", text):  # rows of dots and A are like those of dots and o
+    has_extension = bool(comments) and is_extension(comments[0])
+    if rest and not has_extension and not text.strip(".A\n"):  # it is like rows of dots and o
         text, first = text.replace("A", "o"), first.replace("A", "o")
     if not _RLE_ALPHABET.fullmatch(first):
         return "$" in text
@@ -118,4 +119,4 @@ def _looks_like_rle(sample: list[str], comments: list[str]) -> bool:
         return bool(rest) or first.islower()
     if end and not rest and first.islower():
         return True
-    return bool(comments) and is_extension(comments[0]) and not (rest and "." in text)
+    return has_extension and not (rest and "." in text)

@@ -60,7 +60,7 @@ _OTHER_FAMILIES = [
 _NAME = r"(?!(b|s|bs|sb)([0-9/_]|$))[a-z][\w.+' -]{2,}"
 _STATES = r"(?P<states>[0-9]{1,9})"
 _GENERATIONS = (
-    rf"(?P<base>[^/_]*[/_][^/_]*)[/_][cg]?{_STATES}(?P<suffix>[vh]?|/m|/vn|/n)",
+    rf"(?P<base>[^/_]*(?P<mark>[/_])[^/_]*)(?P=mark)[cg]?{_STATES}(?P<suffix>[vh]?|/m|/vn|/n)",
     rf"g{_STATES}(?P<base>b[^/]*/?s[^/]*?)(?P<suffix>[vh]?)",  # as on Catagolue
 )
 _LOOKALIKE = re.compile(r"(.*([0-9]))([Cc])([0-9]{1,3})")
