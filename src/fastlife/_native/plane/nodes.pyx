@@ -71,7 +71,8 @@ cdef class NodeStore:
                 quarters[i] |= <uint64_t>((rows[r] >> (i % 2 * 8)) & 0xFF) << (8 * r)
 
     def join(self, int level, uint64_t nw, uint64_t ne, uint64_t sw, uint64_t se):
-        return self.join_one(level, [nw, ne, sw, se])
+        cdef uint64_t[4] quarters = [nw, ne, sw, se]  # Cython 3.2 cannot pass the list itself
+        return self.join_one(level, quarters)
 
     def split(self, int level, uint32_t node):
         cdef uint64_t quarters[4]
