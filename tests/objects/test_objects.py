@@ -250,6 +250,14 @@ def test_a_period_that_takes_strides_to_find(native, length, period):
 def test_a_ships_last_sparks_are_part_of_it():
     ships = named("hwss") | named("hwss", origin=(40, 0))
     for generations in range(100, 104):
-        parts = hopeless.parts_by_trails(ships.coords(), LIFE, generations, Limits(1 << 30))
+        parts = hopeless.parts_by_trails(ships.coords(), LIFE, generations, 99, Limits(1 << 30))
         population = named("hwss").evolved(generations).population
         assert [(as_cells(part).population, copies) for part, copies in parts] == [(population, 2)]
+
+
+def test_trails_are_not_followed_through_an_explosion(twin):
+    seeds = Universe(soup((9, 9)), rule="Seeds")
+    assert (
+        hopeless.parts_by_trails(seeds.coords(), seeds._plane.rule, 10**9, 999, Limits(1 << 30))
+        is None
+    )

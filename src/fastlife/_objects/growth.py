@@ -19,6 +19,7 @@ _STRIDE = 4096  # generations, over which a part must gain cells to be worth fol
 _WARMING = 1024  # generations, in which a part that was cut from its trail finds its rhythm again
 _PART_REACH = 24  # cells; the pieces of a gun or a puffer lie closer together than this
 _SAMPLE_STRIDE = 256  # generations; an explosion costs little more for being noticed this late
+_RAPID_GAIN = 0.5  # cells a generation; guns and the common puffers gain less
 # Over the later half of a run, a gun's or a puffer's population stays within this share of its gain
 # from a straight line. An explosion's strays by a twelfth even if it is smooth.
 _MOST_BENDING = 1 / 20
@@ -48,11 +49,15 @@ def looks_linear(samples: Samples) -> bool:
 def gains_steadily(cells: Snapshot, rule: RuleSpec, limits: Limits) -> bool:
     """Say whether it gains about as many cells in each of a few strides."""
     plane, gains, samples = Plane(cells, rule), list[int](), Samples()
-    most = overgrown_at(plane.cells.population)
-    for _ in range(3):
+    most, is_rapid = overgrown_at(plane.cells.population), False
+    for goal in (_STRIDE, 2 * _STRIDE, 3 * _STRIDE):
         before = plane.cells.population
-        for _ in range(_STRIDE // _SAMPLE_STRIDE):
-            plane.advance(_SAMPLE_STRIDE, "auto", limits)
+        while (done := plane.cells.generation) < goal:
+            # Strides double, which suits HashLife, unless the pattern may be exploding.
+            stride = min(goal - done, _SAMPLE_STRIDE if is_rapid else max(done, _SAMPLE_STRIDE))
+            population = plane.cells.population
+            plane.advance(stride, "auto", limits)
+            is_rapid = plane.cells.population - population > _RAPID_GAIN * stride
             samples.append((plane.cells.generation, plane.cells.population))
             if plane.cells.population > most and not looks_linear(samples):
                 return False

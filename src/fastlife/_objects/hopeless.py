@@ -39,12 +39,13 @@ def drifts(plane: Plane, max_period: int, limits: Limits) -> bool:
 
 
 def parts_by_trails(
-    places: Ints, rule: RuleSpec, generations: int, limits: Limits
-) -> list[tuple[Blocks, int]]:
+    places: Ints, rule: RuleSpec, generations: int, most_cells: int, limits: Limits
+) -> list[tuple[Blocks, int]] | None:
     """Run some cells, and group those at the end whose trails came near each other.
 
     A trail is all the places that were alive at some time. So a gun, its gliders and their eater
-    are one part, as are a ship and its sparks. Return each distinct part, with how many there are.
+    are one part, as are a ship and its sparks. Return each distinct part, with how many there are,
+    or None if the pattern grows beyond `most_cells`.
     """
     frames = [Blocks.from_cells(places[:, 0], places[:, 1])]
     plane = Plane(frames[0], rule)
@@ -54,6 +55,8 @@ def parts_by_trails(
         frames.append(Blocks(0, 0, rows + top // 8, cols + left // 8, bits))
         if len(frames) > _FRAMES_AT_A_TIME:
             frames = [Blocks.union(frames)]
+        if 64 * len(bits) > most_cells and plane.cells.population > most_cells:
+            return None
     ends = places_of(plane.cells)
     rows, cols = np.hstack([ends.T, Blocks.union(frames).offsets()])
     labels = component_labels(rows, cols, _TRAIL_REACH)[: len(ends)]

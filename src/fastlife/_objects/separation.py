@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastlife import _backend
 from fastlife._cells.blocks import Blocks
 from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells, Snapshot
@@ -53,7 +54,7 @@ _TRIAL_WORK, _TRIAL_SHARE = 1 << 16, 128
 _GENERATION_WORK = 150  # each generation also takes as long as this many cells
 # During the trial, looking ahead stops after this long. The time decides only how soon a pattern
 # that has not settled is refused.
-_TRIAL_LOOK_SECONDS = 0.25
+_TRIAL_LOOK_SECONDS, _TRIAL_LOOK_SECONDS_ON_FALLBACK = 0.25, 10
 _MANY_CELLS = 10_000  # following more takes longer than looking ahead, so that goes first
 _MAX_GLANCED_CELLS = 1_000_000
 _MAX_KNOWN_SHAPES = 10_000
@@ -110,27 +111,30 @@ class Separator:
         """
         first, ahead = as_cells(cells), Plane(cells, self.rule)
         most_cells = most_cells or growth_limit(first.population)
+        can_judge_by_signs = self._longest_span < _LONGEST_SPAN  # they must cover a whole period
         if first.population > _MANY_CELLS and not self._keeps_population(first):
-            if drifts(ahead, self._longest_span // 2, self.limits):
+            if can_judge_by_signs and drifts(ahead, self._max_period, self.limits):
                 return None
             looks = [_look_for(span) for span in (_FIRST_SPAN, 2 * _FIRST_SPAN)]
             if any(self._is_ruled_out(first, ahead, look, most_cells) for look in looks):
                 return None
         follower, span = _Follower(self, first, self._longest_span), _FIRST_SPAN
-        is_on_trial, look_seconds = True, _TRIAL_LOOK_SECONDS
+        is_on_trial = can_judge_by_signs
+        is_fallback = _backend.name == "python"
+        look_seconds = _TRIAL_LOOK_SECONDS_ON_FALLBACK if is_fallback else _TRIAL_LOOK_SECONDS
         while span <= self._longest_span:
             with suppress(UndecidedError):
                 return follower.objects_after(span)
             look = _look_for(span // _SHORT_SPAN if is_likely else span)
-            deadline = perf_counter() + look_seconds
+            deadline = perf_counter() + look_seconds if is_on_trial else math.inf
             if self._is_ruled_out(first, ahead, look, most_cells, deadline):
                 return None
             look_seconds = deadline - perf_counter()
-            is_long = span * _TRIAL_SHARE >= self._longest_span // 2
+            is_long = span * _TRIAL_SHARE >= self._max_period
             if is_on_trial and is_long and follower.work >= _TRIAL_WORK:
-                if not self._each_part_recurs(follower.first_places):
+                if not self._each_part_recurs(follower.first_places, most_cells):
                     return None
-                is_on_trial, look_seconds = False, math.inf
+                is_on_trial = False
             span *= 2
         if self._longest_span == _LONGEST_SPAN:
             raise TooMuchWorkError
@@ -150,11 +154,15 @@ class Separator:
         later.advance(COMMON_MULTIPLE, "auto", self.limits)
         return later.cells.population == cells.population
 
-    def _each_part_recurs(self, places: Ints) -> bool:
+    def _each_part_recurs(self, places: Ints, most_cells: int) -> bool:
         """Say whether the later parts recur, and lead back to as many cells as there are now."""
+        whole = Blocks.from_cells(places[:, 0], places[:, 1])
+        if recurrence(whole, self.rule, self._max_period, self.limits):
+            return True
         later, population = self._longest_span, 0  # so trails link all that following would
-        for part, copies in parts_by_trails(places, self.rule, later, self.limits):
-            if cycle := recurrence(part, self.rule, min(self._max_period, later), self.limits):
+        parts = parts_by_trails(places, self.rule, later, most_cells, self.limits)
+        for part, copies in parts or ():
+            if cycle := recurrence(part, self.rule, self._max_period, self.limits):
                 earlier = Plane(part, self.rule)
                 earlier.advance(-later % cycle.period, "auto", self.limits)
                 population += copies * earlier.cells.population
