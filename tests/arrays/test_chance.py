@@ -82,7 +82,7 @@ def test_every_cell_draws_its_own_number(backend, name):
 )
 def test_a_seed_gives_the_same_cells_in_every_release(tuned, name, digest):
     rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
-    board = (np.arange(200 * 300).reshape(200, 300) ** 2 % 11 < 4).astype(np.uint8)
+    board = (np.arange(200 * 300, dtype=np.int64).reshape(200, 300) ** 2 % 11 < 4).astype(np.uint8)
     fastlife.step(board, 30, rule=rule, rng=2026)
     assert hashlib.sha256(board).hexdigest()[:16] == digest
 

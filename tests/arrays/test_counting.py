@@ -268,7 +268,8 @@ def test_a_longer_run_of_wide_cells_takes_a_byte_for_each(twin):
 @on_linux
 @pytest.mark.memory
 @pytest.mark.parametrize(
-    ("shape", "letter"), [("1, 200_000", "M"), ("3, 40_000", "N"), ("60, 1, 1", "M")]
+    ("shape", "letter"),
+    [("1, 100_000", "M"), ("3, 40_000", "N"), ("60, 1, 1", "M"), ("30_000, 1", "M")],
 )
 def test_memory_follows_the_board_and_not_the_radius(twin, shape, letter):
     code = f"""{PRELUDE}

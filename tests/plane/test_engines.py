@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import reference
 from helpers.inputs import RULE_IDS, RULES, cells_of, soup
-from helpers.processes import ctrl_c_after
+from helpers.processes import ctrl_c_after, ctrl_c_when
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import on_the_plane
@@ -166,10 +166,10 @@ def test_too_little_memory_leaves_the_universe_whole(twin, engine):
 def test_ctrl_c_leaves_generation_true(twin, engine, rule):
     universe, expected = (Universe(soup((50, 50)), rule=rule) for _ in range(2))
     universe.step(3, engine=engine)
-    with ctrl_c_after(1 if engine == "auto" else 0.3):
-        universe.step(10**9, engine=engine)
     # HashLife takes a whole run as one step, so it has nothing to show until the end.
     is_one_step = ":" not in rule and (engine == "hashlife" or twin == "python")
+    with ctrl_c_after(0.3) if is_one_step else ctrl_c_when(lambda: universe.generation > 500):
+        universe.step(10**9, engine=engine)
     assert universe.generation == 3 if is_one_step else universe.generation > 3
     expected.step(universe.generation, engine="tiles")
     assert universe == expected

@@ -1,7 +1,15 @@
 """Short of memory, a step gives the right cells, or `MemoryError` and those of `generation`."""
 
+from importlib.util import find_spec
+
+import numpy as np
 import pytest
 from helpers.processes import PRELUDE, on_linux, output_of
+
+can_fail_allocations = pytest.mark.skipif(
+    not find_spec("_testcapi") or np.lib.NumpyVersion(np.__version__) < "2.4.0",
+    reason="needs CPython's test module, and a NumPy that survives its own allocations failing",
+)
 
 # It fails the first allocation of a step, then the second of another like it, and so on.
 FAIL_EACH = """
@@ -45,6 +53,7 @@ FAIL_EACH = """
 """
 
 
+@can_fail_allocations
 @pytest.mark.parametrize(
     "case",
     [
@@ -60,12 +69,11 @@ FAIL_EACH = """
     ],
 )
 def test_each_allocation_failing_in_turn(case):
-    pytest.importorskip("_testcapi")
     assert int(output_of(FAIL_EACH, *case.split(), FASTLIFE_BACKEND="")) > 10
 
 
+@can_fail_allocations
 def test_each_allocation_of_the_fallback_failing_in_turn():
-    pytest.importorskip("_testcapi")
     assert int(output_of(FAIL_EACH, "Life", "auto", 1, FASTLIFE_BACKEND="python")) > 10
 
 

@@ -119,7 +119,8 @@ class StripStepper(Stepper):
 
     def _strips(self, slab: Array, above: Array | int, below: Array | int) -> Iterator[Strip]:
         (count, rows, cols), (down, across) = slab.shape, self.reach
-        height = max(1, BATCH_CELLS // (count * cols), 2 * down - 1)
+        width = cols + 2 * max(0, across - 1)  # with the margin, where that is more than usual
+        height = max(1, BATCH_CELLS // (count * width), 2 * down - 1)
         for top in range(0, rows, height):
             bottom = min(top + height, rows)
             padded = np.empty((count, bottom - top + 2 * down, cols + 2 * across), np.uint8)
