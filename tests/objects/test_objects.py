@@ -261,3 +261,10 @@ def test_trails_are_not_followed_through_an_explosion(twin):
         hopeless.parts_by_trails(seeds.coords(), seeds._plane.rule, 10**9, 999, Limits(1 << 30))
         is None
     )
+
+
+def test_close_objects_whose_joint_period_is_too_long(native):
+    bees, tumbler = parse(TWIN_BEES), parse(TUMBLER).shifted(15, 8)
+    blocks = Universe(np.tile(np.pad(pattern("block"), 4), (50, 50)), origin=(100, 0))
+    found = (bees | tumbler | blocks).objects(max_period=100)
+    assert (bees in found, tumbler in found, len(found)) == (True, True, 2502)

@@ -167,12 +167,21 @@ class Separator:
                 earlier.advance(-later % cycle.period, "auto", self.limits)
                 population += copies * earlier.cells.population
                 continue
-            try:  # it may be several common objects, such as gliders whose paths have crossed
-                objects = self.glance(as_cells(part)) or []
+            try:  # it may be several objects that lie close, or gliders whose paths have crossed
+                objects = self._objects_of_part(as_cells(part)) or []
             except UndecidedError:
                 return False
             population += copies * sum(len(at) * len(orbit.at(-later)) for orbit, at in objects)
         return population == len(places)
+
+    def _objects_of_part(self, cells: Cells) -> list[Copies] | None:
+        """Give a part its own trial, which goes further the smaller it is."""
+        affordable = min(
+            self._longest_span, 2 * _TRIAL_WORK // (cells.population + _GENERATION_WORK)
+        )
+        if affordable <= _SHORT_SPAN:
+            return self.glance(cells)
+        return _Follower(self, cells, affordable).objects_after(affordable)
 
     def _is_ruled_out(
         self, first: Cells, ahead: Plane, goal: int, most_cells: int, deadline: float = math.inf
