@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastlife._arrays.cycle import Cycle
 from fastlife._cells.listed import as_cells
 from fastlife._cells.moves import Orientation
@@ -84,8 +86,10 @@ def _recurrence_by_strides(
     for done in range(stride, max_period + stride, stride):
         if plane.cells.population > growth_limit(first.population):
             return None
-        for generation, cells in early.get(repeats.outline(plane.cells), ()):
-            if repeats.same_shape(as_cells(cells), plane.cells):
+        alike = early.get(repeats.outline(plane.cells), [])
+        shape = _from_first_cell(plane.cells) if alike else None
+        for generation, cells in alike:
+            if _from_first_cell(as_cells(cells)) == shape:
                 period, again = done - generation, Plane(first.snapshot(), rule)
                 again.advance(period, "auto", limits)
                 if period <= max_period and repeats.same_shape(first, again.cells):
@@ -93,6 +97,12 @@ def _recurrence_by_strides(
                 return None
         plane.advance(stride, "auto", limits)
     return None
+
+
+def _from_first_cell(cells: Cells) -> bytes:
+    """A machine has one outline in many phases, and these bytes tell them apart quickly."""
+    places = np.stack(cells.all_blocks().offsets())
+    return bytes((places - places[:, :1]).tobytes())
 
 
 class Orbit(NamedTuple):
