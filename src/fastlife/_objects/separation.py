@@ -176,12 +176,11 @@ class Separator:
 
     def _objects_of_part(self, cells: Cells) -> list[Copies] | None:
         """Give a part its own trial, which goes further the smaller it is."""
-        affordable = min(
-            self._longest_span, 2 * _TRIAL_WORK // (cells.population + _GENERATION_WORK)
-        )
-        if affordable <= _SHORT_SPAN:
+        most_work = 2 * _TRIAL_WORK
+        if (cells.population + _GENERATION_WORK) * _SHORT_SPAN >= most_work:
             return self.glance(cells)
-        return _Follower(self, cells, affordable).objects_after(affordable)
+        follower = _Follower(self, cells, self._longest_span)
+        return follower.objects_after(follower.follow_until(self._longest_span, most_work))
 
     def _is_ruled_out(
         self, first: Cells, ahead: Plane, goal: int, most_cells: int, deadline: float = math.inf
@@ -232,6 +231,12 @@ class _Follower:
     @property
     def work(self) -> int:
         return self._islands.work + self._islands.generation * _GENERATION_WORK
+
+    def follow_until(self, span: int, most_work: int) -> int:
+        """Stop at whichever comes first, and return the generation reached."""
+        while self._islands.generation < span and self.work < most_work:
+            self._islands.step()
+        return self._islands.generation
 
     def objects_after(self, span: int) -> list[Copies] | None:
         """Find them `span` generations on, when each spark has an owner, and trace them back."""
