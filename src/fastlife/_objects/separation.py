@@ -54,7 +54,7 @@ _TRIAL_WORK, _TRIAL_SHARE = 1 << 16, 128
 _GENERATION_WORK = 150  # each generation also takes as long as this many cells
 # During the trial, looking ahead stops after this long. The time decides only how soon a pattern
 # that has not settled is refused.
-_TRIAL_LOOK_SECONDS, _TRIAL_LOOK_SECONDS_ON_FALLBACK = 0.25, 10
+_TRIAL_LOOK_SECONDS, _TRIAL_LOOK_SECONDS_ON_FALLBACK = 0.15, 10
 _MANY_CELLS = 10_000  # following more takes longer than looking ahead, so that goes first
 _MAX_GLANCED_CELLS = 1_000_000
 _MAX_KNOWN_SHAPES = 10_000
@@ -159,7 +159,7 @@ class Separator:
         whole = Blocks.from_cells(places[:, 0], places[:, 1])
         if recurrence(whole, self.rule, self._max_period, self.limits):
             return True
-        later, population = self._longest_span, 0  # so trails link all that following would
+        later, population = self._longest_span // 2, 0  # so trails cover the longest period
         parts = parts_by_trails(places, self.rule, later, most_cells, self.limits)
         for part, copies in parts or ():
             if cycle := recurrence(part, self.rule, self._max_period, self.limits):
