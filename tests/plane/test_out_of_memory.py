@@ -57,8 +57,8 @@ FAIL_EACH = """
 @pytest.mark.parametrize(
     "case",
     [
-        "Life auto 100000 hashlife tiles",
-        "Life auto 100000 tiles",
+        pytest.param("Life auto 100000 hashlife tiles", marks=pytest.mark.memory),
+        pytest.param("Life auto 100000 tiles", marks=pytest.mark.memory),
         "Life auto 300 tiles hashlife",
         "Life tiles 300 tiles hashlife",
         "Life hashlife 300 hashlife tiles",
