@@ -61,8 +61,9 @@ def _isotropic_terms(table: bytes) -> list[int]:
         np.array(_terms(table, sides, [NE, SW, CENTRE]))
         for sides in (0, N, N + S, N + W, N + S + W, N + S + W + E)
     )
-    with_west = [north ^ corner, north ^ corner ^ both ^ three, three ^ four]
-    return list(map(int, np.concatenate([none, none ^ north, north ^ both, *with_west])))
+    # Where NE and SW play equal parts, SW's terms are the same as NE's, and are left out.
+    alike = [np.delete(terms, [2, 6]) for terms in (none, none ^ corner, corner ^ four)]
+    return list(map(int, np.concatenate([none ^ north, none ^ both, corner ^ three, *alike])))
 
 
 def _terms(table: bytes, alive: int, variables: list[int]) -> list[int]:

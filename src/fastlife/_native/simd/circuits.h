@@ -107,6 +107,17 @@ FL_INLINE vec of_five(const vec *palette, const uint16_t *terms, vec x, vec y, v
     return xor_and(xor_and(by_x[0], y, by_x[1]), z, xor_and(by_x[2], y, by_x[3]));
 }
 
+/* The same from six terms, if x and y play equal parts. It is given `x ^ y` and `x & y`. */
+FL_INLINE vec of_five_alike(const vec *palette, const uint16_t *terms, vec either, vec both, vec z)
+{
+    vec by_pair[2];
+    UNROLLED for (int i = 0; i < 2; i++) {
+        by_pair[i] = xor_and(term(palette, terms, 3 * i), either, term(palette, terms, 3 * i + 1));
+        by_pair[i] = xor_and(by_pair[i], both, term(palette, terms, 3 * i + 2));
+    }
+    return xor_and(by_pair[0], z, by_pair[1]);
+}
+
 FL_INLINE void swap_where(vec where, vec *a, vec *b)
 {
     vec difference = vec_and(where, vec_xor(*a, *b));
@@ -115,7 +126,8 @@ FL_INLINE void swap_where(vec where, vec *a, vec *b)
 }
 
 /* Reflects each neighbourhood until N >= S, W >= E and N + S >= W + E. That leaves six
- * arrangements of those four cells, each with a function of the corners and the centre. */
+ * arrangements of those four cells, each with a function of the corners and the centre. Three of them
+ * (none, N and W, and all) look the same when transposed, so NE and SW play equal parts in those. */
 FL_INLINE vec isotropic(const uint16_t *terms, vec *palette, window v)
 {
     vec flip = vec_without(v.s, v.n), mirror = vec_without(v.e, v.w);
@@ -129,13 +141,17 @@ FL_INLINE vec isotropic(const uint16_t *terms, vec *palette, window v)
     vec north = vec_or(n, w), south = vec_or(s, e), west = vec_and(n, w), east = vec_and(s, e);
 
     /* Each coefficient is used as soon as it is made, to spare registers. */
-#define COEFFICIENT(i) held(of_five(palette, terms + 8 * (i), v.ne, v.sw, v.centre))
-    vec next = held(xor_and(COEFFICIENT(4), east, COEFFICIENT(5)));
-    next = held(xor_and(COEFFICIENT(3), south, next));
-    next = held(xor_and(COEFFICIENT(0), west, next));
-    next = held(xor_and(next, north, COEFFICIENT(1)));
-    return xor_and(next, south, COEFFICIENT(2));
-#undef COEFFICIENT
+#define ANY(i) held(of_five(palette, terms + 8 * (i), v.ne, v.sw, v.centre))
+#define ALIKE(i) held(of_five_alike(palette, terms + 24 + 6 * (i), either, both, v.centre))
+    vec next = held(vec_and(vec_without(vec_without(north, south), west), ANY(0)));
+    next = held(xor_and(next, vec_without(south, west), ANY(1)));
+    next = held(xor_and(next, xor_and(east, south, west), ANY(2)));
+    const vec either = vec_xor(v.ne, v.sw), both = vec_and(v.ne, v.sw);
+    next = held(xor_and(next, east, ALIKE(2)));
+    next = held(xor_and(next, west, ALIKE(1)));
+    return vec_xor(next, ALIKE(0));
+#undef ANY
+#undef ALIKE
 }
 
 /* The whole table of 512 entries, as a polynomial in N, S, W and E. */
