@@ -131,7 +131,7 @@ cdef extern from "kernels.h" nogil:
         int (*count_panel)(
             const uint8_t *cells, ptrdiff_t pitch, ptrdiff_t height,
             const uint8_t *mask) noexcept nogil
-        void (*step_tiles)(
+        ptrdiff_t (*step_tiles)(
             fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *rule,
             fl_visit *visits, uint32_t *results, uint16_t *changes) noexcept nogil
         void (*step_leaves)(

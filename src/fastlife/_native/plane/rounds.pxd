@@ -14,10 +14,11 @@ cdef class Rounds(TileMap):
     cdef Overlay *overlays
     cdef Py_ssize_t overlay_count, overlay_capacity
     cdef void *visit_memory
-    cdef Py_ssize_t visit_count
+    cdef Py_ssize_t lookups, lookups_found  # in this trial of the cache
+    cdef Py_ssize_t visits_to_skip  # before the next trial
 
-    cdef void step_some(self, Tile **tiles, Py_ssize_t count, int generations,
-                        Py_ssize_t first_result, fl_visit *visits) noexcept nogil
+    cdef Py_ssize_t step_some(self, Tile **tiles, Py_ssize_t count, int generations,
+                              Py_ssize_t first_result, fl_visit *visits) noexcept nogil
     cdef fl_visit *recent_visits(self) noexcept nogil
     cdef void wake_overlaid(self) noexcept nogil
     cdef bint make_way(self) noexcept nogil

@@ -21,37 +21,50 @@ cdef enum:
     ALL_SEE = (2 << FL_SELF) - 1
     NEIGHBOURS = 0xFF
     MEMORY_FOR_VISITS = 1 << 26  # skip the 1 MB cache of squares when max_memory is under this
+    # A lookup costs about a fifth of a step, and a trial starts with a cache that is out of date.
+    # If it finds under one square in eight, the pattern goes without the cache for a while.
+    MOST_LOOKUPS_FOR_A_FIND = 8
+    TRIAL_LOOKUPS = 2 * FL_VISITS
+    SKIPPED_TRIALS = 4
 
 
 cdef class Rounds(TileMap):
     def __cinit__(self, CompiledRule compiled, *_):
         self.compiled, self.rule = compiled, &compiled.oriented[0][0]
+        self.visits_to_skip = TRIAL_LOOKUPS  # a short run never makes the cache
 
     def __dealloc__(self):
         PyMem_RawFree(self.overlays)
         PyMem_RawFree(self.visit_memory)
 
-    cdef void step_some(self, Tile **tiles, Py_ssize_t count, int generations,
-                        Py_ssize_t first_result, fl_visit *visits) noexcept nogil:
-        """Fill part of `results` and `changes`, and change no tile."""
+    cdef Py_ssize_t step_some(self, Tile **tiles, Py_ssize_t count, int generations,
+                              Py_ssize_t first_result, fl_visit *visits) noexcept nogil:
+        """Fill part of `results` and `changes`, and change no tile. Count those in `visits`."""
         cdef uint32_t *results = self.results + first_result * FL_SQUARE_SIDE
-        cdef Py_ssize_t i
-        self.rule.kernels.step_tiles(<fl_tile **>tiles, count, generations, &self.rule.circuit,
-                                     visits, results, self.changes + first_result)
+        cdef Py_ssize_t i, found = self.rule.kernels.step_tiles(
+            <fl_tile **>tiles, count, generations, &self.rule.circuit, visits, results,
+            self.changes + first_result)
         for i in range(count if self.overlay_count else 0):
             if tiles[i].overlay:
                 step_overlaid(&self.overlays[tiles[i].overlay - 1], generations, self.rule,
                               results + i * FL_SQUARE_SIDE)
                 # Keep it awake: it may have ended as it began only because of the edit.
                 self.changes[first_result + i] = ALL_SEE
+        return found
 
     cdef fl_visit *recent_visits(self) noexcept nogil:
-        """Return the cache of recent squares, or NULL for a B/S rule or a short run."""
+        """Return the cache of recent squares, or NULL where it would not repay its lookups."""
+        if self.rule.circuit.family <= FL_TOTALISTIC or self.max_memory < MEMORY_FOR_VISITS:
+            return NULL
+        if self.lookups >= TRIAL_LOOKUPS:
+            if self.lookups_found * MOST_LOOKUPS_FOR_A_FIND < self.lookups:
+                self.visits_to_skip = SKIPPED_TRIALS * TRIAL_LOOKUPS
+            self.lookups = self.lookups_found = 0
+        if self.visits_to_skip > 0:
+            self.visits_to_skip -= self.awake_count
+            return NULL
+        self.lookups += self.awake_count
         if not self.visit_memory:
-            self.visit_count += self.awake_count
-            if (self.rule.circuit.family <= FL_TOTALISTIC or self.visit_count < 2 * FL_VISITS or
-                    self.max_memory < MEMORY_FOR_VISITS):
-                return NULL
             self.visit_memory = PyMem_RawCalloc(FL_VISITS + 1, sizeof(fl_visit))
         return <fl_visit *>(<uint8_t *>self.visit_memory +
                             -<size_t>self.visit_memory % FL_MAX_VECTOR)
@@ -91,7 +104,8 @@ cdef class Rounds(TileMap):
         cdef unsigned ways
         cdef Tile *tile
         cdef Tile *other
-        self.step_some(self.awake, count, ROUND, 0, self.recent_visits())
+        cdef fl_visit *visits = self.recent_visits()
+        self.lookups_found += self.step_some(self.awake, count, ROUND, 0, visits)
         if not self.make_way():
             return False
         self.forget_overlays()

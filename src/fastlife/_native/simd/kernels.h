@@ -205,8 +205,8 @@ typedef struct {
                         uint16_t *centres);
     void (*step_square_once)(uint32_t *rows, const fl_circuit *circuit);
     /* tiles.h */
-    void (*step_tiles)(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
-                       fl_visit *visits, uint32_t *results, uint16_t *changes);
+    ptrdiff_t (*step_tiles)(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
+                            fl_visit *visits, uint32_t *results, uint16_t *changes);
 } fl_kernels;
 
 /* Fills `found` with the sets this processor can run, best first, and returns how many. */

@@ -86,9 +86,10 @@ FL_INLINE uint16_t store_rows(const fl_tile *tile, const uint32_t *own_rows, uin
     return store_result(tile, rows, result);
 }
 
-/* Oscillators and streams of ships repeat their squares, so look each one up before stepping it. */
-FL_INLINE void step_batch_of_tiles(fl_tile **tiles, int count, int generations, const fl_circuit *circuit,
-                                   fl_visit *visits, uint32_t *results, uint16_t *changes)
+/* Oscillators and streams of ships repeat their squares, so look each one up before stepping it.
+ * Returns how many were found. */
+FL_INLINE int step_batch_of_tiles(fl_tile **tiles, int count, int generations, const fl_circuit *circuit,
+                                  fl_visit *visits, uint32_t *results, uint16_t *changes)
 {
     square_batch batch;
     vec squares[SQUARE_BATCH][SQUARE_VECTORS];
@@ -108,7 +109,7 @@ FL_INLINE void step_batch_of_tiles(fl_tile **tiles, int count, int generations, 
             unknown[unknowns++] = t;
         }
     }
-    if (!unknowns) return;
+    if (!unknowns) return count;
     const uint32_t *own_rows = step_squares(circuit, &batch, unknowns, generations, FL_TILE_HALO) + FL_TILE_HALO;
     for (int i = 0; i < unknowns; i++, own_rows += FL_SQUARE_SIDE) {
         const int t = unknown[i];
@@ -117,14 +118,17 @@ FL_INLINE void step_batch_of_tiles(fl_tile **tiles, int count, int generations, 
         memcpy(visit[t]->square, squares[t], sizeof squares[t]);
         memcpy(visit[t]->result, own_rows, sizeof visit[t]->result);
     }
+    return count - unknowns;
 }
 
 /* Writes each tile's rows, at most FL_TILE_HALO generations on, to its 32 words of `results`. Its
  * `changes` say who would see a difference, and whether it and its halo were empty (FL_BARREN).
- * `visits` is NULL, or FL_VISITS records that start as zeros and serve one count of generations. */
-static void step_tiles(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
-                       fl_visit *visits, uint32_t *results, uint16_t *changes)
+ * `visits` is NULL, or FL_VISITS records that start as zeros and serve one count of generations.
+ * Returns how many of the tiles were found there. */
+static ptrdiff_t step_tiles(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
+                            fl_visit *visits, uint32_t *results, uint16_t *changes)
 {
+    ptrdiff_t found = 0;
     /* A known count lets the compiler drop the last generation's work on the halo. */
     if (circuit->family == FL_LIFE && generations == FL_TILE_HALO)
         step_each_tile(FL_LIFE, tiles, count, FL_TILE_HALO, circuit, results, changes);
@@ -133,6 +137,7 @@ static void step_tiles(fl_tile **tiles, ptrdiff_t count, int generations, const 
     else if (circuit->family == FL_TOTALISTIC)
         step_each_tile(FL_TOTALISTIC, tiles, count, generations, circuit, results, changes);
     else for (ptrdiff_t t = 0; t < count; t += SQUARE_BATCH)
-        step_batch_of_tiles(tiles + t, (int)(count - t < SQUARE_BATCH ? count - t : SQUARE_BATCH), generations,
-                            circuit, visits, results + t * FL_SQUARE_SIDE, changes + t);
+        found += step_batch_of_tiles(tiles + t, (int)(count - t < SQUARE_BATCH ? count - t : SQUARE_BATCH),
+                                     generations, circuit, visits, results + t * FL_SQUARE_SIDE, changes + t);
+    return found;
 }
