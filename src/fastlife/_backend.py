@@ -28,9 +28,6 @@ class NodeStore(Protocol):
     def join_all(self, level: int, quarters: Words) -> Words: ...
     def split_all(self, level: int, nodes: Words) -> Words: ...
     def population(self, level: int, node: int) -> int: ...
-    def occupied(self, level: int, node: int) -> float:
-        """Estimate how many 32x32 squares hold cells. It may be infinite beyond 2^32 cells."""
-
     def tidy(self, level: int, root: int) -> None:
         """Free every node outside `root`, if that is worth the time."""
 
@@ -40,7 +37,7 @@ class HashLife(Protocol):
 
     @property
     def novelty(self) -> float:
-        """The new leaves for each new node in the last `advance`: high if little repeats."""
+        """The new leaves for each new node, lately: high if little repeats."""
 
     def advance(
         self,

@@ -16,6 +16,7 @@ from reference import on_the_plane
 import fastlife
 from fastlife import Cycle, Universe, parse, pattern
 from fastlife._cells.tree import Tree
+from fastlife._plane.engine import Limits
 from fastlife._plane.tiles import TiledCells
 
 ENGINES = ["auto", "tiles", "hashlife"]
@@ -303,6 +304,31 @@ def test_long_isotropic_runs_that_repeat_their_squares(native):
     tiled.step(6000, engine="tiles")
     hashed.step(6000, engine="hashlife")
     assert tiled == hashed
+
+
+def test_isotropic_chaos_that_leaves_the_cache_of_squares_and_returns(native):
+    tiled, hashed = (Universe(soup((600, 600)), rule="B3/S23-a4i") for _ in range(2))
+    for count in (300, 300, 3000):
+        tiled.step(count, engine="tiles", workers=1)
+        hashed.step(count, engine="hashlife")
+        assert tiled == hashed
+
+
+@pytest.mark.parametrize(
+    ("rule", "thing", "is_awake"),
+    [("Life", "blinker", False), ("Life", "pulsar", True), ("B3/S23-a4i", "glider", True)],
+)
+def test_the_forecast_from_a_tree_counts_only_tiles_that_stay_awake(native, rule, thing, is_awake):
+    field = np.tile(np.pad(pattern(thing), ((9, 0), (12, 0))), (40, 40))
+    universe, limits = Universe(field, rule=rule), Limits(1 << 30, 1)
+    universe.step(4, engine="hashlife")
+    tiles = universe._plane._holder.tiles
+    count, awake = tiles._count(universe._plane.cells)
+    tiles.load(universe._plane.cells, limits)
+    tiles.advance(8, limits)
+    assert 0.5 < count / tiles.cells.tiles.count < 2
+    assert bool(tiles.cells.tiles.awake_count) == is_awake
+    assert awake > count / 2 if is_awake else awake < count / 100
 
 
 def test_hashlife_keeps_what_it_learnt_across_a_turn_of_tiles(twin):

@@ -7,22 +7,30 @@ import pytest
 
 from fastlife._plane.auto import AutoEngine
 from fastlife._plane.engine import Limits
-from fastlife._plane.policy import LOSS_SHARE
-from fastlife._plane.tiles import Forecast
+from fastlife._plane.policy import Forecast
 
 PACE, RUN = 1e-6, 10**6  # so tiles take a second
+LOOP = [RUN // 100] * 100
+MACHINE, DEBRIS, FRESH_SOUP = 0.15, 0.35, 0.7  # typical novelties
 
 
 class Clock:
-    now = 0.0
+    """One move, by its number, may be held up for a twentieth of a second."""
+
+    def __init__(self, unlucky_move):
+        self.now, self.moves, self.unlucky_move = 0.0, 0, unlucky_move
 
     def __call__(self):
         return self.now
 
+    def charge(self, seconds):
+        self.now += seconds + 1e-5 + 0.05 * (self.moves == self.unlucky_move)
+        self.moves += 1
+
 
 class Tiles:
-    def __init__(self, clock, guess=PACE, room=math.inf):
-        self.clock, self.guess, self.room = clock, guess, room
+    def __init__(self, clock, guess=PACE, room=math.inf, fits=True):
+        self.clock, self.guess, self.room, self.fits = clock, guess, room, fits
 
     def load(self, cells, limits):
         self.cells = SimpleNamespace(generation=cells.generation)
@@ -30,66 +38,89 @@ class Tiles:
     def unload(self):
         self.cells = None
 
+    def is_brief(self, generations):
+        return False
+
     def forecast(self, cells, limits):
-        return Forecast(0.0, self.guess)
+        return Forecast(1e-4, self.guess) if self.fits else None
 
     def run(self, generations, seconds, limits):
         if self.cells.generation >= self.room:
             raise MemoryError
         done = max(1, int(min(generations, seconds / PACE)))
         self.cells.generation += done
-        self.clock.now += done * PACE
+        self.clock.charge(done * PACE)
 
 
 class HashLife:
-    """It takes `expense` times as long as tiles until `lessons` seconds pass."""
+    """It takes `expense` times as long as tiles, until it has had `lessons` seconds.
 
-    def __init__(self, clock, expense, lessons=math.inf, is_baffled=False, after=0):
+    Only time spent from generation `settled` counts, and the novelty before that is a soup's.
+    """
+
+    def __init__(self, clock, expense, lessons=math.inf, novelty=MACHINE, settled=0, room=math.inf):
         self.clock, self.expense, self.lessons = clock, expense, lessons
-        self.is_baffled, self.after = is_baffled, after
+        self.later_novelty, self.settled, self.room = novelty, settled, room
         self.worked_to = 0  # what it has worked out stays known, even if it ran out of time
+        self.longest_silence = self.silence = 0  # seconds in which the generation did not move
 
     def load(self, cells, limits):
         self.cells = SimpleNamespace(generation=cells.generation)
 
-    def try_advance(self, generations, seconds, limits):
+    def run(self, generations, seconds, limits):
+        if self.cells.generation >= self.room:
+            raise MemoryError
         start, goal = (
             max(self.worked_to, self.cells.generation),
             self.cells.generation + generations,
         )
-        needed = max(0, goal - start) * PACE * self.expense
-        if start >= self.after:
+        needed = min(max(0, goal - start), 10**99) * PACE * self.expense
+        self.novelty = self.later_novelty if start >= self.settled else FRESH_SOUP
+        if start >= self.settled:
             needed = min(needed, self.lessons)
             self.lessons -= min(needed, seconds)
-        self.clock.now += min(needed, seconds) + 1e-5
+        self.clock.charge(min(needed, seconds))
+        self.silence += min(needed, seconds)
+        self.longest_silence = max(self.longest_silence, self.silence)
         if needed <= seconds:
-            self.cells.generation = goal
+            self.cells.generation, self.silence = goal, 0
         else:
             self.worked_to = start + int(seconds / (PACE * self.expense))
-        return needed <= seconds
 
 
-def seconds_for(hashlife, calls=(RUN,), **tiles):
-    clock, limits = Clock(), Limits(1 << 30)
+def run(hashlife, calls=(RUN,), unlucky_move=None, **tiles):
+    clock, limits = Clock(unlucky_move), Limits(1 << 30)
     engine = AutoEngine(Tiles(clock, **tiles), HashLife(clock, **hashlife), clock)
     engine.load(SimpleNamespace(generation=0), limits)
     for generations in calls:
         engine.advance(generations, limits)
     assert engine.cells.generation == sum(calls)
-    return clock.now
+    return engine
 
 
-@pytest.mark.parametrize("calls", [[RUN], [RUN // 100] * 100], ids=["once", "loop"])
-@pytest.mark.parametrize("lessons", [0.001, 0.05, 0.2, 0.5, 2, math.inf])
-@pytest.mark.parametrize("expense", [0.1, 0.8, 1.1, 1.3, 2, 4, 30])
-def test_the_loss_against_tiles_is_bounded(expense, lessons, calls):
-    assert seconds_for({"expense": expense, "lessons": lessons}, calls) < 1.01 + LOSS_SHARE
+def seconds_for(*arguments, **options):
+    return run(*arguments, **options)._clock()
+
+
+@pytest.mark.parametrize("length", [0.1, 1, 30, 1000])
+@pytest.mark.parametrize("lessons", [0.001, 0.05, 0.2, 0.5, 0.9, 2, math.inf])
+@pytest.mark.parametrize("expense", [0.1, 0.8, 1.1, 1.3, 2, 4])
+def test_a_machine_runs_near_the_speed_of_the_better_engine(expense, lessons, length):
+    hashlife = {"expense": expense, "lessons": lessons * length}
+    assert seconds_for(hashlife, [int(RUN * length)]) < 3 * length * min(1, expense, lessons)
+
+
+@pytest.mark.parametrize("calls", [[RUN], LOOP], ids=["once", "loop"])
+@pytest.mark.parametrize(("novelty", "most"), [(FRESH_SOUP, 1.2), (DEBRIS, 1.55)])
+@pytest.mark.parametrize("expense", [2, 4, 30])
+def test_chaos_loses_less_the_more_novel_it_is(expense, novelty, most, calls):
+    assert seconds_for({"expense": expense, "novelty": novelty}, calls) < most
 
 
 @pytest.mark.parametrize("guess", [PACE / 5, PACE * 3])
 @pytest.mark.parametrize("expense", [0.1, 1.3, 2, 30])
-def test_a_wrong_forecast_is_put_right(expense, guess):
-    assert seconds_for({"expense": expense}, guess=guess) < 2 * min(1, expense)
+def test_a_wrong_forecast_costs_little(expense, guess):
+    assert seconds_for({"expense": expense, "novelty": DEBRIS}, guess=guess) < 3 * min(1, expense)
 
 
 @pytest.mark.parametrize("expense", [0.1, 0.5, 0.9])
@@ -97,9 +128,22 @@ def test_hashlife_keeps_the_run_while_it_is_ahead(expense):
     assert seconds_for({"expense": expense}) < 1.1 * expense
 
 
-def test_a_regular_pattern_wastes_little():
-    assert seconds_for({"expense": 5, "lessons": 0.1}) < 0.105
-    assert seconds_for({"expense": 5, "lessons": 0.1}, [10**40]) < 0.101
+@pytest.mark.parametrize("generations", [RUN, 10**40, 2**4000])
+def test_a_regular_pattern_wastes_little(generations):
+    assert seconds_for({"expense": 5, "lessons": 0.1}, [generations]) < 0.105
+
+
+@pytest.mark.parametrize("hashlife", [{"lessons": 0.03}, {"novelty": FRESH_SOUP}])
+def test_one_unlucky_timing_costs_little_more_than_itself(hashlife):
+    hashlife = {"expense": 4, **hashlife}
+    usual = seconds_for(hashlife)
+    assert max(seconds_for(hashlife, unlucky_move=move) for move in range(30)) < usual + 0.2
+
+
+def test_a_clear_lead_counts_however_novel_the_squares_are(monkeypatch):
+    monkeypatch.setitem(globals(), "PACE", 0.01)  # a vast pattern, such as many copies of a soup
+    hashlife = {"expense": 0.05, "novelty": FRESH_SOUP}
+    assert seconds_for(hashlife, [1000], guess=PACE) < 0.55
 
 
 def test_loops_of_short_steps_reach_the_right_engine():
@@ -108,9 +152,23 @@ def test_loops_of_short_steps_reach_the_right_engine():
 
 
 def test_a_pattern_that_settles_late_is_noticed():
-    late = {"expense": 10, "lessons": 0.05, "after": 3 * RUN, "is_baffled": True}
-    assert seconds_for(late, [1000 * RUN]) < 20
+    assert seconds_for({"expense": 10, "lessons": 0.05, "settled": 3 * RUN}, [1000 * RUN]) < 10
+
+
+@pytest.mark.parametrize("fits", [True, False])
+def test_a_long_run_shows_its_progress(fits):
+    engine = run({"expense": 0.1}, [1000 * RUN], fits=fits)
+    assert engine.hashlife.longest_silence < 0.8 * engine._clock()
 
 
 def test_hashlife_goes_on_when_the_tiles_have_no_room():
     assert 3 < seconds_for({"expense": 10}, room=RUN // 2) < 7
+
+
+def test_the_tiles_go_on_when_hashlife_has_no_room():
+    assert seconds_for({"expense": 0.1, "room": 1000}) < 1.1
+
+
+def test_neither_engine_has_room():
+    with pytest.raises(MemoryError):
+        run({"expense": 2, "room": 1000}, room=RUN // 2)

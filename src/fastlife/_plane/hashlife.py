@@ -11,9 +11,6 @@ from fastlife._plane.engine import Limits
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Array, Bounds
 
-# Fresh soups reach 0.7, and no file in a collection of 139 that suits HashLife passes 0.55.
-_BAFFLING_NOVELTY = 0.6
-
 
 class HashLifeEngine:
     cells: Tree  # once loaded
@@ -33,9 +30,9 @@ class HashLifeEngine:
             self._hashlife, self.cells = _backend.active.HashLife(tree.store, stepper), tree
 
     def advance(self, generations: int, limits: Limits) -> None:
-        self.try_advance(generations, math.inf, limits)
+        self.run(generations, math.inf, limits)
 
-    def try_advance(self, generations: int, seconds: float, limits: Limits) -> bool:
+    def run(self, generations: int, seconds: float, limits: Limits) -> None:
         """Go all the way or, if time runs out, nowhere. What was worked out is remembered."""
         tree, counts = self.cells, [generations]
         keep = tree.level, tree.root
@@ -49,14 +46,13 @@ class HashLifeEngine:
                 wide.level, wide.root, count, keep, seconds, limits.max_memory, is_odd
             )
             if centre is None:
-                return False
+                return
             tree = wide.about_same_centre(wide.level - 1, centre, tree.generation + count).trimmed()
         self.cells = tree
-        return True
 
     @property
-    def is_baffled(self) -> bool:
-        return hasattr(self, "cells") and self._hashlife.novelty > _BAFFLING_NOVELTY
+    def novelty(self) -> float:
+        return self._hashlife.novelty
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         self.cells = edits.assigned(self.cells, window, states)

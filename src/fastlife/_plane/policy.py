@@ -1,85 +1,186 @@
-"""The choice between tiles and HashLife, as a function of what has been measured.
+"""Which engine `engine="auto"` runs next, and how far, as a pure function of the run so far.
 
-HashLife is dear at first and may be nearly free later, and nothing tells when. So it has a budget
-to lose: a share of what the whole run would take on tiles. Whatever time it takes beyond what tiles
-would have needed for the same generations is lost. No move gives it more time than is left of the
-budget, so a run takes at most 1 + LOSS_SHARE times as long as on tiles, if their pace is known.
+Tiles cost the same for every generation of a pattern. HashLife starts a few times slower than they
+are, and becomes almost free once the pattern repeats what it has seen. We cannot predict when that
+will be, so we let HashLife try, and keep an account:
 
-HashLife goes in strides, which earn budget when they beat the tiles, and keeps its nodes from one
-turn to the next. If tiles could hardly finish, it first tries the whole run in one descent, which
-is its cheapest way. Time decides only which engine runs: the cells are the same.
+- HashLife goes in strides that grow. Each is compared with a forecast of what tiles would have
+  taken. A slower stride adds the difference to HashLife's debt, and a faster one pays debt off.
+- While HashLife is the faster, it keeps the run.
+- While it is the slower, its debt must stay within an allowance. That is large if much of the run
+  is left to gain on, and if HashLife's novelty is low, which means that it meets few new squares.
+- Otherwise the tiles take over. The allowance also grows with the time spent, so HashLife gets
+  another try now and then, which finds chaos that has died down.
+
+Time decides only which engine runs: the cells are the same. tools/replay.py judges a change to
+this file on recordings of both engines, and is how the constants were chosen.
 """
 
 import math
-from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-LOSS_SHARE = 0.2  # over a collection of 139 files, 0.3 is no faster and has worse losses
-_TIMING_SHARE = 0.1  # of the time so far, which may go on timing the tiles while HashLife runs
-_GLANCE_SHARE = 0.1  # of the spare budget, for a turn's first move, which shows if anything repeats
-_PATIENCE = 4  # the tiles are timed again once the time so far has grown this many times
-_SHORTEST = 4e-4  # seconds; a shorter move would be mostly Python
-_LONGEST = 0.2  # seconds; longer strides would hide the run's progress
-# Seconds. The budget never exceeds this and the time so far, since a long run may soon settle.
-_HEAD_START = 0.5
-
-
-class Measures(NamedTuple):
-    """Times are in seconds, and cover every call so far."""
-
-    left: float = 0  # generations in this call
-    pace: float = 0  # of tiles, for a generation; infinite if they cannot hold the cells
-    moving: float = 0  # to move the cells from one engine to the other
-    is_on_tiles: bool = False
-    spent: float = 0
-    lost: float = 0
-    timed_at: float = -math.inf  # `spent`, when the tiles were last timed
-    turn: float = 0  # that HashLife has had since the tiles last ran
-    stride: int = 0  # the generations of HashLife's last stride in this turn, if any
-    stride_seconds: float = 0
-    is_baffled: bool = False  # whether HashLife has ever found that almost nothing repeats
+# When HashLife knows every square, its allowance is these shares of the time that tiles would need
+# for the rest of the call, and of the time spent. The second matters most in a loop of short calls.
+_FUTURE_SHARE, _PAST_SHARE = 0.8, 0.4
+# Both fall to nothing at this novelty. Fresh soups reach it, and machines stay under.
+_HOPELESS_NOVELTY = 0.65
+_RETRY_SHARE = 0.05  # of the time spent, which is allowed whatever the novelty was
+# Chaos may die down and become cheap, so the future counts for at most this and the time spent.
+_FORESEEABLE_SECONDS = 2.0
+_SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
+_FIRST_STRIDE = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
+# A first stride may finish if it is so many times as fast as tiles, however novel it is. Many
+# copies of one soup are like that.
+_CLEAR_LEAD = 4
+_STRIDE_GROWTH = 4  # slower growth would step the top of the tree more often
+# Under this novelty, a slow stride's time went on the top of the tree, so strides grow faster.
+_FAMILIAR_NOVELTY = 0.02
+_LONG_STRIDE_SECONDS = 0.2  # longer strides only double, since they hide the run's progress
+_OVERRUN = 8  # a stride is stopped once it has taken so many times as long as expected
+# Tiles run for this long and this share of the time spent, before the choice is made again.
+_SLICE_SECONDS, _SLICE_SHARE = 3e-4, 1 / 4
+# If tiles take over this many times as long as expected, the system probably held them up.
+_GREATEST_SURPRISE = 2
+LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
 
 
-class Action(Enum):
-    RUN_TILES = auto()
-    TIME_TILES = auto()  # on a copy
-    RUN_HASHLIFE = auto()
+class Forecast(NamedTuple):
+    """What tiles would take over some cells, in seconds."""
+
+    moving: float  # to move the cells to tiles, or away from them
+    pace: float  # for each generation
 
 
 class Move(NamedTuple):
-    action: Action
+    """Run one engine for so many generations, but stop it after so many seconds."""
+
+    is_on_tiles: bool
+    generations: int
     seconds: float
-    generations: float = math.inf
 
 
-def budget(now: Measures) -> float:
-    """Return all that HashLife may have lost. Chaos dies down, so its future counts for nothing."""
-    ahead = 0 if now.is_baffled else now.left * now.pace
-    return min(LOSS_SHARE * (now.spent - now.lost + ahead), _HEAD_START + now.spent)
+class Outcome(NamedTuple):
+    generations: int  # 0 if HashLife ran out of time
+    seconds: float
+    forecast_seconds: float  # for tiles over the same generations
 
 
-def next_move(now: Measures) -> Move:
-    if now.pace == math.inf:
-        if not now.turn:
-            return Move(Action.RUN_HASHLIFE, _HEAD_START)
-        return Move(Action.RUN_HASHLIFE, math.inf, _stride(now, _LONGEST))
-    spare = budget(now) - now.lost - now.moving * now.is_on_tiles
-    # A new turn waits until it can have as long as all those before it have lost.
-    needed = now.moving + max(0, now.lost) if now.is_on_tiles and not now.turn else 0
-    if spare < needed + _SHORTEST or not now.pace:
-        return Move(Action.RUN_TILES, _SHORTEST + now.spent / _PATIENCE)
-    is_stale = now.spent > _PATIENCE * now.timed_at and not now.is_on_tiles
-    if is_stale and now.moving + _SHORTEST < min(spare, _TIMING_SHARE * now.spent):
-        return Move(Action.TIME_TILES, _SHORTEST)
-    seconds = spare if now.turn else max(_SHORTEST, _GLANCE_SHARE * spare)
-    is_far = LOSS_SHARE * now.left * now.pace > _HEAD_START
-    if is_far and not (now.stride or now.is_baffled) and now.turn < spare / 2:
-        return Move(Action.RUN_HASHLIFE, min(seconds, spare / 2))
-    return Move(Action.RUN_HASHLIFE, seconds, _stride(now, min(spare / 2, _LONGEST)))
+class History(NamedTuple):
+    """All that the policy remembers. It covers every call so far, and times are in seconds."""
+
+    spent: float = 0
+    debt: float = 0
+    # These are totals, so that one unlucky timing has little weight. They start as if they agreed.
+    tiles_seconds: float = _SLICE_SECONDS
+    tiles_forecast_seconds: float = _SLICE_SECONDS
+    last_stride: Outcome | None = None  # if HashLife made the last move, and finished it
+    novelty: float = 0  # HashLife's new leaves for each new node, which is high if little repeats
+    forecast: Forecast | None = None  # of a recent call on HashLife
+    forecast_at: float = 0  # `spent`, when it was made
+
+    @property
+    def correction(self) -> float:
+        """What forecasts must be multiplied by, on this machine and for this pattern."""
+        return self.tiles_seconds / self.tiles_forecast_seconds
+
+    @property
+    def recent_forecast(self) -> Forecast | None:
+        """Surveying a tree takes as long as a short stride, so a loop of those does it seldom."""
+        is_recent = self.last_stride and self.spent < self.forecast_at + _SLICE_SECONDS
+        return self.forecast if is_recent else None
+
+    def with_forecast(self, forecast: Forecast | None) -> Self:
+        """Only one that HashLife's next call could reuse is worth keeping."""
+        return (
+            self._replace(forecast=forecast, forecast_at=self.spent) if self.last_stride else self
+        )
+
+    def after_waste(self, seconds: float) -> Self:
+        """Charge HashLife for a change of engines, or for running out of memory."""
+        return self._replace(spent=self.spent + seconds, debt=self.debt + seconds, last_stride=None)
+
+    def after_tiles(self, outcome: Outcome) -> Self:
+        history = self._replace(spent=self.spent + outcome.seconds, last_stride=None)
+        if outcome.seconds < _SLICE_SECONDS / 2:  # which was mostly Python
+            return history
+        believable = _GREATEST_SURPRISE * self.correction * outcome.forecast_seconds
+        return history._replace(
+            tiles_seconds=self.tiles_seconds + min(outcome.seconds, believable),
+            tiles_forecast_seconds=self.tiles_forecast_seconds + outcome.forecast_seconds,
+        )
+
+    def after_hashlife(self, outcome: Outcome, novelty: float) -> Self:
+        """Gains are not saved up, so a pattern that turns chaotic is soon handed to the tiles."""
+        loss = outcome.seconds - outcome.forecast_seconds * self.correction
+        return self._replace(
+            spent=self.spent + outcome.seconds,
+            debt=max(0, self.debt + loss),
+            last_stride=outcome if outcome.generations else None,
+            novelty=novelty,
+        )
 
 
-def _stride(now: Measures, seconds: float) -> int:
-    """Return a stride that should take about so long. Powers of two reuse the most of the last."""
-    if not now.stride:
-        return 1 << max(0, int(seconds / now.pace).bit_length() - 1)
-    return 1 << max(0, now.stride.bit_length() - 2 + math.frexp(seconds / now.stride_seconds)[1])
+def next_move(history: History, left: int, forecast: Forecast | None, is_on_tiles: bool) -> Move:
+    """`left` is the generations to go. There is no forecast if tiles cannot hold the cells."""
+    if not forecast:
+        return _move_without_tiles(history, left)
+    pace = forecast.pace * history.correction
+    future = min(left, LONG_RUN) * pace + (0 if is_on_tiles else forecast.moving)
+    foreseeable = _FORESEEABLE_SECONDS + history.spent
+    promise = max(0, 1 - history.novelty / _HOPELESS_NOVELTY)
+    at_stake = _FUTURE_SHARE * min(future, foreseeable) + _PAST_SHARE * history.spent
+    spare = promise * at_stake + _RETRY_SHARE * history.spent - history.debt
+
+    on_tiles = Move(True, left, _SLICE_SECONDS + _SLICE_SHARE * history.spent)
+    if history.last_stride and not is_on_tiles:
+        return _next_stride(history, history.last_stride, left, spare) or on_tiles
+
+    stride = _stride(_FIRST_STRIDE, 1, left)
+    grace = stride * pace / _CLEAR_LEAD
+    if not pace or spare + grace < _least_for_a_try(history, forecast, is_on_tiles):
+        return on_tiles
+    # A stride that is stopped can go on from where it was, so stop it to look at the novelty.
+    seconds = _SHORTEST_TRY + history.debt / 2
+    if future > foreseeable and history.debt < promise * spare:
+        return Move(False, left, seconds)  # HashLife's fastest way, but it shows no progress
+    return Move(False, stride, seconds + grace)
+
+
+def _least_for_a_try(history: History, forecast: Forecast, is_on_tiles: bool) -> float:
+    """A try must pay for moving there and back, and last as long as earlier ones lost."""
+    return _SHORTEST_TRY + (2 * forecast.moving + history.debt) * is_on_tiles
+
+
+def _next_stride(history: History, last: Outcome, left: int, spare: float) -> Move | None:
+    """Return None if another stride as long as the last would lose more than the spare time."""
+    lead = last.forecast_seconds * history.correction / last.seconds
+    # While there is debt, a great lead may only be the work of a stride that was stopped.
+    growth = max(_STRIDE_GROWTH, 0 if history.debt else math.sqrt(lead))
+    if history.novelty < _FAMILIAR_NOVELTY and last.seconds > _SHORTEST_TRY:
+        growth *= _STRIDE_GROWTH
+    if lead < 1:
+        growth = min(growth, spare / (last.seconds * (1 - lead)))
+        if growth < min(left, last.generations) / last.generations:
+            return None
+    growth = min(growth, _most_growth(last))
+    seconds = _OVERRUN * max(1, growth) * last.seconds + max(spare, _SHORTEST_TRY)
+    return Move(False, _stride(last.generations, growth, left), seconds)
+
+
+def _move_without_tiles(history: History, left: int) -> Move:
+    """There is nothing to choose, but a long run still goes in strides, to show its progress."""
+    if last := history.last_stride:
+        return Move(False, _stride(last.generations, _most_growth(last), left), math.inf)
+    if history.debt:  # it has already had its chance to go all the way
+        return Move(False, 1, math.inf)
+    return Move(False, left, _LONG_STRIDE_SECONDS)
+
+
+def _most_growth(last: Outcome) -> float:
+    return max(2, _LONG_STRIDE_SECONDS / last.seconds)
+
+
+def _stride(generations: int, growth: float, left: int) -> int:
+    """Multiply, and round down to a power of two, which reuses the most of earlier strides."""
+    stride = 1 << (generations.bit_length() - 1 + int(math.log2(max(1, growth))))
+    return stride if 2 * left >= 3 * stride else left  # which leaves no short stride at the end

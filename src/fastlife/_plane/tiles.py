@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from fastlife._cells.listed import as_cells
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree
 from fastlife._plane.engine import Limits
+from fastlife._plane.policy import Forecast
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import NOWHERE, Array, Bounds
 from fastlife._shared.workers import thread_count
@@ -26,19 +27,14 @@ _SLICE_GENERATIONS = 1000  # about the most that so many tiles do in one call
 
 _SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
 
-# First guesses, until tiles have been timed.
-_SECONDS_PER_TILE = 12e-9  # for each generation
-_MOVING_SECONDS_PER_TILE = 1e-6  # to or from a tree
+# What a tile takes on a fast processor. "auto" corrects these once it has timed the tiles.
+_SECONDS_PER_TILE, _SECONDS_PER_ISOTROPIC_TILE = 13e-9, 33e-9  # for each generation
+_MOVING_SECONDS, _MOVING_SECONDS_PER_TILE = 4e-4, 1e-6  # to or from a tree
+_FEW_GENERATIONS = 8  # HashLife's smallest squares go this far in one step
+_BRIEF_WORK = 3000  # tiles times generations, which take as long as the Python around HashLife
 _CELLS_PER_TILE = 16
-_TILES_PER_SQUARE = 2.1  # that holds cells: tiles are smaller, and some hold only a halo
+_TILES_PER_SQUARE = 2.4  # tiles are smaller than squares, and some hold only a halo
 _BYTES_PER_TILE = 400
-
-
-class Forecast(NamedTuple):
-    """Guesses in seconds, which are infinite if the cells would not fit."""
-
-    moving: float  # to move the cells to tiles, or away from them
-    pace: float  # for each generation
 
 
 class TiledCells(Cells):
@@ -54,12 +50,8 @@ class TiledCells(Cells):
         return self._first_generation + self.tiles.generation
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
-        tiles, goal, threads = self.tiles, self.generation + generations, 1
-        if tiles.awake_count >= _SHARED_TILES:
-            work = tiles.awake_count * _TILE_CELLS * min(generations, _SLICE_GENERATIONS)
-            threads = min(
-                thread_count(limits.workers, work), 2 * tiles.awake_count // _SHARED_TILES
-            )
+        tiles, goal = self.tiles, self.generation + generations
+        threads = _threads_for(tiles.awake_count, generations, limits)
         tiles.advance(min(generations, _FAR), seconds, limits.max_memory, threads)
         if period := tiles.period:  # all sleep, so whole periods need only be counted
             left = goal - self.generation
@@ -116,7 +108,7 @@ class TileEngine:
             raise TooFarApartError(
                 "the cells are over 2^60 apart, which is the limit for tiles; use engine='auto'"
             )
-        if _tile_count(cells) * _BYTES_PER_TILE > limits.max_memory:
+        if self._count(cells)[0] * _BYTES_PER_TILE > limits.max_memory:
             raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
         top, left, *blocks = cells.all_blocks()
         stepper = _backend.stepper_for_plane(self._rule, cells.generation % 2)
@@ -137,16 +129,47 @@ class TileEngine:
         """Go as far as about `seconds` allow."""
         self.cells.advance(generations, min(seconds, _SLICE), limits)
 
+    def is_brief(self, generations: int) -> bool:
+        """Say whether so many generations are too few for HashLife to gain on."""
+        work = generations * self.cells.tiles.awake_count
+        return generations < _FEW_GENERATIONS or (work < _BRIEF_WORK and generations < _BRIEF_WORK)
+
     def try_assign(self, window: Bounds, states: Array) -> bool:
         """A window that is large or far away is declined."""
         return self.cells.assign(window, states)
 
-    def forecast(self, cells: Cells, limits: Limits) -> Forecast:
+    def forecast(self, cells: Cells, limits: Limits) -> Forecast | None:
+        """Return None if tiles cannot hold the cells."""
+        count, awake = self._count(cells)
+        if not isinstance(cells, TiledCells) and count * _BYTES_PER_TILE > limits.max_memory:
+            return None
+        each = _SECONDS_PER_ISOTROPIC_TILE if self._rule.code is None else _SECONDS_PER_TILE
+        has_blocks = isinstance(cells, Tree) and cells.source  # which are most of the work
+        return Forecast(
+            moving=_MOVING_SECONDS + (0 if has_blocks else count * _MOVING_SECONDS_PER_TILE),
+            pace=awake * each / _threads_for(int(awake), _SLICE_GENERATIONS, limits),
+        )
+
+    def _count(self, cells: Cells) -> tuple[float, float]:
+        """Estimate how many tiles the cells need, and how many of those would be awake."""
         if isinstance(cells, TiledCells):
-            count = 0.0 if cells.tiles.period else cells.tiles.count
-        elif (count := _tile_count(cells)) * _BYTES_PER_TILE > limits.max_memory:
-            count = math.inf
-        return Forecast(count * _MOVING_SECONDS_PER_TILE, count * _SECONDS_PER_TILE)
+            return cells.tiles.count, 0 if cells.tiles.period else 1 + cells.tiles.awake_count
+        if not isinstance(cells, Tree):
+            count = 2 + cells.population / _CELLS_PER_TILE
+            return count, count
+        store: Any = cells.store  # a compiled one, since the fallback has no tiles
+        stepper = _backend.stepper_for_plane(self._rule, cells.generation % 2)
+        if _is_too_wide(cells) or not (squares := store.survey(cells.level, cells.root, stepper)):
+            return math.inf, math.inf
+        occupied, changing = squares
+        return 2 + _TILES_PER_SQUARE * occupied, 1 + _TILES_PER_SQUARE * changing
+
+
+def _threads_for(awake: int, generations: int, limits: Limits) -> int:
+    if awake < _SHARED_TILES:
+        return 1
+    work = awake * _TILE_CELLS * min(generations, _SLICE_GENERATIONS)
+    return min(thread_count(limits.workers, work), 2 * awake // _SHARED_TILES)
 
 
 def _is_too_wide(cells: Cells) -> bool:
@@ -154,12 +177,3 @@ def _is_too_wide(cells: Cells) -> bool:
         return False
     bounds = cells.bounds or NOWHERE
     return max(bounds.height, bounds.width) > _FAR
-
-
-def _tile_count(cells: Cells) -> float:
-    """Guess how many tiles would be made: infinitely many if tiles cannot hold the cells."""
-    if not isinstance(cells, Tree):
-        return 2 + cells.population / _CELLS_PER_TILE
-    if _is_too_wide(cells):
-        return math.inf
-    return 2 + _TILES_PER_SQUARE * cells.store.occupied(cells.level, cells.root)

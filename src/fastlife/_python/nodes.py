@@ -35,20 +35,13 @@ class NodeStore:
         return np.array(rows, np.uint64).reshape(-1, 4)
 
     def population(self, level: int, node: int) -> int:
-        copies = self._copies(level, node, BLOCK_LEVEL)
-        return sum(block.bit_count() * count for block, count in copies.items())
-
-    def occupied(self, level: int, node: int) -> float:
-        return sum(count for part, count in self._copies(level, node, 5).items() if part)
-
-    def _copies(self, level: int, node: int, lowest_level: int) -> dict[int, int]:
         copies = {node: 1}
-        for at in range(level, lowest_level, -1):
+        for at in range(level, BLOCK_LEVEL, -1):
             parents, copies = copies, {}
             for parent, count in parents.items():
                 for quarter in self.split(at, parent):
                     copies[quarter] = copies.get(quarter, 0) + count
-        return copies
+        return sum(block.bit_count() * count for block, count in copies.items())
 
     def tidy(self, level: int, root: int) -> None:
         if len(self.nodes) > 2 * self._survivors + _MIN_GARBAGE:

@@ -30,7 +30,7 @@ cdef enum:
     LAVISH_MEMORY = 1 << 28  # with this much max_memory, pools reserve space ahead of need
     HEADROOM = 16  # more records than are made between two checks for room
     MIN_FREED_SHARE = 8  # a collection that frees under an eighth would soon be followed by another
-    TELLING_NODES = 4096  # novelty needs this many new nodes, since at first all of them are new
+    TELLING_NODES = 512  # novelty needs this many new nodes to mean anything
     CALLS_BETWEEN_CLOCK_READINGS = 128  # about 30 us
 
 cdef enum Stride:
@@ -54,7 +54,8 @@ cdef class HashLife:
     cdef const OrientedRule *rule
     cdef object last_generations  # and which table they started with
     cdef uint16_t epoch  # stands for `last_generations`
-    cdef readonly double novelty  # new leaves for each new node, in the last descent
+    cdef readonly double novelty  # new leaves for each new node, lately
+    cdef double new_leaves, new_nodes  # since `novelty` was worked out
     # For the descent under way:
     cdef const fl_circuit *circuit
     cdef Call *calls  # by level
@@ -95,8 +96,10 @@ cdef class HashLife:
         cdef double leaves = self.leaves.count, nodes = self.nodes.count
         with nogil:
             result = self.descend(node, stride)
-        nodes = self.nodes.count - nodes
-        self.novelty = (self.leaves.count - leaves) / nodes if nodes > TELLING_NODES else 0
+        self.new_leaves += max(0, self.leaves.count - leaves)  # a collection may have freed some
+        self.new_nodes += max(0, self.nodes.count - nodes)
+        if self.new_nodes > TELLING_NODES:
+            self.novelty, self.new_leaves, self.new_nodes = self.new_leaves / self.new_nodes, 0, 0
         watch, self.store.watch = self.store.watch, None
         watch.finish()
         if self.is_full:

@@ -1,6 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from fastlife._native.plane.pools cimport Pool
+from fastlife._native.plane.pools cimport Node, Pool
+from fastlife._native.rules cimport OrientedRule
 from fastlife._native.team cimport Watch
 
 cdef enum:
@@ -23,6 +24,8 @@ cdef class NodeStore:
     cdef uint32_t join_one(self, int level, const uint64_t *quarters) except? 0
     cdef void split_one(self, int level, uint32_t node, uint64_t *quarters) noexcept
     cdef int count_below(self, int level, uint32_t root) except -1
+    cdef const Node *square_around(self, uint32_t root, double rank) noexcept
+    cdef bint changes_in_a_round(self, const Node *square, const OrientedRule *rule) noexcept
     cdef bint start_marking(self, Marks *marks, int top_level, bint with_results) noexcept nogil
     cdef void mark(self, Marks *marks, uint32_t number, int level) noexcept nogil
     cdef bint free_unmarked(self, Marks *marks) noexcept nogil

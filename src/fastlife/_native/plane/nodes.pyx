@@ -12,15 +12,18 @@ import numpy as np
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from libc.stdint cimport uint16_t
 
-from fastlife._native.kernels cimport fl_count_bits
-from fastlife._native.plane.pools cimport (UNKNOWN, Node, Record, close, hash_of_leaf, intern_leaf,
+from fastlife._native.kernels cimport (FL_SQUARE_SIDE, FL_TILE_HALO, FL_TILE_SIDE, fl_circuit,
+                                       fl_count_bits)
+from fastlife._native.plane.pools cimport (UNKNOWN, Record, close, hash_of_leaf, intern_leaf,
                                            intern_node, key_of, resize, sweep)
+from fastlife._native.rules cimport CompiledRule
 from fastlife._native.scratch cimport Scratch
 
 cdef enum:
     FIRST_CAPACITY = 256
     MIN_LITTER = 1 << 16  # 3 MB, which is not worth collecting
     SAMPLES = 128  # enough for an estimate within about a fifth
+    TILE_COLUMNS = 0x0FFFFFF0  # of a square's row
     MARK_COST = 64  # in cell updates, for a watch: a node is usually a cache miss
 
 
@@ -138,25 +141,59 @@ cdef class NodeStore:
                 count -= 1
         return 0
 
-    def occupied(self, int level, uint32_t root):
-        """Estimate how many 32x32 squares hold cells, from those around evenly spaced cells."""
-        cdef double rank, squares = 0
-        cdef const Node *node
-        cdef int sample, i
+    def survey(self, int level, uint32_t root, CompiledRule compiled not None):
+        """Estimate how many 32x32 squares hold cells, and how many would keep a tile awake.
+
+        The sample is the squares around evenly spaced cells. Return None beyond 2^32 cells.
+        """
+        cdef double share, occupied = 0, changing = 0
+        cdef const Node *square
+        cdef const Node *last_square = NULL
+        cdef bint is_changing = False
+        cdef int sample
         self.count_below(level, root)
         cdef uint32_t population = self.nodes.records[root].node.population
         if population == UNKNOWN:
-            return float("inf")
+            return None
         for sample in range(SAMPLES if root else 0):
-            node, rank = &self.nodes.records[root].node, (sample + 0.5) / SAMPLES * population
-            while node.level > BASE:
-                i = 0
-                while rank >= self.nodes.records[node.quarters[i]].node.population:
-                    rank -= self.nodes.records[node.quarters[i]].node.population
-                    i += 1
-                node = &self.nodes.records[node.quarters[i]].node
-            squares += <double>population / node.population / SAMPLES
-        return squares
+            square = self.square_around(root, (sample + 0.5) / SAMPLES * population)
+            if square != last_square:
+                is_changing = self.changes_in_a_round(square, &compiled.oriented[0][0])
+            share, last_square = <double>population / square.population / SAMPLES, square
+            occupied += share
+            changing += share * is_changing
+        # A few gliders in a field of still lifes may escape the sample, so count half of one more.
+        return occupied, changing + occupied / (2 * SAMPLES)
+
+    cdef const Node *square_around(self, uint32_t root, double rank) noexcept:
+        """Return the node of level 5 that holds the cell of this rank, in the order of quarters."""
+        cdef const Node *node = &self.nodes.records[root].node
+        cdef int i
+        while node.level > BASE:
+            i = 0
+            while rank >= self.nodes.records[node.quarters[i]].node.population:
+                rank -= self.nodes.records[node.quarters[i]].node.population
+                i += 1
+            node = &self.nodes.records[node.quarters[i]].node
+        return node
+
+    cdef bint changes_in_a_round(self, const Node *square, const OrientedRule *rule) noexcept:
+        """Say whether the central 24x24 cells differ after four generations, as tiles judge it."""
+        cdef uint32_t before[FL_SQUARE_SIDE]
+        cdef uint32_t after[FL_SQUARE_SIDE]
+        cdef uint32_t west, east, difference = 0
+        cdef const fl_circuit *circuit = &rule.circuit
+        cdef int r
+        for r in range(FL_SQUARE_SIDE):
+            west = self.leaves.records[square.quarters[r // 16 * 2]].rows[r % 16]
+            east = self.leaves.records[square.quarters[r // 16 * 2 + 1]].rows[r % 16]
+            before[r] = after[r] = west | (east << 16)
+        for _ in range(FL_TILE_HALO):
+            rule.kernels.step_square_once(after, circuit)
+            circuit = circuit.following
+        for r in range(FL_TILE_HALO, FL_TILE_HALO + FL_TILE_SIDE):
+            difference |= before[r] ^ after[r]
+        return difference & TILE_COLUMNS != 0
 
     def tidy(self, int level, uint32_t root):
         """Free every node outside `root`, if enough have been made since the last collection."""
