@@ -56,6 +56,25 @@ static inline uint32_t emulated_test_words(__m512i a, __m512i b)
     return mask;
 }
 
+static inline __m512i emulated_compress(uint16_t mask, __m512i v)
+{
+    uint32_t words[16], packed[16] = {0};
+    _mm512_storeu_si512(words, v);
+    for (int i = 0, count = 0; i < 16; i++) if ((mask >> i) & 1) packed[count++] = words[i];
+    return _mm512_loadu_si512(packed);
+}
+
+static inline __m512i emulated_expand(__m512i rest, uint16_t mask, __m512i v)
+{
+    uint32_t words[16], packed[16];
+    _mm512_storeu_si512(words, rest);
+    _mm512_storeu_si512(packed, v);
+    for (int i = 0, count = 0; i < 16; i++) if ((mask >> i) & 1) words[i] = packed[count++];
+    return _mm512_loadu_si512(words);
+}
+
+#undef _mm512_maskz_compress_epi32
+#undef _mm512_mask_expand_epi32
 #undef _mm512_test_epi32_mask
 #undef _mm512_maskz_loadu_epi8
 #undef _mm512_mask_storeu_epi8
@@ -65,6 +84,8 @@ static inline uint32_t emulated_test_words(__m512i a, __m512i b)
 #undef _mm512_cvtepu8_epi32
 #undef _mm512_cvtepu8_epi64
 #undef _mm512_test_epi8_mask
+#define _mm512_maskz_compress_epi32 emulated_compress
+#define _mm512_mask_expand_epi32 emulated_expand
 #define _mm512_maskz_loadu_epi8 emulated_masked_load
 #define _mm512_mask_storeu_epi8 emulated_masked_store
 #define _mm512_alignr_epi8(high, low, bytes) emulated_align(high, low, 16, bytes)

@@ -28,7 +28,7 @@ _SLICE_GENERATIONS = 1000  # about the most that so many tiles do in one call
 _SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
 
 # What a tile takes on a fast processor. "auto" corrects these once it has timed the tiles.
-_SECONDS_PER_TILE, _SECONDS_PER_ISOTROPIC_TILE = 13e-9, 33e-9  # for each generation
+_SECONDS_PER_TILE, _SECONDS_PER_ISOTROPIC_TILE = 13e-9, 28e-9  # for each generation
 _MOVING_SECONDS, _MOVING_SECONDS_PER_TILE = 4e-4, 1e-6  # to or from a tree
 _FEW_GENERATIONS = 8  # HashLife's smallest squares go this far in one step
 _BRIEF_WORK = 3000  # tiles times generations, which take as long as the Python around HashLife

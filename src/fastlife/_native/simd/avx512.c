@@ -22,6 +22,7 @@ extern const fl_kernels fl_avx2;
 #define VEC_HAS_LOOKUP
 #define VEC_TERNARY _mm512_ternarylogic_epi32
 #define VEC_HAS_RESIZE
+#define VEC_HAS_COMPRESS
 typedef __m512i vec;
 
 #define vec_load _mm512_loadu_si512
@@ -61,6 +62,8 @@ FL_INLINE vec vec_previous8(vec a, vec b) { return _mm512_alignr_epi8(b, _mm512_
 FL_INLINE vec vec_previous32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 15); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm512_alignr_epi8(_mm512_alignr_epi32(b, a, 4), a, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 1); }
+FL_INLINE vec vec_compress32(vec v, uint32_t chosen) { return _mm512_maskz_compress_epi32((uint16_t)chosen, v); }
+FL_INLINE vec vec_expand32(vec v, uint32_t chosen, vec rest) { return _mm512_mask_expand_epi32(rest, (uint16_t)chosen, v); }
 FL_INLINE uint32_t vec_nonzero_words(vec v) { return _mm512_test_epi32_mask(v, v); }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return _mm512_test_epi8_mask(v, v); }
 

@@ -27,6 +27,8 @@
  *                   vec_lows64(a, b) and vec_highs64, which pair up those halves of each piece
  *   VEC_HAS_RESIZE: vec_squeeze(a, b), a byte for each pair of bytes, 0 only if both are;
  *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory
+ *   VEC_HAS_COMPRESS: vec_compress32(v, chosen), the words that have a bit in `chosen`, moved to the front;
+ *                   vec_expand32(v, chosen, rest), which puts them back among the words of `rest`
  *   VEC_TERNARY(a, b, c, truth_values)
  *   NARROWER: a set of kernels of half the width that need no masked stores, for short rows
  */

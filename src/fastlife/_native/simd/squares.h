@@ -9,6 +9,7 @@
 
 enum { SQUARE_VECTORS = FL_SQUARE_SIDE * 4 / VEC_BYTES, VECTOR_ROWS = VEC_BYTES / 4 };
 enum { SQUARE_BATCH = 16 }; /* enough to hide the wait for each generation's stores */
+enum { LEAST_PACKED_BATCH = 7 }; /* fewer squares would wait longer for their packed rows than they save */
 
 FL_INLINE vec from_west(vec rows) { return vec_shl32(rows, 1); }
 FL_INLINE vec from_east(vec rows) { return vec_shr32(rows, 1); }
@@ -53,44 +54,99 @@ FL_INLINE int cover(uint32_t rows, int square, uint16_t *starts, int count)
     return count;
 }
 
+FL_INLINE vec step_vector(const fl_family family, const fl_circuit *circuit, vec *palette,
+                          const uint32_t *above, const uint32_t *rows, const uint32_t *below)
+{
+    const vec up = held(vec_load(above)), here = held(vec_load(rows)), down = held(vec_load(below));
+    const window cells = {from_west(up),   up,   from_east(up),
+                          from_west(here), here, from_east(here),
+                          from_west(down), down, from_east(down)};
+    return by_window(family, circuit, palette, cells);
+}
+
+/* These two step the `wanted` rows of each square from `now` to `next`. They add the rows that differ
+ * from what `next` held, in the `unspoilt` columns, to `changed`. The first steps the rows where they lie. */
+FL_INLINE void step_covered_rows(const fl_family family, const fl_circuit *circuit, vec *palette,
+                                 const uint32_t *now, uint32_t *next, int count, const uint32_t *wanted,
+                                 uint32_t unspoilt, uint32_t *changed)
+{
+    uint16_t starts[SQUARE_BATCH * SQUARE_VECTORS + 1];
+    int vectors = 0;
+    for (int square = 0; square < count; square++) vectors = cover(wanted[square], square, starts, vectors);
+    for (int i = 0; i < vectors; i++) {
+        const uint32_t *rows = now + starts[i];
+        const vec result = step_vector(family, circuit, palette, rows - 1, rows, rows + 1);
+        const vec difference = vec_and(vec_xor(result, vec_load(next + starts[i])), vec_splat32(unspoilt));
+        vec_store(next + starts[i], result);
+        changed[starts[i] / FL_SQUARE_SIDE] |= vec_nonzero_words(difference) << (starts[i] % FL_SQUARE_SIDE);
+    }
+}
+
+#ifdef VEC_HAS_COMPRESS
+/* Nearly half of a vector of 16 rows would be unwanted, so this packs the wanted ones together first. */
+FL_INLINE void step_packed_rows(const fl_family family, const fl_circuit *circuit, vec *palette,
+                                const uint32_t *now, uint32_t *next, int count, const uint32_t *wanted,
+                                uint32_t unspoilt, uint32_t *changed)
+{
+    vec lists[3][SQUARE_BATCH * SQUARE_VECTORS + 1];
+    uint32_t *const above = (uint32_t *)lists[0], *const rows = (uint32_t *)lists[1], *const below = (uint32_t *)lists[2];
+    uint16_t starts[SQUARE_BATCH][SQUARE_VECTORS];
+    int packed = 0;
+    for (int square = 0; square < count; square++) {
+        const vec *own = (const vec *)now + square * SQUARE_VECTORS;
+        UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) {
+            const uint32_t chosen = wanted[square] >> (i * VECTOR_ROWS) & ((1u << VECTOR_ROWS) - 1);
+            vec_store(above + packed, vec_compress32(vec_previous32(own[i - 1], own[i]), chosen));
+            vec_store(rows + packed, vec_compress32(own[i], chosen));
+            vec_store(below + packed, vec_compress32(vec_next32(own[i], own[i + 1]), chosen));
+            starts[square][i] = (uint16_t)packed;
+            packed += fl_count_bits(chosen);
+        }
+    }
+    for (int i = 0; i < packed; i += VECTOR_ROWS)
+        vec_store(rows + i, step_vector(family, circuit, palette, above + i, rows + i, below + i));
+    for (int square = 0; square < count; square++) {
+        vec *own = (vec *)next + square * SQUARE_VECTORS;
+        UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) {
+            const vec result = vec_expand32(vec_load(rows + starts[square][i]), wanted[square] >> (i * VECTOR_ROWS), own[i]);
+            changed[square] |= vec_nonzero_words(vec_and(vec_xor(result, own[i]), vec_splat32(unspoilt))) << (i * VECTOR_ROWS);
+            own[i] = result;
+        }
+    }
+}
+#endif
+
 /* A row whose neighbourhood is as it was two generations ago will become what it was one ago, which
  * the other buffer still holds. So empty space, still lifes and blinkers cost nothing. The square
- * is taken to have been empty before the start, so its first live rows count as changed twice. */
+ * is taken to have been still before the start, and the first generation tests that on its live rows.
+ * Under two alternating tables a still row proves nothing, so the second generation tests them too. */
 FL_INLINE void step_changing_rows(const fl_family family, const fl_circuit *circuit, square_batch *batch,
                                   int count, int generations, int final_margin)
 {
-    uint32_t *now = (uint32_t *)batch->even, *next = (uint32_t *)batch->odd; /* only for vec_load and vec_store */
-    uint32_t live[SQUARE_BATCH], changed[SQUARE_BATCH];
-    uint16_t starts[SQUARE_BATCH * SQUARE_VECTORS + 1];
+    uint32_t *now = (uint32_t *)batch->even, *next = (uint32_t *)batch->odd; /* only for loads and stores of vectors */
+    uint32_t changed[SQUARE_BATCH], wanted[SQUARE_BATCH];
     vec palette[WINDOW_PALETTE];
     start_palette(family, palette);
     for (int square = 0; square < count; square++) {
-        uint32_t rows = 0;
+        uint32_t live = 0;
         UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) {
-            rows |= vec_nonzero_words(batch->even[square * SQUARE_VECTORS + i]) << (i * VECTOR_ROWS);
-            batch->odd[square * SQUARE_VECTORS + i] = vec_splat8(0);
+            const vec rows = batch->odd[square * SQUARE_VECTORS + i] = batch->even[square * SQUARE_VECTORS + i];
+            live |= vec_nonzero_words(rows) << (i * VECTOR_ROWS);
         }
-        live[square] = changed[square] = rows;
+        changed[square] = live;
     }
     for (int done = 0; done < generations; done++, circuit = circuit->following) {
         const uint32_t unspoilt = inside(final_margin - (generations - 1 - done));
-        int vectors = 0;
         for (int square = 0; square < count; square++) {
-            const uint32_t near = changed[square] | (changed[square] << 1) | (changed[square] >> 1);
-            vectors = cover((near | (done == 1 ? live[square] : 0)) & unspoilt, square, starts, vectors);
-            changed[square] = 0;
+            wanted[square] = (changed[square] | (changed[square] << 1) | (changed[square] >> 1)) & unspoilt;
+            changed[square] = done == 0 && circuit->following != circuit ? changed[square] : 0;
         }
-        for (int i = 0; i < vectors; i++) {
-            const uint32_t *rows = now + starts[i];
-            const vec up = held(vec_load(rows - 1)), here = held(vec_load(rows)), down = held(vec_load(rows + 1));
-            const window cells = {from_west(up),   up,   from_east(up),
-                                  from_west(here), here, from_east(here),
-                                  from_west(down), down, from_east(down)};
-            const vec result = by_window(family, circuit, palette, cells);
-            const vec difference = vec_and(vec_xor(result, vec_load(next + starts[i])), vec_splat32(unspoilt));
-            vec_store(next + starts[i], result);
-            changed[starts[i] / FL_SQUARE_SIDE] |= vec_nonzero_words(difference) << (starts[i] % FL_SQUARE_SIDE);
-        }
+#ifdef VEC_HAS_COMPRESS
+        if (count >= LEAST_PACKED_BATCH)
+            step_packed_rows(family, circuit, palette, now, next, count, wanted, unspoilt, changed);
+        else
+#endif
+            step_covered_rows(family, circuit, palette, now, next, count, wanted, unspoilt, changed);
         uint32_t *const older = now;
         now = next, next = older;
     }
@@ -131,9 +187,8 @@ static void step_square_once(uint32_t *rows, const fl_circuit *circuit)
     memcpy(rows, step_squares(circuit, &batch, 1, 1, 1), FL_SQUARE_SIDE * sizeof *rows);
 }
 
-/* The central 16x16 cells of each four leaves (NW, NE, SW, SE), 0 to 8 generations on. */
-static void step_leaves(const uint16_t **leaves, int count, int generations, const fl_circuit *circuit,
-                        uint16_t *__restrict centres)
+FL_INLINE void step_batch_of_leaves(const uint16_t **leaves, int count, int generations, const fl_circuit *circuit,
+                                    uint16_t *__restrict centres)
 {
     square_batch batch;
     for (int half = 0; half < 2 * count; half++) {
@@ -148,4 +203,13 @@ static void step_leaves(const uint16_t **leaves, int count, int generations, con
         memcpy(rows, square + FL_LEAF_SIDE / 2, sizeof rows);
         for (int r = 0; r < FL_LEAF_SIDE; r++) centres[r] = (uint16_t)(rows[r] >> 8);
     }
+}
+
+/* The central 16x16 cells of each four leaves (NW, NE, SW, SE), 0 to 8 generations on. */
+static void step_leaves(const uint16_t **leaves, int count, int generations, const fl_circuit *circuit,
+                        uint16_t *__restrict centres)
+{
+    for (int i = 0; i < count; i += SQUARE_BATCH)
+        step_batch_of_leaves(leaves + 4 * i, count - i < SQUARE_BATCH ? count - i : SQUARE_BATCH, generations,
+                             circuit, centres + FL_LEAF_SIDE * i);
 }
