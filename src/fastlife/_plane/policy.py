@@ -148,11 +148,13 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
 
 def _least_for_a_try(history: History, forecast: Forecast, is_on_tiles: bool) -> float:
     """A try must pay for moving there and back, and last as long as earlier ones lost."""
-    return _SHORTEST_TRY + (2 * forecast.moving + history.debt) * is_on_tiles
+    if is_on_tiles:
+        return _SHORTEST_TRY + 2 * forecast.moving + history.debt
+    return 0 if history.debt else _SHORTEST_TRY  # one that has begun may use up what is spare
 
 
 def _next_stride(history: History, last: Outcome, left: int, spare: float) -> Move | None:
-    """Return None if another stride as long as the last would lose more than the spare time."""
+    """Return None if another stride as long as the last is likely to lose too much."""
     lead = last.forecast_seconds * history.correction / last.seconds
     # While there is debt, a great lead may only be the work of a stride that was stopped.
     growth = max(_STRIDE_GROWTH, 0 if history.debt else math.sqrt(lead))
@@ -160,7 +162,9 @@ def _next_stride(history: History, last: Outcome, left: int, spare: float) -> Mo
         growth *= _STRIDE_GROWTH
     if lead < 1:
         growth = min(growth, spare / (last.seconds * (1 - lead)))
-        if growth < min(left, last.generations) / last.generations:
+        # HashLife may be learning. A first stride shows little, since all of the cells were new.
+        least_growth = 0 if last.generations <= _FIRST_STRIDE else 1 / 2
+        if growth <= least_growth * (min(left, last.generations) / last.generations):
             return None
     growth = min(growth, _most_growth(last))
     seconds = _OVERRUN * max(1, growth) * last.seconds + max(spare, _SHORTEST_TRY)
