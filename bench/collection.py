@@ -1,8 +1,14 @@
-"""A Universe with no engine named against Golly's best way, over a whole collection of files."""
+"""A Universe with no engine named, over a whole collection of files.
+
+It races Golly's best way for each file, and each of our own engines.
+"""
 
 import os
 import shutil
+import signal
 import statistics
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import fastlife
@@ -12,14 +18,33 @@ from bench.race import check, figure
 _RUNS = 2
 
 
-def _lead(path, generations, way):
+def _on_engine(path, generations, engine, patience):
+    """Return its seconds, or the patience if it would take longer."""
+    universe = fastlife.read(path)
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    start = time.perf_counter()
+    with suppress(KeyboardInterrupt, MemoryError):
+        signal.setitimer(signal.ITIMER_REAL, patience)
+        try:
+            universe.step(generations, engine=engine)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        return time.perf_counter() - start
+    return patience
+
+
+def _race(path, generations, way):
+    """Return the lead over Golly, and the share of our better engine's speed."""
     runs = [
         (in_new_process(ours, path, generations, way), golly(path, generations, way))
         for _ in range(_RUNS)
     ]
     (mine, population), (theirs, expected) = map(min, zip(*runs, strict=True))
     check(path.name, population, expected)
-    return theirs / mine
+    best = mine
+    for engine in ("hashlife", "tiles") * _RUNS:
+        best = min(best, in_new_process(_on_engine, path, generations, engine, best))
+    return theirs / mine, best / mine
 
 
 def run(report):
@@ -27,11 +52,11 @@ def run(report):
     if not corpus.name or not shutil.which("bgolly"):
         report.say("\nSkipped the collection, which needs bgolly and FASTLIFE_CORPUS.")
         return
-    leads = {"B/S": {}, "other": {}}
+    leads, shares = {"B/S": {}, "other": {}}, {}
     for line in (corpus / "races.tsv").read_text().splitlines()[1:]:
         name, generations, way = line.split("\t")
         family = "other" if fastlife.read(corpus / name).rule.birth is None else "B/S"
-        leads[family][name] = _lead(corpus / name, int(generations), way)
+        leads[family][name], shares[name] = _race(corpus / name, int(generations), way)
     everything = leads["B/S"] | leads["other"]
     columns = ["rules", "files", "geometric mean", "least", "most", "losses"]
     report.table("The lead over Golly on a collection", columns)
@@ -43,6 +68,11 @@ def run(report):
         f"{Path(name).name} ({figure(lead)})" for name, lead in everything.items() if lead < 1
     ]
     report.say(f"\nGolly wins on: {', '.join(losses) or 'nothing'}.")
+    mean, worst = statistics.geometric_mean(shares.values()), min(shares, key=shares.get)
+    report.say(
+        f"\nThe share of our better engine's speed is {figure(mean)}"
+        f" in the geometric mean, and least on {Path(worst).name} ({figure(shares[worst])})."
+    )
     if report.has("matplotlib"):
         _plot(leads, sorted(everything, key=everything.get), report.folder / "collection.png")
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import fastlife
@@ -96,6 +97,23 @@ def _small_calls(report):
         report.row(name, duration(seconds))
 
 
+def _loops(report):
+    def loop(board, calls, generations, engine):
+        universe = fastlife.Universe(board)
+        for _ in range(calls):
+            universe.step(generations, engine=engine)
+
+    engines = ["auto", "tiles", "hashlife"]
+    report.table("Loops of short steps", ["pattern, calls x generations", *engines])
+    for name, board, calls, generations in [
+        ("gosper-gun", fastlife.pattern("gosper-gun"), 1000, 100),
+        ("acorn", fastlife.pattern("acorn"), 600, 10),
+        ("512x512 soup", soup((512, 512)), 50, 100),
+    ]:
+        times = best_times({one: partial(loop, board, calls, generations, one) for one in engines})
+        report.row(f"{name}, {calls:,} x {generations}", *map(duration, times.values()))
+
+
 def _threads(report):
     start = fastlife.Universe(soup((4096, 4096)))
     report.table("A 4096x4096 soup for 1000 generations on tiles", ["workers", "time"])
@@ -128,6 +146,7 @@ def _other_worlds(report):
 def run(report):
     _other_worlds(report)
     _small_calls(report)
+    _loops(report)
     _threads(report)
     contenders, cases = {"fastlife": ours}, list(_cases(report))
     if shutil.which("bgolly"):
