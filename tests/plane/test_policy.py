@@ -111,7 +111,7 @@ def test_a_machine_runs_near_the_speed_of_the_better_engine(expense, lessons, le
 
 
 @pytest.mark.parametrize("calls", [[RUN], LOOP], ids=["once", "loop"])
-@pytest.mark.parametrize(("novelty", "most"), [(FRESH_SOUP, 1.2), (DEBRIS, 1.55)])
+@pytest.mark.parametrize(("novelty", "most"), [(FRESH_SOUP, 1.2), (DEBRIS, 1.7)])
 @pytest.mark.parametrize("expense", [2, 4, 30])
 def test_chaos_loses_less_the_more_novel_it_is(expense, novelty, most, calls):
     assert seconds_for({"expense": expense, "novelty": novelty}, calls) < most

@@ -86,6 +86,8 @@ class AutoEngine:
         if forecast and start < self.cells.generation < goal:
             later = self.tiles.forecast(self.cells, limits)
         done, seconds = self.cells.generation - start, self._clock() - began + _INSTANT
+        if not done:  # HashLife stops on time, unless the system holds it up for fresh memory
+            seconds = min(seconds, move.seconds)
         pace = (forecast.pace + later.pace) / 2 if forecast and later else 0
         outcome = Outcome(done, seconds, min(done, LONG_RUN) * pace)
         if move.is_on_tiles:

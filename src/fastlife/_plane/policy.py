@@ -24,14 +24,20 @@ from typing import NamedTuple, Self
 _FUTURE_SHARE, _PAST_SHARE = 0.8, 0.4
 # Both fall to nothing at this novelty. Fresh soups reach it, and machines stay under.
 _HOPELESS_NOVELTY = 0.65
-_RETRY_SHARE = 0.05  # of the time spent, which is allowed whatever the novelty was
+# Whatever the novelty, it is allowed this share of the time spent. A new try may also count the
+# future, up to so many times that time.
+_RETRY_SHARE, _RETRY_HORIZON = 0.05, 3
 # Chaos may die down and become cheap, so the future counts for at most this and the time spent.
 _FORESEEABLE_SECONDS = 2.0
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
+# Seconds a generation. A soup this large shows itself at once, but a small machine looks novel too.
+_LARGE_PACE = 1e-5
+# If tiles would take longer than this, HashLife starts by trying the whole run as one stride.
+_LONG_FUTURE_SECONDS = 0.25
 _FIRST_STRIDE = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
 # A first stride may finish if it is so many times as fast as tiles, however novel it is. Many
 # copies of one soup are like that.
-_CLEAR_LEAD = 4
+_CLEAR_LEAD = 16
 _STRIDE_GROWTH = 4  # slower growth would step the top of the tree more often
 # Under this novelty, a slow stride's time went on the top of the tree, so strides grow faster.
 _FAMILIAR_NOVELTY = 0.02
@@ -126,9 +132,9 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
         return _move_without_tiles(history, left)
     pace = forecast.pace * history.correction
     future = min(left, LONG_RUN) * pace + (0 if is_on_tiles else forecast.moving)
-    foreseeable = _FORESEEABLE_SECONDS + history.spent
+    foreseeable = min(future, _FORESEEABLE_SECONDS + history.spent)
     promise = max(0, 1 - history.novelty / _HOPELESS_NOVELTY)
-    at_stake = _FUTURE_SHARE * min(future, foreseeable) + _PAST_SHARE * history.spent
+    at_stake = _FUTURE_SHARE * foreseeable + _PAST_SHARE * history.spent
     spare = promise * at_stake + _RETRY_SHARE * history.spent - history.debt
 
     on_tiles = Move(True, left, _SLICE_SECONDS + _SLICE_SHARE * history.spent)
@@ -137,20 +143,21 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
 
     stride = _stride(_FIRST_STRIDE, 1, left)
     grace = stride * pace / _CLEAR_LEAD
-    if not pace or spare + grace < _least_for_a_try(history, forecast, is_on_tiles):
+    if is_on_tiles:  # pay for moving there and back, and last as long as earlier tries lost
+        needed = _SHORTEST_TRY + 2 * forecast.moving + history.debt
+        # The novelty is out of date, so look again sooner if there is much to gain.
+        spare += _RETRY_SHARE * min(foreseeable, _RETRY_HORIZON * history.spent)
+    else:  # a try that has begun may use up what is spare
+        needed = -grace if history.debt else _SHORTEST_TRY
+    if not pace or spare < needed:
         return on_tiles
+
     # A stride that is stopped can go on from where it was, so stop it to look at the novelty.
-    seconds = _SHORTEST_TRY + history.debt / 2
-    if future > foreseeable and history.debt < promise * spare:
+    is_early_look = pace > _LARGE_PACE and not history.debt
+    seconds = _SLICE_SECONDS if is_early_look else (_SHORTEST_TRY + history.debt) / 2
+    if future > _LONG_FUTURE_SECONDS and history.debt < promise * spare:
         return Move(False, left, seconds)  # HashLife's fastest way, but it shows no progress
     return Move(False, stride, seconds + grace)
-
-
-def _least_for_a_try(history: History, forecast: Forecast, is_on_tiles: bool) -> float:
-    """A try must pay for moving there and back, and last as long as earlier ones lost."""
-    if is_on_tiles:
-        return _SHORTEST_TRY + 2 * forecast.moving + history.debt
-    return 0 if history.debt else _SHORTEST_TRY  # one that has begun may use up what is spare
 
 
 def _next_stride(history: History, last: Outcome, left: int, spare: float) -> Move | None:
