@@ -1,8 +1,8 @@
 """Which engine `engine="auto"` runs next, and how far, as a pure function of the run so far.
 
-Tiles cost the same for every generation of a pattern. HashLife starts a few times slower than they
-are, and becomes almost free once the pattern repeats what it has seen. We cannot predict when that
-will be, so we let HashLife try, and keep an account:
+Tiles must step every changing square in every generation. HashLife starts a few times slower than
+they are, and becomes almost free once the pattern repeats what it has seen. We cannot predict when
+that will be, so we let HashLife try, and keep an account:
 
 - HashLife goes in strides that grow. Each is compared with a forecast of what tiles would have
   taken. A slower stride adds the difference to HashLife's debt, and a faster one pays debt off.
