@@ -133,7 +133,7 @@ class Tiles:
     def unload(self):
         pass
 
-    def is_brief(self, generations):
+    def is_brief(self, cells, generations):
         return False
 
     def forecast(self, cells, limits):

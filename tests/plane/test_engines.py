@@ -323,7 +323,7 @@ def test_the_forecast_from_a_tree_counts_only_tiles_that_stay_awake(native, rule
     universe, limits = Universe(field, rule=rule), Limits(1 << 30, 1)
     universe.step(4, engine="hashlife")
     tiles = universe._plane._holder.tiles
-    count, awake = tiles._count(universe._plane.cells)
+    count, awake, _ = tiles._count(universe._plane.cells)
     tiles.load(universe._plane.cells, limits)
     tiles.advance(8, limits)
     assert 0.5 < count / tiles.cells.tiles.count < 2

@@ -29,8 +29,9 @@ class Clock:
 
 
 class Tiles:
-    def __init__(self, clock, guess=PACE, room=math.inf, fits=True):
+    def __init__(self, clock, guess=PACE, room=math.inf, fits=True, density=0.05):
         self.clock, self.guess, self.room, self.fits = clock, guess, room, fits
+        self.density = density
 
     def load(self, cells, limits):
         self.cells = SimpleNamespace(generation=cells.generation)
@@ -38,16 +39,16 @@ class Tiles:
     def unload(self):
         self.cells = None
 
-    def is_brief(self, generations):
+    def is_brief(self, cells, generations):
         return False
 
     def forecast(self, cells, limits):
-        return Forecast(1e-4, self.guess) if self.fits else None
+        return Forecast(1e-4, self.guess, self.density) if self.fits else None
 
     def run(self, generations, seconds, limits):
         if self.cells.generation >= self.room:
             raise MemoryError
-        done = max(1, int(min(generations, seconds / PACE)))
+        done = max(1, int(min(generations, min(seconds, 0.04) / PACE)))  # as real tiles do
         self.cells.generation += done
         self.clock.charge(done * PACE)
 
@@ -144,6 +145,20 @@ def test_a_clear_lead_counts_however_novel_the_squares_are(monkeypatch):
     monkeypatch.setitem(globals(), "PACE", 0.01)  # a vast pattern, such as many copies of a soup
     hashlife = {"expense": 0.05, "novelty": FRESH_SOUP}
     assert seconds_for(hashlife, [1000], guess=PACE) < 0.55
+
+
+def test_a_short_run_on_a_crowded_pattern_never_tries_hashlife():
+    hashlife, generations = {"expense": 5, "novelty": FRESH_SOUP}, RUN // 100
+    assert not hasattr(run(hashlife, [generations], density=0.45).hashlife, "cells")
+    assert hasattr(run(hashlife, [generations], density=0.05).hashlife, "cells")
+
+
+def test_a_crowded_pattern_that_is_regular_still_reaches_hashlife():
+    assert seconds_for({"expense": 0.01}, density=0.5) < 0.02
+
+
+def test_a_loop_on_chaos_loses_under_a_quarter():
+    assert seconds_for({"expense": 4, "novelty": DEBRIS}, [RUN // 1000] * 1000) < 1.25
 
 
 def test_loops_of_short_steps_reach_the_right_engine():

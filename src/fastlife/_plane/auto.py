@@ -47,9 +47,10 @@ class AutoEngine:
                 self.tiles.unload()
 
     def advance(self, generations: int, limits: Limits) -> None:
-        goal = self.cells.generation + generations
-        if self._current is self.tiles and self.tiles.is_brief(generations):
-            try:  # noqa: SIM105 - suppress() would add a third to the call
+        goal = (cells := self.cells).generation + generations
+        if self.tiles.is_brief(cells, generations):
+            try:
+                self._switch_to(self.tiles, limits)
                 self.tiles.run(generations, _BRIEF_SECONDS, limits)
             except MemoryError:
                 pass  # the loop below knows what to do about that

@@ -9,6 +9,7 @@ that will be, so we let HashLife try, and keep an account:
 - While HashLife is the faster, it keeps the run.
 - While it is the slower, its debt must stay within an allowance. That is large if much of the run
   is left to gain on, and if HashLife's novelty is low, which means that it meets few new squares.
+  Until HashLife has run, the density of the cells stands in for that, since soups are crowded.
 - Otherwise the tiles take over. The allowance also grows with the time spent, so HashLife gets
   another try now and then, which finds chaos that has died down.
 
@@ -19,42 +20,27 @@ this file on recordings of both engines, and is how the constants were chosen.
 import math
 from typing import NamedTuple, Self
 
-# When HashLife knows every square, its allowance is these shares of the time that tiles would need
-# for the rest of the call, and of the time spent. The second matters most in a loop of short calls.
-_FUTURE_SHARE, _PAST_SHARE = 0.8, 0.4
-# Both fall to nothing at this novelty. Fresh soups reach it, and machines stay under.
-_HOPELESS_NOVELTY = 0.65
-# Whatever the novelty, it is allowed this share of the time spent. A new try may also count the
-# future, up to so many times that time.
-_RETRY_SHARE, _RETRY_HORIZON = 0.05, 3
-# Chaos may die down and become cheap, so the future counts for at most this and the time spent.
-_FORESEEABLE_SECONDS = 2.0
+# If HashLife knew every square, its allowance would be this share of the tiles' time to come.
+_STAKE = 0.5
+_HOPELESS_NOVELTY = 0.65  # the stake falls to nothing here; fresh soups reach it, and no machine
+_RETRY_SHARE = 0.05  # of the time spent, which HashLife is allowed whatever its novelty
+_FORESEEABLE_SECONDS = 2.0  # chaos may die down and become cheap, so a longer forecast is doubtful
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
-# Seconds a generation. A soup this large shows itself at once, but a small machine looks novel too.
-_LARGE_PACE = 1e-5
-# If tiles would take longer than this, HashLife starts by trying the whole run as one stride.
-_LONG_FUTURE_SECONDS = 0.25
 _FIRST_STRIDE = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
-# A first stride may finish if it is so many times as fast as tiles, however novel it is. Many
-# copies of one soup are like that.
-_CLEAR_LEAD = 16
 _STRIDE_GROWTH = 4  # slower growth would step the top of the tree more often
-# Under this novelty, a slow stride's time went on the top of the tree, so strides grow faster.
-_FAMILIAR_NOVELTY = 0.02
-_LONG_STRIDE_SECONDS = 0.2  # longer strides only double, since they hide the run's progress
-_OVERRUN = 8  # a stride is stopped once it has taken so many times as long as expected
-# Tiles run for this long and this share of the time spent, before the choice is made again.
-_SLICE_SECONDS, _SLICE_SHARE = 3e-4, 1 / 4
+_LONG_SECONDS = 0.2  # about how long someone who watches the generation waits for it to move
+_SLICE_SECONDS = 3e-4  # the shortest move on tiles that is not mostly Python
 # If tiles take over this many times as long as expected, the system probably held them up.
 _GREATEST_SURPRISE = 2
 LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
 
 
 class Forecast(NamedTuple):
-    """What tiles would take over some cells, in seconds."""
+    """What tiles would take over some cells, in seconds, and how crowded those are."""
 
     moving: float  # to move the cells to tiles, or away from them
     pace: float  # for each generation
+    density: float  # the share of live cells, where there are any
 
 
 class Move(NamedTuple):
@@ -95,8 +81,22 @@ class History(NamedTuple):
         is_recent = self.last_stride and self.spent < self.forecast_at + _SLICE_SECONDS
         return self.forecast if is_recent else None
 
+    @property
+    def promise(self) -> float:
+        """From 1 if HashLife knows every square, to 0 if it is hopeless."""
+        return max(0, 1 - self.novelty / _HOPELESS_NOVELTY)
+
+    def spare(self, future: float) -> float:
+        """Return HashLife's allowance less its debt, if tiles would need `future` seconds more."""
+        this_call = min(future, _FORESEEABLE_SECONDS + self.spent)
+        later_calls = self.promise * self.spent  # a loop may go on for as long again, or may not
+        for_retries = _RETRY_SHARE * (self.spent + min(future, self.spent))
+        return _STAKE * self.promise * (this_call + later_calls) + for_retries - self.debt
+
     def with_forecast(self, forecast: Forecast | None) -> Self:
-        """Only one that HashLife's next call could reuse is worth keeping."""
+        if forecast and not self.spent:
+            return self._replace(novelty=forecast.density)
+        # Only a forecast that HashLife's next call could reuse is worth keeping.
         return (
             self._replace(forecast=forecast, forecast_at=self.spent) if self.last_stride else self
         )
@@ -130,51 +130,47 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
     """`left` is the generations to go. There is no forecast if tiles cannot hold the cells."""
     if not forecast:
         return _move_without_tiles(history, left)
-    pace = forecast.pace * history.correction
-    future = min(left, LONG_RUN) * pace + (0 if is_on_tiles else forecast.moving)
-    foreseeable = min(future, _FORESEEABLE_SECONDS + history.spent)
-    promise = max(0, 1 - history.novelty / _HOPELESS_NOVELTY)
-    at_stake = _FUTURE_SHARE * foreseeable + _PAST_SHARE * history.spent
-    spare = promise * at_stake + _RETRY_SHARE * history.spent - history.debt
-
-    on_tiles = Move(True, left, _SLICE_SECONDS + _SLICE_SHARE * history.spent)
+    forecast = forecast._replace(pace=forecast.pace * history.correction)
+    future = min(left, LONG_RUN) * forecast.pace + (0 if is_on_tiles else forecast.moving)
     if history.last_stride and not is_on_tiles:
-        return _next_stride(history, history.last_stride, left, spare) or on_tiles
+        move = _next_stride(history, history.last_stride, left, history.spare(future))
+    else:
+        move = _first_stride(history, left, forecast, future, is_on_tiles)
+    # Slices double, so choosing again takes ever less of the time.
+    return move or Move(True, left, _SLICE_SECONDS + history.spent)
 
-    stride = _stride(_FIRST_STRIDE, 1, left)
-    grace = stride * pace / _CLEAR_LEAD
+
+def _first_stride(
+    history: History, left: int, forecast: Forecast, future: float, is_on_tiles: bool
+) -> Move | None:
+    """Start a try, or go on with a stride that was stopped. Return None if it is not worth it."""
+    stride, spare = _stride(_FIRST_STRIDE, 1, left), history.spare(future)
+    # A vast pattern's first stride may be novel and still far faster than tiles.
+    grace = _RETRY_SHARE * stride * forecast.pace
     if is_on_tiles:  # pay for moving there and back, and last as long as earlier tries lost
         needed = _SHORTEST_TRY + 2 * forecast.moving + history.debt
-        # The novelty is out of date, so look again sooner if there is much to gain.
-        spare += _RETRY_SHARE * min(foreseeable, _RETRY_HORIZON * history.spent)
     else:  # a try that has begun may use up what is spare
-        needed = -grace if history.debt else _SHORTEST_TRY
-    if not pace or spare < needed:
-        return on_tiles
-
-    # A stride that is stopped can go on from where it was, so stop it to look at the novelty.
-    is_early_look = pace > _LARGE_PACE and not history.debt
-    seconds = _SLICE_SECONDS if is_early_look else (_SHORTEST_TRY + history.debt) / 2
-    if future > _LONG_FUTURE_SECONDS and history.debt < promise * spare:
+        needed = 0 if history.debt else _SHORTEST_TRY
+    if not forecast.pace or spare + grace < needed:
+        return None
+    seconds = (_SHORTEST_TRY + history.debt) / 2  # then look at the novelty, and perhaps go on
+    if future > _LONG_SECONDS and history.debt < history.promise * spare:
         return Move(False, left, seconds)  # HashLife's fastest way, but it shows no progress
     return Move(False, stride, seconds + grace)
 
 
 def _next_stride(history: History, last: Outcome, left: int, spare: float) -> Move | None:
-    """Return None if another stride as long as the last is likely to lose too much."""
+    """Return None if another stride as long as the last would lose more than is spare."""
     lead = last.forecast_seconds * history.correction / last.seconds
-    # While there is debt, a great lead may only be the work of a stride that was stopped.
-    growth = max(_STRIDE_GROWTH, 0 if history.debt else math.sqrt(lead))
-    if history.novelty < _FAMILIAR_NOVELTY and last.seconds > _SHORTEST_TRY:
-        growth *= _STRIDE_GROWTH
+    # The next stride may take as long as tiles would have over the last. But while there is debt,
+    # a great lead may only be the work of a stride that was stopped.
+    growth = max(_STRIDE_GROWTH, 0 if history.debt else lead)
     if lead < 1:
-        growth = min(growth, spare / (last.seconds * (1 - lead)))
-        # HashLife may be learning. A first stride shows little, since all of the cells were new.
-        least_growth = 0 if last.generations <= _FIRST_STRIDE else 1 / 2
-        if growth <= least_growth * (min(left, last.generations) / last.generations):
+        if spare <= 0:
             return None
-    growth = min(growth, _most_growth(last))
-    seconds = _OVERRUN * max(1, growth) * last.seconds + max(spare, _SHORTEST_TRY)
+        growth = min(growth, spare / (last.seconds * (1 - lead)))
+    growth = max(1, min(growth, _most_growth(last)))
+    seconds = _STRIDE_GROWTH * growth * last.seconds + max(spare, _SHORTEST_TRY)
     return Move(False, _stride(last.generations, growth, left), seconds)
 
 
@@ -184,14 +180,14 @@ def _move_without_tiles(history: History, left: int) -> Move:
         return Move(False, _stride(last.generations, _most_growth(last), left), math.inf)
     if history.debt:  # it has already had its chance to go all the way
         return Move(False, 1, math.inf)
-    return Move(False, left, _LONG_STRIDE_SECONDS)
+    return Move(False, left, _LONG_SECONDS)
 
 
 def _most_growth(last: Outcome) -> float:
-    return max(2, _LONG_STRIDE_SECONDS / last.seconds)
+    return max(2, _LONG_SECONDS / last.seconds)
 
 
 def _stride(generations: int, growth: float, left: int) -> int:
     """Multiply, and round down to a power of two, which reuses the most of earlier strides."""
-    stride = 1 << (generations.bit_length() - 1 + int(math.log2(max(1, growth))))
+    stride = 1 << (generations.bit_length() - 1 + int(math.log2(growth)))
     return stride if 2 * left >= 3 * stride else left  # which leaves no short stride at the end

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastlife import _backend
 from fastlife._cells.blocks import NO_BLOCKS, Blocks, TooFarApartError, in_blocks
-from fastlife._cells.listed import as_cells
+from fastlife._cells.listed import ListedCells, as_cells
 from fastlife._cells.protocol import Cells
 from fastlife._cells.tree import Tree
 from fastlife._plane.engine import Limits
@@ -32,7 +32,9 @@ _SECONDS_PER_TILE, _SECONDS_PER_ISOTROPIC_TILE = 13e-9, 28e-9  # for each genera
 _MOVING_SECONDS, _MOVING_SECONDS_PER_TILE = 4e-4, 1e-6  # to or from a tree
 _FEW_GENERATIONS = 8  # HashLife's smallest squares go this far in one step
 _BRIEF_WORK = 3000  # tiles times generations, which take as long as the Python around HashLife
-_CELLS_PER_TILE = 16
+_BRIEF_FIRST_WORK = 50_000  # blocks times generations, which take as long as starting HashLife
+_BLOCK_CELLS, _SQUARE_CELLS = 8 * 8, 32 * 32
+_BLOCKS_PER_TILE = 2  # in a small pattern, which is mostly edges
 _TILES_PER_SQUARE = 2.4  # tiles are smaller than squares, and some hold only a halo
 _BYTES_PER_TILE = 400
 
@@ -129,9 +131,13 @@ class TileEngine:
         """Go as far as about `seconds` allow."""
         self.cells.advance(generations, min(seconds, _SLICE), limits)
 
-    def is_brief(self, generations: int) -> bool:
+    def is_brief(self, cells: Cells, generations: int) -> bool:
         """Say whether so many generations are too few for HashLife to gain on."""
-        work = generations * self.cells.tiles.awake_count
+        if isinstance(cells, ListedCells):
+            return generations * len(cells.all_blocks().bits) < _BRIEF_FIRST_WORK
+        if not isinstance(cells, TiledCells):
+            return False
+        work = generations * cells.tiles.awake_count
         return generations < _FEW_GENERATIONS or (work < _BRIEF_WORK and generations < _BRIEF_WORK)
 
     def try_assign(self, window: Bounds, states: Array) -> bool:
@@ -140,7 +146,7 @@ class TileEngine:
 
     def forecast(self, cells: Cells, limits: Limits) -> Forecast | None:
         """Return None if tiles cannot hold the cells."""
-        count, awake = self._count(cells)
+        count, awake, density = self._count(cells)
         if not isinstance(cells, TiledCells) and count * _BYTES_PER_TILE > limits.max_memory:
             return None
         each = _SECONDS_PER_ISOTROPIC_TILE if self._rule.code is None else _SECONDS_PER_TILE
@@ -148,21 +154,24 @@ class TileEngine:
         return Forecast(
             moving=_MOVING_SECONDS + (0 if has_blocks else count * _MOVING_SECONDS_PER_TILE),
             pace=awake * each / _threads_for(int(awake), _SLICE_GENERATIONS, limits),
+            density=density,
         )
 
-    def _count(self, cells: Cells) -> tuple[float, float]:
-        """Estimate how many tiles the cells need, and how many of those would be awake."""
-        if isinstance(cells, TiledCells):
-            return cells.tiles.count, 0 if cells.tiles.period else 1 + cells.tiles.awake_count
+    def _count(self, cells: Cells) -> tuple[float, float, float]:
+        """Estimate the tiles that the cells need, those that would be awake, and their density."""
+        if isinstance(cells, TiledCells):  # whose population would take a pass to count
+            return cells.tiles.count, 0 if cells.tiles.period else 1 + cells.tiles.awake_count, 0
         if not isinstance(cells, Tree):
-            count = 2 + cells.population / _CELLS_PER_TILE
-            return count, count
+            blocks = 1 + len(cells.all_blocks().bits)
+            count = 2 + blocks / _BLOCKS_PER_TILE
+            return count, count, cells.population / (_BLOCK_CELLS * blocks)
         store: Any = cells.store  # a compiled one, since the fallback has no tiles
         stepper = _backend.stepper_for_plane(self._rule, cells.generation % 2)
         if _is_too_wide(cells) or not (squares := store.survey(cells.level, cells.root, stepper)):
-            return math.inf, math.inf
+            return math.inf, math.inf, 0
         occupied, changing = squares
-        return 2 + _TILES_PER_SQUARE * occupied, 1 + _TILES_PER_SQUARE * changing
+        density = cells.population / (_SQUARE_CELLS * max(1, occupied))
+        return 2 + _TILES_PER_SQUARE * occupied, 1 + _TILES_PER_SQUARE * changing, density
 
 
 def _threads_for(awake: int, generations: int, limits: Limits) -> int:
