@@ -27,8 +27,9 @@ _SLICE_GENERATIONS = 1000  # about the most that so many tiles do in one call
 
 _SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
 
-# What a tile takes on a fast processor. "auto" corrects these once it has timed the tiles.
+# What a tile takes on a fast processor with AVX-512. "auto" corrects these as it times the tiles.
 _SECONDS_PER_TILE, _SECONDS_PER_ISOTROPIC_TILE = 13e-9, 28e-9  # for each generation
+_SLOWDOWNS, _SLOWDOWN_ON_16_BYTES = {"avx512": 1, "avx2": 1.5}, 3  # by the width of the vectors
 _MOVING_SECONDS, _MOVING_SECONDS_PER_TILE = 4e-4, 1e-6  # to or from a tree
 _FEW_GENERATIONS = 8  # HashLife's smallest squares go this far in one step
 _BRIEF_WORK = 3000  # tiles times generations, which take as long as the Python around HashLife
@@ -150,6 +151,7 @@ class TileEngine:
         if not isinstance(cells, TiledCells) and count * _BYTES_PER_TILE > limits.max_memory:
             return None
         each = _SECONDS_PER_ISOTROPIC_TILE if self._rule.code is None else _SECONDS_PER_TILE
+        each *= _SLOWDOWNS.get(_backend.name, _SLOWDOWN_ON_16_BYTES)
         has_blocks = isinstance(cells, Tree) and cells.source  # which are most of the work
         return Forecast(
             moving=_MOVING_SECONDS + (0 if has_blocks else count * _MOVING_SECONDS_PER_TILE),
