@@ -119,7 +119,7 @@ def test_hashlife_tells_more_step_sizes_apart_than_it_has_tags_for(native):
     universe.step(15, engine="hashlife")
     hashlife = universe._plane._holder.hashlife._hashlife
     for i in range(2**16 - 1):
-        hashlife.advance(7, 0, 1 + i % 2, (5, 0), 1.0, 10**9, False)
+        hashlife.advance(6, 0, 1 + i % 2, (5, 0), 1.0, 10**9, False)
     universe.step(9, engine="hashlife")
     assert cells_of(universe) == on_the_plane(pattern("pentadecathlon"), 9)
 

@@ -6,10 +6,8 @@ then the four that their results make up. Level 5 is stepped directly (simd/squa
 Any count of generations takes one descent. A node's two half steps are a whole one or none, by one
 bit of the count, and then a partial one for the bits below.
 
-The descent keeps one `Call` for each level, in place of a stack. Most of its time is spent waiting
-for memory, so the parts of a node of level 7 are worked out side by side, and their waits overlap.
-Records are freed only in `make_room`, which spares what the caller says to keep and what the
-descent's calls hold.
+The descent keeps one `Call` for each level, in place of a stack. Records are freed only in
+`make_room`, which spares what the caller says to keep and what those calls hold.
 """
 
 cimport cython
@@ -28,14 +26,12 @@ from fastlife._native.team cimport Watch
 cdef enum:
     FIRST_PARTS = 9
     ALL_PARTS = 13
-    LOWEST_CALL = BASE + 2
-    MOST_SQUARES = FIRST_PARTS * FIRST_PARTS  # of level 5, that are stepped side by side
     SMALL_POOL = 1 << 16  # records; a smaller pool grows fourfold, to be copied less often
     LAVISH_MEMORY = 1 << 28  # with this much max_memory, pools reserve space ahead of need
-    HEADROOM = 128  # more records than are made between two checks for room
+    HEADROOM = 16  # more records than are made between two checks for room
     MIN_FREED_SHARE = 8  # a collection that frees under an eighth would soon be followed by another
     TELLING_NODES = 512  # novelty needs this many new nodes to mean anything
-    CALLS_BETWEEN_CLOCK_READINGS = 32  # about 30 us
+    CALLS_BETWEEN_CLOCK_READINGS = 128  # about 30 us
 
 cdef enum Stride:
     NONE, PARTIAL, WHOLE
@@ -119,7 +115,7 @@ cdef class HashLife:
                 self.nodes.records[number].node.partial = UNKNOWN
 
     cdef uint32_t descend(self, uint32_t root, Stride stride) noexcept nogil:
-        """Return the future of a node of level 7 or more, or UNKNOWN if the work was stopped."""
+        """Return the future of a node of level 6 or more, or UNKNOWN if the work was stopped."""
         cdef int level = self.top_level
         cdef Call *call = &self.calls[level]
         cdef uint32_t result
@@ -131,10 +127,8 @@ cdef class HashLife:
             return result
         while True:
             stride = self.stride_of_parts(call)
-            if level == LOWEST_CALL and stride != NONE:
-                if not self.has_room(level):
-                    return UNKNOWN
-                self.step_side_by_side(call, stride)
+            if level == BASE + 1:
+                self.step_leaves(call, stride)
             while call.done < call.ready:
                 result = self.at_once(call.parts[call.done], level - 1, stride)
                 if result == UNKNOWN:
@@ -149,9 +143,9 @@ cdef class HashLife:
             elif not self.has_room(level):
                 return UNKNOWN
             elif call.ready == FIRST_PARTS:
-                self.regroup(call, 1, level)
+                self.regroup(call, level)
             else:
-                result = self.finish(call, 1, level)
+                result = self.finish(call, level)
                 if level == self.top_level:
                     return result
                 level, call = level + 1, call + 1
@@ -192,139 +186,80 @@ cdef class HashLife:
     cdef inline bint begin(self, Call *call, uint32_t number, int level,
                            Stride stride) noexcept nogil:
         """Find the nine parts, or return False if there is no time or no room."""
+        cdef Pool *nodes = self.nodes
+        cdef Key keys[5]
+        cdef int i
         call.node, call.stride, call.done, call.ready = number, stride, 0, 0
         self.until_clock -= 1
         if not ((self.until_clock or self.has_time()) and self.has_room(level)):
             return False
-        self.divide(call, 1, level)
+        cdef const uint32_t *nw = self.inside(number, 0)
+        cdef const uint32_t *ne = self.inside(number, 1)
+        cdef const uint32_t *sw = self.inside(number, 2)
+        cdef const uint32_t *se = self.inside(number, 3)
+        keys[0] = key_of(nodes, nw[1], ne[0], nw[3], ne[2])
+        keys[1] = key_of(nodes, nw[2], nw[3], sw[0], sw[1])
+        keys[2] = key_of(nodes, ne[2], ne[3], se[0], se[1])
+        keys[3] = key_of(nodes, sw[1], se[0], sw[3], se[2])
+        keys[4] = key_of(nodes, nw[3], ne[2], sw[1], se[0])
+        for i in range(5):
+            fetch_record(nodes, keys[i].code)
+        for i in range(4):
+            call.parts[i // 2 * 6 + i % 2 * 2] = nodes.records[number].node.quarters[i]
+            call.parts[2 * i + 1] = intern_node(nodes, keys[i], level - 1)
+        call.parts[4] = intern_node(nodes, keys[4], level - 1)
+        call.ready = FIRST_PARTS
         return True
 
-    cdef void step_side_by_side(self, Call *parent, Stride stride) noexcept nogil:
-        """Remember the futures of all the parts that are ready, which are of level 6."""
-        cdef Call calls[FIRST_PARTS]
-        cdef int i, count = 0
-        for i in range(parent.done, parent.ready):
-            calls[count].node, calls[count].stride = parent.parts[i], stride
-            count += self.claim(parent.parts[i], stride)
-        if not count:
-            return
-        cdef const Call *strides = &self.calls[BASE + 1]
-        self.divide(calls, count, BASE + 1)
-        self.step_squares(calls, count, 0, FIRST_PARTS,
-                          WHOLE if stride == WHOLE else <Stride>strides.first_stride)
-        self.regroup(calls, count, BASE + 1)
-        self.step_squares(calls, count, FIRST_PARTS, ALL_PARTS,
-                          WHOLE if stride == WHOLE else <Stride>strides.second_stride)
-        self.finish(calls, count, BASE + 1)
+    cdef inline void regroup(self, Call *call, int level) noexcept nogil:
+        cdef const uint32_t *nine = call.results
+        cdef Key keys[4]
+        cdef int i, corner
+        for i in range(4):
+            corner = i // 2 * 3 + i % 2
+            keys[i] = key_of(self.nodes, nine[corner], nine[corner + 1], nine[corner + 3],
+                             nine[corner + 4])
+        for i in range(4):
+            fetch_record(self.nodes, keys[i].code)
+        for i in range(4):
+            call.parts[FIRST_PARTS + i] = intern_node(self.nodes, keys[i], level - 1)
+        call.ready = ALL_PARTS
 
-    cdef inline bint claim(self, uint32_t number, Stride stride) noexcept nogil:
-        """Say if a future must be worked out, and if so give the node a false one.
-
-        That keeps it from being listed twice. The true one must follow before the work can stop.
-        """
-        if self.recall(number, stride) != UNKNOWN:
-            return False
-        self.remember(number, stride, 0)
-        return True
-
-    cdef inline void divide(self, Call *calls, int count, int level) noexcept nogil:
-        """Find the nine parts of each call's node."""
-        cdef Pool *nodes = self.nodes
-        cdef Key keys[FIRST_PARTS][5]
-        cdef const uint32_t *quarters
-        cdef const uint32_t *nw
-        cdef const uint32_t *ne
-        cdef const uint32_t *sw
-        cdef const uint32_t *se
-        cdef int i, k
-        for k in range(count):
-            nw, ne = self.inside(calls[k].node, 0), self.inside(calls[k].node, 1)
-            sw, se = self.inside(calls[k].node, 2), self.inside(calls[k].node, 3)
-            keys[k][0] = key_of(nodes, nw[1], ne[0], nw[3], ne[2])
-            keys[k][1] = key_of(nodes, nw[2], nw[3], sw[0], sw[1])
-            keys[k][2] = key_of(nodes, ne[2], ne[3], se[0], se[1])
-            keys[k][3] = key_of(nodes, sw[1], se[0], sw[3], se[2])
-            keys[k][4] = key_of(nodes, nw[3], ne[2], sw[1], se[0])
-        for k in range(count):
-            for i in range(5):
-                fetch_record(nodes, keys[k][i].code)
-        for k in range(count):
-            quarters = nodes.records[calls[k].node].node.quarters
-            for i in range(4):
-                calls[k].parts[i // 2 * 6 + i % 2 * 2] = quarters[i]
-                calls[k].parts[2 * i + 1] = intern_node(nodes, keys[k][i], level - 1)
-            calls[k].parts[4] = intern_node(nodes, keys[k][4], level - 1)
-            calls[k].ready = FIRST_PARTS
-
-    cdef inline void regroup(self, Call *calls, int count, int level) noexcept nogil:
-        """Make each call's last four parts from its first nine results."""
-        cdef Key keys[FIRST_PARTS][4]
-        cdef const uint32_t *corner
-        cdef int i, k
-        for k in range(count):
-            for i in range(4):
-                corner = calls[k].results + i // 2 * 3 + i % 2
-                keys[k][i] = key_of(self.nodes, corner[0], corner[1], corner[3], corner[4])
-        for k in range(count):
-            for i in range(4):
-                fetch_record(self.nodes, keys[k][i].code)
-        for k in range(count):
-            for i in range(4):
-                calls[k].parts[FIRST_PARTS + i] = intern_node(self.nodes, keys[k][i], level - 1)
-            calls[k].ready = ALL_PARTS
-
-    cdef inline uint32_t finish(self, const Call *calls, int count, int level) noexcept nogil:
-        """Remember each call's future, and return the last."""
-        cdef Key keys[FIRST_PARTS]
-        cdef const uint32_t *four
-        cdef uint32_t result = UNKNOWN
-        cdef int k
-        for k in range(count):
-            four = calls[k].results + <int>FIRST_PARTS
-            keys[k] = key_of(self.nodes, four[0], four[1], four[2], four[3])
-        for k in range(count):
-            result = intern_node(self.nodes, keys[k], level - 1)
-            self.remember(calls[k].node, <Stride>calls[k].stride, result)
+    cdef inline uint32_t finish(self, const Call *call, int level) noexcept nogil:
+        cdef const uint32_t *four = call.results + <int>FIRST_PARTS
+        cdef uint32_t result = intern_node(
+            self.nodes, key_of(self.nodes, four[0], four[1], four[2], four[3]), level - 1)
+        self.remember(call.node, <Stride>call.stride, result)
         return result
 
-    cdef inline void step_squares(self, Call *calls, int count, int first, int end,
-                                  Stride stride) noexcept nogil:
-        """Work out the results of some parts of each call, which are of level 5."""
-        cdef const uint16_t *leaves[4 * MOST_SQUARES]
-        cdef Record centres[MOST_SQUARES]
-        cdef uint32_t codes[MOST_SQUARES]
-        cdef uint32_t unknown[MOST_SQUARES + 1]
-        cdef uint32_t futures[MOST_SQUARES]
+    cdef inline void step_leaves(self, Call *call, Stride stride) noexcept nogil:
+        """Work out all the parts that are ready, which are of level 5, as one batch."""
+        cdef const uint16_t *leaves[4 * FIRST_PARTS]
+        cdef Record centres[FIRST_PARTS]
+        cdef uint32_t codes[FIRST_PARTS]
+        cdef int unknown[FIRST_PARTS + 1]
+        cdef int i, quarter, count = 0
         cdef const uint32_t *quarters
-        cdef int i, k, squares = 0
-        for k in range(count):
-            for i in range(first, end):
-                unknown[squares] = calls[k].parts[i]
-                squares += self.claim(calls[k].parts[i], stride)
-        for k in range(squares):
-            quarters = self.nodes.records[unknown[k]].node.quarters
-            for i in range(4):
-                leaves[4 * k + i] = self.leaves.records[quarters[i]].rows
-                FL_PREFETCH(leaves[4 * k + i])
+        for i in range(call.done, call.ready):
+            call.results[i], unknown[count] = self.recall(call.parts[i], stride), i
+            count += call.results[i] == UNKNOWN
+        call.done = call.ready
+        if not count:
+            return
+        for i in range(count):
+            quarters = self.nodes.records[call.parts[unknown[i]]].node.quarters
+            for quarter in range(4):
+                leaves[4 * i + quarter] = self.leaves.records[quarters[quarter]].rows
         self.rule.kernels.step_leaves(
-            leaves, squares,
+            leaves, count,
             8 if stride == WHOLE else (stride == PARTIAL) * self.last_generations_of_leaves,
             self.circuit, centres[0].rows)
-        for k in range(squares):
-            codes[k] = hash_of_leaf(&centres[k])
-            FL_PREFETCH(home(self.leaves, codes[k]))
-        for k in range(squares):
-            fetch_record(self.leaves, codes[k])
-        for k in range(squares):
-            futures[k] = intern_leaf(self.leaves, &centres[k], codes[k])
-            self.remember(unknown[k], stride, futures[k])
-        squares = 0
-        for k in range(count):
-            for i in range(first, end):
-                calls[k].results[i] = self.recall(calls[k].parts[i], stride)
-                if calls[k].results[i] == UNKNOWN:  # nothing is remembered for a stride of NONE
-                    calls[k].results[i] = futures[squares]
-                    squares += 1
+        for i in range(count):
+            codes[i] = hash_of_leaf(&centres[i])
+            FL_PREFETCH(home(self.leaves, codes[i]))
+        for i in range(count):
+            call.results[unknown[i]] = intern_leaf(self.leaves, &centres[i], codes[i])
+            self.remember(call.parts[unknown[i]], stride, call.results[unknown[i]])
 
     cdef bint has_time(self) noexcept nogil:
         self.until_clock = CALLS_BETWEEN_CLOCK_READINGS
