@@ -24,7 +24,8 @@ cdef enum:
     HUGE_PAGE = 2 << 20
     # Up to here a pool takes address space for eight times its records, so that it seldom moves.
     RESERVING_CAPACITY = 1 << 20
-    ENTRIES_BETWEEN_LOOKS = 1 << 16
+    ENTRIES_IN_A_BATCH = 256
+    BATCHES_BETWEEN_LOOKS = 256  # for Ctrl-C
 
 
 cdef inline size_t alignment_for(size_t size, bint is_lavish) noexcept nogil:
@@ -49,6 +50,17 @@ cdef inline void enter(Pool *pool, uint64_t filled) noexcept nogil:
     while entry[0]:
         entry = following(pool, entry)
     entry[0] = filled
+
+
+cdef inline void enter_batch(Pool *pool, const uint64_t *entries, size_t count) noexcept nogil:
+    """Half of the entries are empty, at random, so the rest are picked out without a branch."""
+    cdef uint64_t filled[ENTRIES_IN_A_BATCH]
+    cdef size_t i, found = 0
+    for i in range(count):
+        filled[found] = entries[i]
+        found += entries[i] != 0
+    for i in range(found):
+        enter(pool, filled[i])
 
 
 cdef bint reserve(Pool *pool, size_t wanted, bint is_lavish) noexcept nogil:
@@ -79,7 +91,8 @@ cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexc
             looks_ahead and capacity <= RESERVING_CAPACITY and reserve(pool, 8 * capacity, True) or
             reserve(pool, capacity, is_lavish)):
         return False
-    cdef size_t i, size = 2 * capacity * sizeof(uint64_t)
+    cdef size_t batch, first, entries = 2 * <size_t>pool.capacity
+    cdef size_t size = 2 * capacity * sizeof(uint64_t)
     cdef size_t alignment = alignment_for(size, is_lavish)
     cdef Pool grown = pool[0]
     grown.index_memory = PyMem_RawCalloc(padded(size, alignment), 1)
@@ -89,10 +102,10 @@ cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexc
     if not pool.capacity:
         memset(grown.records, 0, sizeof(Record))
         grown.count = grown.untouched = 1
-    for i in range(2 * <size_t>pool.capacity):
-        if pool.index[i]:
-            enter(&grown, pool.index[i])
-        if not (i + 1) % ENTRIES_BETWEEN_LOOKS and watch is not None:
+    for batch in range((entries + ENTRIES_IN_A_BATCH - 1) // ENTRIES_IN_A_BATCH):
+        first = batch * ENTRIES_IN_A_BATCH
+        enter_batch(&grown, pool.index + first, min(entries - first, <size_t>ENTRIES_IN_A_BATCH))
+        if not (batch + 1) % BATCHES_BETWEEN_LOOKS and watch is not None:
             watch.look_for_signals()
             if watch.stopped:
                 PyMem_RawFree(grown.index_memory)
