@@ -176,6 +176,11 @@ def test_a_long_run_shows_its_progress(fits):
     assert engine.hashlife.longest_silence < 0.8 * engine._clock()
 
 
+def test_a_try_of_the_whole_run_goes_on_while_no_square_is_new():
+    engine = run({"expense": 4, "lessons": 0.7, "novelty": 0})
+    assert engine.hashlife.longest_silence == pytest.approx(0.7)
+
+
 def test_hashlife_goes_on_when_the_tiles_have_no_room():
     assert 3 < seconds_for({"expense": 10}, room=RUN // 2) < 7
 

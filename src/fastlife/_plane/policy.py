@@ -29,6 +29,7 @@ _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing w
 _FIRST_STRIDE = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
 _STRIDE_GROWTH = 4  # slower growth would step the top of the tree more often
 _LONG_SECONDS = 0.2  # about how long someone who watches the generation waits for it to move
+_LONGEST_SILENCE = 1.0  # seconds; after that, a run that shows no progress seems to have hung
 _SLICE_SECONDS = 3e-4  # the shortest move on tiles that is not mostly Python
 # If tiles take over this many times as long as expected, the system probably held them up.
 _GREATEST_SURPRISE = 2
@@ -154,8 +155,11 @@ def _first_stride(
     if not forecast.pace or spare + grace < needed:
         return None
     seconds = (_SHORTEST_TRY + history.debt) / 2  # then look at the novelty, and perhaps go on
-    if future > _LONG_SECONDS and history.debt < history.promise * spare:
-        return Move(False, left, seconds)  # HashLife's fastest way, but it shows no progress
+    # The whole run in one stride is HashLife's fastest way, but it shows no progress, and most of
+    # its work is lost if it is given up. So it gets only a share of the allowance.
+    patience = min(history.promise * (spare + history.debt), _LONGEST_SILENCE)
+    if future > _LONG_SECONDS and history.debt < patience:
+        return Move(False, left, seconds)
     return Move(False, stride, seconds + grace)
 
 
