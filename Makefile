@@ -3,8 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 IN_VENV = PATH="$(CURDIR)/$(BIN):$$PATH"
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
-CYTHON := $(wildcard src/fastlife/_native/*.p[yx][xd] src/fastlife/_native/*/*.p[yx][xd])
-COMPILED := setup.py pyproject.toml $(CYTHON) $(wildcard src/fastlife/_native/simd/*)
+CYTHON := $(shell find src -name '*.pyx' -o -name '*.px[di]')
+COMPILED := setup.py pyproject.toml $(CYTHON) $(wildcard src/fastlife/_kernels/compiled/simd/*)
 
 # Otherwise a compile error would leave a stale library, or the fallback, in use.
 export FASTLIFE_REQUIRE_EXTENSION := 1
@@ -25,7 +25,7 @@ lint: .venv/installed .venv/with-lint .venv/with-extras
 	@$(IN_VENV) cython-lint $(CYTHON)
 	$(BIN)/lint-imports
 	@# import-linter cannot see into Cython, which may import only from its own layer and those below.
-	@! grep -P '(from|import) fastlife(?!\._(native|rules|shared))' $(CYTHON)
+	@! grep -P '(from|import) fastlife(?!\._(kernels|rules|shared))' $(CYTHON)
 	$(BIN)/mypy
 
 bench: .venv/installed .venv/with-bench

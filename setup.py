@@ -11,11 +11,11 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-NATIVE = Path("src/fastlife/_native")
-SIMD = NATIVE / "simd"
+KERNELS = Path("src/fastlife/_kernels")
+SIMD = KERNELS / "compiled/simd"
 # Cython writes this module. It holds the support code, such as memoryviews, of which every other
 # module would otherwise compile its own copy.
-SUPPORT = "fastlife._native.cython_support"
+SUPPORT = "fastlife._kernels.compiled.cython_support"
 
 # A source install survives a missing compiler. Development, CI and wheel builds must not.
 REQUIRED = os.environ.get("FASTLIFE_REQUIRE_EXTENSION") == "1"
@@ -47,7 +47,7 @@ def paths(folder: Path, pattern: str) -> list[str]:
 
 def extension(source: str) -> Extension:
     name = ".".join(Path(source).relative_to("src").with_suffix("").parts)
-    links_the_loops = name == "fastlife._native.rules"
+    links_the_loops = name == "fastlife._kernels.compiled.rules"
     return Extension(
         name,
         [source, *(paths(SIMD, "*.c") if links_the_loops else [])],
@@ -94,7 +94,7 @@ class BuildExt(build_ext):
             return list(pool.map(compile_file, sources))
 
 
-EXTENSIONS = [extension(source) for source in paths(NATIVE, "*.pyx")]
+EXTENSIONS = [extension(source) for source in paths(KERNELS, "*.pyx")]
 EXTENSIONS.append(Extension(SUPPORT, [], extra_compile_args=FLAGS, optional=not REQUIRED))
 # The module with the instruction sets takes by far the longest, so it starts first.
 EXTENSIONS.sort(key=lambda module: -len(module.sources))

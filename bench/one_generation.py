@@ -7,7 +7,7 @@ import numpy as np
 import fastlife
 from bench import array_peers
 from bench.race import best_times, check, figure, soup
-from fastlife import _backend
+from fastlife import _kernels
 
 SIDES = [8, 25, 64, 256, 1024, 4096, 16384]
 LIMIT = "memory limit"
@@ -40,13 +40,13 @@ def _race(makers, side):
     flipped = start.copy()
     seconds = best_times({**calls, LIMIT: lambda: np.bitwise_xor(flipped, 1, flipped)})
 
-    before = _backend.name
+    before = _kernels.name
     for backend, name in (("python", "fastlife's fallback"), ("twopass", "cell at a time")):
-        _backend.select(backend)  # a backend is the whole process's, so this one races alone
+        _kernels.select(backend)  # a backend is the whole process's, so this one races alone
         fastlife.step(board := start.copy())
         check(name, board, expected)
         seconds |= best_times({name: partial(fastlife.step, board)})
-    _backend.select(before)
+    _kernels.select(before)
 
     ours = {"fastlife": seconds.pop("fastlife")}
     if TUNED_NUMBA[0] in seconds:

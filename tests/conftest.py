@@ -5,10 +5,10 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fastlife import _backend
+from fastlife import _kernels
 
 # A missing extension raises here and fails the whole suite.
-BACKENDS = _backend.usable()
+BACKENDS = _kernels.usable()
 if chosen := os.environ.get("FASTLIFE_TEST_BACKENDS"):
     assert set(chosen.split(",")) <= set(BACKENDS), f"this machine runs only {BACKENDS}"
     BACKENDS = chosen.split(",")
@@ -28,10 +28,10 @@ settings.load_profile("seeded")
 
 
 def _using(request):
-    before = _backend.name
-    _backend.select(request.param)
+    before = _kernels.name
+    _kernels.select(request.param)
     yield request.param
-    _backend.select(before)
+    _kernels.select(before)
 
 
 backend = pytest.fixture(_using, name="backend", params=BACKENDS)

@@ -113,4 +113,4 @@ def test_the_reference_has_every_public_name():
 @pytest.mark.skipif(not (ROOT / "src").is_dir(), reason="needs the whole source tree")
 def test_the_kernel_is_quoted_as_it_is():
     (quoted,) = fenced("two-passes.md", "cython")
-    assert quoted in (ROOT / "src/fastlife/_native/arrays/twopass.pyx").read_text("utf-8")
+    assert quoted in (ROOT / "src/fastlife/_kernels/twopass.pyx").read_text("utf-8")

@@ -13,8 +13,8 @@ kernel_tests() {
     test "$("$@" -c 'import fastlife; print(fastlife.backend())')" = "$backend"
     # An emulated Python cannot start the child in which that one test measures memory.
     "$@" -m pytest -q --deselect tests/arrays/test_counting.py::test_a_few_rows_of_scratch \
-        tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,step_packed,quiet_regions}.py tests/{native,rules} \
-        tests/plane/test_engines.py tests/plane/test_grids_and_b0.py::test_b0_matches_the_rule_run_literally \
+        tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,step_packed,quiet_regions}.py tests/{kernels,rules} \
+        tests/plane/engines/test_engines.py tests/plane/engines/test_grids_and_b0.py::test_b0_matches_the_rule_run_literally \
         tests/objects/test_census.py::test_it_agrees_with_separating_each_soup \
         tests/arrays/test_memory.py::test_{boards_beside_protected_pages,wide_rows_at_every_alignment}
 }
@@ -58,7 +58,7 @@ clang() {
 msvc() {
     printf '%s\n' '#include <intrin.h>' '#include <stdint.h>' '#include <string.h>' '#undef __forceinline' \
         '#define __forceinline inline' '#define _MSC_VER 1940' >build/as-msvc.h
-    for source in src/fastlife/_native/simd/*.c; do
+    for source in src/fastlife/_kernels/compiled/simd/*.c; do
         x86_64-w64-mingw32-gcc -Wall -Wextra -Werror -fsyntax-only "$source"
         x86_64-w64-mingw32-gcc -Wall -Werror -mxsave -include build/as-msvc.h -fsyntax-only "$source"
     done

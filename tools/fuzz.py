@@ -9,7 +9,7 @@ import atheris
 import numpy as np
 
 with atheris.instrument_imports(include=["fastlife"]):
-    from fastlife import Rule, Universe, _backend, evolve, parse, pattern
+    from fastlife import Rule, Universe, _kernels, evolve, parse, pattern
 
 RULES = ["B3/S23", "B36/S23", "B2/S013V", "B24/S35H", "B2-a/S12", "B1/S1", "MAP" + "B9" * 43]
 WORDS = ["#CXRLE Pos=", " Gen=", "#r ", "#R ", "#P ", "#G ", "rule = ", "LifeHistory", ":T9,9"]
@@ -46,7 +46,7 @@ def check_engines(data):
     choose = atheris.FuzzedDataProvider(data)
     rule, origin = choose.PickValueInList(RULES), choose.ConsumeInt(9)
     side, margin = 40, 200
-    _backend.select(choose.PickValueInList(_backend.usable()))
+    _kernels.select(choose.PickValueInList(_kernels.usable()))
     universe, board = Universe(rule=rule), np.zeros((side + 2 * margin,) * 2, np.uint8)
     universe.max_memory = choose.PickValueInList([300_000, 10**9])
     for _ in range(4):

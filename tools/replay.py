@@ -24,9 +24,9 @@ from time import perf_counter
 from types import SimpleNamespace
 
 import fastlife
-from fastlife._plane.auto import AutoEngine
-from fastlife._plane.engine import DEFAULT_MEMORY, Limits
-from fastlife._plane.policy import Forecast
+from fastlife._plane.engines.auto import AutoEngine
+from fastlife._plane.engines.engine import DEFAULT_MEMORY, Limits
+from fastlife._plane.engines.policy import Forecast
 
 LIMITS = Limits(DEFAULT_MEMORY, workers=1)
 LENGTHS = (0.3, 1, 3, 8, 30)  # as multiples of the generations in the table

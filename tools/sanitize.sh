@@ -11,12 +11,12 @@ export LD_PRELOAD
 # Python keeps much until it exits, so leaks are left to the tests of memory.
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 FASTLIFE_TEST_BACKENDS=$(python -c '
-from fastlife import _backend
-assert "sanitize" in _backend.__file__
-print(*_backend.usable()[:-1], sep=",")')
+from fastlife import _kernels
+assert "sanitize" in _kernels.__file__
+print(*_kernels.usable()[:-1], sep=",")')
 export FASTLIFE_TEST_BACKENDS
 
 # A report goes straight to descriptor 2 as the process dies, so pytest must leave that alone.
 # The other folders reach no compiled code that these do not.
 python -m pytest --numprocesses auto --dist worksteal --capture=sys -m "not memory" \
-    tests/{arrays,native,objects,plane,rules,universe} tests/formats/test_{reading,writing}.py "$@"
+    tests/{arrays,kernels,objects,plane,rules} tests/formats/test_{reading,writing}.py "$@"

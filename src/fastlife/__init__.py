@@ -1,6 +1,8 @@
 """Conway's Game of Life for NumPy: in place on arrays, or on the unbounded plane."""
 
 import importlib as _importlib
+import sys as _sys
+import types as _types
 import typing as _typing
 
 from fastlife._arrays import (
@@ -49,7 +51,8 @@ if _typing.TYPE_CHECKING:
     from fastlife._objects.soups import soups
     from fastlife._patterns import pattern, pattern_names
     from fastlife._pictures import animate, render
-    from fastlife._universe import Universe, parse, read
+    from fastlife._plane.reading import parse, read
+    from fastlife._plane.universe import Universe
 else:
     # These load at first use, so that a program that only steps arrays starts quickly.
     _HOMES = {
@@ -57,7 +60,8 @@ else:
         "soups": "_objects.soups",
         **dict.fromkeys(["pattern", "pattern_names"], "_patterns"),
         **dict.fromkeys(["animate", "render"], "_pictures"),
-        **dict.fromkeys(["Universe", "parse", "read"], "_universe"),
+        "Universe": "_plane.universe",
+        **dict.fromkeys(["parse", "read"], "_plane.reading"),
     }
 
     def __getattr__(name: str) -> object:
@@ -70,3 +74,13 @@ else:
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
+
+    def _moved(name: str) -> object:
+        if name == "Author":
+            return _importlib.import_module("fastlife._plane.cells.pattern").Author
+        return __getattr__(name)
+
+    # Pickles from earlier releases name these modules, which have since moved.
+    for _old in ("fastlife._universe", "fastlife._cells", "fastlife._cells.pattern"):
+        _sys.modules[_old] = _types.ModuleType(_old)
+        _sys.modules[_old].__getattr__ = _moved

@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
+from fastlife._plane.reading import parse
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
 from fastlife._shared.types import Bytes
-from fastlife._universe import parse
 
 _RLE = {
     # Still lifes

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import fastlife
 from fastlife import Rule
-from fastlife._python.philox import philox
+from fastlife._kernels.fallback.philox import philox
 from fastlife._shared import workers as worker_choice
 
 

@@ -7,7 +7,7 @@ from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
 
 import fastlife
-from fastlife._native import steppers
+from fastlife._kernels.compiled import steppers
 
 
 def one_at_a_time(board, generations, **options):

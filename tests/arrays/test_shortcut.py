@@ -6,7 +6,7 @@ import reference
 from helpers.inputs import soup
 
 import fastlife
-from fastlife import _backend
+from fastlife import _kernels
 from fastlife._arrays import functions
 from fastlife._rules import tables
 
@@ -44,6 +44,6 @@ def test_rules_are_forgotten_one_at_a_time(twin):
     board, sizes = soup((4, 4)), []
     for code in range(1100):
         fastlife.step(board, rule=fastlife.Rule.from_counts(*tables.counts_of(code)))
-        sizes.append(len(_backend.active.known_steppers))
+        sizes.append(len(_kernels.active.known_steppers))
     assert sizes == sorted(sizes)
     assert 500 < sizes[-1] < 1100

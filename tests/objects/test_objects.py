@@ -7,9 +7,9 @@ import pytest
 from helpers.inputs import RULES, picture, soup
 
 from fastlife import Universe, parse, pattern
-from fastlife._cells.listed import as_cells
 from fastlife._objects import hopeless, separation
-from fastlife._plane.engine import Limits
+from fastlife._plane.cells.listed import as_cells
+from fastlife._plane.engines.engine import Limits
 from fastlife._rules.spec import LIFE
 
 TWIN_BEES = "17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!"

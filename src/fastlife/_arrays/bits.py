@@ -5,16 +5,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife import _backend
+from fastlife import _kernels
 from fastlife._arrays.boards import is_one_stack, report_change, writable
 from fastlife._arrays.options import Boundary, edges_of, generation_counts
 from fastlife._arrays.rules import Rules, groups_for
+from fastlife._kernels.stepper import Packing
 from fastlife._shared.integers import integer
 from fastlife._shared.messages import brief
 from fastlife._shared.public import public
 from fastlife._shared.types import Array, Integer
 from fastlife._shared.workers import thread_count
-from fastlife._stepper import Packing
 
 
 @public
@@ -59,7 +59,7 @@ def step_packed(
      [0 1 0]
      [0 1 0]]
     """
-    if _backend.active.try_step_packed(
+    if _kernels.active.try_step_packed(
         bits, generations, columns, bitorder, rule, boundary, workers
     ):
         return

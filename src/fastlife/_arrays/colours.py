@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._cells import palettes
+from fastlife._rules import palettes
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import warn

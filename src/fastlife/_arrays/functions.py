@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife import _backend
+from fastlife import _kernels
 from fastlife._arrays.boards import (
     as_stack,
     check_out,
@@ -74,7 +74,7 @@ def step(
      [0 1 0]
      [0 1 0]]
     """
-    if _backend.try_step(board, generations, rule, boundary, workers):
+    if _kernels.try_step(board, generations, rule, boundary, workers):
         return
     array = readable(board) if isinstance(board, list) else writable(board)
     rows = list_rows(board, array.ndim) if isinstance(board, list) else None
@@ -142,7 +142,7 @@ def evolve(
     """
     if out is None and type(board) is np.ndarray and board.nbytes <= _COPIED_BYTES:
         result = board.copy("K")
-        if _backend.try_step(result, generations, rule, boundary, workers):
+        if _kernels.try_step(result, generations, rule, boundary, workers):
             return result
     array = readable(board, rule=rule)
     warn_of_channels(array)
@@ -162,7 +162,7 @@ def evolved(
 ) -> Array:
     if array.nbytes <= _COPIED_BYTES:
         result = array.copy("K")
-        if not _backend.try_step(result, generations, rule, boundary, workers):
+        if not _kernels.try_step(result, generations, rule, boundary, workers):
             _step_array(result, generations, rule, boundary, workers, rng)
         if out is None:
             return result
@@ -193,4 +193,4 @@ def backend() -> str:
     >>> backend() in {"avx512", "avx2", "sse2", "neon", "portable", "twopass", "python"}
     True
     """
-    return _backend.name
+    return _kernels.name

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastlife._kernels.stepper import Noise, Stepper
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Bytes, Ints
-from fastlife._stepper import Noise, Stepper
 
 ALL_BOARDS = slice(None)
 _KEYS_AT_A_TIME = 4096  # generations; drawing this many takes about as long as one tiny step

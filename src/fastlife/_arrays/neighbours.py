@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife import _backend
+from fastlife import _kernels
 from fastlife._arrays.boards import as_stack, check_out, readable, warn_of_channels
 from fastlife._arrays.options import Boundary, edges_of
 from fastlife._rules.neighbourhoods import checked_mask
@@ -50,8 +50,8 @@ def neighbors(
     is_array = type(board) is np.ndarray and board.ndim == 2 and board.dtype.kind in "biuf"
     array: Any = board if is_array else readable(board)
     is_plain = type(neighborhood) is int and type(boundary) is str
-    make: Callable[..., tuple[_backend.Counter, Any]] = _recent_counter if is_plain else _counter
-    counter, dtype = make(neighborhood, boundary, _backend.name)
+    make: Callable[..., tuple[_kernels.Counter, Any]] = _recent_counter if is_plain else _counter
+    counter, dtype = make(neighborhood, boundary, _kernels.name)
     if is_array and out is None and 0 < array.size <= _SMALL_CELLS:
         return counter.count_neighbours(array, None)
     warn_of_channels(array)
@@ -74,10 +74,10 @@ def neighbors(
 
 def _counter(
     neighborhood: Any, boundary: Any, backend: str
-) -> tuple[_backend.Counter, np.dtype[Any]]:
+) -> tuple[_kernels.Counter, np.dtype[Any]]:
     """`backend` is only a key for the cache."""
     mask = checked_mask(neighborhood)
-    return _backend.counter_for(mask, edges_of(boundary)), np.min_scalar_type(
+    return _kernels.counter_for(mask, edges_of(boundary)), np.min_scalar_type(
         np.count_nonzero(mask)
     )
 

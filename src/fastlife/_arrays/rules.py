@@ -7,16 +7,16 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife import _backend
+from fastlife import _kernels
 from fastlife._arrays.boards import as_stack
 from fastlife._arrays.groups import ALL_BOARDS, ChanceStepper, RuleGroup
 from fastlife._arrays.options import edges_of, for_each_board
 from fastlife._arrays.states import check_dtype, check_states
+from fastlife._kernels.stepper import Stepper
 from fastlife._rules.rule import Rule, spec_of, warn_of_probabilities
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Edges
-from fastlife._stepper import Stepper
 
 Rules: TypeAlias = str | Rule | Sequence[str | Rule] | ArrayLike
 
@@ -25,13 +25,13 @@ _MAX_KNOWN_RULES = 1024  # about 4 MB; each rule beyond them displaces the oldes
 
 def stepper_for(rule: Any, boundary: Any) -> Stepper:
     """Check one rule and its boundary, and keep their stepper where `try_step` will look."""
-    known: dict[Any, dict[Any, Stepper]] = _backend.active.known_steppers
+    known: dict[Any, dict[Any, Stepper]] = _kernels.active.known_steppers
     key = tuple(boundary) if isinstance(boundary, list) else boundary
     try:
         return known[rule][key]
     except (KeyError, TypeError):
         pass
-    stepper = _backend.stepper_for(_spec_without_grid(rule), edges_of(boundary))
+    stepper = _kernels.stepper_for(_spec_without_grid(rule), edges_of(boundary))
     if len(known) >= _MAX_KNOWN_RULES:
         with suppress(KeyError, RuntimeError):  # another thread may be doing the same
             del known[next(iter(known))]
@@ -83,7 +83,7 @@ def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGro
     bits[..., :18] = truths.reshape(*truths.shape[:-2], 18)
     codes = np.packbits(bits.reshape(-1), bitorder="little").view("<u4").reshape(bits.shape[:-1])
     codes = for_each_board(codes, stack, "rule, without its last two axes,", "rule").reshape(-1)
-    return [RuleGroup(ALL_BOARDS, _backend.stepper_for_codes(codes, edges))] if codes.size else []
+    return [RuleGroup(ALL_BOARDS, _kernels.stepper_for_codes(codes, edges))] if codes.size else []
 
 
 def _group_by_rule(rules: Array, edges: Edges, stack: tuple[int, ...]) -> list[RuleGroup]:
@@ -94,11 +94,11 @@ def _group_by_rule(rules: Array, edges: Edges, stack: tuple[int, ...]) -> list[R
     specs = [_spec_without_grid(rule) for rule in numbers]
     codes = np.array([-1 if spec.code is None else spec.code for spec in specs], np.int64)[chosen]
     groups = [
-        RuleGroup(boards, _backend.stepper_for(spec, edges))
+        RuleGroup(boards, _kernels.stepper_for(spec, edges))
         for number, spec in enumerate(specs)
         if spec.code is None and len(boards := np.flatnonzero(chosen == number))
     ]
     if (with_codes := np.flatnonzero(codes >= 0)).size:
-        stepper = _backend.stepper_for_codes(codes[with_codes], edges)
+        stepper = _kernels.stepper_for_codes(codes[with_codes], edges)
         groups.append(RuleGroup(with_codes if groups else ALL_BOARDS, stepper))
     return groups

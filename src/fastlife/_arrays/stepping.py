@@ -7,8 +7,8 @@ import numpy as np
 from fastlife._arrays import leaps
 from fastlife._arrays.boards import as_stack
 from fastlife._arrays.groups import ALL_BOARDS, RuleGroup
+from fastlife._kernels.stepper import Stepper
 from fastlife._shared.types import Array, Ints
-from fastlife._stepper import Stepper
 
 
 def advance(

@@ -5,10 +5,11 @@ import sys
 import numpy as np
 
 from fastlife import Universe
-from fastlife._cells import images, palettes
-from fastlife._cells.windows import contains
+from fastlife._pictures import images
+from fastlife._plane.cells.windows import contains
+from fastlife._plane.universe import held, stage_of
+from fastlife._rules import palettes
 from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes
-from fastlife._universe.universe import held, stage_of
 
 _HALF_BLOCKS, _ASCII = " \u2580\u2584\u2588", " '.:"  # neither, upper, lower and both
 # A terminal's colours 16 to 231 are a cube of side 6, and 232 to 255 go from black to white.

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 
 import fastlife
 from fastlife import Universe, _formats
-from fastlife._cells import animation, images
 from fastlife._cli.sources import load
 from fastlife._cli.terminal import progress_bar, report
+from fastlife._pictures import animation, images
+from fastlife._plane.universe import stage_of
 from fastlife._rules.rule import spec_of
 from fastlife._shared.extras import require
 from fastlife._shared.files import write_all, write_atomically
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Bounds
-from fastlife._universe.universe import stage_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image

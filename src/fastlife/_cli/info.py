@@ -14,7 +14,7 @@ from fastlife._cli.stopping import StoppedError, time_budget
 from fastlife._cli.terminal import report
 from fastlife._objects.growth import gains_steadily, growth_period
 from fastlife._patterns import common_names
-from fastlife._plane.engine import Limits
+from fastlife._plane.engines.engine import Limits
 from fastlife._shared.workers import default_workers
 
 _PERIOD_GENERATIONS, _LIFESPAN_GENERATIONS = 1000, 100_000  # how far info looks, unless told

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
-from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._formats import lif, macrocell, plaintext, rle
 from fastlife._formats.fields import POSITION_BITS, too_large
 from fastlife._formats.pastes import unwrapped
 from fastlife._formats.recognise import parser_for
 from fastlife._formats.text import lines_of, read_within_limit, size_fault
+from fastlife._plane.cells.pattern import Pattern
+from fastlife._plane.cells.protocol import Cells, Snapshot
 from fastlife._rules.spec import LIFE, Family
 from fastlife._shared.files import FilePath, write_all, write_atomically
 from fastlife._shared.messages import brief, warn

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fastlife._cells.blocks import NO_BLOCKS, Blocks
-from fastlife._cells.pattern import Author, Pattern
-from fastlife._cells.protocol import Cells
-from fastlife._cells.windows import MAX_COORDS
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
+from fastlife._plane.cells.pattern import Author, Pattern
+from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.windows import MAX_COORDS
 from fastlife._rules.spec import RuleSpec, parse_rule
 from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds

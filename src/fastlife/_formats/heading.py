@@ -2,8 +2,8 @@
 
 import re
 
-from fastlife._cells.pattern import Author
 from fastlife._formats.fields import number
+from fastlife._plane.cells.pattern import Author
 
 _OLD_POSITION = re.compile(r"([+-]?[0-9]+[\s,]+[+-]?[0-9]+)?")
 

@@ -4,9 +4,6 @@ import re
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks, populations
-from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells
 from fastlife._formats import precount
 from fastlife._formats.fields import (
     MAX_CELLS,
@@ -21,6 +18,9 @@ from fastlife._formats.fields import (
 from fastlife._formats.numbers import PAIR
 from fastlife._formats.rows import Rows
 from fastlife._formats.text import size_fault
+from fastlife._plane.cells.blocks import Blocks, populations
+from fastlife._plane.cells.pattern import Pattern
+from fastlife._plane.cells.protocol import Cells
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief
 from fastlife._shared.types import NOWHERE, Array, Ints

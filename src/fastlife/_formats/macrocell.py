@@ -5,12 +5,6 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from fastlife._cells.layers import joined, split_states
-from fastlife._cells.moves import highest_state
-from fastlife._cells.node_table import NodeTable
-from fastlife._cells.pattern import Author, Pattern
-from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._cells.tree import Tree
 from fastlife._formats.fields import (
     POSITION_BITS,
     TWO_STATES,
@@ -20,6 +14,12 @@ from fastlife._formats.fields import (
     rule_at,
     warn_of_cut,
 )
+from fastlife._plane.cells.layers import joined, split_states
+from fastlife._plane.cells.moves import highest_state
+from fastlife._plane.cells.node_table import NodeTable
+from fastlife._plane.cells.pattern import Author, Pattern
+from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._plane.cells.tree import Tree
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief
 from fastlife._shared.types import BLOCK_LEVEL

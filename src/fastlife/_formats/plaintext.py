@@ -4,11 +4,6 @@ import re
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks
-from fastlife._cells.layers import from_states
-from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells, Snapshot
-from fastlife._cells.windows import draw
 from fastlife._formats import numbers, precount
 from fastlife._formats.fields import (
     MAX_CELLS,
@@ -23,6 +18,11 @@ from fastlife._formats.heading import Heading
 from fastlife._formats.rows import Rows
 from fastlife._formats.runs import Decoder
 from fastlife._formats.text import size_fault
+from fastlife._plane.cells.blocks import Blocks
+from fastlife._plane.cells.layers import from_states
+from fastlife._plane.cells.pattern import Pattern
+from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._plane.cells.windows import draw
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief, warn
 from fastlife._shared.types import NOWHERE

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Snapshot
 from fastlife._formats import apgcode, lif, macrocell, numbers, plaintext, rle
 from fastlife._formats.fields import fault
 from fastlife._formats.heading import is_extension
+from fastlife._plane.cells.pattern import Pattern
+from fastlife._plane.cells.protocol import Snapshot
 from fastlife._shared.messages import brief
 
 Parser = Callable[[list[str]], Pattern[Snapshot]]

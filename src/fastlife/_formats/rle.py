@@ -5,10 +5,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from fastlife._cells.grouping import group
-from fastlife._cells.layers import WEIGHTS, joined
-from fastlife._cells.pattern import Pattern
-from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._formats import precount
 from fastlife._formats.fields import (
     TWO_STATES,
@@ -23,6 +19,10 @@ from fastlife._formats.fields import (
 )
 from fastlife._formats.heading import Heading
 from fastlife._formats.runs import Decoder, letters_for, long_bands
+from fastlife._plane.cells.grouping import group
+from fastlife._plane.cells.layers import WEIGHTS, joined
+from fastlife._plane.cells.pattern import Pattern
+from fastlife._plane.cells.protocol import Cells, Snapshot
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import LIFE
 from fastlife._shared.messages import brief, warn

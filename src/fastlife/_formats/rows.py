@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastlife._cells.blocks import NO_BLOCKS, Blocks
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
 
 _BATCH = 1 << 16  # characters, whose arrays stay in cache
 

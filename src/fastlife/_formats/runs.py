@@ -8,9 +8,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from fastlife._cells.blocks import NO_BLOCKS, Blocks
-from fastlife._cells.grouping import group
-from fastlife._cells.layers import split_states
 from fastlife._formats.fields import (
     MAX_CELLS,
     MAX_DIGITS,
@@ -20,6 +17,9 @@ from fastlife._formats.fields import (
     FileStates,
     fault,
 )
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
+from fastlife._plane.cells.grouping import group
+from fastlife._plane.cells.layers import split_states
 from fastlife._rules.grids import Grid
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Bytes, Ints, Words

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife._arrays.boards import one_board, readable, warn_of_channels
-from fastlife._cells.listed import as_cells
-from fastlife._cells.protocol import Cells
-from fastlife._cells.windows import draw
 from fastlife._objects.separation import require_open_plane
 from fastlife._objects.tally import Tally
-from fastlife._plane.engine import DEFAULT_MEMORY, Limits
+from fastlife._plane.cells.listed import as_cells
+from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.windows import draw
+from fastlife._plane.engines.engine import DEFAULT_MEMORY, Limits
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._shared.integers import integer
 from fastlife._shared.public import public

@@ -5,11 +5,11 @@ Both run the pattern on an engine, which is far faster than following its island
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks
-from fastlife._cells.connected import component_labels
+from fastlife._objects.connected import component_labels
 from fastlife._objects.places import blocks_of, places_in, places_of, shapes_among
-from fastlife._plane.engine import Limits
-from fastlife._plane.plane import Plane
+from fastlife._plane.cells.blocks import Blocks
+from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Ints
 

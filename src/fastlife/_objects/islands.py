@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fastlife._cells.connected import linked
-from fastlife._cells.grouping import group
+from fastlife._objects.connected import linked
+from fastlife._plane.cells.grouping import group
 from fastlife._rules.tables import CELLS, CENTRE
 from fastlife._shared.types import Array, Ints
 

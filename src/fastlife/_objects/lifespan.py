@@ -3,8 +3,6 @@
 import math
 from contextlib import suppress
 
-from fastlife._cells.listed import as_cells
-from fastlife._cells.protocol import Snapshot
 from fastlife._objects.separation import (
     COMMON_MULTIPLE,
     MAX_PERIOD,
@@ -12,9 +10,11 @@ from fastlife._objects.separation import (
     UndecidedError,
     is_made_of,
 )
-from fastlife._plane import repeats
-from fastlife._plane.engine import Limits
-from fastlife._plane.plane import Plane
+from fastlife._plane.cells.listed import as_cells
+from fastlife._plane.cells.protocol import Snapshot
+from fastlife._plane.engines import repeats
+from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 

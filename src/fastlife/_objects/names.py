@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from fastlife._cells.moves import ORIENTATIONS, Orientation, shifted
-from fastlife._cells.protocol import Snapshot
 from fastlife._formats.apgcode import shortest_text
 from fastlife._objects.orbits import Orbit, recurrence
 from fastlife._objects.places import unsorted_places
-from fastlife._plane.engine import Limits
-from fastlife._plane.plane import Plane
+from fastlife._plane.cells.moves import ORIENTATIONS, Orientation, shifted
+from fastlife._plane.cells.protocol import Snapshot
+from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Ints

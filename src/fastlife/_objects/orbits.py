@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastlife._arrays.cycle import Cycle
-from fastlife._cells.listed import as_cells
-from fastlife._cells.moves import Orientation
-from fastlife._cells.protocol import Cells, Snapshot
 from fastlife._objects.places import Places, as_set, blocks_of, unsorted_places
-from fastlife._plane import repeats
-from fastlife._plane.engine import Limits
-from fastlife._plane.plane import Plane
+from fastlife._plane.cells.listed import as_cells
+from fastlife._plane.cells.moves import Orientation
+from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._plane.engines import repeats
+from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._rules.tables import CELLS
 from fastlife._shared.types import Place

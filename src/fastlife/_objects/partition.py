@@ -4,12 +4,12 @@ from collections import deque
 
 import numpy as np
 
-from fastlife._cells.connected import linked
+from fastlife._objects.connected import linked
 from fastlife._objects.islands import Islands, gives_birth
 from fastlife._objects.names import canonical_pose
 from fastlife._objects.orbits import Orbit
 from fastlife._objects.places import as_array, as_set
-from fastlife._plane.engine import Limits
+from fastlife._plane.engines.engine import Limits
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Array, Ints
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._cells.blocks import Blocks
-from fastlife._cells.connected import component_labels
-from fastlife._cells.grouping import sort_order
-from fastlife._cells.protocol import Cells
-from fastlife._cells.windows import coords
+from fastlife._objects.connected import component_labels
+from fastlife._plane.cells.blocks import Blocks
+from fastlife._plane.cells.grouping import sort_order
+from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.windows import coords
 from fastlife._shared.types import BLOCK_LEVEL, Array, Ints, Place
 
 Places = Collection[Place]

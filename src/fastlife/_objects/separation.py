@@ -17,10 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife import _backend
-from fastlife._cells.blocks import Blocks
-from fastlife._cells.listed import as_cells
-from fastlife._cells.protocol import Cells, Snapshot
+from fastlife import _kernels
 from fastlife._objects.encounters import encounters
 from fastlife._objects.hopeless import drifts, parts_by_trails
 from fastlife._objects.islands import Islands
@@ -36,8 +33,11 @@ from fastlife._objects.places import (
     places_of,
     shapes_among,
 )
-from fastlife._plane.engine import Limits
-from fastlife._plane.plane import Plane
+from fastlife._plane.cells.blocks import Blocks
+from fastlife._plane.cells.listed import as_cells
+from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.messages import brief
 from fastlife._shared.types import Array, Ints
@@ -120,7 +120,7 @@ class Separator:
                 return None
         follower, span = _Follower(self, first, self._longest_span), _FIRST_SPAN
         is_on_trial = can_judge_by_signs
-        is_fallback = _backend.name == "python"
+        is_fallback = _kernels.name == "python"
         look_seconds = _TRIAL_LOOK_SECONDS_ON_FALLBACK if is_fallback else _TRIAL_LOOK_SECONDS
         while span <= self._longest_span:
             with suppress(UndecidedError):

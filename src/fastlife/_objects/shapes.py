@@ -3,12 +3,12 @@
 import operator
 from typing import NamedTuple
 
-from fastlife._cells.moves import ORIENTATIONS
 from fastlife._objects.names import name_of
 from fastlife._objects.orbits import Orbit, corner_of, moved
 from fastlife._objects.partition import divided
 from fastlife._objects.places import Places, places_in
-from fastlife._plane.engine import Limits
+from fastlife._plane.cells.moves import ORIENTATIONS
+from fastlife._plane.engines.engine import Limits
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Place
 

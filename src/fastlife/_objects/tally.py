@@ -12,9 +12,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fastlife import _backend
-from fastlife._cells.blocks import Blocks
-from fastlife._cells.protocol import Snapshot
+from fastlife import _kernels
 from fastlife._objects.encounters import last_encounters, pairs_within
 from fastlife._objects.growth import Samples, growth_codes, looks_linear, overgrown_at
 from fastlife._objects.places import TooManyCellsError
@@ -27,8 +25,10 @@ from fastlife._objects.separation import (
     is_made_of,
 )
 from fastlife._objects.shapes import Shapes
-from fastlife._plane.engine import Limits
-from fastlife._plane.plane import Plane
+from fastlife._plane.cells.blocks import Blocks
+from fastlife._plane.cells.protocol import Snapshot
+from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import SAMPLE_GENERATIONS, Array, Bytes, Ints
@@ -72,7 +72,7 @@ class Tally:
         self._shapes.forget_if_many()
         self._separator.forget_if_many()
         batch, max_population = _Batch(), overgrown_at(boards[0].size)
-        can_sift = _backend.active.settle is not None
+        can_sift = _kernels.active.settle is not None
         for soup in self._sift(boards, max_population, batch) if can_sift else range(len(boards)):
             self._separate(soup, Blocks.from_array(boards[soup], 0, 0), max_population, batch)
         self._commit(batch, len(boards))
@@ -103,14 +103,14 @@ class Tally:
 
     def _sift(self, boards: Bytes, max_population: int, batch: _Batch) -> list[int]:
         """Deal with all the soups that compiled code can, and return the rest."""
-        assert _backend.active.settle
-        compiled, most = _backend.stepper_for_plane(self._rule), self._max_generations
+        assert _kernels.active.settle
+        compiled, most = _kernels.stepper_for_plane(self._rule), self._max_generations
         pending, earliest, doubtful = np.arange(len(boards)), np.zeros(len(boards), np.int64), []
         for _ in range(_ATTEMPTS):
             if not len(pending):
                 break
             threads = thread_count(self._workers, len(pending) * _WORK_PER_SOUP)
-            ends, histories, places, clusters = _backend.active.settle(
+            ends, histories, places, clusters = _kernels.active.settle(
                 boards[pending], earliest, _LONGEST_SIFTING, max_population, compiled, threads
             )
             soups, numbers = places[:, 0], np.array(self._shapes.number(clusters), np.int64)

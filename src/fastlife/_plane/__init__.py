@@ -1,1 +1,1 @@
-"""Stepping the plane: the engines, behind one protocol, and the choice between them."""
+"""The unbounded plane: `Universe`, the engines that step it, and the forms that its cells take."""

@@ -1,0 +1,16 @@
+from fastlife._kernels.compiled.rules import CompiledRule
+from fastlife._shared.types import Bytes, Ints, Words
+
+class Tiles:
+    generation: int
+    count: int
+    awake_count: int
+    version: int
+    period: int
+    def __init__(
+        self, rule: CompiledRule, rows: Ints, cols: Ints, blocks: Words, max_memory: int
+    ) -> None: ...
+    def advance(self, generations: int, seconds: float, max_memory: int, workers: int) -> None: ...
+    def assign(self, top: int, left: int, states: Bytes) -> bool: ...
+    def measure(self) -> tuple[int, tuple[int, int, int, int]]: ...
+    def blocks(self, top: int, left: int, bottom: int, right: int) -> tuple[Ints, Ints, Words]: ...

@@ -1,0 +1,78 @@
+"""Counting rules in NumPy: the twin of `_native/arrays/counter.pyx` and `counting.pyx`."""
+
+import numpy as np
+
+from fastlife._kernels.fallback.philox import random_numbers
+from fastlife._kernels.fallback.strips import StripStepper
+from fastlife._kernels.fallback.tables import eight_neighbours, looked_up
+from fastlife._kernels.stepper import Noise, batches
+from fastlife._rules.counting import Counting
+from fastlife._rules.neighbourhoods import Mask, reach_of, runs_of, with_centre
+from fastlife._shared.types import Array, Bytes, Edges, Place
+
+
+class Counter(StripStepper):
+    def __init__(self, instruction_set: str, mask: Mask, edges: Edges) -> None:
+        self.edges, self.reach, filled = edges, reach_of(mask), with_centre(mask, True)
+        self._has_hole, self._count_type = not mask[self.reach], np.min_scalar_type(mask.sum())
+        self._runs = None if filled.all() else runs_of(filled).tolist()
+
+    def count_neighbours(self, boards: Array, counts: Array | None) -> Array:
+        result = np.empty(boards.shape, self._count_type) if counts is None else counts
+        boards, counts = (boards, result) if boards.ndim == 3 else (boards[None], result[None])
+        for batch in batches(boards, self.reach):
+            for rows, cols, padded in self.padded_strips(boards[batch], 0, boards.shape[1]):
+                counts[batch, rows, cols] = self.counts(padded.astype(counts.dtype, copy=False))
+        return result
+
+    def counts(self, weights: Array) -> Array:
+        """Count in a padded strip. Sums may wrap round, since only their differences matter."""
+        (down, across), (count, height, width) = self.reach, weights.shape
+        rows, cols = height - 2 * down, width - 2 * across
+        if self._runs is None and self._has_hole and self.reach == (1, 1):
+            return eight_neighbours(weights)[:, 1:-1, 1:-1]
+        totals = np.zeros((count, height + 1, width + 1), weights.dtype)  # of all that lie before
+        weights.cumsum(axis=2, out=totals[:, 1:, 1:])
+        if self._runs is None:
+            lines = (totals[..., -cols:] - totals[..., :cols]).cumsum(axis=1, dtype=weights.dtype)
+            counts = lines[:, -rows:] - lines[:, :rows]
+        else:
+            counts = np.zeros((count, rows, cols), weights.dtype)
+            for row, first, end in self._runs:
+                lines = totals[:, row + 1 : row + 1 + rows]
+                counts += lines[..., end : end + cols] - lines[..., first : first + cols]
+        if self._has_hole:
+            counts -= weights[:, down : down + rows, across : across + cols]
+        return np.asarray(counts)
+
+
+class CountingStepper(Counter):
+    is_counting = True
+
+    def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
+        super().__init__(instruction_set, rule.mask, edges)
+        self._rule, self.states, self.is_random = rule, rule.states, rule.is_random
+        self._weights = rule.weights.astype(np.min_scalar_type(rule.max_count))
+        lengths = np.diff(rule.starts, append=rule.max_count + 1)
+        self._first_entries = np.repeat(np.arange(len(lengths)) * rule.states, lengths)
+        self._fates = rule.fates.T.flatten()
+
+    def apply(
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+    ) -> None:
+        rule, (down, across), weights = self._rule, self.reach, self._weights.take(padded)
+        counts = looked_up(weights, rule.table) if rule.table else self.counts(weights)
+        states = padded[:, down : down + out.shape[1], across : across + out.shape[2]]
+        fates = self._fates.take(self._first_entries.take(counts) + states)
+        next_states = rule.outcomes[:, 0].take(fates)
+        if rule.is_random:
+            assert noise
+            boards, rows, cols = drawing = np.nonzero(
+                rule.limits[:, 0].take(fates) < rule.limits[0, -1]
+            )
+            top, left = corner
+            numbers = random_numbers(noise.keys, noise.numbers[boards], top + rows, left + cols)
+            fates = fates[drawing]
+            passed = sum(limits.take(fates) <= numbers for limits in rule.limits.T[:-1])
+            next_states[drawing] = rule.outcomes[fates, passed]
+        out[...] = next_states

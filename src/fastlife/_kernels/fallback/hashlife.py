@@ -1,0 +1,117 @@
+"""HashLife in plain Python. See `_kernels.HashLife`. Small squares are stepped as arrays."""
+
+import numpy as np
+
+from fastlife._kernels.fallback.nodes import NodeStore
+from fastlife._kernels.fallback.tables import TableStepper
+from fastlife._shared.recursion import Recursion, unwind
+from fastlife._shared.types import BLOCK_LEVEL, Bytes
+
+_BASE_LEVEL = 6  # at 64x64 NumPy's work begins to outweigh its overhead
+_BYTES_PER_NODE = 400  # its tuple and numbers, and its share of the dictionaries
+_FUTURES_PER_NODE = 8  # many more than this means that the store has freed most of their nodes
+_MIDDLES = (0, 1, 4, 5)  # a 2x2 square within 4x4
+
+
+class HashLife:
+    novelty = 0.0  # only the choice between engines needs this, and the fallback has one
+
+    def __init__(self, store: NodeStore, rule: TableStepper) -> None:
+        self._store, self.join, self.split = store, store.join, store.split
+        self._rules = [rule, rule.second or rule]  # from even generations, and from odd
+        self._first_rule = self._max_nodes = 0
+        self._futures: dict[tuple[int, int, int], int] = {}
+        self._held: list[list[int]] = []  # the nodes that each call of the descent still needs
+
+    def advance(
+        self,
+        level: int,
+        node: int,
+        generations: int,
+        keep: tuple[int, int],
+        seconds: float,
+        max_memory: int,
+        starts_with_second: bool,
+    ) -> int | None:
+        """The fallback has no other engine to switch to, so it ignores the time limit."""
+        self._held, self._max_nodes = [[keep[1]]], max_memory // _BYTES_PER_NODE
+        self._first_rule = int(starts_with_second)
+        if len(self._futures) > _FUTURES_PER_NODE * len(self._store.nodes):
+            self._drop_freed_futures()
+        return unwind(self._future(level, node, generations))
+
+    def _future(self, level: int, node: int, generations: int) -> Recursion:
+        key = node, generations, self._first_rule
+        if not node or self._futures.get(key) in self._store.nodes:  # its future may be freed
+            return node and self._futures[key]
+        held = [node]
+        self._held.append(held)
+        if len(self._store.nodes) > self._max_nodes:
+            self._collect()
+            if len(self._store.nodes) > self._max_nodes * 3 // 4:
+                raise MemoryError("HashLife needs more memory")
+        if level <= _BASE_LEVEL:
+            result = self._step_as_array(level, node, generations)
+        else:
+            half = 1 << (level - 3)
+            first = half if generations >= half else 0
+            grid = self._sixteenths(level, node)
+            for side, count in ((3, first), (2, generations - first)):
+                for corner in (4 * row + col for row in range(side) for col in range(side)):
+                    part = self.join(level - 1, *(grid[corner + i] for i in _MIDDLES))
+                    if count:
+                        grid[corner] = yield self._future(level - 1, part, count)
+                    else:
+                        inner = self._sixteenths(level - 1, part)
+                        grid[corner] = self.join(level - 2, *(inner[5 + i] for i in _MIDDLES))
+                    held.append(grid[corner])
+            result = self.join(level - 1, *(grid[i] for i in _MIDDLES))
+        self._held.pop()
+        self._futures[key] = result
+        return result
+
+    def _sixteenths(self, level: int, node: int) -> list[int]:
+        nw, ne, sw, se = (self.split(level - 1, part) for part in self.split(level, node))
+        return [*nw[:2], *ne[:2], *nw[2:], *ne[2:], *sw[:2], *se[:2], *sw[2:], *se[2:]]
+
+    def _step_as_array(self, level: int, node: int, generations: int) -> int:
+        cells, quarter = self._cells(level, node)[None], 1 << (level - 2)
+        for done in range(generations):
+            before, cells = cells, np.empty_like(cells[:, 2:, 2:])
+            self._rules[(self._first_rule + done) % 2].apply(before, cells)
+        start = quarter - generations
+        centre = cells[0, start : start + 2 * quarter, start : start + 2 * quarter]
+        return self._node(level - 1, np.packbits(centre, axis=1, bitorder="little"))
+
+    def _cells(self, level: int, node: int) -> Bytes:
+        blocks = [node]
+        for at in range(level, BLOCK_LEVEL, -1):
+            blocks = [quarter for part in blocks for quarter in self.split(at, part)]
+        axes = 2 * (level - BLOCK_LEVEL)  # a row's bit and a column's bit for each level
+        rows = np.array(blocks, "<u8").view(np.uint8).reshape(*[2] * axes, 8)
+        packed = rows.transpose(*range(0, axes + 1, 2), *range(1, axes, 2)).reshape(1 << level, -1)
+        return np.unpackbits(np.ascontiguousarray(packed), axis=1, bitorder="little")
+
+    def _node(self, level: int, packed: Bytes) -> int:
+        if level == BLOCK_LEVEL:
+            return int.from_bytes(packed.tobytes(), "little")
+        rows, cols = (side // 2 for side in packed.shape)
+        parts = (
+            packed[:rows, :cols],
+            packed[:rows, cols:],
+            packed[rows:, :cols],
+            packed[rows:, cols:],
+        )
+        return self.join(level, *(self._node(level - 1, part) for part in parts))
+
+    def _collect(self) -> None:
+        self._store.collect([node for held in self._held for node in held])
+        self._drop_freed_futures()
+
+    def _drop_freed_futures(self) -> None:
+        kept = self._store.nodes
+        self._futures = {
+            key: result
+            for key, result in self._futures.items()
+            if key[0] in kept and result in kept
+        }

@@ -1,0 +1,162 @@
+"""Generations in NumPy, in place, a strip of rows at a time.
+
+A strip is copied as bytes, with a margin as deep as the rule can see. Subclasses of `StripStepper`
+work out the next states from that copy. A slab is the rows of a board that one thread steps.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from fastlife._kernels.stepper import BATCH_CELLS, Noise, Stepper, batches
+from fastlife._shared.signals import signals_deferred
+from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Place
+
+_COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
+_CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
+
+Strip: TypeAlias = tuple[slice, slice, Bytes]  # its rows and columns in a slab, and its padded copy
+
+
+class StripStepper(Stepper):
+    edges: Edges
+    reach = (1, 1)  # how many rows and columns a cell sees on each side
+
+    def apply(
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+    ) -> None:
+        """Write the next states of a strip whose first cell is `corner`. `noise` has one key."""
+        raise NotImplementedError
+
+    def advance(
+        self, source: Array, target: Array | None, generations: Ints | int, workers: int
+    ) -> None:
+        self.advance_with_noise(source, target, generations, workers, None)
+
+    def advance_with_noise(
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Ints | int,
+        workers: int,
+        noise: Noise | None,
+    ) -> None:
+        """Each batch of boards runs to its end while it is in the cache."""
+        boards = self.start(source, target, generations)
+        counts = np.broadcast_to(generations, len(boards))
+        for batch in batches(boards, self.reach):
+            done, places = 0, np.arange(len(boards[batch])) + batch.start
+            for stop in sorted(set(counts[batch].tolist())):
+                is_going = counts[batch] >= stop
+                going = batch if is_going.all() else places[is_going]
+                part, stepper = boards[going], self.for_boards(going)
+                for generation in range(done, stop):
+                    own = noise and Noise(noise.keys[generation], noise.numbers[going])
+                    stepper.step_once(part, workers, own)
+                if going is not batch:
+                    boards[going] = part
+                done = stop
+
+    def step_once(self, boards: Array, workers: int = 1, noise: Noise | None = None) -> None:
+        rows = boards.shape[1]
+        if boards.size <= BATCH_CELLS:  # a single write, which no signal can split
+            self._prepare_slab(boards, 0, rows, noise)()
+            return
+        if boards.nbytes <= _COPIED_BYTES:
+            stepped = boards.copy()
+            self._prepare_slab(stepped, 0, rows, noise)()
+            boards[...] = stepped
+            return
+        parts = max(1, min(workers, rows, boards.size // _CELLS_PER_THREAD))
+        cuts = [rows * part // parts for part in range(parts + 1)]
+        slabs = [self._prepare_slab(boards, top, bottom, noise) for top, bottom in pairwise(cuts)]
+        with signals_deferred():
+            if parts == 1:
+                slabs[0]()
+                return
+            from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+            with ThreadPoolExecutor(parts) as pool:
+                list(pool.map(lambda step_slab: step_slab(), slabs))
+
+    def _prepare_slab(
+        self, boards: Array, top: int, bottom: int, noise: Noise | None
+    ) -> Callable[[], None]:
+        """Save the rows around a slab now, so that it can be stepped while other slabs change."""
+        slab, strips = boards[:, top:bottom], self.padded_strips(boards, top, bottom)
+
+        def step_slab() -> None:
+            for rows, cols, padded in strips:
+                self.apply(padded, slab[:, rows, cols], (top + rows.start, cols.start), noise)
+
+        return step_slab
+
+    def padded_strips(self, boards: Array, top: int, bottom: int) -> Iterator[Strip]:
+        """Give the strips of a slab. The caller may overwrite the cells of each as it comes."""
+        if boards.shape[1] < self.reach[0]:
+            return self._strips_of_short_boards(boards, top, bottom)
+        above, below = (
+            self._rows_beside(boards, top - self.reach[0]),
+            self._rows_beside(boards, bottom),
+        )
+        return self._strips(boards[:, top:bottom], above, below)
+
+    def _as_states(self, cells: Array) -> Array:
+        return cells if self.states > 2 else (cells != 0).view(np.uint8)
+
+    def _rows_beside(self, boards: Array, first: int) -> Array | int:
+        """Return a copy of as many rows as a cell sees, or a wall's state if all are in it."""
+        rows, edge = boards.shape[1], self.edges[0]
+        if edge != Edge.WRAP and (first >= rows or first + self.reach[0] <= 0):
+            return int(edge)
+        wanted = np.arange(first, first + self.reach[0])
+        cells = self._as_states(boards[:, wanted % rows])
+        if edge != Edge.WRAP:
+            cells[:, (wanted < 0) | (wanted >= rows)] = int(edge)
+        return cells
+
+    def _strips(self, slab: Array, above: Array | int, below: Array | int) -> Iterator[Strip]:
+        (count, rows, cols), (down, across) = slab.shape, self.reach
+        width = cols + 2 * max(0, across - 1)  # with the margin, where that is more than usual
+        height = max(1, BATCH_CELLS // (count * width), 2 * down - 1)
+        for top in range(0, rows, height):
+            bottom = min(top + height, rows)
+            padded = np.empty((count, bottom - top + 2 * down, cols + 2 * across), np.uint8)
+            inner, cells = padded[:, :, across : across + cols], slab[:, top : bottom + down]
+            inner[:, :down] = above
+            inner[:, down : (end := down + cells.shape[1])] = self._as_states(cells)
+            if missing := inner.shape[1] - end:
+                inner[:, end:] = below if isinstance(below, int) else below[:, :missing]
+            self._fill_sides(padded, cols)
+            yield slice(top, bottom), slice(0, cols), padded
+            above = inner[:, bottom - top : bottom - top + down]
+
+    def _fill_sides(self, padded: Bytes, cols: int) -> None:
+        across, sides = self.reach[1], int(self.edges[1])
+        if sides == Edge.WRAP:
+            padded[:, :, :across] = padded[:, :, across + np.arange(-across, 0) % cols]
+            padded[:, :, across + cols :] = padded[:, :, across + np.arange(across) % cols]
+        else:
+            padded[:, :, :across] = padded[:, :, across + cols :] = sides
+
+    def _strips_of_short_boards(self, boards: Array, top: int, bottom: int) -> Iterator[Strip]:
+        """The margin above and below would dwarf these boards, so they are cut the other way."""
+        (count, rows, cols), (down, across) = boards.shape, self.reach
+        lines = np.empty((count, rows + 1, cols + 2 * across), np.uint8)  # the last is the wall
+        lines[:, :rows, across : across + cols] = self._as_states(boards)
+        lines[:, rows] = self.edges[0] == Edge.ALIVE
+        self._fill_sides(lines, cols)
+        seen = np.arange(top - down, bottom + down)
+        is_wall = (self.edges[0] != Edge.WRAP) & ((seen < 0) | (seen >= rows))
+        seen = np.where(is_wall, rows, seen % rows)
+        width = max(1, BATCH_CELLS // (count * len(seen)), 4 * across)
+        return (
+            (
+                slice(0, bottom - top),
+                slice(left, left + width),
+                lines[:, :, left : left + width + 2 * across].take(seen, axis=1),
+            )
+            for left in range(0, cols, width)
+        )

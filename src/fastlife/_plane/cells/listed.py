@@ -1,0 +1,116 @@
+"""A small pattern as a plain list of blocks, which is far quicker to make than a tree."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from fastlife._plane.cells.blocks import Blocks, in_blocks
+from fastlife._plane.cells.layers import LayeredCells, layers_of
+from fastlife._plane.cells.protocol import Cells, Layer, Layered, Snapshot
+from fastlife._plane.cells.tree import Tree
+from fastlife._shared.types import FIRST_COLUMN, Bounds, Place
+
+# Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
+_MAX_BLOCKS = 256
+_FAR = 1 << 62  # blocks from their origin; none lies further
+_NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
+
+
+class ListedCells(Cells):
+    generation: int = 0
+
+    def __init__(self, blocks: Blocks, generation: int) -> None:
+        self._blocks, self.generation = blocks, generation
+
+    @property
+    def population(self) -> int:
+        return int.from_bytes(self._blocks.bits.tobytes()).bit_count()
+
+    @cached_property
+    def bounds(self) -> Bounds | None:
+        if not len(self._blocks.bits):
+            return None
+        edges = []
+        for top, left, bits in _each_block(self._blocks):
+            columns = bits | (bits >> 32)
+            columns |= columns >> 16
+            columns = (columns | (columns >> 8)) & 0xFF
+            first_row, end_row = _lowest_bit(bits) // 8, (bits.bit_length() + 7) // 8
+            first_col, end_col = _lowest_bit(columns), columns.bit_length()
+            edges.append((top + first_row, left + first_col, top + end_row, left + end_col))
+        tops, lefts, bottoms, rights = zip(*edges, strict=True)
+        return Bounds(min(tops), min(lefts), max(bottoms), max(rights))
+
+    def blocks(self, window: Bounds) -> Blocks:
+        top, left, rows, cols, bits = self._blocks
+        first_row, first_col, end_row, end_col = (
+            min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, top, left)
+        )
+        inside = (rows >= first_row) & (rows < end_row) & (cols >= first_col) & (cols < end_col)
+        return Blocks(top, left, rows[inside], cols[inside], bits[inside])
+
+    def all_blocks(self) -> Blocks:
+        return self._blocks
+
+    def combined(self, other: "ListedCells", operation: Callable[[int, int], int]) -> Blocks | None:
+        """Return None if the cells lie too far apart."""
+        top, left, rows, cols, words = self._blocks
+        own = dict(
+            zip(zip(rows.tolist(), cols.tolist(), strict=False), words.tolist(), strict=False)
+        )
+        theirs: dict[Place, int] = {}
+        for other_top, other_left, bits in _each_block(other._blocks):
+            (row, down), (col, across) = divmod(other_top - top, 8), divmod(other_left - left, 8)
+            staying = FIRST_COLUMN * (0xFF >> across)
+            for x, part in (
+                (col, (bits & staying) << across),
+                (col + 1, (bits & ~staying) >> (8 - across)),
+            ):
+                lower, upper = divmod(part << (8 * down), 1 << 64)
+                if upper:
+                    theirs[row, x] = theirs.get((row, x), 0) | upper
+                if lower:
+                    theirs[row + 1, x] = theirs.get((row + 1, x), 0) | lower
+        results = {key: operation(own.get(key, 0), theirs.get(key, 0)) for key in own | theirs}
+        return _from_dict(top, left, {key: bits for key, bits in results.items() if bits})
+
+
+def _each_block(blocks: Blocks) -> list[tuple[int, int, int]]:
+    top, left, rows, cols, words = blocks
+    places = zip(rows.tolist(), cols.tolist(), words.tolist(), strict=False)
+    return [(top + 8 * row, left + 8 * col, bits) for row, col, bits in places]
+
+
+def _lowest_bit(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
+
+
+def _are_near(places: list[int]) -> bool:
+    return not places or (8 * min(places) > -_NEAR and 8 * max(places) < _NEAR)
+
+
+def as_cells(cells: Snapshot, generation: int = 0) -> Cells:
+    if isinstance(cells, Layered):
+        return LayeredCells([as_cells(layer, generation) for layer in layers_of(cells)])
+    return as_listed(cells, generation) or Tree.build(cells, generation)
+
+
+def as_listed(cells: Layer, generation: int = 0) -> ListedCells | None:
+    """Return None unless the cells are a few blocks that lie near each other."""
+    if (
+        isinstance(cells, Blocks)
+        and len(cells.bits) <= _MAX_BLOCKS
+        and _are_near(cells.rows.tolist() + cells.cols.tolist())
+    ):
+        return ListedCells(cells, generation)
+    return None
+
+
+def _from_dict(top: int, left: int, blocks: dict[Place, int]) -> Blocks | None:
+    corners = [*chain.from_iterable(blocks)]
+    if not _are_near(corners):
+        return None
+    array = np.array(corners, np.int64)
+    return Blocks(top, left, array[::2], array[1::2], np.array([*blocks.values()], np.uint64))

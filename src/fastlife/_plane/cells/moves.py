@@ -1,0 +1,162 @@
+"""Moving, turning and combining patterns. None of this expands a tree to its cells."""
+
+import operator
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, pack, unpack
+from fastlife._plane.cells.grouping import group
+from fastlife._plane.cells.layers import joined, layers_of
+from fastlife._plane.cells.listed import as_listed
+from fastlife._plane.cells.node_table import NodeTable
+from fastlife._plane.cells.protocol import Cells, Layer, Layered, Snapshot
+from fastlife._plane.cells.tree import Tree
+from fastlife._shared.types import Array
+
+
+class Orientation(NamedTuple):
+    """Rows and columns are first swapped or not, and then each is multiplied by 1 or -1."""
+
+    is_transposed: bool
+    row_sign: int
+    col_sign: int
+
+    def place(self, row: Any, col: Any) -> tuple[Any, Any]:
+        """Turn a place, or arrays of rows and columns."""
+        if self.is_transposed:
+            row, col = col, row
+        return self.row_sign * row, self.col_sign * col
+
+    def inverse(self) -> "Orientation":
+        return Orientation(True, self.col_sign, self.row_sign) if self.is_transposed else self
+
+    def array(self, grids: Array) -> Array:
+        """Turn each grid along the last two axes, within its own square."""
+        turned = grids.swapaxes(-1, -2) if self.is_transposed else grids
+        return turned[..., :: self.row_sign, :: self.col_sign]
+
+
+QUARTER_TURNS = [
+    Orientation(False, 1, 1),
+    Orientation(True, -1, 1),
+    Orientation(False, -1, -1),
+    Orientation(True, 1, -1),
+]
+FLIPS = [Orientation(False, -1, 1), Orientation(False, 1, -1)]
+ORIENTATIONS = [*QUARTER_TURNS, *FLIPS, Orientation(True, 1, 1), Orientation(True, -1, -1)]
+
+
+Operation: TypeAlias = Callable[[Any, Any], Any]  # on the bits of blocks
+UNION, INTERSECTION, EITHER = operator.or_, operator.and_, operator.xor
+
+
+def difference(one: Any, other: Any) -> Any:
+    return one & ~other
+
+
+def shifted(cells: Cells, rows: int, cols: int) -> Snapshot:
+    return _each_layer(_shifted, cells.snapshot(), rows, cols)
+
+
+def turned(cells: Cells, orientation: Orientation) -> Snapshot:
+    return _each_layer(_turned, cells.snapshot(), orientation)
+
+
+def _each_layer(move: Callable[..., Layer], cells: Snapshot, *arguments: Any) -> Snapshot:
+    if isinstance(cells, Layered):
+        return joined([move(layer, *arguments) for layer in layers_of(cells)])
+    return move(cells, *arguments)
+
+
+def _shifted(snapshot: Layer, rows: int, cols: int) -> Layer:
+    top, left, *arrays = snapshot
+    return type(snapshot)(top + rows, left + cols, *arrays)
+
+
+def _turned(snapshot: Layer, orientation: Orientation) -> Layer:
+    last = 7 if isinstance(snapshot, Blocks) else (1 << snapshot.level) - 1
+    corners = [orientation.place(snapshot.top + far, snapshot.left + far) for far in (0, last)]
+    top, left = map(min, zip(*corners, strict=True))
+    if isinstance(snapshot, Blocks):
+        rows, cols = orientation.place(snapshot.rows, snapshot.cols)
+        return Blocks(top, left, rows, cols, _turned_blocks(snapshot.bits, orientation))
+    quarters = orientation.array(np.arange(4).reshape(2, 2)).reshape(4)
+    layers = [layer[:, quarters] for layer in snapshot.layers]
+    return NodeTable(top, left, _turned_blocks(snapshot.blocks, orientation), layers)
+
+
+def _turned_blocks(bits: Array, orientation: Orientation) -> Array:
+    squares = orientation.array(unpack(bits[:, None]).reshape(-1, 8, 8))
+    return pack(squares.reshape(-1, 8))[:, 0]
+
+
+def are_equal(one: Snapshot, other: Snapshot) -> bool:
+    return all(_is_empty(_combined(*pair, EITHER)) for pair in _pairs(one, other))
+
+
+def highest_state(cells: Snapshot) -> int:
+    """Return the highest state in use, or 1 if there is none."""
+    (highest, *digits), state = layers_of(cells), 1
+    for k in reversed(range(len(digits))):
+        if not _is_empty(higher := _combined(highest, digits[k], INTERSECTION)):
+            highest, state = higher, state + (1 << k)
+    return state
+
+
+def require_sound(cells: Snapshot, states: int) -> None:
+    """Check layers that come from outside, since the kernels trust every state."""
+    live, *digits = layers_of(cells)
+    is_within = all(_is_empty(_combined(layer, live, difference)) for layer in digits)
+    if not is_within or highest_state(cells) >= states:
+        raise ValueError("a cell is in a state that the rule does not have")
+
+
+def _is_empty(cells: Layer) -> bool:
+    return not (cells.bits if isinstance(cells, Blocks) else cells.blocks).any()
+
+
+def _pairs(one: Snapshot, other: Snapshot) -> Iterator[tuple[Layer, Layer]]:
+    return zip_longest(layers_of(one), layers_of(other), fillvalue=NO_BLOCKS)
+
+
+def combined(one: Snapshot, other: Snapshot, operation: Operation) -> Snapshot:
+    """Combine each layer on its own. With states, only a union of separate cells makes sense."""
+    if isinstance(one, Layered) or isinstance(other, Layered):
+        return joined([_combined(*pair, operation) for pair in _pairs(one, other)])
+    return _combined(one, other, operation)
+
+
+def _combined(one: Layer, other: Layer, operation: Operation) -> Layer:
+    few, other_few = as_listed(one), as_listed(other)
+    if few and other_few and (blocks := few.combined(other_few, operation)):
+        return blocks
+    first, second = _in_one_frame(_node_table(one), _node_table(other))
+    # The distinct pairs of nodes that lie in one place are the nodes of the result.
+    pairs, layers = np.array([[0, 0], [len(first.layers[-1]) - 1, len(second.layers[-1]) - 1]]), []
+    for layer, other_layer in zip(reversed(first.layers), reversed(second.layers), strict=True):
+        quarters = np.stack([layer[pairs[:, 0]], other_layer[pairs[:, 1]]], axis=-1).reshape(-1, 2)
+        examples, kinds = group(*quarters.T)
+        pairs = quarters[examples]
+        layers.append(kinds.reshape(-1, 4))
+    bits = operation(first.blocks[pairs[:, 0]], second.blocks[pairs[:, 1]])
+    return NodeTable(first.top, first.left, bits, layers[::-1])
+
+
+def _node_table(cells: Layer) -> NodeTable:
+    return (
+        cells if isinstance(cells, NodeTable) and cells.layers else Tree.build(cells).node_table()
+    )
+
+
+def _in_one_frame(first: NodeTable, second: NodeTable) -> tuple[NodeTable, NodeTable]:
+    """Give both the same square. Line it up with the larger, as shifting a tree can add nodes."""
+    larger = max(first, second, key=lambda table: sum(map(len, table.layers)))
+    top, left = min(first.top, second.top), min(first.left, second.left)
+    top -= (top - larger.top) % (1 << larger.level)
+    left -= (left - larger.left) % (1 << larger.level)
+    side = max(max(t.top - top, t.left - left) + (1 << t.level) for t in (first, second))
+    level = (side - 1).bit_length()
+    return first.reframed(top, left, level), second.reframed(top, left, level)

@@ -1,0 +1,201 @@
+"""Cells as a quadtree whose equal squares are one node. It knows no rule.
+
+A tree can hold any pattern, however large, so cells are edited, compared and stored in this form.
+HashLife steps it too.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from fastlife import _kernels
+from fastlife._plane.cells.blocks import Blocks, in_blocks
+from fastlife._plane.cells.grouping import group
+from fastlife._plane.cells.node_table import NodeTable
+from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, NOWHERE, Bounds, Ints, Words
+
+MIN_LEVEL = BLOCK_LEVEL + 2  # so that the root's quarters are nodes too
+_WHOLE_SQUARE_LEVEL = 60  # below this, int64 can count across the root, so no bounds are needed
+_FEW_NODES = 64  # up to here, a loop takes less time than NumPy's calls for one level
+# For the top, left, bottom and right: the quarters on that side, and then the other two.
+_SIDES = ((0, 1, 2, 3), (0, 2, 1, 3), (2, 3, 0, 1), (1, 3, 0, 2))
+
+
+def _join_few(
+    store: _kernels.NodeStore, level: int, rows: Ints, cols: Ints, nodes: Words
+) -> tuple[int, int]:
+    """Join nodes until one is left at (0, 0), and return its level and number."""
+    placed = dict(zip(zip(rows.tolist(), cols.tolist(), strict=True), nodes.tolist(), strict=True))
+    while placed.keys() - {(0, 0)}:
+        level += 1
+        parents: dict[tuple[int, int], list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+        for (row, col), node in placed.items():
+            parents[row >> 1, col >> 1][2 * (row & 1) + (col & 1)] = node
+        placed = {place: store.join(level, *quarters) for place, quarters in parents.items()}
+    return level, placed.get((0, 0), 0)
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A square of side 2^level whose top-left cell is (top, left).
+
+    A change makes a new tree, so an interruption leaves the old one whole. Trees that come from one
+    another share a store, and only the newest may be used.
+    """
+
+    store: _kernels.NodeStore
+    level: int
+    root: int
+    top: int
+    left: int
+    generation: int
+    source: Blocks | None = None  # what it was built from, which tiles can start from at once
+
+    @classmethod
+    def build(
+        cls,
+        cells: Blocks | NodeTable,
+        generation: int = 0,
+        store: _kernels.NodeStore | None = None,
+        anchor: tuple[int, int] | None = None,
+    ) -> Self:
+        """Blocks are grouped from their own top left, or so that nodes meet at `anchor`."""
+        source, store = None, store or _kernels.active.NodeStore()
+        if isinstance(cells, NodeTable):
+            nodes = cells.blocks
+            for level, layer in enumerate(cells.layers, BLOCK_LEVEL + 1):
+                nodes = store.join_all(level, np.ascontiguousarray(nodes[layer]))
+            level, top, left, root = cells.level, cells.top, cells.left, int(nodes[-1])
+        else:
+            level, (top, left, rows, cols, nodes) = BLOCK_LEVEL, cells
+            if len(nodes):
+                source = cells.from_corner(anchor)
+                top, left, rows, cols, _ = source
+            while len(nodes) > _FEW_NODES:
+                level += 1
+                corners, rows, cols = 2 * (rows & 1) + (cols & 1), rows >> 1, cols >> 1
+                examples, parents = group(rows, cols)
+                quarters = np.zeros((len(examples), 4), np.uint64)
+                quarters[parents, corners] = nodes
+                nodes, rows, cols = store.join_all(level, quarters), rows[examples], cols[examples]
+            level, root = _join_few(store, level, rows, cols, nodes)
+        while level < MIN_LEVEL:
+            level += 1
+            root = store.join(level, root, 0, 0, 0)
+        return cls(store, level, root, top, left, generation, source)
+
+    def node_table(self) -> NodeTable:
+        """Return each distinct node once."""
+        nodes, layers = np.array([0, self.root] if self.root else [0], np.uint64), []
+        for level in range(self.level, BLOCK_LEVEL, -1):
+            quarters = self.store.split_all(level, nodes).reshape(-1)
+            nodes, indices = np.unique(quarters, return_inverse=True)
+            layers.append(indices.reshape(-1, 4))
+        return NodeTable(self.top, self.left, nodes, layers[::-1])
+
+    def tree(self) -> Self:
+        return self
+
+    @property
+    def digits(self) -> tuple[()]:
+        return ()
+
+    def live_layer(self) -> Blocks | NodeTable:
+        return self.source or self.node_table()
+
+    snapshot = live_layer
+
+    def all_blocks(self) -> Blocks:
+        """The cells must lie within 2^65 of each other."""
+        is_small = self.level < _WHOLE_SQUARE_LEVEL
+        return self.source or self.blocks(self.square if is_small else self.bounds or NOWHERE)
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return self.top + (1 << (self.level - 1)), self.left + (1 << (self.level - 1))
+
+    @property
+    def square(self) -> Bounds:
+        side = 1 << self.level
+        return Bounds(self.top, self.left, self.top + side, self.left + side)
+
+    @cached_property
+    def population(self) -> int:
+        return self.store.population(self.level, self.root)
+
+    @cached_property
+    def bounds(self) -> Bounds | None:
+        if not self.root:
+            return None
+        top, left, bottom, right = self.square
+        gaps = [self._gap(side) for side in range(4)]
+        return Bounds(top + gaps[0], left + gaps[1], bottom - gaps[2], right - gaps[3])
+
+    def _gap(self, side: int) -> int:
+        """Return the distance from one side of the square to the nearest live cell."""
+        gap, nodes, order = 0, {self.root}, _SIDES[side]
+        for level in range(self.level, BLOCK_LEVEL, -1):
+            quarters = [self.store.split(level, node) for node in nodes]
+            nodes = {parts[i] for parts in quarters for i in order[:2]} - {0}
+            if not nodes:
+                nodes = {parts[i] for parts in quarters for i in order[2:]} - {0}
+                gap += 1 << (level - 1)
+        lines = [FIRST_COLUMN << i if side % 2 else 0xFF << (8 * i) for i in range(8)]
+        inwards = enumerate(lines[::-1] if side > 1 else lines)
+        return gap + next(i for i, line in inwards if any(block & line for block in nodes))
+
+    def cell(self, row: int, col: int) -> int:
+        row, col, node = row - self.top, col - self.left, self.root
+        if row >> self.level or col >> self.level:
+            return 0
+        for bit in range(self.level - 1, BLOCK_LEVEL - 1, -1):
+            node = self.store.split(bit + 1, node)[2 * ((row >> bit) & 1) + ((col >> bit) & 1)]
+        return (node >> (8 * (row & 7) + (col & 7))) & 1
+
+    def blocks(self, window: Bounds) -> Blocks:
+        """Return the blocks that touch a window, whose sides must be under 2^65."""
+        top, left, bottom, right = in_blocks(window, self.top, self.left)
+        side = 1 << (self.level - BLOCK_LEVEL)
+        top, left, bottom, right = max(top, 0), max(left, 0), min(bottom, side), min(right, side)
+        nodes = np.array([self.root] if top < bottom and left < right else [], np.uint64)
+        rows = cols = np.zeros(len(nodes), np.int64)  # from the node at the window's top left
+        for bit in range(self.level - BLOCK_LEVEL - 1, -1, -1):
+            if not len(nodes):
+                break
+            quarters = self.store.split_all(BLOCK_LEVEL + bit + 1, nodes)
+            parent, corner = np.nonzero(quarters)
+            rows = 2 * rows[parent] + (corner >> 1) - ((top >> bit) & 1)
+            cols = 2 * cols[parent] + (corner & 1) - ((left >> bit) & 1)
+            inside = (rows >= 0) & (rows <= ((bottom - 1) >> bit) - (top >> bit))
+            inside &= (cols >= 0) & (cols <= ((right - 1) >> bit) - (left >> bit))
+            nodes, rows, cols = quarters[parent, corner][inside], rows[inside], cols[inside]
+        return Blocks(self.top + 8 * top, self.left + 8 * left, rows, cols, nodes)
+
+    def grown(self, levels: int) -> Self:
+        """Return the same cells in the middle of a larger square."""
+        join, level = self.store.join, self.level + levels
+        nw, ne, sw, se = self.store.split(self.level, self.root)
+        for at in range(self.level, level):
+            nw, ne = join(at, 0, 0, 0, nw), join(at, 0, 0, ne, 0)
+            sw, se = join(at, 0, sw, 0, 0), join(at, se, 0, 0, 0)
+        return self.about_same_centre(level, join(level, nw, ne, sw, se), self.generation)
+
+    def trimmed(self) -> Self:
+        """Return the same cells in the smallest square that has the same centre."""
+        level, quarters = self.level, self.store.split(self.level, self.root)
+        while level > MIN_LEVEL:
+            nw, ne, sw, se = (self.store.split(level - 1, quarter) for quarter in quarters)
+            if any((*nw[:3], *ne[:2], ne[3], sw[0], *sw[2:], *se[1:])):
+                break
+            level, quarters = level - 1, (nw[3], ne[2], sw[1], se[0])
+        return self.about_same_centre(level, self.store.join(level, *quarters), self.generation)
+
+    def about_same_centre(self, level: int, root: int, generation: int) -> Self:
+        move = (1 << (self.level - 1)) - (1 << (level - 1))
+        return type(self)(self.store, level, root, self.top + move, self.left + move, generation)
+
+    def with_root(self, root: int) -> Self:
+        return replace(self, root=root, source=None).trimmed()

@@ -1,0 +1,1 @@
+"""Stepping the plane: the engines, behind one protocol, and the choice between them."""

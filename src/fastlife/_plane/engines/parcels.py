@@ -1,0 +1,150 @@
+"""The engine for counting rules on the open plane, which hands what changes to the array kernels.
+
+In a round, nothing travels further than a parcel's side. So a parcel's next cells depend only on
+itself and the eight around it, and if none of those changed in the last round, it will not change
+in this one. The parcels that may change are taken in bands of a few rows. A band's columns are laid
+side by side in one board, with a border of their neighbours, whose own results are thrown away.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from fastlife import _kernels
+from fastlife._plane.cells import edits
+from fastlife._plane.cells.parcels import ParcelCells, Parcels, in_parcels, require_room
+from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.engines.engine import Limits
+from fastlife._rules.spec import RuleSpec
+from fastlife._shared.types import Array, Bounds, Bytes, Edge, Place
+from fastlife._shared.workers import thread_count
+
+# The generations in a round at radius 1, which most small periods divide. Longer rounds repay
+# Python's share of the time, but need a wider border, so they shorten as the radius grows.
+_LONGEST_ROUND = 24
+_BAND_ROWS = 16  # taller bands have less border, but more empty space if the pattern is sparse
+_BOARD_CELLS = 1 << 22  # a longer band is cut, so that its copies stay small
+_BOARD_COPIES = 4
+
+
+class ParcelEngine:
+    cells: Cells  # once loaded; they become parcels at the first step
+
+    def __init__(self, rule: RuleSpec) -> None:
+        self._stepper = _kernels.stepper_for(rule, (Edge.DEAD, Edge.DEAD))
+        self._radius, self._round = rule.radius, max(1, round(_LONGEST_ROUND / rule.radius**0.67))
+        self._side = 8 * math.ceil(self._round * rule.radius / 8)
+        self._empty = bytes(self._side**2)
+        # The cells after the last round, its length, and the parcels that it changed.
+        self._last_round: tuple[Parcels | None, int, Iterable[Place]] = None, 0, ()
+
+    def load(self, cells: Cells, limits: Limits) -> None:
+        self.cells = cells
+
+    def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
+        self.cells = edits.with_states(self.cells, window, states)
+
+    def advance(self, generations: int, limits: Limits) -> None:
+        """A pattern that has come back, perhaps somewhere else, leaps over its repeats."""
+        now = self.cells
+        if not (isinstance(now, ParcelCells) and now.side == self._side):
+            now = in_parcels(now, self._side, limits.max_memory)
+        earlier, first, goal = now, now.generation, now.generation + generations
+        while left := goal - now.generation:
+            now = self._after_round(now, min(left, self._round), limits)
+            if left > 2 * self._round:
+                now = _after_repeats(earlier, now, goal)
+            if now.generation - earlier.generation > earlier.generation - first:
+                earlier = now
+            self.cells = now
+
+    def _after_round(self, now: ParcelCells, count: int, limits: Limits) -> ParcelCells:
+        old, (last_result, last_count, changed) = now.parcels, self._last_round
+        if last_result is not old or last_count != count:
+            changed = old
+        updates: Parcels = {}
+        for rows, cols in self._bands(changed):
+            board_size = (len(rows) + 2) * (len(cols) + 2) * len(self._empty)
+            held = (len(old) + len(updates)) * len(self._empty)
+            require_room(held + _BOARD_COPIES * board_size, limits.max_memory)
+            for place, cells in self._stepped(old, rows, cols, count, limits):
+                if cells != old.get(place, self._empty):
+                    updates[place] = cells
+        new = old | updates
+        for place, cells in updates.items():
+            if cells == self._empty:
+                del new[place]
+        self._last_round = new, count, updates
+        return ParcelCells(new, now.side, now.top, now.left, now.generation + count)
+
+    def _bands(self, changed: Iterable[Place]) -> Iterator[tuple[range, list[int]]]:
+        """Yield rows and columns that together cover every parcel at or beside a change."""
+        by_row = defaultdict(list)
+        for row, col in changed:
+            by_row[row].append(col)
+        rows, start = _with_neighbours(by_row), 0
+        most_cols = max(_BAND_ROWS, _BOARD_CELLS // (_BAND_ROWS * len(self._empty)))
+        while start < len(rows):
+            top, stop = rows[start], start + 1
+            while stop < min(len(rows), start + _BAND_ROWS) and rows[stop] == rows[stop - 1] + 1:
+                stop += 1
+            band = range(top, top + stop - start)
+            near = (by_row.get(row, ()) for row in range(top - 1, band.stop + 1))
+            cols = _with_neighbours(set().union(*near))
+            for first in range(0, len(cols), most_cols):
+                yield band, cols[first : first + most_cols]
+            start = stop
+
+    def _stepped(
+        self, old: Parcels, rows: range, cols: list[int], count: int, limits: Limits
+    ) -> Iterator[tuple[Place, bytes]]:
+        side, empty, wanted = self._side, self._empty, set(cols)
+        all_rows, all_cols = range(rows.start - 1, rows.stop + 1), _with_neighbours(cols)
+        places = list(product(all_rows, all_cols))
+        cells = b"".join([old.get(place, empty) for place in places])
+        # A parcel's row as one item makes the two transpositions several times as fast.
+        lines = np.frombuffer(cells, f"V{side}").reshape(len(all_rows), len(all_cols), side)
+        board = lines.swapaxes(1, 2).copy()
+        self._step(board.view(np.uint8).reshape(-1, len(all_cols) * side), count, limits)
+        cells, size = board[1:-1].swapaxes(1, 2).tobytes(), len(empty)
+        for index, place in enumerate(places[len(all_cols) : -len(all_cols)]):
+            if place[1] in wanted:
+                yield place, cells[index * size : (index + 1) * size]
+
+    def _step(self, board: Bytes, count: int, limits: Limits) -> None:
+        """Step only as much of the board as its live cells could reach."""
+        reach = count * self._radius
+        for axis in (1, 0):
+            live = board.max(axis).nonzero()[0]
+            if not len(live):
+                return
+            part = slice(max(0, live[0] - reach), live[-1] + reach + 1)
+            board = board[part] if axis else board[:, part]
+        threads = thread_count(limits.workers, board.size * count)
+        self._stepper.advance(board[np.newaxis], None, count, threads)
+
+
+def _with_neighbours(lines: Iterable[int]) -> list[int]:
+    return sorted({line + step for line in lines for step in (-1, 0, 1)})
+
+
+def _after_repeats(earlier: ParcelCells, now: ParcelCells, goal: int) -> ParcelCells:
+    if len(now.parcels) != len(earlier.parcels):
+        return now
+    (row, col), (old_row, old_col) = (min(c.parcels, default=(0, 0)) for c in (now, earlier))
+    down, across = row - old_row, col - old_col
+    for (row, col), cells in earlier.parcels.items():
+        if now.parcels.get((row + down, col + across)) != cells:
+            return now
+    period = now.generation - earlier.generation
+    repeats = (goal - now.generation) // period
+    return replace(
+        now,
+        top=now.top + repeats * (now.top - earlier.top + down * now.side),
+        left=now.left + repeats * (now.left - earlier.left + across * now.side),
+        generation=now.generation + repeats * period,
+    )

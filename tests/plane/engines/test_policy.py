@@ -1,0 +1,194 @@
+"""The choice of engine, with engines that only count and a clock that only they move."""
+
+import math
+from types import SimpleNamespace
+
+import pytest
+
+from fastlife._plane.engines.auto import AutoEngine
+from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines.policy import Forecast
+
+PACE, RUN = 1e-6, 10**6  # so tiles take a second
+LOOP = [RUN // 100] * 100
+MACHINE, DEBRIS, FRESH_SOUP = 0.15, 0.35, 0.7  # typical novelties
+
+
+class Clock:
+    """One move, by its number, may be held up for a twentieth of a second."""
+
+    def __init__(self, unlucky_move):
+        self.now, self.moves, self.unlucky_move = 0.0, 0, unlucky_move
+
+    def __call__(self):
+        return self.now
+
+    def charge(self, seconds):
+        self.now += seconds + 1e-5 + 0.05 * (self.moves == self.unlucky_move)
+        self.moves += 1
+
+
+class Tiles:
+    def __init__(self, clock, guess=PACE, room=math.inf, fits=True, density=0.05):
+        self.clock, self.guess, self.room, self.fits = clock, guess, room, fits
+        self.density = density
+
+    def load(self, cells, limits):
+        self.cells = SimpleNamespace(generation=cells.generation)
+
+    def unload(self):
+        self.cells = None
+
+    def is_brief(self, cells, generations):
+        return False
+
+    def forecast(self, cells, limits):
+        return Forecast(1e-4, self.guess, self.density) if self.fits else None
+
+    def run(self, generations, seconds, limits):
+        if self.cells.generation >= self.room:
+            raise MemoryError
+        done = max(1, int(min(generations, min(seconds, 0.04) / PACE)))  # as real tiles do
+        self.cells.generation += done
+        self.clock.charge(done * PACE)
+
+
+class HashLife:
+    """It takes `expense` times as long as tiles, until it has had `lessons` seconds.
+
+    Only time spent from generation `settled` counts, and the novelty before that is a soup's.
+    """
+
+    def __init__(self, clock, expense, lessons=math.inf, novelty=MACHINE, settled=0, room=math.inf):
+        self.clock, self.expense, self.lessons = clock, expense, lessons
+        self.later_novelty, self.settled, self.room = novelty, settled, room
+        self.worked_to = 0  # what it has worked out stays known, even if it ran out of time
+        self.longest_silence = self.silence = 0  # seconds in which the generation did not move
+
+    def load(self, cells, limits):
+        self.cells = SimpleNamespace(generation=cells.generation)
+
+    def run(self, generations, seconds, limits):
+        if self.cells.generation >= self.room:
+            raise MemoryError
+        start, goal = (
+            max(self.worked_to, self.cells.generation),
+            self.cells.generation + generations,
+        )
+        needed = min(max(0, goal - start), 10**99) * PACE * self.expense
+        self.novelty = self.later_novelty if start >= self.settled else FRESH_SOUP
+        if start >= self.settled:
+            needed = min(needed, self.lessons)
+            self.lessons -= min(needed, seconds)
+        self.clock.charge(min(needed, seconds))
+        self.silence += min(needed, seconds)
+        self.longest_silence = max(self.longest_silence, self.silence)
+        if needed <= seconds:
+            self.cells.generation, self.silence = goal, 0
+        else:
+            self.worked_to = start + int(seconds / (PACE * self.expense))
+
+
+def run(hashlife, calls=(RUN,), unlucky_move=None, **tiles):
+    clock, limits = Clock(unlucky_move), Limits(1 << 30)
+    engine = AutoEngine(Tiles(clock, **tiles), HashLife(clock, **hashlife), clock)
+    engine.load(SimpleNamespace(generation=0), limits)
+    for generations in calls:
+        engine.advance(generations, limits)
+    assert engine.cells.generation == sum(calls)
+    return engine
+
+
+def seconds_for(*arguments, **options):
+    return run(*arguments, **options)._clock()
+
+
+@pytest.mark.parametrize("length", [0.1, 1, 30, 1000])
+@pytest.mark.parametrize("lessons", [0.001, 0.05, 0.2, 0.5, 0.9, 2, math.inf])
+@pytest.mark.parametrize("expense", [0.1, 0.8, 1.1, 1.3, 2, 4])
+def test_a_machine_runs_near_the_speed_of_the_better_engine(expense, lessons, length):
+    hashlife = {"expense": expense, "lessons": lessons * length}
+    assert seconds_for(hashlife, [int(RUN * length)]) < 3 * length * min(1, expense, lessons)
+
+
+@pytest.mark.parametrize("calls", [[RUN], LOOP], ids=["once", "loop"])
+@pytest.mark.parametrize(("novelty", "most"), [(FRESH_SOUP, 1.2), (DEBRIS, 1.7)])
+@pytest.mark.parametrize("expense", [2, 4, 30])
+def test_chaos_loses_less_the_more_novel_it_is(expense, novelty, most, calls):
+    assert seconds_for({"expense": expense, "novelty": novelty}, calls) < most
+
+
+@pytest.mark.parametrize("guess", [PACE / 5, PACE * 3])
+@pytest.mark.parametrize("expense", [0.1, 1.3, 2, 30])
+def test_a_wrong_forecast_costs_little(expense, guess):
+    assert seconds_for({"expense": expense, "novelty": DEBRIS}, guess=guess) < 3 * min(1, expense)
+
+
+@pytest.mark.parametrize("expense", [0.1, 0.5, 0.9])
+def test_hashlife_keeps_the_run_while_it_is_ahead(expense):
+    assert seconds_for({"expense": expense}) < 1.1 * expense
+
+
+@pytest.mark.parametrize("generations", [RUN, 10**40, 2**4000])
+def test_a_regular_pattern_wastes_little(generations):
+    assert seconds_for({"expense": 5, "lessons": 0.1}, [generations]) < 0.105
+
+
+@pytest.mark.parametrize("hashlife", [{"lessons": 0.03}, {"novelty": FRESH_SOUP}])
+def test_one_unlucky_timing_costs_little_more_than_itself(hashlife):
+    hashlife = {"expense": 4, **hashlife}
+    usual = seconds_for(hashlife)
+    assert max(seconds_for(hashlife, unlucky_move=move) for move in range(30)) < usual + 0.2
+
+
+def test_a_clear_lead_counts_however_novel_the_squares_are(monkeypatch):
+    monkeypatch.setitem(globals(), "PACE", 0.01)  # a vast pattern, such as many copies of a soup
+    hashlife = {"expense": 0.05, "novelty": FRESH_SOUP}
+    assert seconds_for(hashlife, [1000], guess=PACE) < 0.55
+
+
+def test_a_short_run_on_a_crowded_pattern_never_tries_hashlife():
+    hashlife, generations = {"expense": 5, "novelty": FRESH_SOUP}, RUN // 100
+    assert not hasattr(run(hashlife, [generations], density=0.45).hashlife, "cells")
+    assert hasattr(run(hashlife, [generations], density=0.05).hashlife, "cells")
+
+
+def test_a_crowded_pattern_that_is_regular_still_reaches_hashlife():
+    assert seconds_for({"expense": 0.01}, density=0.5) < 0.02
+
+
+def test_a_loop_on_chaos_loses_under_a_quarter():
+    assert seconds_for({"expense": 4, "novelty": DEBRIS}, [RUN // 1000] * 1000) < 1.25
+
+
+def test_loops_of_short_steps_reach_the_right_engine():
+    calls = [1000] * 10_000  # ten seconds on tiles
+    assert seconds_for({"expense": 4, "lessons": 0.1}, calls) < 1.5
+
+
+def test_a_pattern_that_settles_late_is_noticed():
+    assert seconds_for({"expense": 10, "lessons": 0.05, "settled": 3 * RUN}, [1000 * RUN]) < 10
+
+
+@pytest.mark.parametrize("fits", [True, False])
+def test_a_long_run_shows_its_progress(fits):
+    engine = run({"expense": 0.1}, [1000 * RUN], fits=fits)
+    assert engine.hashlife.longest_silence < 0.8 * engine._clock()
+
+
+def test_a_try_of_the_whole_run_goes_on_while_no_square_is_new():
+    engine = run({"expense": 4, "lessons": 0.7, "novelty": 0})
+    assert engine.hashlife.longest_silence == pytest.approx(0.7)
+
+
+def test_hashlife_goes_on_when_the_tiles_have_no_room():
+    assert 3 < seconds_for({"expense": 10}, room=RUN // 2) < 7
+
+
+def test_the_tiles_go_on_when_hashlife_has_no_room():
+    assert seconds_for({"expense": 0.1, "room": 1000}) < 1.1
+
+
+def test_neither_engine_has_room():
+    with pytest.raises(MemoryError):
+        run({"expense": 2, "room": 1000}, room=RUN // 2)
