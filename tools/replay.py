@@ -24,8 +24,8 @@ from time import perf_counter
 from types import SimpleNamespace
 
 import fastlife
+from fastlife._plane.engines import DEFAULT_MEMORY, Limits
 from fastlife._plane.engines.auto import AutoEngine
-from fastlife._plane.engines.engine import DEFAULT_MEMORY, Limits
 from fastlife._plane.engines.policy import Forecast
 
 LIMITS = Limits(DEFAULT_MEMORY, workers=1)

@@ -16,7 +16,7 @@ from fastlife._arrays import (
     step,
     step_packed,
 )
-from fastlife._arrays.cycle import Cycle
+from fastlife._arrays.runs import Cycle
 from fastlife._rules.rule import Rule
 
 __version__ = "0.3.0"
@@ -51,8 +51,7 @@ if _typing.TYPE_CHECKING:
     from fastlife._objects.soups import soups
     from fastlife._patterns import pattern, pattern_names
     from fastlife._pictures import animate, render
-    from fastlife._plane.reading import parse, read
-    from fastlife._plane.universe import Universe
+    from fastlife._plane.universe import Universe, parse, read
 else:
     # These load at first use, so that a program that only steps arrays starts quickly.
     _HOMES = {
@@ -60,8 +59,7 @@ else:
         "soups": "_objects.soups",
         **dict.fromkeys(["pattern", "pattern_names"], "_patterns"),
         **dict.fromkeys(["animate", "render"], "_pictures"),
-        "Universe": "_plane.universe",
-        **dict.fromkeys(["parse", "read"], "_plane.reading"),
+        **dict.fromkeys(["Universe", "parse", "read"], "_plane.universe"),
     }
 
     def __getattr__(name: str) -> object:
@@ -77,7 +75,7 @@ else:
 
     def _moved(name: str) -> object:
         if name == "Author":
-            return _importlib.import_module("fastlife._plane.cells.pattern").Author
+            return _importlib.import_module("fastlife._plane.cells.forms").Author
         return __getattr__(name)
 
     # Pickles from earlier releases name these modules, which have since moved.

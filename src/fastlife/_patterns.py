@@ -3,9 +3,8 @@
 import re
 from functools import cache
 
-from fastlife._plane.reading import parse
-from fastlife._shared.messages import brief
-from fastlife._shared.public import public
+from fastlife._plane.universe import parse
+from fastlife._shared.api import brief, public
 from fastlife._shared.types import Bytes
 
 _RLE = {

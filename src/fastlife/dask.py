@@ -13,13 +13,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife._arrays.boards import readable, warn_of_channels
-from fastlife._arrays.functions import evolved
-from fastlife._arrays.options import Boundary, edges_of, generation_counts
-from fastlife._arrays.rules import stepper_for
-from fastlife._arrays.states import check_dtype
+from fastlife._arrays.boards import check_dtype, readable, warn_of_channels
+from fastlife._arrays.options import Boundary, edges_of, generation_counts, stepper_for
+from fastlife._arrays.stepping import evolved
 from fastlife._rules.rule import Rule
-from fastlife._shared.extras import require
+from fastlife._shared.api import require
 from fastlife._shared.types import Array, Edge, Ints
 
 if TYPE_CHECKING:

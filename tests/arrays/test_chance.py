@@ -13,8 +13,8 @@ from numpy.testing import assert_array_equal
 
 import fastlife
 from fastlife import Rule
-from fastlife._kernels.fallback.philox import philox
-from fastlife._shared import workers as worker_choice
+from fastlife._kernels.fallback.counting import philox
+from fastlife._shared import machine as worker_choice
 
 
 def asynchronous(state, count):

@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 import fastlife
 from fastlife import Rule
 from fastlife._kernels.fallback import strips
-from fastlife._shared import workers as worker_choice
+from fastlife._shared import machine as worker_choice
 
 LOPSIDED = [[1, 0, 0, 1, 1], [0, 0, 1, 0, 0], [0, 1, 1, 0, 1]]
 DISC = np.hypot(*np.ogrid[-10:11, -10:11]) <= 10

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import fastlife
-from fastlife._shared import workers as worker_choice
+from fastlife._shared import machine as worker_choice
 
 pytestmark = pytest.mark.usefixtures("tuned")
 

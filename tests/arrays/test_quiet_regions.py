@@ -7,7 +7,7 @@ from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
 
 import fastlife
-from fastlife._kernels.compiled import steppers
+from fastlife._kernels import compiled
 
 
 def one_at_a_time(board, generations, **options):
@@ -124,7 +124,7 @@ def test_a_quiet_board_leaps_over_its_cycle(native, more):
 
 
 def test_a_quiet_board_is_not_stopped_to_look_for_a_cycle(native, monkeypatch):
-    monkeypatch.delattr(steppers.cycles, "find_period")
+    monkeypatch.delattr(compiled.cycles, "find_period")
     board = np.zeros((1021, 1031), np.uint8)
     board[:3, :3] = fastlife.pattern("glider")
     later = fastlife.evolve(board, 10**5, boundary="wrap")

@@ -7,7 +7,7 @@ from helpers.inputs import soup
 
 import fastlife
 from fastlife import _kernels
-from fastlife._arrays import functions
+from fastlife._arrays import stepping
 from fastlife._rules import tables
 
 
@@ -17,7 +17,7 @@ def test_the_shortcut_is_taken(twin, monkeypatch, dtype, shape):
     board = soup(shape, dtype)
     expected = reference.evolve(board, 2, boundary="wrap")
     fastlife.step(board, boundary="wrap")
-    monkeypatch.setattr(functions, "_step_array", lambda *_: pytest.fail("took the long way"))
+    monkeypatch.setattr(stepping, "_step_array", lambda *_: pytest.fail("took the long way"))
     fastlife.step(board, boundary="wrap")
     assert np.array_equal(board, expected)
 
@@ -34,7 +34,7 @@ def test_the_shortcut_is_taken(twin, monkeypatch, dtype, shape):
 def test_every_ordinary_spelling_takes_it(native, monkeypatch, shape, generations, options):
     board = soup(shape)
     fastlife.step(board, generations, **options)
-    monkeypatch.setattr(functions, "_step_array", lambda *_: pytest.fail("took the long way"))
+    monkeypatch.setattr(stepping, "_step_array", lambda *_: pytest.fail("took the long way"))
     fastlife.step(board, generations, **options)
     options.pop("workers", None)
     assert np.array_equal(board, reference.evolve(soup(shape), 2 * generations, **options))

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import fastlife
-from fastlife._cli import census, main, searches
+from fastlife._cli import census, main
 
 SAVING_OFTEN = (
     "import sys; from fastlife._cli import census, main; census._SAVING_SECONDS = 0; "
@@ -89,7 +89,7 @@ def test_a_second_run_on_one_state_is_refused(capsys):
 
 
 def test_a_state_is_in_use_only_while_its_census_runs(capsys):
-    with searches.in_use("s.json"):
+    with census.in_use("s.json"):
         assert main(["census", "1", "--state", "s.json"]) == 1
     assert "in use by another census" in capsys.readouterr().err
     assert report(capsys, "census 1 --state s.json")["soups"] == 1
@@ -101,7 +101,7 @@ def test_the_counts_are_printed_if_a_save_fails(capsys, monkeypatch, saving_seco
         if tally.soups:
             raise OSError(errno.ENOSPC, "No space left on device", path)
 
-    monkeypatch.setattr(searches, "save", fill_the_disk)
+    monkeypatch.setattr(census, "save", fill_the_disk)
     monkeypatch.setattr(census, "_SAVING_SECONDS", saving_seconds)
     assert main(["census", "9", "--seed", "a", "--state", "s.json", "--json"]) == 1
     out, err = capsys.readouterr()

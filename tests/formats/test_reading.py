@@ -9,7 +9,7 @@ import pytest
 from helpers.inputs import cells_of, picture, soup
 
 from fastlife import Rule, Universe, parse, pattern, read
-from fastlife._formats import runs, text
+from fastlife._formats import fields, runs
 
 GLIDERS = {
     "rle": "#N Glider\n#C By Richard Guy\nx = 3, y = 3, rule = B3/S23\nbo$2b\no$3o!\n",
@@ -175,7 +175,7 @@ def test_files_that_are_no_pattern(content, cause, tmp_path):
 
 def test_a_gzip_bomb_is_refused():
     with pytest.raises(ValueError, match="limit"):
-        read(io.BytesIO(gzip.compress(b"b" * (text.MAX_BYTES // 64)) * 6400))
+        read(io.BytesIO(gzip.compress(b"b" * (fields.MAX_BYTES // 64)) * 6400))
 
 
 def test_text_given_as_a_path_and_a_path_as_text(tmp_path):

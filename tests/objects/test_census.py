@@ -14,7 +14,7 @@ from helpers.processes import ctrl_c_after
 import fastlife
 from fastlife import Census, Universe, census, parse, pattern
 from fastlife._objects import growth, places, separation, tally
-from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines import Limits
 from fastlife._plane.engines.plane import Plane
 
 TABLE = os.environ.get("FASTLIFE_SOUPS")

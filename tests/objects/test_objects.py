@@ -7,9 +7,9 @@ import pytest
 from helpers.inputs import RULES, picture, soup
 
 from fastlife import Universe, parse, pattern
-from fastlife._objects import hopeless, separation
-from fastlife._plane.cells.listed import as_cells
-from fastlife._plane.engines.engine import Limits
+from fastlife._objects import separation
+from fastlife._plane.cells.forms import as_cells
+from fastlife._plane.engines import Limits
 from fastlife._rules.spec import LIFE
 
 TWIN_BEES = "17b2o$2o15bobo7b2o$2o17bo7b2o$17b3o4$17b3o$2o17bo$2o15bobo$17b2o!"
@@ -250,7 +250,7 @@ def test_a_period_that_takes_strides_to_find(native, length, period):
 def test_a_ships_last_sparks_are_part_of_it():
     ships = named("hwss") | named("hwss", origin=(40, 0))
     for generations in range(100, 104):
-        parts = hopeless.parts_by_trails(ships.coords(), LIFE, generations, 99, Limits(1 << 30))
+        parts = separation.parts_by_trails(ships.coords(), LIFE, generations, 99, Limits(1 << 30))
         population = named("hwss").evolved(generations).population
         assert [(as_cells(part).population, copies) for part, copies in parts] == [(population, 2)]
 
@@ -258,7 +258,7 @@ def test_a_ships_last_sparks_are_part_of_it():
 def test_trails_are_not_followed_through_an_explosion(twin):
     seeds = Universe(soup((9, 9)), rule="Seeds")
     assert (
-        hopeless.parts_by_trails(seeds.coords(), seeds._plane.rule, 10**9, 999, Limits(1 << 30))
+        separation.parts_by_trails(seeds.coords(), seeds._plane.rule, 10**9, 999, Limits(1 << 30))
         is None
     )
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from helpers.processes import output_of
 
-from fastlife._shared import machine, workers
+from fastlife._shared import machine
 
 
 @pytest.fixture
@@ -55,11 +55,11 @@ def test_limits_anywhere_above_the_process(cgroups, files):
 
 @pytest.fixture
 def eight_free_cores(monkeypatch):
-    monkeypatch.setattr(workers, "usable_cores", lambda: 8)
+    monkeypatch.setattr(machine, "usable_cores", lambda: 8)
     for name in ("_taken", "_taken_alone", "_rest_until"):
-        monkeypatch.setattr(workers, name, 0.0)
-    monkeypatch.setattr(workers, "_rest", workers._FIRST_REST)
-    monkeypatch.setattr(workers, "_openmp_cap", 8)
+        monkeypatch.setattr(machine, name, 0.0)
+    monkeypatch.setattr(machine, "_rest", machine._FIRST_REST)
+    monkeypatch.setattr(machine, "_openmp_cap", 8)
     for name in ("FASTLIFE_NUM_THREADS", "OMP_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
 
@@ -71,18 +71,18 @@ def eight_free_cores(monkeypatch):
 def test_openmp_caps_the_default(eight_free_cores, monkeypatch, ours, openmp, threads):
     monkeypatch.setenv("FASTLIFE_NUM_THREADS", ours)
     monkeypatch.setenv("OMP_NUM_THREADS", openmp)
-    workers._read_openmp_cap()
-    assert workers.thread_count(None, 1 << 30) == threads
+    machine._read_openmp_cap()
+    assert machine.thread_count(None, 1 << 30) == threads
 
 
 def test_threads_rest_while_they_gain_nothing(eight_free_cores, monkeypatch):
-    monkeypatch.setattr(workers, "perf_counter", lambda: 100.0)
-    workers.note_speedup(1, seconds_alone=4)
-    assert workers.thread_count(None, 1 << 30) == 8
-    workers.note_speedup(1, seconds_alone=1)
-    assert (workers.thread_count(None, 1 << 30), workers.thread_count(4, 1 << 30)) == (1, 4)
-    monkeypatch.setattr(workers, "perf_counter", lambda: 101.0)
-    assert workers.thread_count(None, 1 << 30) == 8
+    monkeypatch.setattr(machine, "perf_counter", lambda: 100.0)
+    machine.note_speedup(1, seconds_alone=4)
+    assert machine.thread_count(None, 1 << 30) == 8
+    machine.note_speedup(1, seconds_alone=1)
+    assert (machine.thread_count(None, 1 << 30), machine.thread_count(4, 1 << 30)) == (1, 4)
+    monkeypatch.setattr(machine, "perf_counter", lambda: 101.0)
+    assert machine.thread_count(None, 1 << 30) == 8
 
 
 @pytest.mark.parametrize(("poor_in_100", "least", "most"), [(10, 0.95, 1), (100, 0, 0.05)])
@@ -90,12 +90,12 @@ def test_threads_rest_long_only_while_the_cores_stay_busy(
     eight_free_cores, monkeypatch, poor_in_100, least, most
 ):
     now, threaded, calls = 0.0, 0, 20_000
-    monkeypatch.setattr(workers, "perf_counter", lambda: now)
+    monkeypatch.setattr(machine, "perf_counter", lambda: now)
     for _ in range(calls):
         now += 0.001
-        if workers.thread_count(None, 1 << 30) > 1:
+        if machine.thread_count(None, 1 << 30) > 1:
             is_poor = threaded // 15 % (100 // poor_in_100) == 0
-            workers.note_speedup(0.001, 0.001 if is_poor else 0.002)
+            machine.note_speedup(0.001, 0.001 if is_poor else 0.002)
             threaded += 1
     assert least <= threaded / calls <= most
 
@@ -104,7 +104,7 @@ def test_threads_rest_long_only_while_the_cores_stay_busy(
 def test_openmp_is_read_at_the_start_and_in_a_forked_child():
     code = """
         import os, fastlife
-        from fastlife._shared.workers import default_workers
+        from fastlife._shared.machine import default_workers
         os.environ["OMP_NUM_THREADS"] = "1"  # as a local Dask client does
         child = os.fork() or os._exit(default_workers())
         print(default_workers(), os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))

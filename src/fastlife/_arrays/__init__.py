@@ -3,10 +3,9 @@
 Pickles name these functions by this package, so they must stay importable from it.
 """
 
-from fastlife._arrays.bits import step_packed
-from fastlife._arrays.functions import backend, evolve, step
 from fastlife._arrays.neighbours import neighbors
 from fastlife._arrays.runs import find_cycle, frames, history, populations
+from fastlife._arrays.stepping import backend, evolve, step, step_packed
 
 __all__ = [
     "backend",

@@ -1,16 +1,18 @@
 """Check what callers pass as a board, and hand it on as stacks of (boards, rows, cols)."""
 
 import sys
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from fastlife._arrays.colours import cells_of_picture, has_palette
-from fastlife._shared.messages import brief, warn
-from fastlife._shared.types import CHANNELS, Array
+from fastlife._rules import palettes
+from fastlife._rules.rule import Rule, spec_of
+from fastlife._rules.spec import RuleSpec
+from fastlife._shared.api import brief, warn
+from fastlife._shared.types import CHANNELS, Array, Bytes
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
 _DETACH = "{0} requires gradients, which Life has none of; pass {0}.detach()"
@@ -215,3 +217,98 @@ def check_out(out: Any, array: Array, dtype: np.dtype[Any]) -> None:
     else:
         return
     raise error(f"out {cause}; pass np.empty(board.shape, np.{dtype.name})")
+
+
+_FLOATS_AT_A_TIME = 1 << 15  # they and their copy stay in the cache
+
+
+def check_dtype(dtype: np.dtype[np.generic], states: int, name: str = "board") -> None:
+    if states > 2 and (
+        dtype.kind == "b" or (dtype.kind == "i" and np.iinfo(dtype.name).max < states - 1)
+    ):
+        raise TypeError(
+            f"{name} holds {dtype}, which cannot take the rule's {states} states; convert it "
+            "with .astype(np.uint8)"
+        )
+
+
+def check_states(cells: Array, states: int, name: str = "board", owner: str = "the rule") -> None:
+    if states == 2 or not cells.size or _are_states(cells, states):
+        return
+    wrong = next(value for part in _parts(cells) for value in part[~np.isin(part, range(states))])
+    raise ValueError(
+        f"{name} holds {wrong}, but {owner}'s states are 0 to {states - 1}; with more than two "
+        "states, a cell's value is its state"
+    )
+
+
+def _parts(cells: Array) -> Iterable[Any]:
+    return np.nditer(cells, ["external_loop", "buffered"], buffersize=_FLOATS_AT_A_TIME)
+
+
+def _are_states(cells: Array, states: int) -> bool:
+    if cells.dtype.kind != "f":  # viewed as unsigned, a negative number is too large
+        unsigned = cells.view(cells.dtype.str.replace("i", "u"))
+        return bool(unsigned.max() < (min(states, 128) if cells.dtype == np.int8 else states))
+    with np.errstate(invalid="ignore"):
+        for part in _parts(cells):
+            whole = part.astype(np.uint8)
+            if whole.max() >= states or (whole != part).any():
+                return False
+    return True
+
+
+_TO_CHOOSE = "to choose the states yourself, pass an array such as np.asarray(picture)"
+
+
+def has_palette(picture: Any) -> bool:
+    return getattr(picture, "mode", None) == "P"
+
+
+def cells_of_picture(picture: Any, name: str, rule: Any) -> Array:
+    """The pixels of a GIF are places in its palette, where any colour may be anywhere."""
+    if len(picture.getbands()) > 1:
+        raise TypeError(f'{name} is a picture with several bands; pass its .convert("L")')
+    pixels = np.asarray(picture)
+    if not (has_palette(picture) and any(palette := picture.getpalette() or ())):
+        return pixels
+    colours = np.zeros((256, 3), np.uint8)
+    colours[: len(palette) // 3] = np.reshape(palette, (-1, 3))
+    if not (rules_colours := _colours_of_states(rule)):
+        return _black_as_dead(pixels, colours, name)
+
+    used = np.unique(pixels)
+    is_match = (colours[:, np.newaxis] == rules_colours[0]).all(axis=2)  # by place and state
+    if len(rules_colours) == 1 and is_match[used].any(axis=1).all():
+        return np.asarray(is_match.argmax(axis=1).astype(np.uint8)[pixels])
+    cells = _black_as_dead(pixels, colours, name)
+    cause = f"{name} is a picture whose colours are not those of the rule's states"
+    if cells is not pixels and np.count_nonzero(np.unique(colours[used], axis=0).any(axis=1)) > 1:
+        raise ValueError(f"{cause}; draw it with palette=rule, or {_TO_CHOOSE}")
+    meaning = "its place in the picture's palette" if cells is pixels else "1, unless it is black"
+    warn(f"{cause}, so each colour's state is {meaning}; {_TO_CHOOSE}")
+    return cells
+
+
+def _colours_of_states(rule: Any) -> list[Bytes]:
+    """Return the distinct palettes among some rules, or none if all of them have two states."""
+    given = np.array(rule, object).flat
+    specs = {spec_of(one) for one in given if isinstance(one, str | Rule)}
+    specs |= {rule} if isinstance(rule, RuleSpec) else set()
+    if all(spec.states == 2 for spec in specs):
+        return []
+    return list({colours.tobytes(): colours for colours in map(palettes.of_rule, specs)}.values())
+
+
+def _black_as_dead(pixels: Array, colours: Bytes, name: str) -> Array:
+    """Return the pixels themselves if they already say which cells are dead."""
+    cells = np.asarray(colours.any(axis=1))[pixels]
+    if np.array_equal(cells, pixels != 0):
+        return pixels
+    if cells.all() and pixels.any():
+        warn(
+            f"{name} is a picture with no black in it, so the first colour of its palette is taken "
+            "as dead; to choose, pass a comparison such as np.asarray(picture.convert('L')) > 127"
+        )
+        return pixels
+    return np.asarray(cells, np.uint8)

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from fastlife import _kernels
 from fastlife._arrays.boards import as_stack, check_out, readable, warn_of_channels
 from fastlife._arrays.options import Boundary, edges_of
-from fastlife._rules.neighbourhoods import checked_mask
+from fastlife._rules.counting import checked_mask
+from fastlife._shared.api import public
 from fastlife._shared.machine import require_memory
-from fastlife._shared.public import public
 from fastlife._shared.types import Array
 
 _SMALL_CELLS = 1 << 20  # a board this small needs no check that its counts fit in memory

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -9,15 +10,45 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife._arrays.boards import as_stack, readable, warn_of_channels
-from fastlife._arrays.cycle import Cycle
-from fastlife._arrays.groups import RuleGroup
-from fastlife._arrays.options import Boundary, Seed, generation_count
-from fastlife._arrays.rules import Rules, rule_groups
-from fastlife._arrays.stepping import advance
-from fastlife._shared.machine import require_memory
-from fastlife._shared.public import public
+from fastlife._arrays.groups import RuleGroup, advance
+from fastlife._arrays.options import Boundary, Rules, Seed, generation_count, rule_groups
+from fastlife._shared.api import public
+from fastlife._shared.machine import TYPICAL_LIFETIME, require_memory, thread_count
 from fastlife._shared.types import Array, Bytes, Integer, Ints
-from fastlife._shared.workers import TYPICAL_LIFETIME, thread_count
+
+
+@public
+@dataclass(frozen=True)
+class Cycle:
+    """When a board first repeats itself, confirmed by exact comparison.
+
+    Attributes
+    ----------
+    start, period : int, or int64 arrays for a stack
+        Generation `start` is the first to recur, `period` generations later. Both are -1 if
+        ``start + period`` would exceed the generations allowed.
+    shift : (int, int)
+        The rows and columns moved in a period: (0, 0) except on the unbounded plane.
+
+    Examples
+    --------
+    >>> Cycle(start=0, period=2).found
+    True
+    """
+
+    start: Any
+    period: Any
+    shift: tuple[int, int] = (0, 0)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Cycle):
+            return NotImplemented
+        return all(map(np.array_equal, vars(self).values(), vars(other).values()))
+
+    @property
+    def found(self) -> Any:
+        """Whether there is a cycle: a bool, or an array of them for a stack."""
+        return self.period > 0
 
 
 @public

@@ -1,23 +1,117 @@
-"""The command that counts what soups leave."""
+"""The command that counts what soups leave, and the file from which its search can go on.
 
+A release must go on reading every version of the file that an earlier one wrote.
+"""
+
+import hashlib
 import json
 import os
+import re
 import shlex
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastlife import Census, Rule
-from fastlife._cli import searches
-from fastlife._cli.searches import Search
 from fastlife._cli.terminal import exiting_on_signals, printable, progress_bar
+from fastlife._objects import soups
 from fastlife._objects.census import batch_size, new_tally, result_of
 from fastlife._objects.soups import USUAL_SIZE
 from fastlife._objects.tally import Tally
 from fastlife._patterns import common_names
+from fastlife._shared.api import brief
+from fastlife._shared.files import claimed, write_atomically
 from fastlife._shared.signals import signals_deferred
+from fastlife._shared.types import Bytes
+
+MAX_SIZE = 4096
+_VERSION = 1
+
+
+class Search(NamedTuple):
+    prefix: str  # soup i is named this, and then i
+    rule: str
+    symmetry: str
+    size: int
+
+    def boards(self, indices: range) -> Bytes:
+        return soups.named([f"{self.prefix}{index}" for index in indices], self.symmetry, self.size)
+
+    def source(self, index: int) -> str:
+        size = f":{self.size}" * (self.size != soups.USUAL_SIZE)
+        return f"soup:{self.prefix}{index}{size}" + f":{self.symmetry}" * (self.symmetry != "C1")
+
+
+def soup_from(source: str) -> Bytes:
+    name, _, kind = source.removeprefix("soup:").partition(":")
+    size = int(kind) if re.fullmatch("[0-9]{1,4}", kind) else 0
+    is_symmetry = soups.usual_name(kind) in soups.SYMMETRIES
+    if name and (1 <= size <= MAX_SIZE or is_symmetry or source.count(":") == 1):
+        boards = soups.named([name], size=size) if size else soups.named([name], kind or "C1")
+        return boards.reshape(boards.shape[1:])
+    raise ValueError(
+        f"{brief(source)} must be soup:NAME, soup:NAME:SYMMETRY, or soup:NAME:SIZE up to {MAX_SIZE}"
+    )
+
+
+def _checksum(state: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+
+
+@contextmanager
+def in_use(path: str) -> Iterator[None]:
+    """Refuse a second search on the same file, since each would overwrite the other's counts."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(claimed(path))
+        except BlockingIOError:
+            raise ValueError(
+                f"{brief(path)} is in use by another census; let that end, or name another file"
+            ) from None
+        yield
+
+
+def save(path: str, search: Search, tally: Tally) -> None:
+    state = {
+        "version": _VERSION,
+        **search._asdict(),
+        "soups": tally.soups,
+        **vars(result_of(tally)),
+    }
+    write_atomically(path, json.dumps(state | {"checksum": _checksum(state)}, indent=1).encode())
+
+
+def load(path: str) -> dict[str, Any] | None:
+    """Return a checked state, or None if there is no such file yet."""
+    try:
+        with open(path, "rb") as file:
+            state = json.load(file)
+        version, checksum = state["version"], state.pop("checksum", None)
+    except FileNotFoundError:
+        return None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        version = checksum = state = None
+    if isinstance(version, int) and version > _VERSION:
+        raise ValueError(f"{brief(path)} is a state of version {version}; upgrade fastlife")
+    if version != _VERSION or checksum != _checksum(state):
+        raise ValueError(f"{brief(path)} is damaged, or is not a search's state; name another file")
+    return dict(state)
+
+
+def resume(path: str, state: dict[str, Any], search: Search, tally: Tally) -> None:
+    for field, wanted in search._asdict().items():
+        if state[field] != wanted:
+            raise ValueError(
+                f"{brief(path)} is from a search whose {field.replace('prefix', 'seed')} is "
+                f"{brief(state[field])}, not {brief(wanted)}; leave that out, or name another file"
+            )
+    tally.soups, tally.counts = state["soups"], Counter(state["counts"])
+    tally.found_in, tally.growing = state["found_in"], state["growing"]
+    tally.unsettled = state["unsettled"]
+
 
 _RARE = 10  # an object that was seen no more often than this has its soup shown
 _BATCH_SECONDS, _SLOW_BATCH_SECONDS = 0.5, 2
@@ -27,14 +121,14 @@ _MAX_GENERATIONS = 100_000
 
 def census(options: Namespace) -> None:
     path = options.state
-    with searches.in_use(path) if path else nullcontext():
-        state = searches.load(path) if path else None
+    with in_use(path) if path else nullcontext():
+        state = load(path) if path else None
         search = _search(options, state or {})
         tally = new_tally(search.rule, _MAX_GENERATIONS, None)
         if state:
-            searches.resume(path, state, search, tally)
+            resume(path, state, search, tally)
         if path:  # to find out now if the file cannot be written
-            searches.save(path, search, tally)
+            save(path, search, tally)
         began, resumed = perf_counter(), tally.soups
         try:
             with _saving_at_the_end(path, search, tally) if path else nullcontext():
@@ -84,7 +178,7 @@ def _count(search: Search, tally: Tally, total: int, path: str | None) -> None:
             elif took > _SLOW_BATCH_SECONDS:
                 batch = max(1, batch // 2)
             if path and perf_counter() - saved > _SAVING_SECONDS:
-                searches.save(path, search, tally)
+                save(path, search, tally)
                 saved = perf_counter()
 
 
@@ -96,7 +190,7 @@ def _saving_at_the_end(path: str, search: Search, tally: Tally) -> Iterator[None
             yield
         finally:
             with signals_deferred():
-                searches.save(path, search, tally)
+                save(path, search, tally)
 
 
 def _print_result(result: Census, search: Search) -> None:

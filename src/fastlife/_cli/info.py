@@ -9,13 +9,12 @@ from contextlib import nullcontext, suppress
 
 import fastlife
 from fastlife import Cycle, Universe
-from fastlife._cli.sources import load
-from fastlife._cli.stopping import StoppedError, time_budget
-from fastlife._cli.terminal import report
+from fastlife._cli.commands import load
+from fastlife._cli.terminal import StoppedError, report, time_budget
 from fastlife._objects.growth import gains_steadily, growth_period
 from fastlife._patterns import common_names
-from fastlife._plane.engines.engine import Limits
-from fastlife._shared.workers import default_workers
+from fastlife._plane.engines import Limits
+from fastlife._shared.machine import default_workers
 
 _PERIOD_GENERATIONS, _LIFESPAN_GENERATIONS = 1000, 100_000  # how far info looks, unless told
 _MAX_FOLLOWED = 20_000  # cells; info gives up on a pattern once it has more, unless told

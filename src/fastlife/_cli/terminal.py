@@ -1,9 +1,11 @@
-"""Writing to a terminal, and leaving it as it was."""
+"""The terminal: writing to it, reading its keys, stopping work, and leaving it as it was."""
 
+import _thread
 import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Any, TextIO
@@ -121,3 +123,106 @@ def _escape_sequences() -> Iterator[None]:
                 system.SetConsoleMode(console, mode)
             return
     yield
+
+
+# It waits so many seconds at most, and returns a character, an arrow such as "up", or "".
+Listen = Callable[[float], str]
+
+
+def _sleep(seconds: float) -> str:
+    time.sleep(seconds)
+    return ""
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    _POLL_SECONDS = 0.02
+
+    _ARROWS = {"H": "up", "P": "down", "M": "right", "K": "left"}
+
+    def _listen(seconds: float) -> str:
+        key = msvcrt.getwch() if msvcrt.kbhit() else _sleep(min(seconds, _POLL_SECONDS))
+        return _ARROWS.get(msvcrt.getwch(), "") if key in ("\0", "\xe0") else key
+
+    @contextmanager
+    def keyboard() -> Iterator[Listen]:
+        yield _listen
+
+else:
+    import select
+    import termios
+    import tty
+    from contextlib import suppress
+
+    _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}  # after Escape and "[" or "O"
+
+    @contextmanager
+    def keyboard() -> Iterator[Listen]:
+        """Read the terminal that is being drawn on, since standard input may hold the pattern."""
+        try:
+            terminal = os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY | os.O_NOCTTY)
+        except OSError:
+            yield _sleep
+            return
+        before = termios.tcgetattr(terminal)
+
+        def read(seconds: float, count: int) -> str:
+            is_ready = select.select([terminal], [], [], seconds)[0]
+            return os.read(terminal, count).decode(errors="replace") if is_ready else ""
+
+        def listen(seconds: float) -> str:
+            tty.setcbreak(terminal, termios.TCSANOW)  # each time, as the shell undoes it at Ctrl-Z
+            key = read(seconds, 1)
+            return _ARROWS.get(read(0, 2)[1:], "") if key == "\x1b" else key
+
+        try:
+            yield listen
+        finally:
+            with suppress(termios.error):  # after a hang-up there is no terminal to restore
+                termios.tcsetattr(terminal, termios.TCSAFLUSH, before)
+            os.close(terminal)
+
+
+# Any signal that Python can handle on every system would do, since it is only simulated.
+_SIGNAL = signal.SIGFPE
+_POLL_SECONDS = 0.05
+
+
+class StoppedError(Exception):
+    pass
+
+
+def time_budget(seconds: float) -> AbstractContextManager[None]:
+    """Count processor time, so that a busy machine gives the same answers as an idle one."""
+    deadline = time.process_time() + seconds
+    return stopped_when(lambda: time.process_time() > deadline)
+
+
+@contextmanager
+def stopped_when(should_stop: Callable[[], bool]) -> Iterator[None]:
+    """Ask now and then, from another thread, and raise `StoppedError` in the block if so."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(_POLL_SECONDS):
+            if should_stop():
+                _thread.interrupt_main(_SIGNAL)
+
+    def stop(*_: object) -> None:
+        if not finished.is_set():
+            finished.set()
+            raise StoppedError
+
+    before, watcher = signal.signal(_SIGNAL, stop), threading.Thread(target=watch, daemon=True)
+    try:
+        watcher.start()
+        yield
+    finally:
+        finished.set()
+        if watcher.is_alive():  # Ctrl-C may have come before it started
+            watcher.join()
+        signal.signal(_SIGNAL, before)

@@ -3,22 +3,22 @@
 A format is a module with `parse(lines)` and `compose(pattern)`.
 """
 
+import codecs
 import io
+import json
 import os
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
 from fastlife._formats import lif, macrocell, plaintext, rle
-from fastlife._formats.fields import POSITION_BITS, too_large
-from fastlife._formats.pastes import unwrapped
-from fastlife._formats.recognise import parser_for
-from fastlife._formats.text import lines_of, read_within_limit, size_fault
-from fastlife._plane.cells.pattern import Pattern
-from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._formats.fields import POSITION_BITS, fault, size_fault, too_large
+from fastlife._formats.recognise import parser_for, unwrapped
+from fastlife._plane.cells.forms import Cells, Pattern, Snapshot
 from fastlife._rules.spec import LIFE, Family
+from fastlife._shared.api import brief, warn
 from fastlife._shared.files import FilePath, write_all, write_atomically
-from fastlife._shared.messages import brief, warn
 
 
 class _Format(NamedTuple):
@@ -150,3 +150,50 @@ def _compressed(data: bytes) -> bytes:
         for start in range(0, len(data), _GZIP_PIECE):
             file.write(data[start : start + _GZIP_PIECE])
     return result.getvalue()
+
+
+_CHUNK = 1 << 22
+
+
+def read_within_limit(file: IO[Any]) -> str | bytes:
+    chunks: list[Any] = []
+    size = 0
+    while chunk := file.read(_CHUNK):
+        chunks.append(chunk)
+        size += len(chunk)
+        if cause := size_fault(size):
+            raise ValueError(cause)
+    return "".join(chunks) if chunks and isinstance(chunks[0], str) else b"".join(chunks)
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith(b"\x1f\x8b"):
+        import gzip
+
+        try:
+            data = bytes(read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data))))  # type: ignore[arg-type]
+        except (OSError, EOFError, zlib.error) as error:
+            raise ValueError(f"the gzip data is damaged or cut short ({error})") from None
+    encoding = json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if not encoding.startswith("utf-8"):
+            raise ValueError(
+                f"the text looks like {encoding.upper()}, but has {error.reason}"
+            ) from None
+    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")  # old files' comments
+
+
+def lines_of(content: str | bytes) -> list[str]:
+    """Split only at real line ends: a comment may hold Unicode's other separators."""
+    text = content if isinstance(content, str) else _decode(content)
+    text = text.lstrip("\ufeff").rstrip("\x1a")  # DOS ends a file with Ctrl-Z
+    if "\r" in text:
+        doubled = text.count("\r\r\n") == text.count("\n")  # CRLF written again in text mode
+        text = text.replace("\r\r\n" if doubled else "\r\n", "\n").replace("\r", "\n")
+    if cause := size_fault(len(text), text.count("\n")):
+        raise ValueError(cause)
+    if "\0" in text[:8]:
+        raise fault(0, "this is not a text file; fastlife reads RLE, plaintext, Life and macrocell")
+    return text.split("\n")

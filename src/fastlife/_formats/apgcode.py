@@ -9,9 +9,8 @@ import re
 import numpy as np
 
 from fastlife._formats.fields import fault
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
-from fastlife._plane.cells.grouping import group
-from fastlife._plane.cells.pattern import Pattern
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group
+from fastlife._plane.cells.forms import Pattern
 from fastlife._shared.types import Ints
 
 CODE = re.compile(r"x([spq])([0-9]{1,18})_([0-9a-z]+)")

@@ -1,17 +1,20 @@
-"""The fields that several formats have, such as numbers, rules and comments, and their faults."""
+"""What several formats have in common: fields, `#` lines, rows of cells, limits and faults."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
-from fastlife._plane.cells.pattern import Author, Pattern
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.forms import Author, Cells, Pattern
 from fastlife._plane.cells.windows import MAX_COORDS
 from fastlife._rules.spec import RuleSpec, parse_rule
-from fastlife._shared.messages import brief, warn
-from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds
+from fastlife._shared.api import brief, warn
+from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes
 
+MAX_BYTES = 1 << 28  # after decompression; about ten times the largest patterns in circulation
+MAX_LINES = 1 << 24
 MAX_CELLS = MAX_COORDS  # in a file that lists them; the largest known have about a tenth of this
 MAX_SPAN = 10**18  # of such a file's runs and sides, so that sums of them fit int64
 MAX_DIGITS = len(str(MAX_SPAN - 1))
@@ -61,6 +64,12 @@ def warn_of_cut(evidence: str) -> None:
 
 def warn_of_second_pattern(fate: str) -> None:
     warn(f"the text seems to hold a second pattern, which {fate}; load each on its own")
+
+
+def size_fault(size: int, lines: int = 0) -> str | None:
+    if size > MAX_BYTES or lines > MAX_LINES:
+        return f"the text is over the limit of {MAX_BYTES >> 20} MiB or {MAX_LINES:,} lines"
+    return None
 
 
 def too_large(reason: str) -> ValueError:
@@ -117,3 +126,126 @@ def rule_at(text: str, index: int) -> tuple[RuleSpec, FileStates]:
     if marked:
         return rule, FileStates(_MARKED_STATES[marked[2].lower()], are_marks=True)
     return rule, FileStates(rule.states)
+
+
+_OLD_POSITION = re.compile(r"([+-]?[0-9]+[\s,]+[+-]?[0-9]+)?")
+
+
+def is_extension(line: str) -> bool:
+    """Golly's `#CXRLE` lines give a position and a generation, if nothing comes before them."""
+    return line[: len("#CXRLE")].upper() == "#CXRLE"
+
+
+class Heading:
+    def __init__(self) -> None:
+        self.name: str | None = None
+        self.comments: list[str] = []
+        self.rule: tuple[str, int] | None = None  # its text, and the index of its line
+        self.position: tuple[int, int] | None = None
+        self.generation = 0
+        self._is_at_top = True
+
+    def read(self, line: str, index: int) -> None:
+        self._is_at_top = self._is_at_top and is_extension(line)
+        if self._is_at_top:
+            self._read_extension(line[len("#CXRLE") :], index)
+            return
+        is_tagged = not line[2:3].strip()
+        tag, text = (line[1:2].upper(), line[2:].strip()) if is_tagged else ("", line[1:].strip())
+        if tag == "N" and self.name is None:
+            self.name = text or None
+        elif tag == "R" and not _OLD_POSITION.fullmatch(text):
+            self.rule = text, index
+        elif tag not in ("P", "R"):
+            self.comments.append(Author(text) if tag == "O" else text)
+
+    def leave_top(self) -> None:
+        self._is_at_top = False
+
+    def _read_extension(self, text: str, index: int) -> None:
+        for item in re.sub(r" ?([=,]) ?", r"\1", " ".join(text.split())).split():
+            key, _, value = item.lower().partition("=")
+            if key == "pos":
+                x, _, y = value.partition(",")
+                left, top = (number(part, index, "Pos", signed=True) for part in (x, y))
+                self.position = top, left
+            elif key == "gen":
+                self.generation = number(value.replace(",", ""), index, "Gen")
+
+
+_BATCH_LINES, _BATCH_CHARACTERS = 2048, 1 << 17  # the arrays of a batch stay in the cache
+_SHORT_TEXT = 1 << 16  # characters; the reader itself refuses such a text as quickly
+
+CellCounter = Callable[[Bytes], int]
+
+
+def marks(live: str) -> CellCounter:
+    """Return a counter for a picture, in which each of these characters is a live cell."""
+    return lambda codes: sum(int(np.count_nonzero(codes == ord(mark))) for mark in live)
+
+
+def runs(codes: Bytes) -> int:
+    """Count the cells in RLE's runs of `o` and `A`."""
+    counted = (codes == ord("o")) | (codes == ord("A"))
+    total, digits = int(np.count_nonzero(counted)), codes - np.uint8(ord("0"))
+    for power in range(MAX_DIGITS):
+        digits, counted = digits[:-1], counted[1:] & (digits[:-1] < 10)
+        if not (found := int(np.count_nonzero(counted))):
+            break
+        total += int((digits * counted).sum(dtype=np.uint32)) * 10**power - found * (power == 0)
+    return total
+
+
+def refuse_too_many(
+    lines: list[str], first: int, count: CellCounter, *, end: str = "", most: int = MAX_CELLS
+) -> None:
+    """Count up to any `end` mark, leaving out comments. `first` is the index of the first line."""
+    if len(lines) < _BATCH_LINES and sum(map(len, lines)) < _SHORT_TEXT:
+        return
+    population, comment_marks = 0, ("#",) if end else ("#", "!")
+    for start in range(0, len(lines), _BATCH_LINES):
+        batch = lines[start : start + _BATCH_LINES]
+        text = "".join(batch)
+        if any(mark in text for mark in comment_marks):
+            text = "".join([line for line in batch if not line.lstrip().startswith(comment_marks)])
+        text, has_ended, _ = text.partition(end) if end else (text, "", "")
+        for at in range(0, len(text), _BATCH_CHARACTERS):
+            piece = text[at : at + _BATCH_CHARACTERS].encode("ascii", "replace")
+            if (population := population + count(np.frombuffer(piece, np.uint8))) > most:
+                last = max(i for i, line in enumerate(batch) if line)
+                raise fault(first + start + last, TOO_MANY_CELLS)
+        if has_ended:
+            return
+
+
+_BATCH = 1 << 16  # characters, whose arrays stay in cache
+
+
+class Rows:
+    """Takes rows in which anything but `.` and a space is alive."""
+
+    def __init__(self) -> None:
+        self._parts = [NO_BLOCKS]
+        self._texts: list[str] = []
+        self._places: list[int] = []  # of each text: its row, its column and where it starts
+        self._size = 0
+
+    def add(self, row: int, col: int, text: str) -> None:
+        for start in range(0, len(text), _BATCH):
+            self._texts.append(piece := text[start : start + _BATCH])
+            self._places += row, col + start, self._size
+            self._size += len(piece)
+            if self._size >= _BATCH:
+                self._gather()
+
+    def _gather(self) -> None:
+        codes = np.frombuffer("".join(self._texts).encode(), np.uint8)
+        live = np.flatnonzero((codes != ord(".")) & (codes != ord(" ")))
+        rows, cols, starts = np.array(self._places, np.int64).reshape(-1, 3).T
+        text = np.searchsorted(starts, live, side="right") - 1
+        self._parts.append(Blocks.from_cells(rows[text], (cols - starts)[text] + live))
+        self._texts, self._places, self._size = [], [], 0
+
+    def blocks(self) -> Blocks:
+        self._gather()
+        return Blocks.union(self._parts)

@@ -4,25 +4,24 @@ import re
 
 import numpy as np
 
-from fastlife._formats import precount
+from fastlife._formats import fields
 from fastlife._formats.fields import (
     MAX_CELLS,
     MAX_SPAN,
+    Rows,
     fault,
     listed_blocks,
     number,
     rule_at,
+    size_fault,
     too_large,
     warn_of_second_pattern,
 )
-from fastlife._formats.numbers import PAIR
-from fastlife._formats.rows import Rows
-from fastlife._formats.text import size_fault
+from fastlife._formats.plaintext import PAIR
 from fastlife._plane.cells.blocks import Blocks, populations
-from fastlife._plane.cells.pattern import Pattern
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.forms import Cells, Pattern
 from fastlife._rules.spec import LIFE
-from fastlife._shared.messages import brief
+from fastlife._shared.api import brief
 from fastlife._shared.types import NOWHERE, Array, Ints
 
 HEADER = re.compile(r"#\s*life\s*1\.0[56]", re.IGNORECASE)
@@ -40,7 +39,7 @@ def _pair(found: re.Match[str], index: int) -> tuple[int, int]:
 
 def parse(lines: list[str]) -> Pattern[Blocks]:
     """One reader takes both versions, since their lines cannot be mistaken for each other."""
-    precount.refuse_too_many(lines, 0, precount.marks("*O"), most=MAX_CELLS - 1)
+    fields.refuse_too_many(lines, 0, fields.marks("*O"), most=MAX_CELLS - 1)
     rule, name, comments, rows = LIFE, None, [], Rows()
     origin, row, left = None, 0, 0
     for index, line in enumerate(map(str.strip, lines)):

@@ -14,14 +14,11 @@ from fastlife._formats.fields import (
     rule_at,
     warn_of_cut,
 )
-from fastlife._plane.cells.layers import joined, split_states
+from fastlife._plane.cells.forms import Author, Cells, Pattern, Snapshot, joined, split_states
 from fastlife._plane.cells.moves import highest_state
-from fastlife._plane.cells.node_table import NodeTable
-from fastlife._plane.cells.pattern import Author, Pattern
-from fastlife._plane.cells.protocol import Cells, Snapshot
-from fastlife._plane.cells.tree import Tree
+from fastlife._plane.cells.tree import NodeTable, Tree
 from fastlife._rules.spec import LIFE
-from fastlife._shared.messages import brief
+from fastlife._shared.api import brief
 from fastlife._shared.types import BLOCK_LEVEL
 
 _CENTRE = (1, 0)  # the cell to the south-east of the root's middle

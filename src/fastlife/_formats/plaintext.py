@@ -1,31 +1,29 @@
-"""Plaintext (`.cells`), and the other pictures that people type or print: a row to a line."""
+"""Plaintext (`.cells`), and the other pictures that people type or print, in marks or numbers."""
 
 import re
 
 import numpy as np
 
-from fastlife._formats import numbers, precount
+from fastlife._formats import fields
 from fastlife._formats.fields import (
     MAX_CELLS,
     TOO_MANY_CELLS,
+    Heading,
+    Rows,
     fault,
     notes,
     rule_at,
+    size_fault,
     too_large,
     warn_of_second_pattern,
 )
-from fastlife._formats.heading import Heading
-from fastlife._formats.rows import Rows
 from fastlife._formats.runs import Decoder
-from fastlife._formats.text import size_fault
 from fastlife._plane.cells.blocks import Blocks
-from fastlife._plane.cells.layers import from_states
-from fastlife._plane.cells.pattern import Pattern
-from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._plane.cells.forms import Cells, Pattern, Snapshot, from_states
 from fastlife._plane.cells.windows import draw
 from fastlife._rules.spec import LIFE
-from fastlife._shared.messages import brief, warn
-from fastlife._shared.types import NOWHERE
+from fastlife._shared.api import brief, warn
+from fastlife._shared.types import NOWHERE, Bytes
 
 LIVE = "Oo*XxA#"
 _AS_RUNS = str.maketrans(LIVE + " ", "o" * len(LIVE) + "b")
@@ -80,7 +78,7 @@ def _may_be_row(comment: str, lines: list[str]) -> bool:
 
 
 def parse(lines: list[str]) -> Pattern[Snapshot]:
-    precount.refuse_too_many(lines, 0, precount.marks(LIVE))
+    fields.refuse_too_many(lines, 0, fields.marks(LIVE))
     lines = _with_dots(lines)
     heading, has_hash_cells = Heading(), _has_hash_cells(lines)
     rows: dict[int, str] = {}
@@ -110,8 +108,8 @@ def parse(lines: list[str]) -> Pattern[Snapshot]:
 
     rule = rule_at(*heading.rule)[0] if heading.rule else LIFE
     top, left = heading.position or (rule.grid.corner if rule.grid else (0, 0))
-    if numbers.is_grid(rows):
-        cells = from_states(numbers.as_states(rows, rule.states), top, left)
+    if is_grid(rows):
+        cells = from_states(as_states(rows, rule.states), top, left)
     else:
         rows = _without_indentation(rows)
         cells = _cells(rows, opens_with_mark)._replace(top=top, left=left)
@@ -182,3 +180,69 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     picture = np.frombuffer(b".O", np.uint8)[draw(pattern.cells, bounds)]
     heading = list(notes(pattern, "!Name: ", "! ")) or ["!Name:"]  # so that even no cells is a file
     return heading + [row.tobytes().decode() for row in picture]
+
+
+_NOT_NUMERIC = re.compile(r'[^0-9\s,;".eE+-]')
+_NUMBER = re.compile(r"(0|[1-9][0-9]{0,2})(\.[0-9]*)?([eE]\+0*[0-2])?")
+PAIR = r"[(\[]?([+-]?[0-9]+)(?:\s*[,;]\s*|\s+)([+-]?[0-9]+)[)\]]?,?"  # as in "3 4" or "(3, 4),"
+_PAIR = re.compile(r"\s*" + PAIR)
+_DIGIT_VALUES = bytes.maketrans(b"0123456789", bytes(range(10)))
+FOR_COORDINATES = "if each line is a cell's x and y, put '#Life 1.06' above them"
+
+
+def is_grid(rows: dict[int, str]) -> bool:
+    texts = [row.lstrip() for row in rows.values() if row]
+    is_numeric = not any(_NOT_NUMERIC.search(text) or text[0] == "." for text in texts)
+    return bool(texts) and is_numeric
+
+
+def as_states(rows: dict[int, str], states: int) -> Bytes:
+    """A grid spells out its dead rows, so blank lines are skipped."""
+    rows = {index: row for index, row in rows.items() if row.strip(",; ")}
+    if not rows:
+        return np.zeros((0, 0), np.uint8)
+    are_pairs = all(map(_PAIR.fullmatch, rows.values()))
+    grid = {index: _row(row, index, states, are_pairs) for index, row in rows.items()}
+    (first, first_row), *_ = grid.items()
+    if are_pairs and len(first_row) == 2 and len(set(grid.values())) == len(grid):
+        if not re.search("[,;]", rows[first]):
+            cause = f"{FOR_COORDINATES}; if they are a grid, take out the spaces"
+            raise fault(first, f"these numbers may be read in two ways: {cause}")
+        warn(f"these numbers were read as a grid, but could be coordinates; {FOR_COORDINATES}")
+    population = 0
+    for index, row in grid.items():
+        if len(row) != len(first_row):
+            raise fault(index, f"this row has {len(row)} cells, but the first has {len(first_row)}")
+        if (population := population + len(row) - row.count(0)) > MAX_CELLS:
+            raise fault(index, TOO_MANY_CELLS)
+    return np.frombuffer(b"".join(grid.values()), np.uint8).reshape(len(grid), len(first_row))
+
+
+def _row(text: str, index: int, states: int, are_pairs: bool) -> bytes:
+    """Read numbers that have something between them, or else a digit for each cell."""
+    text = text.replace('"', "")
+    items = text.replace(",", " ").replace(";", " ").split()
+    are_digits = len(items) == 1 and "." not in text and "+" not in text
+    values = {}
+    for item in dict.fromkeys(items[0] if are_digits else items):
+        if not (_NUMBER.fullmatch(item) and float(item) in range(states)):
+            raise _not_a_state(item, index, states, are_pairs)
+        values[item] = int(float(item))
+    if re.search(r"(^|[,;])\s*[,;]", text):
+        raise fault(index, "a cell between commas is empty; write 0 for a dead one")
+    if are_digits:
+        return items[0].encode().translate(_DIGIT_VALUES)
+    return bytes(map(values.__getitem__, items))
+
+
+def _not_a_state(item: str, index: int, states: int, are_pairs: bool) -> ValueError:
+    if are_pairs:
+        advice = FOR_COORDINATES
+    elif states > 2:
+        advice = f"the rule's states are 0 to {states - 1}"
+    else:
+        advice = (
+            "a grid of numbers may hold only 0 and 1, unless a line such as '#R WireWorld' above "
+            "it names a rule with more states"
+        )
+    return fault(index, f"{brief(item)} is not a cell; {advice}")

@@ -1,15 +1,14 @@
-"""Recognising a file's format from its content."""
+"""Recognising a file's format from its content, and what a forum or a chat has wrapped it in."""
 
 import re
 from collections.abc import Callable
 from itertools import islice
+from typing import NamedTuple
 
-from fastlife._formats import apgcode, lif, macrocell, numbers, plaintext, rle
-from fastlife._formats.fields import fault
-from fastlife._formats.heading import is_extension
-from fastlife._plane.cells.pattern import Pattern
-from fastlife._plane.cells.protocol import Snapshot
-from fastlife._shared.messages import brief
+from fastlife._formats import apgcode, lif, macrocell, plaintext, rle
+from fastlife._formats.fields import fault, is_extension
+from fastlife._plane.cells.forms import Pattern, Snapshot
+from fastlife._shared.api import brief
 
 Parser = Callable[[list[str]], Pattern[Snapshot]]
 
@@ -79,11 +78,11 @@ def _refuse_lookalikes(sample: list[str], index: int) -> None:
             "this looks like WireWorld in the letters 'H', 't' and '.'; write 1 for each head, 2 "
             "for each tail, 3 for wire and 0 for empty space, below the line '#R WireWorld'",
         )
-    if pairs and all(re.fullmatch(numbers.PAIR, line) for line in pairs):
+    if pairs and all(re.fullmatch(plaintext.PAIR, line) for line in pairs):
         if has_titles:
-            raise fault(index, f"remove these titles, and {numbers.FOR_COORDINATES}")
+            raise fault(index, f"remove these titles, and {plaintext.FOR_COORDINATES}")
         if first[0] in "([":
-            raise fault(index, f"these look like coordinates; {numbers.FOR_COORDINATES}")
+            raise fault(index, f"these look like coordinates; {plaintext.FOR_COORDINATES}")
     elif rest and _SIZE.fullmatch(first) and all(map(_PICTURE_ROW.fullmatch, rest)):
         is_row_of_grid = not first.strip("01 ,") and rest[0][0] in "01"
         if not is_row_of_grid and str(len(rest)) in re.findall("[0-9]+", first):
@@ -120,3 +119,58 @@ def _looks_like_rle(sample: list[str], comments: list[str]) -> bool:
     if end and not rest and first.islower():
         return True
     return has_extension and not (rest and "." in text)
+
+
+_OPENER = re.compile(
+    r"code:?\s*select all|code:$|select all$|\[code(=[^\]]*)?\]|```+[a-z]*$|`+", re.IGNORECASE
+)
+_CLOSER = re.compile(r"\[/code\]|`+\s*$", re.IGNORECASE)
+_QUOTED = re.compile(r"\s*>+ ?")
+_OPENING_LINES = 100  # a post's own words may come before the pattern, but not pages of them
+
+
+class Paste(NamedTuple):
+    lines: list[str]  # with the wrapping made blank, so that errors give the right line numbers
+    script: list[str]  # for LifeViewer, between [[ and ]]
+
+
+def unwrapped(lines: list[str]) -> Paste | None:
+    """Return None if the text has no such wrapping."""
+    head = lines[:_OPENING_LINES]
+    inner = lines
+    if all(_QUOTED.match(line) for line in head if line.strip()):
+        inner = [_QUOTED.sub("", line, count=1) for line in lines]
+    while code := _within_code_marks(inner):
+        inner = code
+    inner, script = _without_script(inner)
+    return Paste(inner, script) if inner != lines else None
+
+
+def _within_code_marks(lines: list[str]) -> list[str] | None:
+    for first, line in enumerate(map(str.strip, lines[:_OPENING_LINES])):
+        if opener := _OPENER.match(line):
+            inner = [""] * first + [line[opener.end() :], *lines[first + 1 :]]
+            break
+        if line.endswith("!") and "$" in line:  # a pattern has ended, so any marks come after it
+            return None
+    else:
+        return None
+    for last in range(first, len(inner)):
+        if closer := _CLOSER.search(inner[last]):
+            after = [line for line in inner[last + 1 :] if line.strip()]
+            # What follows the code is the post's own words, unless it holds another pattern.
+            kept = after if any("$" in line and "!" in line for line in after) else []
+            return [*inner[:last], inner[last][: closer.start()], *kept]
+    return inner
+
+
+def _without_script(lines: list[str]) -> tuple[list[str], list[str]]:
+    rest, script, is_open = list(lines), [], False
+    for index, line in enumerate(map(str.strip, lines[:_OPENING_LINES])):
+        if is_open or line.startswith("[["):
+            commands, end, rest[index] = line.rpartition("]]") if "]]" in line else (line, "", "")
+            script.append(commands + end)
+            is_open = not end
+        if rest[index].strip() and not line.startswith("#"):
+            break
+    return rest, script

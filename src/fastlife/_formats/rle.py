@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from fastlife._formats import precount
+from fastlife._formats import fields
 from fastlife._formats.fields import (
     TWO_STATES,
+    Heading,
     fault,
     listed_blocks,
     notes,
@@ -17,15 +18,12 @@ from fastlife._formats.fields import (
     warn_of_cut,
     warn_of_second_pattern,
 )
-from fastlife._formats.heading import Heading
 from fastlife._formats.runs import Decoder, letters_for, long_bands
-from fastlife._plane.cells.grouping import group
-from fastlife._plane.cells.layers import WEIGHTS, joined
-from fastlife._plane.cells.pattern import Pattern
-from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._plane.cells.blocks import group
+from fastlife._plane.cells.forms import WEIGHTS, Cells, Pattern, Snapshot, joined
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import LIFE
-from fastlife._shared.messages import brief, warn
+from fastlife._shared.api import brief, warn
 from fastlife._shared.types import NOWHERE, Ints
 
 HEADER_START = re.compile(r"x\s*=|x\s+[0-9]", re.IGNORECASE)
@@ -68,9 +66,7 @@ class _Reader:
                 given = self.header_rule or self.heading.rule
                 is_clipped = given and ":" in given[0]  # to a grid, so that not all cells count
                 if not is_clipped:
-                    precount.refuse_too_many(
-                        [line, *lines[index + 1 :]], index, precount.runs, end="!"
-                    )
+                    fields.refuse_too_many([line, *lines[index + 1 :]], index, fields.runs, end="!")
             self.data[index], ended, after = line.partition("!")
             if ended:
                 self.drop_last_count()

@@ -17,11 +17,10 @@ from fastlife._formats.fields import (
     FileStates,
     fault,
 )
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
-from fastlife._plane.cells.grouping import group
-from fastlife._plane.cells.layers import split_states
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group
+from fastlife._plane.cells.forms import split_states
 from fastlife._rules.grids import Grid
-from fastlife._shared.messages import brief
+from fastlife._shared.api import brief
 from fastlife._shared.types import Array, Bytes, Ints, Words
 
 _CHUNK = 1 << 16  # characters, whose arrays stay in cache

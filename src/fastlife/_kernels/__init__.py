@@ -9,8 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from fastlife._kernels.stepper import Stepper
-from fastlife._rules.counting import Counting
-from fastlife._rules.neighbourhoods import Mask
+from fastlife._rules.counting import Counting, Mask
 from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Words
 
@@ -173,7 +172,7 @@ def select(backend_name: str) -> None:
 
 def _table_stepper(table: bytes, edges: Edges, codes: Array | None = None) -> Stepper:
     if name == "twopass":
-        from fastlife._kernels.compiled.steppers import TwoPassStepper
+        from fastlife._kernels.compiled import TwoPassStepper
 
         return TwoPassStepper(table, edges, codes)
     return active.TableStepper(_instruction_set, table, edges, codes, None)

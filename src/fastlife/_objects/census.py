@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike
 from fastlife._arrays.boards import one_board, readable, warn_of_channels
 from fastlife._objects.separation import require_open_plane
 from fastlife._objects.tally import Tally
-from fastlife._plane.cells.listed import as_cells
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.forms import Cells, as_cells
 from fastlife._plane.cells.windows import draw
-from fastlife._plane.engines.engine import DEFAULT_MEMORY, Limits
+from fastlife._plane.engines import DEFAULT_MEMORY, Limits
 from fastlife._rules.rule import Rule, spec_of
-from fastlife._shared.integers import integer
-from fastlife._shared.public import public
+from fastlife._shared.api import integer, public
+from fastlife._shared.machine import thread_count
 from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes, Integer
-from fastlife._shared.workers import thread_count
 
 _BATCH_CELLS = 1 << 20  # 4,096 soups of 16x16: under a second, and enough to share among threads
 _MIN_SOUP_CELLS = 256  # a smaller soup may leave as much as this one

@@ -5,9 +5,8 @@ import hashlib
 import numpy as np
 
 from fastlife._objects.places import components
-from fastlife._plane.cells.listed import as_cells
-from fastlife._plane.cells.protocol import Snapshot
-from fastlife._plane.engines.engine import Limits
+from fastlife._plane.cells.forms import Snapshot, as_cells
+from fastlife._plane.engines import Limits
 from fastlife._plane.engines.plane import Plane
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Ints

@@ -10,13 +10,11 @@ from fastlife._objects.separation import (
     UndecidedError,
     is_made_of,
 )
-from fastlife._plane.cells.listed import as_cells
-from fastlife._plane.cells.protocol import Snapshot
-from fastlife._plane.engines import repeats
-from fastlife._plane.engines.engine import Limits
-from fastlife._plane.engines.plane import Plane
+from fastlife._plane.cells.forms import Snapshot, as_cells
+from fastlife._plane.engines import Limits
+from fastlife._plane.engines.plane import Plane, find_cycle
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.messages import brief
+from fastlife._shared.api import brief
 
 _FIRST_LOOK = 256  # generations; also how far past the limit a pattern may take to prove settled
 
@@ -73,7 +71,7 @@ def lifespan(plane: Plane, most: int, limits: Limits) -> int | None:
 def _whole_cycle(past: _Past, plane: Plane, most: int, limits: Limits) -> tuple[int, int] | None:
     """On a grid or against a blinking background, only the whole pattern's cycle can be found."""
     rule = plane.rule
-    if (cycle := repeats.find_cycle(plane.cells, rule, most + MAX_PERIOD, limits)).found:
+    if (cycle := find_cycle(plane.cells, rule, most + MAX_PERIOD, limits)).found:
         return cycle.start, cycle.period
     if not (rule.grid and rule.grid.is_finite):
         counts = past.populations(most, most + 2 * COMMON_MULTIPLE)

@@ -1,22 +1,22 @@
-"""One periodic thing through all its phases."""
+"""One periodic thing through all its phases, and the apgcode that names them all."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastlife._arrays.cycle import Cycle
+from fastlife._arrays.runs import Cycle
+from fastlife._formats.apgcode import shortest_text
 from fastlife._objects.places import Places, as_set, blocks_of, unsorted_places
-from fastlife._plane.cells.listed import as_cells
-from fastlife._plane.cells.moves import Orientation
-from fastlife._plane.cells.protocol import Cells, Snapshot
-from fastlife._plane.engines import repeats
-from fastlife._plane.engines.engine import Limits
-from fastlife._plane.engines.plane import Plane
+from fastlife._plane.cells.forms import Cells, Snapshot, as_cells
+from fastlife._plane.cells.moves import ORIENTATIONS, Orientation, shifted
+from fastlife._plane.engines import Limits
+from fastlife._plane.engines.plane import Plane, find_cycle, outline, same_shape, shift
 from fastlife._rules.spec import RuleSpec
 from fastlife._rules.tables import CELLS
-from fastlife._shared.types import Place
+from fastlife._shared.api import brief
+from fastlife._shared.types import Ints, Place
 
 # A live cell adds each of these to the neighbourhood number of the cell that is so far from it.
 _REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
@@ -59,8 +59,8 @@ def recurrence(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits)
         plane.advance(1, "tiles", limits)
         if not 0 < plane.cells.population <= most:
             return None
-        if plane.cells.population == first.population and repeats.same_shape(first, plane.cells):
-            return Cycle(0, period, repeats.shift(first, plane.cells))
+        if plane.cells.population == first.population and same_shape(first, plane.cells):
+            return Cycle(0, period, shift(first, plane.cells))
     if max_period <= _STEPPED_PERIODS:
         return None
     if max_period <= _STRIDDEN_PERIODS:
@@ -69,7 +69,7 @@ def recurrence(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits)
         plane.advance(min(done // 2, max_period - done), "auto", limits)
         if plane.cells.population > most:
             return None
-    cycle = repeats.find_cycle(first, rule, max_period, limits)
+    cycle = find_cycle(first, rule, max_period, limits)
     return cycle if cycle.start == 0 else None
 
 
@@ -80,20 +80,20 @@ def _recurrence_by_strides(
     stride, plane = min(math.isqrt(max_period), _STEPPED_PERIODS), Plane(first.snapshot(), rule)
     early: dict[tuple[int, ...], list[tuple[int, Snapshot]]] = {}
     for generation in range(stride):
-        alike = early.setdefault(repeats.outline(plane.cells), [])
+        alike = early.setdefault(outline(plane.cells), [])
         alike.append((generation, plane.cells.snapshot()))
         plane.advance(1, "tiles", limits)
     for done in range(stride, max_period + stride, stride):
         if plane.cells.population > growth_limit(first.population):
             return None
-        alike = early.get(repeats.outline(plane.cells), [])
+        alike = early.get(outline(plane.cells), [])
         shape = _from_first_cell(plane.cells) if alike else None
         for generation, cells in alike:
             if _from_first_cell(as_cells(cells)) == shape:
                 period, again = done - generation, Plane(first.snapshot(), rule)
                 again.advance(period, "auto", limits)
-                if period <= max_period and repeats.same_shape(first, again.cells):
-                    return Cycle(0, period, repeats.shift(first, again.cells))
+                if period <= max_period and same_shape(first, again.cells):
+                    return Cycle(0, period, shift(first, again.cells))
                 return None
         plane.advance(stride, "auto", limits)
     return None
@@ -161,3 +161,75 @@ class Orbit(NamedTuple):
         tops, lefts, bottoms, rights = zip(*edges, strict=True)
         box = min(tops), min(lefts), max(bottoms), max(rights)
         return [divide(number, period) for number in (*box, *self.shift)]
+
+
+_MAX_AREA = 1 << 26  # the gaps alone would make the code of anything larger thousands long
+_CELLS_AT_A_TIME = 1 << 13  # of several phases, whose eight turns then fit the cache
+
+Best = tuple[str, int, Orientation]  # a text, and the phase and turn that give it
+
+
+def _batches(phases: Iterable[Ints]) -> Iterator[list[Ints]]:
+    batch, size = [], 0
+    for phase in phases:
+        batch.append(phase)
+        if (size := size + len(phase)) >= _CELLS_AT_A_TIME:
+            yield batch
+            batch, size = [], 0
+    yield from [batch] if batch else []
+
+
+def _best(phases: Iterable[Ints], orientations: list[Orientation]) -> Best:
+    found, done = [], 0
+    for batch in _batches(phases):
+        cells, sizes = np.concatenate(batch).T, [len(phase) for phase in batch] * len(orientations)
+        rows, cols = np.concatenate([turn.place(*cells) for turn in orientations], axis=1)
+        text, pose = shortest_text(np.repeat(np.arange(len(sizes)), sizes), rows, cols)
+        found.append((text, done + pose % len(batch), orientations[pose // len(batch)]))
+        done += len(batch)
+    return min(found, key=lambda best: (len(best[0]), best[0]))
+
+
+def _code(text: str, population: int, period: int, is_moving: bool) -> str:
+    kind = f"xq{period}" if is_moving else f"xp{period}" if period > 1 else f"xs{population}"
+    return f"{kind}_{text}"
+
+
+def _phases(orbit: Orbit) -> Iterator[Ints]:
+    return (np.array(list(phase), np.int64) for phase in orbit.phases)
+
+
+def canonical_pose(orbit: Orbit, may_turn: bool) -> tuple[int, Orientation]:
+    """Return the phase and the turn in which an object's apgcode draws it."""
+    return _best(_phases(orbit), ORIENTATIONS if may_turn else ORIENTATIONS[:1])[1:]
+
+
+def name_of(orbit: Orbit) -> str:
+    text = _best(_phases(orbit), ORIENTATIONS)[0]
+    return _code(text, len(orbit.phases[0]), len(orbit.phases), any(orbit.shift))
+
+
+def apgcode(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) -> str:
+    plane = Plane(cells, rule)
+    if not (bounds := plane.cells.bounds):
+        return "xs0_0"
+    if bounds.height * bounds.width > _MAX_AREA:
+        raise ValueError(
+            f"a pattern of {brief(bounds.height)} x {brief(bounds.width)} cells is too large for "
+            "an apgcode; name each of its objects() instead"
+        )
+    if not (cycle := recurrence(cells, rule, max_period, limits)):
+        raise ValueError(
+            f"the pattern does not recur from now within {brief(max_period)} generations; step it "
+            "until it does, raise max_period, or name each of its objects()"
+        )
+
+    plane = Plane(shifted(plane.cells, -bounds.top, -bounds.left), rule)
+
+    def phases(period: int) -> Iterator[Ints]:
+        for _ in range(period):
+            yield unsorted_places(plane.cells)
+            plane.advance(1, "tiles", limits)
+
+    text = _best(phases(cycle.period), ORIENTATIONS)[0]
+    return _code(text, plane.cells.population, cycle.period, any(cycle.shift))

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._shared.integers import integer
+from fastlife._shared.api import brief, integer, public
 from fastlife._shared.machine import require_memory
-from fastlife._shared.messages import brief
-from fastlife._shared.public import public
 from fastlife._shared.types import Bytes, Integer
 
 USUAL_SIZE = 16

@@ -8,19 +8,16 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from fastlife._arrays.boards import one_board
-from fastlife._arrays.states import check_states
+from fastlife._arrays.boards import check_states, one_board
 from fastlife._pictures import animation, images
 from fastlife._pictures.images import MAX_SIZE
 from fastlife._plane.arguments import cells_of, window_of
-from fastlife._plane.cells.listed import as_cells
+from fastlife._plane.cells.forms import as_cells
 from fastlife._plane.universe import Universe, held, stage_of
 from fastlife._rules import palettes
 from fastlife._rules.rule import Rule
+from fastlife._shared.api import brief, integer, public
 from fastlife._shared.files import FilePath, write_all, write_atomically
-from fastlife._shared.integers import integer
-from fastlife._shared.messages import brief
-from fastlife._shared.public import public
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fastlife._shared.messages import brief
+from fastlife._shared.api import brief
 
 if TYPE_CHECKING:
     from PIL.Image import Image

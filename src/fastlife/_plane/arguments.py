@@ -4,14 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._arrays.boards import readable
-from fastlife._arrays.states import check_states
+from fastlife._arrays.boards import check_states, readable
 from fastlife._plane.cells.blocks import Blocks
-from fastlife._plane.cells.layers import from_states
-from fastlife._plane.cells.protocol import Snapshot
+from fastlife._plane.cells.forms import Snapshot, from_states
 from fastlife._rules.spec import RuleSpec
-from fastlife._shared.integers import integer
-from fastlife._shared.messages import brief, warn
+from fastlife._shared.api import brief, integer, warn
 from fastlife._shared.types import MAX_BITS, Array, Bounds
 
 LIMIT = (1 << MAX_BITS) - 1

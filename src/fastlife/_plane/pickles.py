@@ -6,20 +6,20 @@ with a tree for each further layer. The rule is its spelling, or else the data o
 A release must go on reading every version that an earlier one wrote.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from fastlife._plane import arguments
-from fastlife._plane.cells.layers import joined
+from fastlife._plane.cells.forms import Author, Cells, Pattern, Snapshot, joined
 from fastlife._plane.cells.moves import require_sound
-from fastlife._plane.cells.node_table import NodeTable
-from fastlife._plane.cells.pattern import Author, Pattern
-from fastlife._plane.cells.protocol import Cells, Snapshot
+from fastlife._plane.cells.tree import NodeTable
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import Family
-from fastlife._shared.integers import integer
+from fastlife._shared.api import integer
 
 _LATEST = 2
 
@@ -85,3 +85,22 @@ def _node_table(state: dict[str, Any]) -> NodeTable:
             raise ValueError("a node has a quarter that does not exist")
     top, left = (integer(state[edge], edge, least=None) for edge in ("top", "left"))
     return NodeTable(top, left, blocks, layers)
+
+
+# Users may add and remove comments, so a line is known by its text and which copy of that it is.
+Authors = frozenset[tuple[str, int]]
+
+
+def _numbered(comments: list[str]) -> Iterator[tuple[str, int]]:
+    copies: Counter[str] = Counter()
+    for text in comments:
+        copies[text] += 1
+        yield text, copies[text]
+
+
+def authors_among(comments: list[str]) -> Authors:
+    return frozenset(line for line in _numbered(comments) if isinstance(line[0], Author))
+
+
+def with_authors(comments: list[str], authors: Authors) -> list[str]:
+    return [Author(line[0]) if line in authors else line[0] for line in _numbered(comments)]

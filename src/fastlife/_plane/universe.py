@@ -1,5 +1,6 @@
 """The unbounded plane as users see it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NoReturn, Self, TypeVar
@@ -9,29 +10,24 @@ from numpy.typing import ArrayLike
 
 from fastlife import _formats
 from fastlife._arrays.boards import one_board
-from fastlife._arrays.cycle import Cycle
-from fastlife._objects import lifespan, names, places, separation
-from fastlife._objects.connected import MAX_REACH
+from fastlife._arrays.runs import Cycle
+from fastlife._objects import lifespan, orbits, places, separation
+from fastlife._objects.places import MAX_REACH
 from fastlife._plane import arguments, pickles
 from fastlife._plane.cells import matching, moves, windows
 from fastlife._plane.cells.blocks import TooFarApartError
-from fastlife._plane.cells.pattern import Pattern
-from fastlife._plane.cells.protocol import Cells, Snapshot
-from fastlife._plane.comments import authors_among, with_authors
-from fastlife._plane.engines import repeats
-from fastlife._plane.engines.engine import DEFAULT_MEMORY, Limits
-from fastlife._plane.engines.plane import ENGINE_NAMES, Plane
+from fastlife._plane.cells.forms import Cells, Pattern, Snapshot
+from fastlife._plane.engines import DEFAULT_MEMORY, Limits
+from fastlife._plane.engines.plane import ENGINE_NAMES, Plane, find_cycle, same_shape
 from fastlife._plane.guard import Guard, locked
+from fastlife._plane.pickles import authors_among, with_authors
 from fastlife._rules import palettes
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import RuleSpec
+from fastlife._shared.api import brief, integer, public
 from fastlife._shared.files import FilePath
-from fastlife._shared.integers import integer
-from fastlife._shared.machine import require_memory
-from fastlife._shared.messages import brief
-from fastlife._shared.public import public
+from fastlife._shared.machine import require_memory, thread_count
 from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes, Integer, Ints
-from fastlife._shared.workers import thread_count
 
 _NOTEBOOK_SIZE = 512  # pixels
 Form = TypeVar("Form")
@@ -329,9 +325,7 @@ class Universe:
         Cycle(start=0, period=4, shift=(1, 1))
         """
         limit = integer(max_generations, "max_generations", most=arguments.LIMIT)
-        return repeats.find_cycle(
-            self._plane.cells, self._plane.rule, limit, Limits(self.max_memory)
-        )
+        return find_cycle(self._plane.cells, self._plane.rule, limit, Limits(self.max_memory))
 
     def populations(self, generations: Integer, *, every: Integer = 1) -> Ints:
         """Count the live cells now and every so often, as for arrays. It is left as it is.
@@ -393,7 +387,7 @@ class Universe:
         """
         most, (cells, rule) = integer(max_period, "max_period", least=1), self._snapshot()
         separation.require_open_plane(rule, "apgcode")
-        return names.apgcode(cells, rule, most, Limits(self.max_memory))
+        return orbits.apgcode(cells, rule, most, Limits(self.max_memory))
 
     def objects(self, max_period: Integer = 4096) -> list[Self]:
         """Return the smallest groups of cells that behave alone as they do together, in place.
@@ -610,7 +604,7 @@ class Universe:
             mine, theirs = (
                 (u._plane.rule, u.background, u._plane.cells.bounds) for u in (self, other)
             )
-            return mine == theirs and repeats.same_shape(self._plane.cells, other._plane.cells)
+            return mine == theirs and same_shape(self._plane.cells, other._plane.cells)
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError(
@@ -656,3 +650,49 @@ def stage_of(universe: Universe) -> Bounds:
     with held(universe) as pattern:
         live = pattern.cells.bounds or Bounds(0, 0, 1, 1)
         return pattern.rule.grid.around(live) if pattern.rule.grid else live
+
+
+@public
+def parse(text: str | bytes) -> Universe:
+    """Make a universe from the text of an RLE, plaintext, Life 1.05 or 1.06, or macrocell file.
+
+    Parameters
+    ----------
+    text : str or bytes
+        It may also be a picture, a grid of 0 and 1, or an apgcode.
+
+    Raises
+    ------
+    ValueError
+        Naming the line and the cause, if any part of the text cannot be read.
+
+    Examples
+    --------
+    >>> parse("x = 3, y = 3, rule = B36/S23\\nbo$2bo$3o!")
+    <Universe rule=B36/S23 generation=0 population=5 bounds=(0, 0, 3, 3)>
+    """
+    if not isinstance(text, str | bytes):
+        raise TypeError(f"text must be a string, not {brief(text)}; for a file, use read()")
+    return Universe._of(_formats.parse(text))
+
+
+@public
+def read(path_or_file: FilePath | IO[Any]) -> Universe:
+    """Read a pattern file, gzipped or not. Its content tells the format, as for `parse`.
+
+    Parameters
+    ----------
+    path_or_file : str, path or open file
+
+    Examples
+    --------
+    >>> import io
+    >>> read(io.StringIO("!Name: Blinker\\nOOO")).name
+    'Blinker'
+    """
+    try:
+        return Universe._of(_formats.parse(_formats.content_of(path_or_file)))
+    except ValueError as error:
+        if isinstance(path_or_file, str | os.PathLike):
+            raise ValueError(f"{brief(os.fsdecode(path_or_file))}: {error}") from None
+        raise

@@ -15,15 +15,100 @@ takes the first outcome whose limit is above that number. Shorter fates repeat t
 """
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastlife._rules import tables
-from fastlife._rules.neighbourhoods import Mask, reach_of, trimmed, with_centre
+from fastlife._shared.api import brief, integer
 from fastlife._shared.types import Array, Bytes, Ints
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+MAX_RADIUS = 500  # as in Golly
+
+# Larger than Life's shapes by their letters. x runs east and y south, and both are within r.
+SHAPES: dict[str, Callable[[Any, Any, int], Any]] = {
+    "M": lambda x, y, r: (x == x) & (y == y),
+    "N": lambda x, y, r: abs(x) + abs(y) <= r,
+    "C": lambda x, y, r: x * x + y * y <= r * r + r,
+    "2": lambda x, y, r: x * x + y * y <= r * r,
+    "+": lambda x, y, r: (x == 0) | (y == 0),
+    "X": lambda x, y, r: abs(x) == abs(y),
+    "*": lambda x, y, r: (x == 0) | (y == 0) | (abs(x) == abs(y)),
+    "#": lambda x, y, r: (abs(x) == 1) | (abs(y) == 1),
+    "B": lambda x, y, r: (x + y) % 2 == 1,
+    "D": lambda x, y, r: (x + y) % 2 == 0,
+    "H": lambda x, y, r: abs(x - y) <= r,
+    "A": lambda x, y, r: (x == 0) | (y == 0) | (x == y),
+}
+
+
+def shaped(letter: str, radius: int) -> Mask:
+    """Return a named shape, without its centre."""
+    offsets = np.arange(-radius, radius + 1, dtype=np.int32)
+    return with_centre(SHAPES[letter](offsets, offsets[:, None], radius), False)
+
+
+def reach_of(mask: Mask) -> tuple[int, int]:
+    """Return how many rows and columns lie on each side of the centre, which is also its index."""
+    return mask.shape[0] // 2, mask.shape[1] // 2
+
+
+def with_centre(mask: Mask, is_counted: bool) -> Mask:
+    copy = mask.copy()
+    copy[reach_of(mask)] = is_counted
+    return copy
+
+
+def trimmed(mask: Mask) -> Mask:
+    """Drop the outer rows and columns that count nothing, from both sides alike."""
+    lines = np.asarray(mask.any(axis=1)), np.asarray(mask.any(axis=0))
+    top, left = (
+        int((line | line[::-1]).argmax() if line.any() else len(line) // 2) for line in lines
+    )
+    return mask[top : mask.shape[0] - top, left : mask.shape[1] - left]
+
+
+def runs_of(mask: Mask) -> Ints:
+    """Return the row, first column and end column of each horizontal run of counted cells."""
+    rows, edges = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
+    return np.stack([rows[::2], edges[::2], edges[1::2]], axis=1).astype(np.int64)
+
+
+def checked_mask(neighborhood: Any) -> Mask:
+    """Check a user's `neighborhood`, which is a radius or a mask."""
+    try:
+        array = np.asarray(neighborhood)
+    except ValueError:
+        raise ValueError("neighborhood is ragged; make all its rows the same length") from None
+    if array.ndim == 0:
+        return shaped("M", integer(neighborhood, "neighborhood", least=1, most=MAX_RADIUS))
+    if array.dtype.kind not in "biuf":
+        raise TypeError(
+            f"neighborhood must be a radius or an array of 0 and 1, not {brief(neighborhood)}"
+        )
+    if array.ndim != 2 or not all(side % 2 for side in array.shape):
+        raise ValueError(
+            f"neighborhood has shape {array.shape}; give it rows and columns, an odd number of "
+            "each, so that it has a centre"
+        )
+    if max(array.shape) > 2 * MAX_RADIUS + 1:
+        raise ValueError(
+            f"neighborhood has shape {array.shape}, which reaches beyond the limit of "
+            f"{MAX_RADIUS} cells from its centre"
+        )
+    if (wrong := array[(array != 0) & (array != 1)]).size:
+        raise ValueError(
+            f"neighborhood holds {wrong[0]}, but may hold only 0 and 1; each cell counts once or "
+            "not at all"
+        )
+    return np.asarray(array != 0)
+
 
 MAX_STATES = 256
 CERTAIN = 1 << 40  # a probability of 1

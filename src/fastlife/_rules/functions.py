@@ -12,10 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._rules.counting import CERTAIN, MAX_STATES, Counting
-from fastlife._rules.neighbourhoods import checked_mask, reach_of, with_centre
-from fastlife._shared.integers import integer
-from fastlife._shared.messages import brief, warn
+from fastlife._rules.counting import (
+    CERTAIN,
+    MAX_STATES,
+    Counting,
+    checked_mask,
+    reach_of,
+    with_centre,
+)
+from fastlife._shared.api import brief, integer, warn
 from fastlife._shared.types import Ints
 
 MAX_CALLS = 1 << 20  # a second or two

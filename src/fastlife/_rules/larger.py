@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._rules.counting import MAX_STATES, Counting, with_ages
-from fastlife._rules.neighbourhoods import MAX_RADIUS, SHAPES, shaped
+from fastlife._rules.counting import MAX_RADIUS, MAX_STATES, SHAPES, Counting, shaped, with_ages
 from fastlife._shared.types import Ints
 
 START = re.compile(r"r[0-9]+,|[(\[]? ?[0-9]+(,[0-9]+){4} ?[)\]]?$|(g[0-9]+)?r[0-9]+b[0-9]+t")

@@ -6,8 +6,7 @@ import numpy as np
 
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import Family, RuleSpec
-from fastlife._shared.extras import require
-from fastlife._shared.messages import brief
+from fastlife._shared.api import brief, require
 from fastlife._shared.types import Bytes
 
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)

@@ -10,9 +10,7 @@ from fastlife._rules import tables
 from fastlife._rules.counting import Counting
 from fastlife._rules.functions import tabulated
 from fastlife._rules.spec import Family, RuleSpec, parse_rule, spec_for, spec_for_counting
-from fastlife._shared.integers import integer
-from fastlife._shared.messages import brief, warn
-from fastlife._shared.public import public
+from fastlife._shared.api import brief, integer, public, warn
 
 
 @public

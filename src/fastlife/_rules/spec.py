@@ -6,17 +6,16 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 
 from fastlife._rules import larger, tables
-from fastlife._rules.counting import Counting, generations
+from fastlife._rules.counting import Counting, generations, shaped
 from fastlife._rules.grids import Grid, parse_grid
-from fastlife._rules.names import spelling_for
-from fastlife._rules.neighbourhoods import shaped
 from fastlife._rules.notation import (
     generations_lookalike,
     parse_table,
     spell_generations,
     spell_table,
+    spelling_for,
 )
-from fastlife._shared.messages import brief, warn
+from fastlife._shared.api import brief, warn
 
 _INVERTED = b"\1\0".ljust(256)
 

@@ -16,7 +16,7 @@ from reference import on_the_plane
 import fastlife
 from fastlife import Cycle, Universe, parse, pattern
 from fastlife._plane.cells.tree import Tree
-from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines import Limits
 from fastlife._plane.engines.tiles import TiledCells
 
 ENGINES = ["auto", "tiles", "hashlife"]

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from fastlife._plane.engines import Limits
 from fastlife._plane.engines.auto import AutoEngine
-from fastlife._plane.engines.engine import Limits
 from fastlife._plane.engines.policy import Forecast
 
 PACE, RUN = 1e-6, 10**6  # so tiles take a second

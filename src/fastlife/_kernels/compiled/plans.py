@@ -17,8 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._rules.counting import Counting
-from fastlife._rules.neighbourhoods import Mask, reach_of, runs_of, with_centre
+from fastlife._rules.counting import Counting, Mask, reach_of, runs_of, with_centre
 from fastlife._shared.types import Array, Bytes, Ints
 
 _SHUFFLE = 16  # the entries of one byte shuffle

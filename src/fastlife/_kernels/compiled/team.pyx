@@ -17,7 +17,7 @@ from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
 from cpython.ref cimport Py_DECREF, Py_INCREF
 from cpython.time cimport perf_counter
 
-from fastlife._shared.workers import note_speedup
+from fastlife._shared.machine import note_speedup
 
 
 cdef extern from "pythread.h" nogil:

@@ -5,8 +5,7 @@ from itertools import zip_longest
 import numpy as np
 
 from fastlife._plane.cells.blocks import NO_BLOCKS, in_blocks, pack, unpack
-from fastlife._plane.cells.layers import LayeredCells, split_states
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.forms import Cells, LayeredCells, split_states
 from fastlife._plane.cells.tree import Tree
 from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds

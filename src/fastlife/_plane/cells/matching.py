@@ -9,11 +9,10 @@ import math
 
 import numpy as np
 
-from fastlife._plane.cells.grouping import group, sort_order
-from fastlife._plane.cells.listed import as_cells
+from fastlife._plane.cells.blocks import group, sort_order
+from fastlife._plane.cells.forms import Cells, as_cells
 from fastlife._plane.cells.moves import shifted
-from fastlife._plane.cells.node_table import NodeTable
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.tree import NodeTable
 from fastlife._plane.cells.windows import MAX_COORDS, coords
 from fastlife._shared.types import BLOCK_LEVEL, NOWHERE, Array, Ints
 

@@ -7,13 +7,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, pack, unpack
-from fastlife._plane.cells.grouping import group
-from fastlife._plane.cells.layers import joined, layers_of
-from fastlife._plane.cells.listed import as_listed
-from fastlife._plane.cells.node_table import NodeTable
-from fastlife._plane.cells.protocol import Cells, Layer, Layered, Snapshot
-from fastlife._plane.cells.tree import Tree
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, pack, unpack
+from fastlife._plane.cells.forms import (
+    Cells,
+    Layer,
+    Layered,
+    Snapshot,
+    as_listed,
+    joined,
+    layers_of,
+)
+from fastlife._plane.cells.tree import NodeTable, Tree
 from fastlife._shared.types import Array
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from fastlife._plane.cells.protocol import Cells
-from fastlife._plane.engines.engine import Limits
+from fastlife._plane.cells.forms import Cells
+from fastlife._plane.engines import Limits
 from fastlife._plane.engines.hashlife import HashLifeEngine
 from fastlife._plane.engines.policy import LONG_RUN, Forecast, History, Move, Outcome, next_move
 from fastlife._plane.engines.tiles import TileEngine

@@ -5,9 +5,9 @@ import math
 from fastlife import _kernels
 from fastlife._plane.cells import edits
 from fastlife._plane.cells.blocks import Blocks
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.forms import Cells
 from fastlife._plane.cells.tree import Tree
-from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines import Limits
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Array, Bounds
 

@@ -8,14 +8,13 @@ import numpy as np
 
 from fastlife import _kernels
 from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, TooFarApartError, in_blocks
-from fastlife._plane.cells.listed import ListedCells, as_cells
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.forms import Cells, ListedCells, as_cells
 from fastlife._plane.cells.tree import Tree
-from fastlife._plane.engines.engine import Limits
+from fastlife._plane.engines import Limits
 from fastlife._plane.engines.policy import Forecast
 from fastlife._rules.spec import RuleSpec
+from fastlife._shared.machine import thread_count
 from fastlife._shared.types import NOWHERE, Array, Bounds
-from fastlife._shared.workers import thread_count
 
 _FAR = 1 << 60  # tiles count in int64, and have room to grow for longer than anyone can wait
 _EVERYWHERE = Bounds(-_FAR, -_FAR, _FAR, _FAR)

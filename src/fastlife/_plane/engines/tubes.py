@@ -11,12 +11,10 @@ import numpy as np
 
 from fastlife._plane.cells import edits
 from fastlife._plane.cells.blocks import Blocks, pack, require_near, unpack
-from fastlife._plane.cells.listed import as_cells
-from fastlife._plane.cells.protocol import Cells
+from fastlife._plane.cells.forms import Cells, as_cells
 from fastlife._plane.cells.tree import Tree
-from fastlife._plane.engines.bounded import require_inside
-from fastlife._plane.engines.engine import Limits
-from fastlife._plane.engines.surfaces import Surface
+from fastlife._plane.engines import Limits
+from fastlife._plane.engines.grids import Surface, require_inside
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Array, Bounds, Ints, Words

@@ -17,7 +17,7 @@ from fastlife._kernels.compiled.rules cimport CompiledRule
 from fastlife._kernels.compiled.team cimport Team
 
 from fastlife._shared.types import CHANNELS
-from fastlife._shared.workers import WORK_PER_THREAD
+from fastlife._shared.machine import WORK_PER_THREAD
 
 cdef enum:
     BRIEF_WORK = 1 << 17  # cell updates, about 5 us: releasing the GIL would be much of the call

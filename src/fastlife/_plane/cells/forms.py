@@ -1,16 +1,125 @@
-"""A small pattern as a plain list of blocks, which is far quicker to make than a tree."""
+"""What every form of cells can be asked, and the forms that need no engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from fastlife._plane.cells.blocks import Blocks, in_blocks
-from fastlife._plane.cells.layers import LayeredCells, layers_of
-from fastlife._plane.cells.protocol import Cells, Layer, Layered, Snapshot
-from fastlife._plane.cells.tree import Tree
-from fastlife._shared.types import FIRST_COLUMN, Bounds, Place
+from fastlife._plane.cells.tree import NodeTable, Tree
+from fastlife._rules.spec import LIFE, RuleSpec
+from fastlife._shared.types import FIRST_COLUMN, Array, Bounds, Place
+
+Layer: TypeAlias = Blocks | NodeTable  # a set of cells as plain arrays, which nothing ever changes
+
+
+class Layered(NamedTuple):
+    """Cells with states. Layer k of `digits` has those for which bit k of state - 1 is set.
+
+    So a pattern whose cells are all in state 1 is just its live cells, under any rule.
+    """
+
+    live: Layer
+    digits: tuple[Layer, ...]
+
+
+Snapshot: TypeAlias = Layer | Layered
+
+
+class Cells(Protocol):
+    """One generation, in whatever form an engine keeps it. Subclasses inherit the last five.
+
+    Only `digits`, `cell` and `snapshot` tell states apart. To the rest, any state but 0 is alive.
+    """
+
+    @property
+    def generation(self) -> int: ...
+    @property
+    def population(self) -> int: ...
+    @property
+    def bounds(self) -> Bounds | None: ...
+    def blocks(self, window: Bounds) -> Blocks: ...
+    def all_blocks(self) -> Blocks: ...
+
+    @property
+    def digits(self) -> "Sequence[Cells]":
+        """The layers that tell states apart, as in `Layered`."""
+        return ()
+
+    def cell(self, row: int, col: int) -> int:
+        state = self.blocks(Bounds(row, col, row + 1, col + 1)).cell(row, col)
+        return state + sum(layer.cell(row, col) << k for k, layer in enumerate(self.digits))
+
+    def tree(self) -> Tree:
+        return Tree.build(self.all_blocks(), self.generation)
+
+    def live_layer(self) -> Layer:
+        return self.all_blocks()
+
+    def snapshot(self) -> Snapshot:
+        if not (digits := self.digits):
+            return self.live_layer()
+        return Layered(self.live_layer(), tuple(layer.live_layer() for layer in digits))
+
+
+WEIGHTS = (1, 1, 2, 4, 8, 16, 32, 64, 128)  # what each layer adds to a state, the live one first
+
+
+def split_states(states: Array) -> list[Array]:
+    """Return which of some states are in each layer, up to the last layer in use."""
+    is_live = states != 0
+    above_one = np.subtract(states, is_live, dtype=np.uint8, casting="unsafe")
+    digits = range(int(above_one.max(initial=0)).bit_length())
+    return [is_live, *((above_one & (1 << k)) != 0 for k in digits)]
+
+
+def layers_of(cells: Snapshot) -> list[Layer]:
+    return [cells.live, *cells.digits] if isinstance(cells, Layered) else [cells]
+
+
+def joined(layers: Sequence[Layer]) -> Snapshot:
+    return Layered(layers[0], tuple(layers[1:])) if len(layers) > 1 else layers[0]
+
+
+def from_states(board: Array, top: int, left: int) -> Snapshot:
+    return joined([Blocks.from_array(mask, top, left) for mask in split_states(board)])
+
+
+class LayeredCells(Cells):
+    def __init__(self, layers: Sequence[Cells]) -> None:
+        self._live, *self._digits = layers
+
+    @property
+    def digits(self) -> Sequence[Cells]:
+        return self._digits
+
+    @property
+    def generation(self) -> int:
+        return self._live.generation
+
+    @property
+    def population(self) -> int:
+        return self._live.population
+
+    @property
+    def bounds(self) -> Bounds | None:
+        return self._live.bounds
+
+    def blocks(self, window: Bounds) -> Blocks:
+        return self._live.blocks(window)
+
+    def all_blocks(self) -> Blocks:
+        return self._live.all_blocks()
+
+    def tree(self) -> Tree:
+        return self._live.tree()
+
+    def live_layer(self) -> Layer:
+        return self._live.live_layer()
+
 
 # Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
 _MAX_BLOCKS = 256
@@ -114,3 +223,24 @@ def _from_dict(top: int, left: int, blocks: dict[Place, int]) -> Blocks | None:
         return None
     array = np.array(corners, np.int64)
     return Blocks(top, left, array[::2], array[1::2], np.array([*blocks.values()], np.uint64))
+
+
+Form = TypeVar("Form", covariant=True)
+
+
+class Author(str):
+    """A comment that a file marked as naming the pattern's author.
+
+    Users get plain strings, but lists of comments that release 0.2.0 pickled name this class.
+    """
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Pattern(Generic[Form]):
+    cells: Form
+    rule: RuleSpec = LIFE
+    generation: int = 0
+    name: str | None = None
+    comments: list[str] = field(default_factory=list)
