@@ -13,9 +13,6 @@ from setuptools.command.build_ext import build_ext
 
 KERNELS = Path("src/fastlife/_kernels")
 SIMD = KERNELS / "compiled/simd"
-# Cython writes this module. It holds the support code, such as memoryviews, of which every other
-# module would otherwise compile its own copy.
-SUPPORT = "fastlife._kernels.compiled.cython_support"
 
 # A source install survives a missing compiler. Development, CI and wheel builds must not.
 REQUIRED = os.environ.get("FASTLIFE_REQUIRE_EXTENSION") == "1"
@@ -47,7 +44,7 @@ def paths(folder: Path, pattern: str) -> list[str]:
 
 def extension(source: str) -> Extension:
     name = ".".join(Path(source).relative_to("src").with_suffix("").parts)
-    links_the_loops = name == "fastlife._kernels.compiled.rules"
+    links_the_loops = name == "fastlife._kernels.compiled.extension"
     return Extension(
         name,
         [source, *(paths(SIMD, "*.c") if links_the_loops else [])],
@@ -66,8 +63,6 @@ def translate(extensions: list[Extension]) -> None:
         build_dir="build/cython",
         include_path=["src"],
         compiler_directives=DIRECTIVES,
-        shared_utility_qualified_name=SUPPORT,
-        nthreads=min(os.cpu_count() or 1, len(extensions)),
     )
     for original, translation in zip(extensions, translated, strict=True):
         original.sources = translation.sources
@@ -95,9 +90,6 @@ class BuildExt(build_ext):
 
 
 EXTENSIONS = [extension(source) for source in paths(KERNELS, "*.pyx")]
-EXTENSIONS.append(Extension(SUPPORT, [], extra_compile_args=FLAGS, optional=not REQUIRED))
-# The module with the instruction sets takes by far the longest, so it starts first.
-EXTENSIONS.sort(key=lambda module: -len(module.sources))
 
 if __name__ == "__main__":  # tools/cross_build.py imports the above
     setup(ext_modules=EXTENSIONS, cmdclass={"build_ext": BuildExt})

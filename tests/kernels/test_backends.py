@@ -6,7 +6,9 @@ from helpers.processes import output_of, run_python
 from fastlife import _kernels
 
 NAME_IT = "import fastlife; print(fastlife.backend())"
-WITHOUT_EXTENSION = "import sys; sys.modules['fastlife._kernels.compiled.rules'] = None; " + NAME_IT
+WITHOUT_EXTENSION = (
+    "import sys; sys.modules['fastlife._kernels.compiled.extension'] = None; " + NAME_IT
+)
 
 
 def test_the_best_is_the_default():

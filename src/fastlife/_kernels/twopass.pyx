@@ -15,7 +15,10 @@ at a time (sweeps.pyx), and the tests check them against it.
 
 from libc.stdint cimport uint8_t
 
-from fastlife._kernels.compiled.kernels cimport FL_WRAP, fl_edge
+
+cdef extern from "kernels.h":
+    ctypedef enum fl_edge:
+        FL_WRAP
 
 
 def step_board(uint8_t[:, :] board, const uint8_t[::1] table, fl_edge row_edge, fl_edge col_edge):

@@ -10,16 +10,21 @@ from typing import Self
 import numpy as np
 
 from fastlife._kernels import twopass
-from fastlife._kernels.compiled.arrays import bit_rows, cycles, dispatch, recordings
-from fastlife._kernels.compiled.arrays.counter import Counter
-from fastlife._kernels.compiled.arrays.counting import CountingRule
-from fastlife._kernels.compiled.arrays.dispatch import known_steppers, try_step, try_step_packed
-from fastlife._kernels.compiled.plane.hashlife import HashLife
-from fastlife._kernels.compiled.plane.nodes import NodeStore
-from fastlife._kernels.compiled.plane.soups import settle
-from fastlife._kernels.compiled.plane.tiles import Tiles
+from fastlife._kernels.compiled import extension
+from fastlife._kernels.compiled.extension import (
+    CompiledRule,
+    Counter,
+    CountingRule,
+    HashLife,
+    NodeStore,
+    Tiles,
+    instruction_sets,
+    known_steppers,
+    settle,
+    try_step,
+    try_step_packed,
+)
 from fastlife._kernels.compiled.plans import plan_for, tally_for
-from fastlife._kernels.compiled.rules import CompiledRule, instruction_sets
 from fastlife._kernels.stepper import Noise, Packing, Stepper
 from fastlife._rules import tables
 from fastlife._rules.counting import Counting, Mask
@@ -50,30 +55,32 @@ class TableStepper(CompiledRule, Stepper):
     def advance(
         self, source: Array, target: Array | None, generations: Ints | int, workers: int
     ) -> None:
-        dispatch.advance(source, target, _contiguous(generations), self, workers)
+        extension.advance(source, target, _contiguous(generations), self, workers)
 
     def advance_leg(
         self, source: Array, target: Array | None, least: int, most: int, workers: int
     ) -> int:
-        return least + dispatch.advance(source, target, least, self, workers, most - least)
+        return least + extension.advance(source, target, least, self, workers, most - least)
 
     def advance_packed(
         self, bits: Bytes, packing: Packing, generations: Ints | int, workers: int
     ) -> None:
         is_big = packing.bitorder == "big"
-        bit_rows.advance(bits, packing.columns, is_big, _contiguous(generations), self, workers)
+        extension.advance_packed(
+            bits, packing.columns, is_big, _contiguous(generations), self, workers
+        )
 
     def record_history(self, frames: Bytes, every: int, workers: int) -> None:
-        recordings.record_history(frames, every, self, workers)
+        extension.record_history(frames, every, self, workers)
 
     def record_populations(self, boards: Array, counts: Ints, every: int, workers: int) -> None:
-        recordings.record_populations(boards, counts, every, self, workers)
+        extension.record_populations(boards, counts, every, self, workers)
 
     def find_period(self, board: Array, limit: int, workers: int) -> int:
-        return cycles.find_period(board, limit, self, workers)
+        return extension.find_period(board, limit, self, workers)
 
     def find_cycles(self, boards: Array, limit: int, workers: int) -> tuple[Ints, Ints]:
-        return cycles.find_cycles(boards, limit, self, workers)
+        return extension.find_cycles(boards, limit, self, workers)
 
 
 class CountingStepper(CountingRule, Stepper):

@@ -1,6 +1,0 @@
-from fastlife._kernels.compiled.plans import Tally
-from fastlife._shared.types import Array, Edges
-
-class Counter:
-    def __init__(self, instruction_set: str, plan: Tally, edges: Edges) -> None: ...
-    def count_neighbours(self, boards: Array, counts: Array | None) -> Array: ...

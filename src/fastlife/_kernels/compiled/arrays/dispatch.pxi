@@ -1,0 +1,149 @@
+"""Choosing between sweeps and sheets, and the shortcut that lets `step` skip Python's checks."""
+
+cdef enum:
+    BRIEF_WORK = 1 << 17  # cell updates, about 5 us: releasing the GIL would be much of the call
+    # Costs are in the cells that a sweep could step in the same time. Converting cells that are not
+    # bytes multiplies the cost of a sweep. Packing and unpacking together cost two sweeps while
+    # the board is in the cache, and setting them up takes about 3 us.
+    STAGING_COST = 3
+    PACKING_COST = 2
+    PACKING_SETUP = 1 << 17
+    CACHED_CELLS = 1 << 22
+    # Packing may take this much beyond three bits a cell.
+    PACKED_ALLOWANCE = 1 << 20
+
+# Below this many cell updates the API would start no threads, so the shortcut can take the call.
+cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD
+cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
+
+cdef object ndarray = np.ndarray, numpy_integer = np.integer
+
+# The API keeps steppers here, by the rule and then the boundary as the user gave them.
+cdef dict steppers = {}
+known_steppers = steppers
+
+
+cdef inline int64_t small_integer(value) noexcept:
+    """Return an integer of Python's or NumPy's, or 0 for anything else or anything huge."""
+    cdef int overflow
+    cdef int64_t number
+    if type(value) is not int and not isinstance(value, numpy_integer):
+        return 0
+    try:
+        number = PyLong_AsLongLongAndOverflow(value, &overflow)
+    except TypeError:  # a timedelta counts among NumPy's integers
+        return 0
+    return 0 if overflow else number
+
+
+cdef inline bint cells_are_apart(const Stack *stack) noexcept:
+    cdef Py_ssize_t row_size = stack.cols * stack.col_stride
+    cdef Py_ssize_t board_size = (stack.rows - 1) * llabs(stack.row_stride) + row_size
+    return (stack.col_stride >= stack.format.size and
+            (stack.rows == 1 or llabs(stack.row_stride) >= row_size) and
+            (stack.count == 1 or llabs(stack.board_stride) >= board_size))
+
+
+cdef inline int64_t brief_count(board, generations, workers, Py_ssize_t cells_in_item,
+                                Stack *stack) except -1:
+    """Fill `stack` and return the generations, or 0 unless this is little work on a plain array."""
+    if type(board) is not ndarray:
+        return 0
+    cdef cnp.ndarray array = <cnp.ndarray>board
+    cdef int64_t count = small_integer(generations)
+    cdef int64_t threads = 1 if workers is None else small_integer(workers)
+    if not (0 < count < SINGLE_THREAD_WORK and (threads > 0 or threads == -1) and
+            cnp.PyArray_NDIM(array) >= 2 and cnp.PyArray_ISWRITEABLE(array) and
+            cnp.PyArray_ISNUMBER(array) and not cnp.PyArray_ISCOMPLEX(array) and
+            as_stack(array, stack)):
+        return 0
+    cdef int64_t items = stack.count * stack.rows * stack.cols
+    if not 0 < items < SINGLE_THREAD_WORK or items * cells_in_item * count >= SINGLE_THREAD_WORK:
+        return 0
+    return count
+
+
+cdef inline object known_stepper(rule, boundary):
+    try:
+        return steppers[rule][tuple(boundary) if type(boundary) is list else boundary]
+    except (KeyError, TypeError):
+        return None
+
+
+def try_step_packed(bits, generations, columns, bitorder, rule, boundary, workers):
+    """The same as `try_step`, for `step_packed`."""
+    cdef Stack stack
+    cdef int64_t count = brief_count(bits, generations, workers, 8, &stack)
+    if not (count and cnp.PyArray_TYPE(<cnp.ndarray>bits) == cnp.NPY_UBYTE and
+            cells_are_apart(&stack) and type(bitorder) is str and bitorder in ("big", "little")):
+        return False
+    cdef int64_t cols = 8 * stack.cols if columns is None else small_integer(columns)
+    compiled = known_stepper(rule, boundary)
+    if not (8 * stack.cols - 8 < cols <= 8 * stack.cols and isinstance(compiled, CompiledRule)):
+        return False
+    return step_bit_rows_briefly(&stack, cols, bitorder == "big", count, <CompiledRule>compiled)
+
+
+def try_step(board, generations, rule, boundary, workers):
+    """Step a plain board or stack, or return False if there is anything to check or decide."""
+    cdef Stack as_indexed
+    cdef int64_t count = brief_count(board, generations, workers, 1, &as_indexed)
+    if not count:
+        return False
+    cdef cnp.ndarray array = <cnp.ndarray>board
+    cdef int64_t cells = as_indexed.count * as_indexed.rows * as_indexed.cols
+    if as_indexed.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(array) > 2:
+        return False  # it may be a colour picture
+    compiled = known_stepper(rule, boundary)
+    if not isinstance(compiled, CompiledRule):
+        return (isinstance(compiled, CountingRule) and cells_are_apart(&as_indexed) and
+                (<CountingRule>compiled).try_step(&as_indexed, count,
+                                                  cnp.PyArray_TYPE(array) == cnp.NPY_UBYTE))
+
+    cdef Stack stack = as_indexed
+    face_memory(&stack, NULL, <CompiledRule>compiled)
+    if not cells_are_apart(&stack):
+        return False
+    if packing_pays(&stack, count, 1):
+        advance(board, None, count, compiled, 1)
+    elif cells * count < BRIEF_WORK:
+        sweep_briefly(&stack, count)
+    else:
+        with nogil:
+            sweep_briefly(&stack, count)
+    return True
+
+
+cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:
+    cdef Py_ssize_t cells = stack.rows * stack.cols
+    cdef double sweep_cost = <double>stack.count * stack.rows * (stack.cols + ROW_COST)
+    if not has_byte_rows(stack):
+        sweep_cost *= STAGING_COST
+    if generations <= 1:  # only tiny boards, whose rows would leave most of each vector empty
+        if not generations or stack.count < 32 or cells >= 64 * 64:
+            return False
+    elif cells <= CACHED_CELLS:
+        sweep_cost -= <double>stack.count * cells * PACKING_COST / generations
+    return (sweep_cost * generations >= PACKING_SETUP and
+            2 * shape_for(stack, workers, generations).size <= 3 * cells // 8 + PACKED_ALLOWANCE)
+
+
+def advance(source, target, generations, CompiledRule compiled, Py_ssize_t workers,
+            int64_t more_if_quiet=0):
+    """Step each board by one count or by its own, into `target` or else in place.
+
+    A single board goes on for up to `more_if_quiet` generations while it is quiet. Return how many.
+    """
+    cdef int64_t more = 0
+    cdef Boards before = Boards(source)
+    cdef Boards after = before if target is None else Boards(target)
+    cdef Counts counts = counts_of(generations)
+    face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
+    with Team(workers) as team:
+        if is_worth_watching(&before.stack, counts.most):
+            more = advance_watching(before, after, counts.most, more_if_quiet, team)
+        elif packing_pays(&before.stack, counts.most, workers):
+            advance_on_sheets(before, after, counts, team)
+        else:
+            sweep_stack(&before.stack, &after.stack, counts, team)
+    return more

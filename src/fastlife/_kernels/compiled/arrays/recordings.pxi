@@ -1,0 +1,196 @@
+"""Long runs that keep frames or populations, and that change to quiet.pyx while little happens."""
+
+cdef enum:
+    # The generations that a busy board runs before it is sampled again. Each such leg is twice the
+    # last, so unpacking and packing between them cost a hundredth at most.
+    FIRST_LEG = 1024
+
+
+cdef class Recording(Run):
+    """Runs to generation `total`, and records each multiple of `every`. This class keeps none."""
+
+    cdef int64_t every, total
+    cdef int64_t optional  # the last so many generations are run only while the board is quiet
+    cdef int64_t done, stop  # the generations at which the sheets start and end
+    cdef Boards rest  # unless None, where the board is left after each leg
+    cdef bint is_counted
+    cdef int64_t frame_work  # to record a quiet frame, in cell updates
+
+    cdef int run(self, Boards source, Team team) except -1:
+        cdef int64_t leg = FIRST_LEG, least = self.total - self.optional
+        if not is_worth_watching(&source.stack, least):
+            self.stop = least
+            return self.start(source, team, 2, self.every)
+        while self.done < least and not team.stopped:
+            if seems_quiet(&source.stack, team.size):
+                self.run_quietly(source, team)
+                source = self.rest
+                if self.done >= least or team.stopped:
+                    break
+            self.stop = least if (least - self.done) // 2 < leg else self.done + leg
+            if self.stop < least:
+                self.make_rest(source)
+            self.start(source, team, 2, self.every)
+            source, self.buffers, self.done, leg = self.rest, None, self.stop, 2 * leg
+        return 0
+
+    cdef int make_rest(self, Boards source) except -1:
+        cdef Py_ssize_t pitch = divide_up(source.stack.cols, 8)
+        if self.rest is None:
+            self.rest = Boards(np.empty((1, source.stack.rows * pitch + FL_MAX_VECTOR), np.uint8))
+            self.rest.stack = in_bit_rows(&source.stack, self.rest.stack.cells, pitch)
+        return 0
+
+    cdef int run_quietly(self, Boards source, Team team) except -1:
+        cdef QuietBoard board = QuietBoard()
+        cdef int64_t wanted, count
+        board.load(&source.stack, self.is_counted, self.every)
+        self.make_rest(source)
+        with nogil:
+            if not self.done:
+                self.record_quiet(board, 0)
+            while self.done < self.total and team.keep_going(0, self.frame_work):
+                wanted = self.every - self.done % self.every
+                count = board.advance(wanted, team)
+                self.done += count
+                if count < wanted:
+                    break
+                self.record_quiet(board, self.done // self.every)
+            copy_board(&board.now, &self.rest.stack, 0)
+        return 0
+
+    cdef void run_group(self, const Group *group) noexcept nogil:
+        cdef Pair pair = Pair(self.buffer(group, 0), self.buffer(group, 1))
+        cdef int64_t count, done = self.done
+        self.load(group, pair.now)
+        if not done:
+            self.record(group, pair.now, 0)
+        while done < self.stop:
+            count = min(self.every - done % self.every, self.stop - done)
+            if self.sheet.advance(&pair, count, group.worker) < count:
+                break
+            done += count
+            if done % self.every == 0:
+                self.record(group, pair.now, done // self.every)
+        if self.rest is not None:
+            self.transfer(group, &self.rest.stack, pair.now, False)
+
+    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
+        """Subclasses keep what they want of a frame here."""
+
+    cdef void record_quiet(self, QuietBoard board, Py_ssize_t frame) noexcept nogil:
+        """The same, while the board is quiet."""
+
+
+cdef int64_t advance_watching(Boards source, Boards target, int64_t generations,
+                              int64_t more_if_quiet, Team team) except -1:
+    """See `dispatch.advance`."""
+    cdef Recording run = Recording()
+    run.every = run.total = generations + more_if_quiet
+    run.optional, run.rest = more_if_quiet, target
+    run.run(source, team)
+    return max(<int64_t>0, run.done - generations)
+
+
+cdef class History(Recording):
+    cdef Boards target  # the frames one after another
+
+    cdef Stack frame_at(self, Py_ssize_t frame, Py_ssize_t boards) noexcept nogil:
+        cdef Stack stack = self.target.stack
+        stack.cells = row_at(&stack, frame * boards, 0)
+        return stack
+
+    cdef void record_quiet(self, QuietBoard board, Py_ssize_t frame) noexcept nogil:
+        cdef Stack stack = self.frame_at(frame, 1)
+        copy_board(&board.now, &stack, 0)
+
+    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
+        cdef Stack stack = self.frame_at(frame, self.source.stack.count)
+        self.transfer(group, &stack, buffer, False)
+
+
+cdef struct Count:
+    void *sheet
+    const uint8_t *cells
+    Py_ssize_t task_rows
+    int64_t *by_worker
+
+
+cdef int64_t count_bands(Sheet sheet, const uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
+                         Py_ssize_t lanes) noexcept nogil:
+    cdef int64_t counts[MAX_LANES]
+    cdef int64_t total = 0
+    cdef Py_ssize_t i, vector = sheet.rule.kernels.vector_bytes
+    if top < bottom:
+        memset(counts, 0, 8 * vector * sizeof(int64_t))
+        sheet.rule.kernels.count_lanes(cells + top * sheet.shape.pitch, sheet.shape.pitch,
+                                       bottom - top, sheet.shape.width, counts)
+        for i in range(lanes * vector):
+            total += counts[i]
+    return total
+
+
+cdef void count_task(void *context, Py_ssize_t task, Py_ssize_t worker) noexcept nogil:
+    cdef Count *job = <Count *>context
+    cdef Py_ssize_t top = task * job.task_rows
+    cdef Py_ssize_t bottom = min(top + job.task_rows, (<Sheet>job.sheet).shape.height)
+    cdef Py_ssize_t end = (<Sheet>job.sheet).last_height, lane = (<Sheet>job.sheet).last_lane
+    job.by_worker[worker] += (
+        count_bands(<Sheet>job.sheet, job.cells, top, min(bottom, end), lane + 1) +
+        count_bands(<Sheet>job.sheet, job.cells, max(top, end), bottom, lane))
+
+
+cdef class Populations(Recording):
+    cdef int64_t[:, ::1] counts  # (frames, boards), zeroed
+    cdef Scratch subtotals
+
+    cdef void record_quiet(self, QuietBoard board, Py_ssize_t frame) noexcept nogil:
+        self.counts[frame, 0] = board.population
+
+    cdef void record(self, const Group *group, uint8_t *buffer, Py_ssize_t frame) noexcept nogil:
+        cdef const Shape *shape = &self.sheet.shape
+        cdef int64_t *counts = &self.counts[frame, group.boards[0]]
+        cdef int64_t by_lane[MAX_LANES]
+        cdef Py_ssize_t i, byte, vector = self.sheet.rule.kernels.vector_bytes
+        cdef Count job = Count(<void *>self.sheet, buffer + shape.origin,
+                               divide_up(4 * TASK_BYTES, shape.width),
+                               <int64_t *>slot(self.subtotals, group.worker))
+        if shape.banded:
+            self.team.share(count_task, &job, divide_up(shape.height, job.task_rows), group.worker)
+            for i in range(self.team.size):
+                counts[0] += job.by_worker[i]
+                job.by_worker[i] = 0
+            return
+        memset(by_lane, 0, sizeof(by_lane))
+        self.sheet.rule.kernels.count_lanes(job.cells, shape.pitch, shape.height, shape.width,
+                                            by_lane)
+        for i in range(group.count):
+            byte = i >> 3
+            while byte < vector:
+                counts[i] += by_lane[(i & 7) * vector + byte]
+                byte += shape.element
+
+
+def record_history(frames, int64_t every, CompiledRule compiled, Py_ssize_t workers):
+    """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
+    cdef History run = History()
+    cdef Boards source = Boards(frames[0])
+    run.target = Boards(frames.reshape(-1, *frames.shape[2:]))
+    run.frame_work = frames[0].size
+    run.total, run.every = (len(frames) - 1) * every, every
+    face_memory(&source.stack, &run.target.stack, compiled)
+    with Team(workers) as team:
+        run.run(source, team)
+
+
+def record_populations(boards, int64_t[:, ::1] counts, int64_t every, CompiledRule compiled,
+                       Py_ssize_t workers):
+    """Fill a zeroed array of (frames, boards)."""
+    cdef Populations run = Populations()
+    cdef Boards source = Boards(boards)
+    run.total, run.every = (len(counts) - 1) * every, every
+    run.counts, run.is_counted, run.frame_work = counts, True, ROW_COST
+    run.subtotals = Scratch(workers, workers * sizeof(int64_t))
+    face_memory(&source.stack, NULL, compiled)
+    with Team(workers) as team:
+        run.run(source, team)

@@ -1,0 +1,59 @@
+"""The compiled extension. It is one module, written as the files that are included below.
+
+Each of those opens with its layout and invariants, and uses only what comes before it here.
+"""
+
+import os
+from time import thread_time
+
+import numpy as np
+
+cimport cython
+cimport numpy as cnp
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_RawCalloc, PyMem_RawFree, PyMem_RawRealloc
+from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
+                               PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock,
+                               PyThread_type_lock)
+from cpython.ref cimport Py_DECREF, Py_INCREF
+from cpython.time cimport perf_counter
+from libc.stddef cimport ptrdiff_t
+from libc.stdint cimport (INT32_MAX, INT64_MAX, INT64_MIN, SIZE_MAX, UINT16_MAX, int32_t, int64_t,
+                          uint8_t, uint16_t, uint32_t, uint64_t)
+from libc.stdlib cimport llabs, qsort
+from libc.string cimport memcmp, memcpy, memmove, memset
+
+from fastlife._kernels.compiled.circuits import Family, circuit_for, turned
+from fastlife._shared import types
+from fastlife._shared.machine import WORK_PER_THREAD, note_speedup
+from fastlife._shared.types import CHANNELS, Edge
+
+cnp.import_array()
+
+include "loops.pxi"
+include "team.pxi"
+include "rules.pxi"
+
+include "arrays/boards.pxi"
+include "arrays/slabs.pxi"
+include "arrays/sweeps.pxi"
+include "arrays/bit_rows.pxi"
+include "arrays/counter.pxi"
+include "arrays/counting.pxi"
+include "arrays/sheet.pxi"
+include "arrays/packed.pxi"
+include "arrays/cycles.pxi"
+include "arrays/quiet.pxi"
+include "arrays/recordings.pxi"
+include "arrays/dispatch.pxi"
+
+include "plane/pools.pxi"
+include "plane/nodes.pxi"
+include "plane/hashlife.pxi"
+include "plane/tile_map.pxi"
+include "plane/rounds.pxi"
+include "plane/tiles.pxi"
+include "plane/ships.pxi"
+include "plane/soups.pxi"

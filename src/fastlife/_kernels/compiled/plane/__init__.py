@@ -1,1 +1,0 @@
-"""Compiled stepping of the plane: tiles and HashLife."""
