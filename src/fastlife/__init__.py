@@ -5,18 +5,9 @@ import sys as _sys
 import types as _types
 import typing as _typing
 
-from fastlife._arrays import (
-    backend,
-    evolve,
-    find_cycle,
-    frames,
-    history,
-    neighbors,
-    populations,
-    step,
-    step_packed,
-)
-from fastlife._arrays.runs import Cycle
+from fastlife._arrays.neighbours import neighbors
+from fastlife._arrays.runs import Cycle, find_cycle, frames, history, populations
+from fastlife._arrays.stepping import backend, evolve, step, step_packed
 from fastlife._rules.rule import Rule
 
 __version__ = "0.3.0"

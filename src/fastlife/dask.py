@@ -18,7 +18,7 @@ from fastlife._arrays.options import Boundary, edges_of, generation_counts, step
 from fastlife._arrays.stepping import evolved
 from fastlife._rules.rule import Rule
 from fastlife._shared.api import require
-from fastlife._shared.types import Array, Edge, Ints
+from fastlife._shared.types import Array, Counts, Edge
 
 if TYPE_CHECKING:
     from dask.array import Array as DaskArray
@@ -116,7 +116,7 @@ def _as_states(rule: Rule, chunk: Array) -> Array:
 
 
 def _rounds(
-    cells: Any, counts: Ints | int, most: int, length: int, split: dict[int, Edge], options: Any
+    cells: Any, counts: Counts, most: int, length: int, split: dict[int, Edge], options: Any
 ) -> Any:
     """Write the graph in one piece: adding rounds to a Dask array copies all those before."""
     name = "life-" + _dask.base.tokenize(cells, counts, length, options)
@@ -174,7 +174,7 @@ def _halo(rows: slice, cols: slice, chunk: Array) -> Array:
 
 
 def _step_chunk(
-    counts: Ints | int, done: int, length: int, options: Any, inner: list[slice], pieces: Any
+    counts: Counts, done: int, length: int, options: Any, inner: list[slice], pieces: Any
 ) -> Array:
     rule, edges = options
     now = np.clip(np.asarray(counts, np.int64) - done, 0, length)

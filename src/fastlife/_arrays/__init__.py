@@ -3,18 +3,6 @@
 Pickles name these functions by this package, so they must stay importable from it.
 """
 
-from fastlife._arrays.neighbours import neighbors
-from fastlife._arrays.runs import find_cycle, frames, history, populations
-from fastlife._arrays.stepping import backend, evolve, step, step_packed
-
-__all__ = [
-    "backend",
-    "evolve",
-    "find_cycle",
-    "frames",
-    "history",
-    "neighbors",
-    "populations",
-    "step",
-    "step_packed",
-]
+from fastlife._arrays.neighbours import neighbors  # noqa: F401
+from fastlife._arrays.runs import find_cycle, frames, history, populations  # noqa: F401
+from fastlife._arrays.stepping import backend, evolve, step, step_packed  # noqa: F401

@@ -79,9 +79,7 @@ def _convert(board: Any, name: str, rule: Any) -> Array:
             f"{name} is None; step() works in place and returns None, so call it without "
             f"assigning, or {_USE_EVOLVE}"
         )
-    masked = sys.modules.get(
-        "numpy.ma"
-    )  # slow to import, and absent unless the user has imported it
+    masked = sys.modules.get("numpy.ma")  # slow to import, and absent unless the user has done so
     parts = board if isinstance(board, list | tuple) else [board]
     if masked and any(isinstance(part, masked.MaskedArray) for part in parts):
         raise TypeError(f"{name} is a masked array, whose mask would be lost; use .filled(0)")
@@ -223,9 +221,8 @@ _FLOATS_AT_A_TIME = 1 << 15  # they and their copy stay in the cache
 
 
 def check_dtype(dtype: np.dtype[np.generic], states: int, name: str = "board") -> None:
-    if states > 2 and (
-        dtype.kind == "b" or (dtype.kind == "i" and np.iinfo(dtype.name).max < states - 1)
-    ):
+    is_narrow = dtype.kind == "b" or (dtype.kind == "i" and np.iinfo(dtype.name).max < states - 1)
+    if states > 2 and is_narrow:
         raise TypeError(
             f"{name} holds {dtype}, which cannot take the rule's {states} states; convert it "
             "with .astype(np.uint8)"

@@ -7,9 +7,9 @@ import numpy as np
 
 from fastlife._arrays import leaps
 from fastlife._arrays.boards import as_stack
-from fastlife._kernels.stepper import Noise, Stepper
+from fastlife._kernels.stepper import Chance, Noise, Stepper
 from fastlife._shared.api import brief
-from fastlife._shared.types import Array, Bytes, Ints
+from fastlife._shared.types import Array, Bytes, Counts, Ints
 
 ALL_BOARDS = slice(None)
 _KEYS_AT_A_TIME = 4096  # generations; drawing this many takes about as long as one tiny step
@@ -21,17 +21,17 @@ class RuleGroup(NamedTuple):
     boards: slice | Ints
     stepper: Stepper
 
-    def counts(self, generations: Ints | int) -> Ints | int:
+    def counts(self, generations: Counts) -> Counts:
         """Return the generations of these boards, from those of the whole stack."""
-        return generations if isinstance(generations, int) else generations.reshape(-1)[self.boards]
+        if isinstance(generations, int):
+            return generations
+        return np.ascontiguousarray(generations.reshape(-1)[self.boards])
 
 
 def generator_for(rng: Any) -> "np.random.Generator":
     """Do as `default_rng` does today. NumPy may change its bit generator, and so a seed's cells."""
-    is_seed = not isinstance(
-        rng, np.random.Generator | np.random.BitGenerator | np.random.RandomState
-    )
-    return np.random.default_rng(np.random.PCG64(rng) if is_seed else rng)
+    generators = np.random.Generator, np.random.BitGenerator, np.random.RandomState
+    return np.random.default_rng(rng if isinstance(rng, generators) else np.random.PCG64(rng))
 
 
 class ChanceStepper(Stepper):
@@ -54,7 +54,12 @@ class ChanceStepper(Stepper):
         return states
 
     def advance(
-        self, source: Array, target: Array | None, generations: Ints | int, workers: int
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Counts,
+        workers: int,
+        noise: Chance = None,
     ) -> None:
         most = generations if isinstance(generations, int) else int(generations.max())
         results = source if target is None else target
@@ -63,20 +68,20 @@ class ChanceStepper(Stepper):
             length = min(_KEYS_AT_A_TIME, most - done)
             # NumPy promises that raw output stays the same, but some generators give only 32 bits.
             keys = np.asarray(self._bits.random_raw((length, 2))).astype(np.uint32)
-            counts = (
-                length if isinstance(generations, int) else np.clip(generations - done, 0, length)
-            )
+            counts: Counts = length
+            if not isinstance(generations, int):
+                counts = np.clip(generations - done, 0, length)
             for group in self._groups:
                 noise, part = Noise(keys, numbers[group.boards]), source[group.boards]
                 into = target if group.boards is ALL_BOARDS else None
-                group.stepper.advance_with_noise(part, into, group.counts(counts), workers, noise)
+                group.stepper.advance(part, into, group.counts(counts), workers, noise)
                 if group.boards is not ALL_BOARDS:
                     results[group.boards] = part
             source, target = results, None
 
 
 def advance(
-    source: Array, target: Array | None, counts: Ints | int, groups: list[RuleGroup], threads: int
+    source: Array, target: Array | None, counts: Counts, groups: list[RuleGroup], threads: int
 ) -> None:
     """Step a stack of (boards, rows, cols) into `target`, or else in place."""
     for group in groups:
@@ -90,7 +95,7 @@ def advance(
 
 
 def _advance_group(
-    source: Array, target: Array | None, counts: Ints | int, stepper: Stepper, threads: int
+    source: Array, target: Array | None, counts: Counts, stepper: Stepper, threads: int
 ) -> None:
     if len(source) == 1 and not stepper.is_random:
         counts = counts if isinstance(counts, int) else int(counts[0])
@@ -115,9 +120,7 @@ def _advance_leaping(
     leaps.advance_leaping(generations, board.shape, advance_leg, period_within)
 
 
-def advance_scattered(
-    array: Array, counts: Ints | int, groups: list[RuleGroup], threads: int
-) -> None:
+def advance_scattered(array: Array, counts: Counts, groups: list[RuleGroup], threads: int) -> None:
     """Step in place, under one rule, an array that cannot be viewed as a single stack."""
     longest = int(np.argmax(array.shape[:-2]))
     each = np.moveaxis(np.broadcast_to(np.asarray(counts, np.int64), array.shape[:-2]), longest, -1)

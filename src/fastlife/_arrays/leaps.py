@@ -10,7 +10,7 @@ from collections.abc import Callable
 _MIN_LEG = 1024
 _MIN_LEG_UPDATES = 1 << 23
 # A packed row's margins take as long as this many cells. A sweep's row costs as much time, but that
-# is only 64 of its slower cells (sweeps.pxd).
+# is only 64 of its slower cells (slabs.pxi).
 _PACKED_ROW_COST = 512
 # Limit each check for a cycle to 1/512 of the remaining generations. A check takes twice as long
 # as plain stepping, and a run may make a dozen.

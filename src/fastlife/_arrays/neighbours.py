@@ -1,6 +1,5 @@
 """Counting each cell's live neighbours."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -50,19 +49,19 @@ def neighbors(
     is_array = type(board) is np.ndarray and board.ndim == 2 and board.dtype.kind in "biuf"
     array: Any = board if is_array else readable(board)
     is_plain = type(neighborhood) is int and type(boundary) is str
-    make: Callable[..., tuple[_kernels.Counter, Any]] = _recent_counter if is_plain else _counter
+    make: Any = _recent_counter if is_plain else _counter
     counter, dtype = make(neighborhood, boundary, _kernels.name)
     if is_array and out is None and 0 < array.size <= _SMALL_CELLS:
-        return counter.count_neighbours(array, None)
+        result: Array = counter.count_neighbours(array, None)
+        return result
     warn_of_channels(array)
     if out is not None:
         check_out(out, array, dtype)
     if out is not None and out.flags.c_contiguous and out.flags.aligned:
         counts = out
     else:
-        require_memory(
-            array.size * dtype.itemsize, "the result", "count part of the board at a time"
-        )
+        size = array.size * dtype.itemsize
+        require_memory(size, "the result", "count part of the board at a time")
         counts = np.empty(array.shape, dtype)
     if array.size:
         counter.count_neighbours(as_stack(array), as_stack(counts))
@@ -72,14 +71,11 @@ def neighbors(
     return out
 
 
-def _counter(
-    neighborhood: Any, boundary: Any, backend: str
-) -> tuple[_kernels.Counter, np.dtype[Any]]:
+def _counter(neighborhood: Any, boundary: Any, backend: str) -> tuple[Any, np.dtype[Any]]:
     """`backend` is only a key for the cache."""
     mask = checked_mask(neighborhood)
-    return _kernels.counter_for(mask, edges_of(boundary)), np.min_scalar_type(
-        np.count_nonzero(mask)
-    )
+    dtype = np.min_scalar_type(np.count_nonzero(mask))
+    return _kernels.counter_for(mask, edges_of(boundary)), dtype
 
 
 _recent_counter = lru_cache(maxsize=64)(_counter)

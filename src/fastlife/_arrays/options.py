@@ -14,7 +14,7 @@ from fastlife._kernels.stepper import Stepper
 from fastlife._rules.rule import Rule, spec_of, warn_of_probabilities
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.api import brief, integer
-from fastlife._shared.types import Array, Edge, Edges, Ints
+from fastlife._shared.types import Array, Counts, Edge, Edges
 
 Boundary: TypeAlias = str | tuple[str, str] | list[str]
 Seed: TypeAlias = Any  # whatever np.random.default_rng takes; naming its types would import it
@@ -27,7 +27,7 @@ def generation_count(value: Any, name: str = "generations", *, least: int = 0) -
     return integer(value, name, least=least, most=MAX_GENERATIONS)
 
 
-def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Ints | int, int]:
+def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Counts, int]:
     """Return one count, or a count for each board of a stack; and the largest."""
     if not (isinstance(value, list | tuple | range) or getattr(value, "ndim", None)):
         count = generation_count(value)

@@ -89,12 +89,8 @@ def history(
      [0 1 0]
      [0 0 0]]
     """
-    array = readable(board, rule=rule)
-    warn_of_channels(array)
-    groups = rule_groups(array, rule, boundary, rng)
-    result, stride, threads = _blank_frames(
-        array, array.shape, np.uint8, generations, every, workers
-    )
+    array, groups = _checked(board, rule, boundary, rng)
+    result, stride, threads = _blank(array, array.shape, np.uint8, generations, every, workers)
     if array.size:
         _copy_states(array, result[0], groups)
         stacks = result.reshape(len(result), -1, *array.shape[-2:])
@@ -135,9 +131,7 @@ def frames(
     >>> [int(frame.sum()) for frame in frames([[1, 1, 1]], 2)]
     [3, 1, 0]
     """
-    array = readable(board, rule=rule)
-    warn_of_channels(array)
-    groups = rule_groups(array, rule, boundary, rng)
+    array, groups = _checked(board, rule, boundary, rng)
     stride = generation_count(every, "every", least=1)
     steps = count() if generations is None else range(generation_count(generations) // stride)
     thread_count(workers, array.size * stride)
@@ -186,11 +180,9 @@ def populations(
     >>> print(populations([[1, 1, 1]], 3))
     [3 1 0 0]
     """
-    array = readable(board, rule=rule)
-    warn_of_channels(array)
-    groups = rule_groups(array, rule, boundary, rng)
+    array, groups = _checked(board, rule, boundary, rng)
     stack = array.shape[:-2]
-    counts, stride, threads = _blank_frames(array, stack, np.int64, generations, every, workers)
+    counts, stride, threads = _blank(array, stack, np.int64, generations, every, workers)
     if array.size:
         flat = counts.reshape(len(counts), -1)
         source = as_stack(array)
@@ -201,12 +193,18 @@ def populations(
     return counts
 
 
+def _checked(board: Any, rule: Any, boundary: Any, rng: Any) -> tuple[Array, list[RuleGroup]]:
+    array = readable(board, rule=rule)
+    warn_of_channels(array)
+    return array, rule_groups(array, rule, boundary, rng)
+
+
 def _copy_states(array: Array, states: Bytes, groups: list[RuleGroup]) -> None:
     if array.size:
         advance(as_stack(array), as_stack(states), 0, groups, 1)
 
 
-def _blank_frames(
+def _blank(
     array: Array, shape: tuple[int, ...], dtype: Any, generations: Any, every: Any, workers: Any
 ) -> tuple[Array, int, int]:
     """Return zeros for the frames of a run, the generations between them and the threads."""
@@ -245,9 +243,7 @@ def find_cycle(
     >>> find_cycle(board, 100, boundary="wrap")
     Cycle(start=0, period=32, shift=(0, 0))
     """
-    array = readable(board, rule=rule)
-    warn_of_channels(array)
-    groups = rule_groups(array, rule, boundary)
+    array, groups = _checked(board, rule, boundary, None)
     if any(group.stepper.is_random for group in groups):
         raise ValueError(
             "find_cycle cannot take a rule with chance, since a board that recurs need not recur "

@@ -23,7 +23,7 @@ from fastlife._rules.rule import spec_of
 from fastlife._shared.api import brief, require
 from fastlife._shared.files import write_all, write_atomically
 from fastlife._shared.machine import require_memory
-from fastlife._shared.types import Bounds
+from fastlife._shared.types import Bounds, around
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -153,7 +153,7 @@ def _gif(universe: Universe, options: Namespace) -> bytes:
         raise ValueError(f"that is over {_MAX_FRAMES:,} frames; raise --every, or leave it out")
     if not window:  # a first run finds one that holds every frame, so that the picture keeps still
         stages = [stage_of(u) for u in _frames(universe.copy(), total, every) if u.bounds]
-        window = _framed(images.around(stages or [stage_of(universe)]), universe)
+        window = _framed(around(stages or [stage_of(universe)]), universe)
     pictures = (_picture(u, window, options) for u in _frames(universe, total, every))
     return animation.encode(
         [animation.require_size(p, "GIF") for p in pictures], "GIF", options.fps

@@ -46,10 +46,10 @@ class Camera:
         self._view, self.pixel_side = NOWHERE, 0
 
     def pan(self, down: int, across: int) -> None:
-        top, left, bottom, right = view = self._view
+        view = self._view
         down *= max(1, view.height // self.pixel_side // _PAN_SHARE) * self.pixel_side
         across *= max(1, view.width // self.pixel_side // _PAN_SHARE) * self.pixel_side
-        self._view = Bounds(top + down, left + across, bottom + down, right + across)
+        self._view = view.moved(down, across)
         self._window, self._is_steered = None, True
 
     def zoom(self, inwards: bool) -> None:
@@ -58,10 +58,8 @@ class Camera:
 
     def _centre_on(self, stage: Bounds, height: int, width: int) -> None:
         height, width = height * self.pixel_side, width * self.pixel_side
-        top, left = (
-            (stage.top + stage.bottom - height) // 2,
-            (stage.left + stage.right - width) // 2,
-        )
+        top = (stage.top + stage.bottom - height) // 2
+        left = (stage.left + stage.right - width) // 2
         self._view = Bounds(top, left, top + height, left + width)
 
     def _follow(self, stage: Bounds, height: int, width: int) -> None:

@@ -54,14 +54,14 @@ def _state_bits(state: int) -> int:
 
 
 class _Nodes:
-    """Each node's level, and its bits if that is 3 or less, or else its row of a layer."""
+    """Each node's level, and its bits if that is 3 or less, or else its row of `tables`."""
 
     def __init__(self) -> None:
         self.file_states = TWO_STATES
         self.levels, self.values = [0], [0]
         self.blocks = [0]
         self.used = {0}
-        self.layers: list[list[int]] = []
+        self.tables: list[list[int]] = []  # the quarters of each node, for each level from 4
 
     def add_bits(self, level: int, bits: int) -> None:
         self.levels.append(level)
@@ -90,19 +90,19 @@ class _Nodes:
             shifts = (shift << (level - 1) for shift in (0, 1, 8, 9))
             self.add_bits(level, sum(map(int.__lshift__, parts, shifts)))
             return
-        while len(self.layers) < level - BLOCK_LEVEL:
-            self.layers.append([0, 0, 0, 0])
-        layer = self.layers[level - BLOCK_LEVEL - 1]
+        while len(self.tables) < level - BLOCK_LEVEL:
+            self.tables.append([0, 0, 0, 0])
+        table = self.tables[level - BLOCK_LEVEL - 1]
         self.levels.append(level)
-        self.values.append(len(layer) // 4)
-        layer += parts
+        self.values.append(len(table) // 4)
+        table += parts
 
     def cells(self) -> Snapshot:
         level = self.levels[-1] or BLOCK_LEVEL
         blocks = self.blocks if level >= BLOCK_LEVEL else [0, self.values[-1]]
-        layers = self.layers[: max(0, level - BLOCK_LEVEL)]
+        tables = self.tables[: max(0, level - BLOCK_LEVEL)]
         top, left = (centre - (1 << (level - 1)) for centre in _CENTRE)
-        arrays = [np.array(layer, np.int64).reshape(-1, 4) for layer in layers]
+        arrays = [np.array(table, np.int64).reshape(-1, 4) for table in tables]
         depth = max(1, (max(blocks).bit_length() + 63) // 64)
         data = b"".join([bits.to_bytes(8 * depth, "little") for bits in blocks])
         words = np.frombuffer(data, "<u8").reshape(-1, depth).T.astype(np.uint64, order="C")
@@ -165,9 +165,9 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     for block in node_table.blocks[1:].tolist():
         rows = block.to_bytes(8, "little").rstrip(b"\0")
         lines.append("$".join(_ROWS[bits] for bits in rows) + "$")
-    first, count = 0, len(node_table.blocks) - 1  # the nodes before the layer below, and within it
-    for level, layer in enumerate(node_table.layers, BLOCK_LEVEL + 1):
-        numbers = np.where(layer > 0, layer + first, 0)[1:].tolist()
+    first, count = 0, len(node_table.blocks) - 1  # the nodes before the level below, and within it
+    for level, nodes in enumerate(node_table.levels, BLOCK_LEVEL + 1):
+        numbers = np.where(nodes > 0, nodes + first, 0)[1:].tolist()
         lines += (f"{level} {nw} {ne} {sw} {se}" for nw, ne, sw, se in numbers)
         first, count = first + count, len(numbers)
     return lines

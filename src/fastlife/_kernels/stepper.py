@@ -5,12 +5,12 @@ overrides one only where that measures faster.
 """
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from fastlife._shared.signals import signals_deferred
-from fastlife._shared.types import Array, Bytes, Edge, Ints
+from fastlife._shared.types import Array, Bytes, Counts, Edge, Ints
 
 BATCH_CELLS = 1 << 17  # three or four arrays of this many bytes fit a 512 KB cache
 
@@ -34,6 +34,9 @@ class Noise(NamedTuple):
     numbers: Ints  # each board's place in the user's stack
 
 
+Chance: TypeAlias = Noise | None
+
+
 class Packing(NamedTuple):
     """How to read what np.packbits made."""
 
@@ -52,9 +55,17 @@ class Stepper:
     is_random = is_counting = False
 
     def advance(
-        self, source: Array, target: Array | None, generations: Ints | int, workers: int
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Counts,
+        workers: int,
+        noise: Chance = None,
     ) -> None:
-        """Step each board by one count or by its own, into `target` or else in place."""
+        """Step each board by one count or by its own, into `target` or else in place.
+
+        A rule with chance needs `noise`, unless there are no generations.
+        """
         raise NotImplementedError
 
     def advance_leg(
@@ -68,19 +79,8 @@ class Stepper:
         self.advance(source, target, least, workers)
         return least
 
-    def advance_with_noise(
-        self,
-        source: Array,
-        target: Array | None,
-        generations: Ints | int,
-        workers: int,
-        noise: Noise,
-    ) -> None:
-        """A rule with chance overrides this, and its own `advance` takes only 0 generations."""
-        self.advance(source, target, generations, workers)
-
     def advance_packed(
-        self, bits: Bytes, packing: Packing, generations: Ints | int, workers: int
+        self, bits: Bytes, packing: Packing, generations: Counts, workers: int
     ) -> None:
         """Step packed boards in place, under a two-state 3x3 rule."""
         for index, count in enumerate(np.broadcast_to(generations, len(bits)).tolist()):
@@ -89,7 +89,7 @@ class Stepper:
                 with signals_deferred():
                     _step_by_unpacking(stepper, bits[index], packing)
 
-    def start(self, source: Array, target: Array | None, generations: Ints | int) -> Array:
+    def start(self, source: Array, target: Array | None, generations: Counts) -> Array:
         """Return the array to step in place. Boards that stay as they are get their states too."""
         if target is not None:
             self._copy_states(source, target)

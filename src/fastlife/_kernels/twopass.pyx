@@ -10,7 +10,7 @@ next state to bit 1. Pass two shifts right.
     0 0 0          0 2 0               0 1 0
 
 `FASTLIFE_BACKEND=twopass` runs this kernel. The other compiled backends do the same to many cells
-at a time (sweeps.pyx), and the tests check them against it.
+at a time (compiled/arrays/sweeps.pxi), and the tests check them against it.
 """
 
 from libc.stdint cimport uint8_t

@@ -10,9 +10,10 @@ from fastlife._shared.types import Array, Ints
 
 _TOUCHING = 2  # cells further apart than this have no neighbour in common
 _PAIRS_AT_A_TIME = 1 << 16
+_SOUP_SPACING = 1 << 20  # cells; soups are sorted as if they lay this far apart
 
 
-def last_encounters(one: Array, other: Array) -> Array:
+def _last_encounters(one: Array, other: Array) -> Array:
     """Return the last time that each pair of tracks is near: inf for ever, and -1 for never."""
     first, last = np.zeros(len(one), one.dtype), np.full(len(one), math.inf, one.dtype)
     for axis in range(2):
@@ -28,40 +29,48 @@ def last_encounters(one: Array, other: Array) -> Array:
     return np.where(first <= last, last, -1)
 
 
-def pairs_within(firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Pair each index with every number from its one of `firsts` up to its one of `ends`."""
-    lengths = ends - firsts
-    ones = np.repeat(np.arange(len(lengths)), lengths)
-    return ones, np.arange(len(ones)) - (lengths.cumsum() - ends)[ones]
+def encounters(
+    tracks: Array, is_untried: Array, kinds: Ints, offsets: Array, soups: Ints
+) -> Iterator[tuple[Ints, Ints, Array]]:
+    """Yield batches of pairs of objects that will be near each other, and until when.
 
-
-def encounters(tracks: Array, is_unseen: Array) -> Iterator[tuple[Ints, Ints, Array]]:
-    """Yield batches of pairs that will be near, and until when.
-
-    Pairs that move alike are left out unless one of them is unseen.
+    The first two arrays describe each kind of object, and the rest each object. Only objects of one
+    soup can meet. A pair that moves alike is left out, unless one is of a kind that is untried:
+    that has not yet been seen beside its neighbours for a whole period.
     """
     by_velocity: dict[tuple[float, ...], list[int]] = {}
-    for index, velocity in enumerate(tracks[:, 4:].tolist()):
-        by_velocity.setdefault(tuple(velocity), []).append(index)
-    for ones, others in combinations_with_replacement(map(np.array, by_velocity.values()), 2):
-        chosen = ones[is_unseen[ones]] if ones is others else ones
-        for one, other in _abreast(tracks, chosen, others) if len(chosen) else ():
-            until = last_encounters(tracks[one], tracks[other])
-            meets = (until >= 0) & (one != other)
+    for kind, velocity in enumerate(tracks[:, 4:].tolist()):
+        by_velocity.setdefault(tuple(velocity), []).append(kind)
+    groups = [np.flatnonzero(np.isin(kinds, alike)) for alike in by_velocity.values()]
+    tracks, is_untried = tracks[kinds], is_untried[kinds]
+    tracks[:, :4] += np.tile(offsets, 2).astype(tracks.dtype)
+    for ones, others in combinations_with_replacement(sorted(groups, key=len, reverse=True), 2):
+        chosen = ones[is_untried[ones]] if ones is others else ones
+        for one, other in _abreast(tracks, soups, chosen, others) if len(chosen) else ():
+            until = _last_encounters(tracks[one], tracks[other])
+            meets = (until >= 0) & (one != other) & (soups[one] == soups[other])
             yield one[meets], other[meets], until[meets]
 
 
-def _abreast(tracks: Array, ones: Ints, others: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _abreast(tracks: Array, soups: Ints, ones: Ints, others: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Only boxes that overlap when seen along the line of their approach can ever meet."""
     down, across = tracks[ones[0], 4:] - tracks[others[0], 4:]
     sideways = np.array([across, -down] if down or across else [1, 0], tracks.dtype)
     margin = (_TOUCHING + 1) * abs(sideways).sum()
-    ends = tracks[:, :4].reshape(-1, 2, 2) * sideways
-    low, high = ends.min(axis=1).sum(axis=1), ends.max(axis=1).sum(axis=1) + margin
-    others = others[np.argsort(low[others])]
-    firsts = np.searchsorted(low[others], low[ones] - (high - low)[others].max())
-    stops = np.searchsorted(low[others], high[ones], "right")
-    size = max(1, _PAIRS_AT_A_TIME // int((stops - firsts).max(initial=1)))
-    for start in range(0, len(ones), size):
-        one, other = pairs_within(firsts[start:][:size], stops[start:][:size])
-        yield ones[start + one], others[other]
+    forwards, backwards = np.maximum(sideways, 0), np.minimum(sideways, 0)
+
+    def extents(objects: Ints) -> tuple[Array, Array]:
+        boxes, start = tracks.take(objects, axis=0)[:, :4], soups[objects] * _SOUP_SPACING
+        low, high = boxes @ np.append(forwards, backwards), boxes @ np.append(backwards, forwards)
+        return start + low, start + high + margin
+
+    (low, high), (others_low, others_high) = extents(ones), extents(others)
+    widest, order = (others_high - others_low).max(), np.argsort(others_low)
+    firsts = np.searchsorted(others_low[order], low - widest)
+    counts = np.searchsorted(others_low[order], high, "right") - firsts
+    near = np.flatnonzero(counts)
+    size = max(1, _PAIRS_AT_A_TIME // int(counts.max(initial=1)))
+    for batch in (near[start : start + size] for start in range(0, len(near), size)):
+        one = np.repeat(batch, counts[batch])
+        earlier_pairs = np.arange(len(one)) - np.searchsorted(one, one)
+        yield ones[one], others[order[firsts[one] + earlier_pairs]]

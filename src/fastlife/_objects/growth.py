@@ -7,7 +7,7 @@ import numpy as np
 from fastlife._objects.places import components
 from fastlife._plane.cells.forms import Snapshot, as_cells
 from fastlife._plane.engines import Limits
-from fastlife._plane.engines.plane import Plane
+from fastlife._plane.engines.plane import Plane, later
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Ints
 
@@ -15,7 +15,7 @@ from fastlife._shared.types import Ints
 # common periods in an eighth of the time.
 _WINDOWS = 600, 4800
 _STRIDE = 4096  # generations, over which a part must gain cells to be worth following
-_WARMING = 1024  # generations, in which a part that was cut from its trail finds its rhythm again
+_WARMING = 1024  # generations, in which a part that was cut from its trail becomes periodic again
 _PART_REACH = 24  # cells; the pieces of a gun or a puffer lie closer together than this
 _SAMPLE_STRIDE = 256  # generations; an explosion costs little more for being noticed this late
 _RAPID_GAIN = 0.5  # cells a generation; guns and the common puffers gain less
@@ -68,8 +68,7 @@ def gains_steadily(cells: Snapshot, rule: RuleSpec, limits: Limits) -> bool:
 
 def growth_period(cells: Snapshot, rule: RuleSpec, limits: Limits) -> tuple[int, Ints] | None:
     """Return the period of a pattern's gains, and its populations over at least twice that."""
-    plane, counts = Plane(cells, rule), list[int]()
-    plane.advance(_WARMING, "auto", limits)
+    plane, counts = later(cells, rule, _WARMING, limits), list[int]()
     for window in _WINDOWS:
         while len(counts) < 3 * window:
             counts.append(plane.cells.population)

@@ -106,9 +106,8 @@ def _relabelled(junctions: Ints, roots: Ints) -> Ints:
 
 def gives_birth(junctions: Ints, table: Array) -> Array:
     """Say of each cell of each junction whether its island alone would give birth there."""
-    return np.asarray(
-        table[(junctions[:, :, None] == junctions[:, None]) @ _BITS] & (junctions >= 0)
-    )
+    alone = (junctions[:, :, None] == junctions[:, None]) @ _BITS  # as a neighbourhood's number
+    return np.asarray(table[alone] & (junctions >= 0))
 
 
 _MAX_CHOICES = 2000  # beyond this many tries, islands that depend on each other stay one object

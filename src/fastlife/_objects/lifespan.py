@@ -1,18 +1,18 @@
 """The generation from which a pattern's population is periodic for good."""
 
 import math
-from contextlib import suppress
 
 from fastlife._objects.separation import (
     COMMON_MULTIPLE,
     MAX_PERIOD,
+    Finding,
     Separator,
-    UndecidedError,
+    Verdict,
     is_made_of,
 )
 from fastlife._plane.cells.forms import Snapshot, as_cells
 from fastlife._plane.engines import Limits
-from fastlife._plane.engines.plane import Plane, find_cycle
+from fastlife._plane.engines.plane import Plane, find_cycle, later
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.api import brief
 
@@ -27,9 +27,8 @@ class _Past:
 
     def at(self, generation: int) -> Plane:
         start = max(kept for kept in self._kept if kept <= generation)
-        plane = Plane(self._kept[start], self._rule, self._first + start)
-        plane.advance(generation - start, "auto", self._limits)
-        return plane
+        cells, count = self._kept[start], generation - start
+        return later(cells, self._rule, count, self._limits, self._first + start)
 
     def keep(self, generation: int) -> Snapshot:
         self._kept[generation] = self.at(generation).cells.snapshot()
@@ -60,9 +59,9 @@ def lifespan(plane: Plane, most: int, limits: Limits) -> int | None:
     (end, period), length = found, 16
     while end:
         start = max(0, end - length)
-        now, later = past.populations(start, end), past.populations(start + period, end + period)
-        if now != later:
-            end = start + 1 + max(i for i in range(end - start) if now[i] != later[i])
+        now, then = past.populations(start, end), past.populations(start + period, end + period)
+        if now != then:
+            end = start + 1 + max(i for i in range(end - start) if now[i] != then[i])
             break
         end, length = start, 2 * length
     return end if end <= most else None
@@ -85,15 +84,13 @@ def _whole_cycle(past: _Past, plane: Plane, most: int, limits: Limits) -> tuple[
 
 def _settling(past: _Past, separator: Separator, most: int) -> tuple[int, int] | None:
     """Return the first generation that is only objects, and the period that they share."""
-    look, objects = 0, None
-    while objects is None:
+    look = 0
+    objects: Finding = Verdict.UNDECIDED
+    while isinstance(objects, Verdict):
         if look == most:
             return None
         cells = past.keep(look := min(2 * look or _FIRST_LOOK, most))
-        with suppress(UndecidedError):
-            objects = (
-                separator.objects(cells) if look == most else separator.glance(as_cells(cells))
-            )
+        objects = separator.objects(cells) if look == most else separator.glance(as_cells(cells))
 
     low, high = 0, look
     while low < high:

@@ -1,8 +1,9 @@
 """One periodic thing through all its phases, and the apgcode that names them all."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from fastlife._objects.places import Places, as_set, blocks_of, unsorted_places
 from fastlife._plane.cells.forms import Cells, Snapshot, as_cells
 from fastlife._plane.cells.moves import ORIENTATIONS, Orientation, shifted
 from fastlife._plane.engines import Limits
-from fastlife._plane.engines.plane import Plane, find_cycle, outline, same_shape, shift
+from fastlife._plane.engines.plane import Plane, find_cycle, later, outline, same_shape, shift
 from fastlife._rules.spec import RuleSpec
 from fastlife._rules.tables import CELLS
 from fastlife._shared.api import brief
-from fastlife._shared.types import Ints, Place
+from fastlife._shared.types import Bounds, Ints, Place, around
 
 # A live cell adds each of these to the neighbourhood number of the cell that is so far from it.
 _REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
@@ -90,8 +91,7 @@ def _recurrence_by_strides(
         shape = _from_first_cell(plane.cells) if alike else None
         for generation, cells in alike:
             if _from_first_cell(as_cells(cells)) == shape:
-                period, again = done - generation, Plane(first.snapshot(), rule)
-                again.advance(period, "auto", limits)
+                again = later(first.snapshot(), rule, period := done - generation, limits)
                 if period <= max_period and same_shape(first, again.cells):
                     return Cycle(0, period, shift(first, again.cells))
                 return None
@@ -146,21 +146,17 @@ class Orbit(NamedTuple):
         phases = [frozenset([orientation.place(*cell) for cell in phase]) for phase in self.phases]
         return Orbit(phases, orientation.place(*self.shift))
 
-    def track(self, divide: Callable[[int, int], Any]) -> list[Any]:
+    def track(self) -> list[Fraction]:
         """Return a box that always holds the cells as it moves, and its speed, as fractions.
 
         The order is first row, first column, last row, last column, then speed down and across.
         """
-        period, edges = len(self.phases), []
+        period, boxes = len(self.phases), []
         for t, phase in enumerate(self.phases):
             rows, cols = zip(*phase, strict=True)
-            extremes = zip(
-                (min(rows), min(cols), max(rows), max(cols)), self.shift * 2, strict=True
-            )
-            edges.append([period * edge - t * shift for edge, shift in extremes])
-        tops, lefts, bottoms, rights = zip(*edges, strict=True)
-        box = min(tops), min(lefts), max(bottoms), max(rights)
-        return [divide(number, period) for number in (*box, *self.shift)]
+            box = Bounds(*(period * edge for edge in (min(rows), min(cols), max(rows), max(cols))))
+            boxes.append(box.moved(-t * self.shift[0], -t * self.shift[1]))
+        return [Fraction(number, period) for number in (*around(boxes), *self.shift)]
 
 
 _MAX_AREA = 1 << 26  # the gaps alone would make the code of anything larger thousands long

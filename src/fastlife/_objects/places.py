@@ -19,8 +19,12 @@ _NEAR = 1 << 60
 _MAX_CELLS = 3_000_000  # following them takes about 600 bytes each
 
 
-class TooManyCellsError(MemoryError):
-    """A pattern is beyond a fixed limit, which more memory would not lift."""
+class BeyondLimitError(Exception):
+    """A pattern is too much to separate. Each subclass also has the type that users expect."""
+
+
+class _TooManyCellsError(BeyondLimitError, MemoryError):
+    pass
 
 
 def as_array(pairs: Any) -> Array:
@@ -35,7 +39,7 @@ def as_set(places: Array) -> frozenset[Place]:
 def places_of(cells: Cells) -> Array:
     """Return them in row-major order."""
     if cells.population > _MAX_CELLS:
-        raise TooManyCellsError(
+        raise _TooManyCellsError(
             f"objects are told apart in {_MAX_CELLS:,} cells at most; cut out a part"
         )
     if max(map(abs, cells.bounds or [0])) < _NEAR:
@@ -56,9 +60,8 @@ def places_of(cells: Cells) -> Array:
 def unsorted_places(cells: Cells) -> Ints:
     """A quicker way, for a small pattern that lies near the origin."""
     top, left, rows, cols, words = cells.all_blocks()
-    cell = (
-        np.unpackbits(words.astype("<u8").view(np.uint8), bitorder="little").view(bool).nonzero()[0]
-    )
+    bits = np.unpackbits(words.astype("<u8").view(np.uint8), bitorder="little")
+    cell = bits.view(bool).nonzero()[0]
     places = np.empty((len(cell), 2), np.int64)
     places[:, 0] = (8 * rows + top)[cell >> 6] + (cell >> 3 & 7)
     places[:, 1] = (8 * cols + left)[cell >> 6] + (cell & 7)
@@ -121,9 +124,8 @@ def components(cells: Cells, reach: int) -> list[Blocks]:
 
 def copies_at(blocks: Blocks, offsets: Array) -> Iterator[Blocks]:
     top, left, rows, cols, bits = blocks
-    return (
-        Blocks(top + down, left + across, rows, cols, bits) for down, across in offsets.tolist()
-    )
+    for down, across in offsets.tolist():
+        yield Blocks(top + down, left + across, rows, cols, bits)
 
 
 MAX_REACH = 1 << 32  # so that a reach times a count of cells fits int64

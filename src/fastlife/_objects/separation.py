@@ -1,29 +1,33 @@
 """Deciding whether a pattern has settled, by finding the objects that it is made of.
 
-The cells are followed for a span of generations, which doubles until every group of them is
-periodic alone. The period of the whole never matters. A pattern that has not settled could keep
-that going to the longest span, so between spans an engine looks far ahead. If the pattern grows
-without end there, or has become objects that do not lead back to it, it has not settled.
+We follow the cells for a span of generations, and group those that affect each other (islands.py).
+If every group is then periodic alone, and no two will meet, the groups are the objects. Otherwise
+the span doubles. The period of the whole pattern never matters.
 
-That proof can take minutes for a machine with a very long period. So after a trial, the following
-goes on only if each part of the pattern recurs when it runs alone: see hopeless.py.
+Following is slow, and a pattern that has not settled would keep it going to the longest span. So an
+engine, which is far faster, looks for signs of that:
 
-Both run the pattern on an engine, which is far faster than following its islands.
+- Between spans, it runs far ahead. If the pattern grows without end there, or has become objects
+  that do not lead back to it, then it has not settled.
+- A large pattern is refused at the start if its population keeps rising, or keeps falling.
+- The first few spans are a trial. After it, we go on only if each part of the pattern recurs when
+  it runs alone, since the proof can take minutes for a machine with a very long period.
 """
 
 import math
-from contextlib import suppress
-from fractions import Fraction
+from enum import Enum, auto
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastlife import _kernels
+from fastlife._objects.catalogue import Catalogue
 from fastlife._objects.encounters import encounters
-from fastlife._objects.islands import Islands, divided
+from fastlife._objects.islands import Islands
 from fastlife._objects.orbits import Orbit, growth_limit, recurrence
 from fastlife._objects.places import (
+    BeyondLimitError,
     as_array,
     as_set,
     blocks_of,
@@ -37,7 +41,7 @@ from fastlife._objects.places import (
 from fastlife._plane.cells.blocks import Blocks
 from fastlife._plane.cells.forms import Cells, Snapshot, as_cells
 from fastlife._plane.engines import Limits
-from fastlife._plane.engines.plane import Plane
+from fastlife._plane.engines.plane import Plane, later
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.api import brief
 from fastlife._shared.types import Array, Ints
@@ -57,8 +61,17 @@ _GENERATION_WORK = 150  # each generation also takes as long as this many cells
 _TRIAL_LOOK_SECONDS, _TRIAL_LOOK_SECONDS_ON_FALLBACK = 0.15, 10
 _MANY_CELLS = 10_000  # following more takes longer than looking ahead, so that goes first
 _MAX_GLANCED_CELLS = 1_000_000
-_MAX_KNOWN_SHAPES = 10_000
 COMMON_MULTIPLE = 360  # generations, of the common periods
+
+_STRIDES, _STRIDES_IN_A_PERIOD = 12, 8  # so they span more than a period
+# Each population is compared with that of so many strides before, which allows for small swings.
+# Populations in random order would all move one way once in 35,000 times.
+_LAG = 3
+_LEAST_DRIFT = 1 / 20  # of the population, over all the strides
+# The generations between the frames of a trail, which is odd so that they show every phase. A ship
+# at half the speed of light moves under _TRAIL_REACH cells in that time, so its trail is unbroken.
+_TRAIL_STRIDE, _TRAIL_REACH = 7, 4
+_FRAMES_AT_A_TIME = 64  # that are laid on each other, so that few are held
 
 
 class Copies(NamedTuple):
@@ -68,11 +81,15 @@ class Copies(NamedTuple):
     offsets: Array
 
 
-class UndecidedError(Exception):
-    """The spans that were allowed have found no answer."""
+class Verdict(Enum):
+    UNSETTLED = auto()
+    UNDECIDED = auto()  # the span was too short to tell
 
 
-class TooMuchWorkError(ValueError):
+Finding: TypeAlias = list[Copies] | Verdict  # a settled pattern's objects, or why there are none
+
+
+class _TooMuchWorkError(BeyondLimitError, ValueError):
     def __init__(self) -> None:
         super().__init__(
             f"it cannot be told whether the pattern has settled within the limits of {_MAX_WORK:,} "
@@ -94,87 +111,85 @@ def require_open_plane(rule: RuleSpec, what: str, *, isotropic: bool = True) -> 
 
 
 class Separator:
-    """Finds the objects of patterns under one rule, and works out each shape only once."""
+    """Finds the objects of patterns under one rule."""
 
     def __init__(self, rule: RuleSpec, max_period: int, limits: Limits) -> None:
-        self.rule, self.limits, self._max_period = rule, limits, max_period
+        self.rule, self.limits, self.max_period = rule, limits, max_period
+        self.catalogue = Catalogue(rule, limits)
         self._longest_span = min(2 * max(max_period, _FIRST_SPAN), _LONGEST_SPAN)
-        self._known: dict[bytes, list[Orbit]] = {}
 
-    def objects(
-        self, cells: Snapshot, *, most_cells: int = 0, is_likely: bool = False
-    ) -> list[Copies] | None:
-        """Return None unless the pattern has settled.
+    def objects(self, cells: Snapshot, *, most_cells: int = 0, is_likely: bool = False) -> Finding:
+        """Go on until the verdict is clear, or raise `BeyondLimitError`.
 
-        It is taken to grow for ever if it passes `most_cells`, when that is given. If it is likely
-        to have settled, looking ahead is put off.
+        A pattern is taken to grow for ever if it passes `most_cells`, when that is given. If it is
+        likely to have settled, looking ahead is put off.
         """
         first, ahead = as_cells(cells), Plane(cells, self.rule)
         most_cells = most_cells or growth_limit(first.population)
-        can_judge_by_signs = self._longest_span < _LONGEST_SPAN  # they must cover a whole period
+        covers_every_period = self._longest_span < _LONGEST_SPAN  # or the signs could mislead
         if first.population > _MANY_CELLS and not self._keeps_population(first):
-            if can_judge_by_signs and drifts(ahead, self._max_period, self.limits):
-                return None
+            if covers_every_period and drifts(ahead, self.max_period, self.limits):
+                return Verdict.UNSETTLED
             looks = [_look_for(span) for span in (_FIRST_SPAN, 2 * _FIRST_SPAN)]
             if any(self._is_ruled_out(first, ahead, look, most_cells) for look in looks):
-                return None
+                return Verdict.UNSETTLED
         follower, span = _Follower(self, first, self._longest_span), _FIRST_SPAN
-        is_on_trial = can_judge_by_signs
-        is_fallback = _kernels.name == "python"
-        look_seconds = _TRIAL_LOOK_SECONDS_ON_FALLBACK if is_fallback else _TRIAL_LOOK_SECONDS
+        is_on_trial, is_fallback = covers_every_period, _kernels.name == "python"
+        seconds_left = _TRIAL_LOOK_SECONDS_ON_FALLBACK if is_fallback else _TRIAL_LOOK_SECONDS
         while span <= self._longest_span:
-            with suppress(UndecidedError):
-                return follower.objects_after(span)
+            if (found := follower.objects_after(span)) is not Verdict.UNDECIDED:
+                return found
             look = _look_for(span // _SHORT_SPAN if is_likely else span)
-            deadline = perf_counter() + look_seconds if is_on_trial else math.inf
+            deadline = perf_counter() + seconds_left if is_on_trial else math.inf
             if self._is_ruled_out(first, ahead, look, most_cells, deadline):
-                return None
-            look_seconds = deadline - perf_counter()
-            is_long = span * _TRIAL_SHARE >= self._max_period
+                return Verdict.UNSETTLED
+            seconds_left = deadline - perf_counter()
+            is_long = span * _TRIAL_SHARE >= self.max_period
             if is_on_trial and is_long and follower.work >= _TRIAL_WORK:
                 if not self._each_part_recurs(follower.first_places, most_cells):
-                    return None
+                    return Verdict.UNSETTLED
                 is_on_trial = False
             span *= 2
-        if self._longest_span == _LONGEST_SPAN:
-            raise TooMuchWorkError
-        return None
+        if not covers_every_period:
+            raise _TooMuchWorkError
+        return Verdict.UNSETTLED
 
-    def glance(self, cells: Cells) -> list[Copies] | None:
-        """The same for common periods alone, which is quick. It may raise `UndecidedError`."""
+    def glance(self, cells: Cells) -> Finding:
+        """Look for objects of the common periods alone, which is quick but may be undecided."""
         if cells.population > _MAX_GLANCED_CELLS or not self._keeps_population(cells):
-            raise UndecidedError
+            return Verdict.UNDECIDED
         follower = _Follower(self, cells, _SHORT_SPAN)
-        with suppress(UndecidedError):
-            return follower.objects_after(_FIRST_SPAN)
-        return follower.objects_after(_SHORT_SPAN)
+        found = follower.objects_after(_FIRST_SPAN)
+        return follower.objects_after(_SHORT_SPAN) if found is Verdict.UNDECIDED else found
+
+    def _population_after(self, cells: Snapshot, generations: int) -> int:
+        return later(cells, self.rule, generations, self.limits).cells.population
 
     def _keeps_population(self, cells: Cells) -> bool:
-        later = Plane(cells.snapshot(), self.rule)
-        later.advance(COMMON_MULTIPLE, "auto", self.limits)
-        return later.cells.population == cells.population
+        return self._population_after(cells.snapshot(), COMMON_MULTIPLE) == cells.population
 
     def _each_part_recurs(self, places: Ints, most_cells: int) -> bool:
-        """Say whether the later parts recur, and lead back to as many cells as there are now."""
+        """Run the pattern for the longest period, and cut it into parts.
+
+        Say whether each part recurs alone, and whether they would together have had as many cells
+        at the start as the pattern has.
+        """
         whole = Blocks.from_cells(places[:, 0], places[:, 1])
-        if recurrence(whole, self.rule, self._max_period, self.limits):
+        if recurrence(whole, self.rule, self.max_period, self.limits):
             return True
-        later, population = self._longest_span // 2, 0  # so trails cover the longest period
-        parts = parts_by_trails(places, self.rule, later, most_cells, self.limits)
+        elapsed, population = self._longest_span // 2, 0
+        parts = parts_by_trails(places, self.rule, elapsed, most_cells, self.limits)
         for part, copies in parts or ():
-            if cycle := recurrence(part, self.rule, self._max_period, self.limits):
-                earlier = Plane(part, self.rule)
-                earlier.advance(-later % cycle.period, "auto", self.limits)
-                population += copies * earlier.cells.population
+            if cycle := recurrence(part, self.rule, self.max_period, self.limits):
+                population += copies * self._population_after(part, -elapsed % cycle.period)
                 continue
-            try:  # it may be several objects that lie close, or gliders whose paths have crossed
-                objects = self._objects_of_part(as_cells(part)) or []
-            except UndecidedError:
+            # It may be several objects that lie close, or gliders whose paths have crossed.
+            if isinstance(found := self._objects_of_part(as_cells(part)), Verdict):
                 return False
-            population += copies * sum(len(at) * len(orbit.at(-later)) for orbit, at in objects)
+            population += copies * sum(len(at) * len(orbit.at(-elapsed)) for orbit, at in found)
         return population == len(places)
 
-    def _objects_of_part(self, cells: Cells) -> list[Copies] | None:
+    def _objects_of_part(self, cells: Cells) -> Finding:
         """Give a part its own trial, which goes further the smaller it is."""
         most_work = 2 * _TRIAL_WORK
         if (cells.population + _GENERATION_WORK) * _SHORT_SPAN >= most_work:
@@ -185,6 +200,7 @@ class Separator:
     def _is_ruled_out(
         self, first: Cells, ahead: Plane, goal: int, most_cells: int, deadline: float = math.inf
     ) -> bool:
+        """Step `ahead` to a later generation, and say if that shows `first` had not settled."""
         if goal < max(COMMON_MULTIPLE, ahead.cells.generation + 1):
             return False
         while (done := ahead.cells.generation) < goal:
@@ -193,23 +209,9 @@ class Separator:
             ahead.advance(min(done // 2 + _SHORT_SPAN, goal - done), "auto", self.limits)
             if ahead.cells.population > most_cells:
                 return True
-        try:
-            objects = self.glance(ahead.cells)
-        except UndecidedError:
-            return False
-        return objects is None or not is_made_of(first, objects, -goal)
-
-    def forget_if_many(self) -> None:
-        if len(self._known) > _MAX_KNOWN_SHAPES:
-            self._known = {}
-
-    def orbits_of(self, shape: bytes, span: int) -> list[Orbit]:
-        if shape not in self._known:
-            most = min(self._max_period, 4 * span)
-            if not (orbit := Orbit.of(places_in(shape), self.rule, most, self.limits)):
-                raise UndecidedError
-            self._known[shape] = divided(orbit, self.rule, self.limits)
-        return self._known[shape]
+        if isinstance(found := self.glance(ahead.cells), Verdict):
+            return found is Verdict.UNSETTLED
+        return not is_made_of(first, found, -goal)
 
 
 def _look_for(span: int) -> int:
@@ -221,12 +223,14 @@ def _look_for(span: int) -> int:
 
 
 class _Follower:
+    """Follows one pattern's islands. Wide gaps are closed up first, so that places stay small."""
+
     def __init__(self, separator: Separator, cells: Cells, longest_span: int) -> None:
         self._separator, self._cells, places = separator, cells, places_of(cells)
         if len(places):
             self.first_places = drawn_together(places, 2 * longest_span + 3)
             self._islands = Islands(self.first_places, separator.rule.table, longest_span)
-            self._moves = places - self.first_places
+            self._moves = places - self.first_places  # which open the gaps again
 
     @property
     def work(self) -> int:
@@ -238,48 +242,48 @@ class _Follower:
             self._islands.step()
         return self._islands.generation
 
-    def objects_after(self, span: int) -> list[Copies] | None:
-        """Find them `span` generations on, when each spark has an owner, and trace them back."""
+    def objects_after(self, span: int) -> Finding:
+        """Find the objects `span` generations on, and check that they lead back to the start.
+
+        By then cells are grouped by their ancestry, so sparks stay with their object.
+        """
         if not self._cells.population:
             return []
-        islands = self._islands
+        separator, islands, objects = self._separator, self._islands, list[Copies]()
         while islands.generation < span:
             islands.step()
             if islands.work > _MAX_WORK:
-                raise TooMuchWorkError
+                raise _TooMuchWorkError
         places, labels = islands.places, islands.independent_labels()
+        max_period = min(separator.max_period, 4 * span)
         # The largest shapes are the likeliest to fail, which spares working out the rest.
-        shapes = sorted(shapes_among(places, labels), key=lambda item: -len(item[0]))
-        objects = [
-            Copies(orbit.later(-span), places[firsts] + self._moves[labels[firsts]])
-            for shape, firsts in shapes
-            for orbit in self._separator.orbits_of(shape, span)
-        ]
+        for shape, firsts in sorted(shapes_among(places, labels), key=lambda item: -len(item[0])):
+            if not (cluster := separator.catalogue.cluster(shape, max_period)):
+                return Verdict.UNDECIDED
+            offsets = places[firsts] + self._moves[labels[firsts]]
+            objects += [Copies(orbit.later(-span), offsets) for orbit in cluster.objects]
         if not is_made_of(self._cells, objects, 0):
-            return None
-        if last_meeting := _last_meeting(objects, span):
-            plane = Plane(self._cells.snapshot(), self._separator.rule)
-            plane.advance(last_meeting, "auto", self._separator.limits)
-            return objects if is_made_of(plane.cells, objects, last_meeting) else None
-        return objects
+            return Verdict.UNSETTLED
+        return self._after_encounters(objects, span)
 
-
-def _last_meeting(objects: list[Copies], span: int) -> int:
-    """Return a generation by which every pair has parted, or been seen in every arrangement."""
-    counts = [len(offsets) for _, offsets in objects]
-    periods = np.repeat([len(orbit.phases) for orbit, _ in objects], counts)
-    offsets = np.concatenate([offsets for _, offsets in objects])
-    kind = float if abs(offsets).max() < 1 << 32 else object
-    tracks = np.repeat(np.array([one.orbit.track(Fraction) for one in objects], kind), counts, 0)
-    tracks[:, :4] += np.tile(offsets, 2).astype(kind)
-    last = 0
-    for ones, others, until in encounters(tracks, span % periods != 0):
-        is_endless = until == math.inf
-        together = np.lcm(periods[ones], periods[others])[is_endless].max(initial=0)
-        if together > span:
-            raise UndecidedError
-        last = max(last, math.ceil(until[~is_endless].max(initial=-1)) + 1)
-    return last
+    def _after_encounters(self, objects: list[Copies], span: int) -> Finding:
+        """Objects that will come near each other may still pass unharmed, so run them and see."""
+        kinds = np.repeat(np.arange(len(objects)), [len(offsets) for _, offsets in objects])
+        periods = np.array([len(orbit.phases) for orbit, _ in objects])
+        offsets = np.concatenate([offsets for _, offsets in objects])
+        number = float if abs(offsets).max() < 1 << 32 else object
+        tracks, last = np.array([orbit.track() for orbit, _ in objects], number), 0
+        is_untried, soups = span % periods != 0, np.zeros_like(kinds)
+        for ones, others, until in encounters(tracks, is_untried, kinds, offsets, soups):
+            is_endless = until == math.inf
+            shared_periods = np.lcm(periods[kinds[ones]], periods[kinds[others]])
+            if shared_periods[is_endless].max(initial=0) > span:  # not every arrangement was seen
+                return Verdict.UNDECIDED
+            last = max(last, math.ceil(until[~is_endless].max(initial=-1)) + 1)
+        if not last:
+            return objects
+        plane = later(self._cells.snapshot(), self._separator.rule, last, self._separator.limits)
+        return objects if is_made_of(plane.cells, objects, last) else Verdict.UNSETTLED
 
 
 def is_made_of(cells: Cells, objects: list[Copies], generation: int) -> bool:
@@ -293,32 +297,6 @@ def is_made_of(cells: Cells, objects: list[Copies], generation: int) -> bool:
     if object in (expected.dtype, found.dtype):
         return as_set(expected) == as_set(found)
     return np.array_equal(expected[np.lexsort(expected.T[::-1])], found)
-
-
-def objects(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) -> list[Blocks]:
-    """Return the cells of each, in the row-major order of their first cells."""
-    require_open_plane(rule, "list of objects", isotropic=False)
-    if (found := Separator(rule, max_period, limits).objects(cells)) is None:
-        raise ValueError(
-            f"the pattern has not settled into objects of period {brief(max_period)} or less that "
-            "never meet, as far as the work allowed can tell; step it further (lifespan() says how "
-            "far), or raise max_period"
-        )
-    parts: list[Blocks] = []
-    for orbit, offsets in found:  # blocks_of counts from the first place that it is given
-        parts += copies_at(blocks_of(sorted(orbit.phases[0])), offsets)
-    return sorted(parts, key=lambda blocks: blocks[:2])
-
-
-_STRIDES, _STRIDES_IN_A_PERIOD = 12, 8  # so they span more than a period
-# Each population is compared with that of so many strides before, which allows for small swings.
-# Populations in random order would all move one way once in 35,000 times.
-_LAG = 3
-_LEAST_DRIFT = 1 / 20  # of the population, over all the strides
-# The generations between the frames of a trail, which is odd so that they show every phase. A ship
-# at half the speed of light moves under _TRAIL_REACH cells in that time, so its trail is unbroken.
-_TRAIL_STRIDE, _TRAIL_REACH = 7, 4
-_FRAMES_AT_A_TIME = 64  # that are laid on each other, so that few are held
 
 
 def drifts(plane: Plane, max_period: int, limits: Limits) -> bool:
@@ -359,3 +337,18 @@ def parts_by_trails(
     labels = component_labels(rows, cols, _TRAIL_REACH)[: len(ends)]
     shapes = sorted(shapes_among(ends, labels), key=lambda item: -len(item[0]))
     return [(blocks_of(places_in(shape)), len(firsts)) for shape, firsts in shapes]
+
+
+def objects(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits) -> list[Blocks]:
+    """Return the cells of each, in the row-major order of their first cells."""
+    require_open_plane(rule, "list of objects", isotropic=False)
+    if isinstance(found := Separator(rule, max_period, limits).objects(cells), Verdict):
+        raise ValueError(
+            f"the pattern has not settled into objects of period {brief(max_period)} or less that "
+            "never meet, as far as the work allowed can tell; step it further (lifespan() says how "
+            "far), or raise max_period"
+        )
+    parts: list[Blocks] = []
+    for orbit, offsets in found:  # blocks_of counts from the first place that it is given
+        parts += copies_at(blocks_of(sorted(orbit.phases[0])), offsets)
+    return sorted(parts, key=lambda blocks: blocks[:2])

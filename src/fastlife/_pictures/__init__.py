@@ -18,6 +18,7 @@ from fastlife._rules import palettes
 from fastlife._rules.rule import Rule
 from fastlife._shared.api import brief, integer, public
 from fastlife._shared.files import FilePath, write_all, write_atomically
+from fastlife._shared.types import around
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -144,5 +145,5 @@ def _draw_universes(frames: Iterator[Any], draw: Callable[..., "Image"]) -> Iter
         if not isinstance(frame, Universe):
             raise TypeError(f"frames must be all universes or all boards, but got {brief(frame)}")
         copies.append(frame.copy())
-    window = images.around([stage_of(u) for u in copies if u.bounds] or [stage_of(copies[0])])
+    window = around([stage_of(u) for u in copies if u.bounds] or [stage_of(copies[0])])
     return (draw(universe, bounds=window, shade=True) for universe in copies)

@@ -1,7 +1,6 @@
 """Cells as Pillow images. Without a palette, live ones are white and dead ones black."""
 
 import io
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -28,11 +27,6 @@ class Look(NamedTuple):
     max_size: int
     shade: bool
     palette: Bytes | None
-
-
-def around(windows: Iterable[Bounds]) -> Bounds:
-    tops, lefts, bottoms, rights = zip(*windows, strict=True)
-    return Bounds(min(tops), min(lefts), max(bottoms), max(rights))
 
 
 def fit(rows: int, cols: int, scale: Any, max_size: int = MAX_SIZE) -> tuple[int, int]:

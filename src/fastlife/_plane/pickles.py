@@ -48,7 +48,7 @@ def _tree_state(cells: Cells) -> dict[str, Any]:
         "top": node_table.top,
         "left": node_table.left,
         "blocks": node_table.blocks.astype("<u8").tobytes(),
-        "layers": [layer.astype("<u4").tobytes() for layer in node_table.layers],
+        "layers": [nodes.astype("<u4").tobytes() for nodes in node_table.levels],
     }
 
 
@@ -77,14 +77,13 @@ def from_state(state: dict[str, Any]) -> tuple[Pattern[Snapshot], int | None]:
 
 def _node_table(state: dict[str, Any]) -> NodeTable:
     blocks = np.frombuffer(state["blocks"], "<u8").astype(np.uint64)
-    layers = [
-        np.frombuffer(data, "<u4").astype(np.int64).reshape(-1, 4) for data in state["layers"]
-    ]
-    for below, layer in pairwise([blocks, *layers]):
-        if below[0].any() or layer.max() >= len(below):
+    stored = (np.frombuffer(data, "<u4") for data in state["layers"])
+    levels = [nodes.astype(np.int64).reshape(-1, 4) for nodes in stored]
+    for below, nodes in pairwise([blocks, *levels]):
+        if below[0].any() or nodes.max() >= len(below):
             raise ValueError("a node has a quarter that does not exist")
     top, left = (integer(state[edge], edge, least=None) for edge in ("top", "left"))
-    return NodeTable(top, left, blocks, layers)
+    return NodeTable(top, left, blocks, levels)
 
 
 # Users may add and remove comments, so a line is known by its text and which copy of that it is.

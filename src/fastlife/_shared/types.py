@@ -1,5 +1,6 @@
 """Type names and constants that several modules share."""
 
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,6 +12,7 @@ Bytes: TypeAlias = NDArray[np.uint8]
 Ints: TypeAlias = NDArray[np.int64]
 Words: TypeAlias = NDArray[np.uint64]
 Integer: TypeAlias = int | np.integer[Any]
+Counts: TypeAlias = Ints | int  # of generations: one for all boards, or a contiguous one for each
 Place: TypeAlias = tuple[int, int]  # a row and a column
 
 
@@ -30,8 +32,16 @@ class Bounds(NamedTuple):
     def width(self) -> int:
         return self.right - self.left
 
+    def moved(self, down: int, across: int) -> "Bounds":
+        return Bounds(self.top + down, self.left + across, self.bottom + down, self.right + across)
+
 
 NOWHERE = Bounds(0, 0, 0, 0)
+
+
+def around(rectangles: Iterable[Sequence[int]]) -> Bounds:
+    tops, lefts, bottoms, rights = zip(*rectangles, strict=True)
+    return Bounds(min(tops), min(lefts), max(bottoms), max(rights))
 
 
 class Edge(IntEnum):
@@ -40,6 +50,14 @@ class Edge(IntEnum):
     DEAD = 0
     ALIVE = 1
     WRAP = 2
+
+
+class Ending(IntEnum):
+    """Why a soup's run on the tiles has stopped."""
+
+    ACTIVE = 0  # it reached the limit on generations
+    REPEATS = 1  # its population does
+    OVERGROWN = 2
 
 
 Edges: TypeAlias = tuple[Edge, Edge]  # beyond the rows and beyond the columns

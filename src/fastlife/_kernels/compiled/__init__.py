@@ -1,4 +1,4 @@
-"""The compiled backend: the extension, and its kernels for arrays as steppers.
+"""The compiled backend. It offers the same names as `fallback`, where they are described.
 
 `arrays/` steps arrays, `plane/` steps the plane, and `simd/` has the inner loops of both.
 """
@@ -9,102 +9,40 @@ from typing import Self
 
 import numpy as np
 
-from fastlife._kernels import twopass
+from fastlife._kernels import twopass  # type: ignore[attr-defined]
 from fastlife._kernels.compiled import extension
-from fastlife._kernels.compiled.extension import (
-    CompiledRule,
-    Counter,
-    CountingRule,
-    HashLife,
-    NodeStore,
-    Tiles,
-    instruction_sets,
-    known_steppers,
-    settle,
-    try_step,
-    try_step_packed,
-)
-from fastlife._kernels.compiled.plans import plan_for, tally_for
-from fastlife._kernels.stepper import Noise, Packing, Stepper
+from fastlife._kernels.compiled.plans import counter_plan_for, plan_for
+from fastlife._kernels.stepper import Chance, Stepper
 from fastlife._rules import tables
 from fastlife._rules.counting import Counting, Mask
-from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints
+from fastlife._shared.types import Array, Counts, Edge, Edges
 
-__all__ = [
-    "CountingStepper",
-    "HashLife",
-    "NodeStore",
-    "TableStepper",
-    "Tiles",
-    "counter_for",
-    "instruction_sets",
-    "known_steppers",
-    "settle",
-    "try_step",
-    "try_step_packed",
-]
-
+TableStepper, Tiles, settle = extension.TableStepper, extension.Tiles, extension.settle
+NodeStore, HashLife = extension.NodeStore, extension.HashLife
+try_step, try_step_packed = extension.try_step, extension.try_step_packed
+known_steppers = extension.known_steppers
 
 # From this many generations, cells that are not rows of bytes are stepped faster in a copy that is.
 _COPIED_GENERATIONS = 4
 
 
-class TableStepper(CompiledRule, Stepper):
-    """Vector kernels for a two-state 3x3 rule. Records and searches keep the boards packed."""
-
-    def advance(
-        self, source: Array, target: Array | None, generations: Ints | int, workers: int
-    ) -> None:
-        extension.advance(source, target, _contiguous(generations), self, workers)
-
-    def advance_leg(
-        self, source: Array, target: Array | None, least: int, most: int, workers: int
-    ) -> int:
-        return least + extension.advance(source, target, least, self, workers, most - least)
-
-    def advance_packed(
-        self, bits: Bytes, packing: Packing, generations: Ints | int, workers: int
-    ) -> None:
-        is_big = packing.bitorder == "big"
-        extension.advance_packed(
-            bits, packing.columns, is_big, _contiguous(generations), self, workers
-        )
-
-    def record_history(self, frames: Bytes, every: int, workers: int) -> None:
-        extension.record_history(frames, every, self, workers)
-
-    def record_populations(self, boards: Array, counts: Ints, every: int, workers: int) -> None:
-        extension.record_populations(boards, counts, every, self, workers)
-
-    def find_period(self, board: Array, limit: int, workers: int) -> int:
-        return extension.find_period(board, limit, self, workers)
-
-    def find_cycles(self, boards: Array, limit: int, workers: int) -> tuple[Ints, Ints]:
-        return extension.find_cycles(boards, limit, self, workers)
-
-
-class CountingStepper(CountingRule, Stepper):
+class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
     """Row kernels for a counting rule."""
 
     is_counting = True
 
     def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
-        CountingRule.__init__(self, instruction_set, plan_for(rule), edges)
+        super().__init__(instruction_set, plan_for(rule), edges)
         self._instruction_set, self._rule, self._edges = instruction_set, rule, edges
         self.states, self.is_random = rule.states, rule.is_random
 
     def advance(
-        self, source: Array, target: Array | None, generations: Ints | int, workers: int
-    ) -> None:
-        self.advance_with_noise(source, target, generations, workers, None)
-
-    def advance_with_noise(
         self,
         source: Array,
         target: Array | None,
-        generations: Ints | int,
+        generations: Counts,
         workers: int,
-        noise: Noise | None,
+        noise: Chance = None,
     ) -> None:
         boards, stepper = self.start(source, target, generations), self
         # Noise follows the cells as they are indexed, and corners belong to the columns' wall.
@@ -117,7 +55,7 @@ class CountingStepper(CountingRule, Stepper):
         is_direct = boards.strides[2] == 1 or most < _COPIED_GENERATIONS
         cells = boards if is_direct and self._can_convert(boards) else self.states_of(boards)
         try:
-            stepper.step(cells, _contiguous(generations), keys, numbers, workers)
+            stepper.step(cells, generations, keys, numbers, workers)
         finally:
             if cells is not boards:
                 boards[...] = cells
@@ -133,12 +71,10 @@ class CountingStepper(CountingRule, Stepper):
         return type(self)(self._instruction_set, rule, (self._edges[1], self._edges[0]))
 
 
-def _contiguous(generations: Ints | int) -> Ints | int:
-    return generations if isinstance(generations, int) else np.ascontiguousarray(generations)
-
-
-def counter_for(instruction_set: str, mask: Mask, edges: Edges) -> Counter:
-    return Counter(instruction_set, tally_for(mask, np.arange(2), int(mask.sum())), edges)
+class Counter(extension.Counter):  # type: ignore[misc]
+    def __init__(self, instruction_set: str, mask: Mask, edges: Edges) -> None:
+        plan = counter_plan_for(mask, np.arange(2), int(mask.sum()))
+        super().__init__(instruction_set, plan, edges)
 
 
 class TwoPassStepper(Stepper):
@@ -153,13 +89,16 @@ class TwoPassStepper(Stepper):
         return type(self)(self._table, self._edges, self._codes[chosen])
 
     def advance(
-        self, source: Array, target: Array | None, generations: Ints | int, workers: int
+        self,
+        source: Array,
+        target: Array | None,
+        generations: Counts,
+        workers: int,
+        noise: Chance = None,
     ) -> None:
-        results = source if target is None else target
+        results, codes = source if target is None else target, self._codes
         for index, count in enumerate(np.broadcast_to(generations, len(source)).tolist()):
-            table = (
-                self._table if self._codes is None else tables.from_code(int(self._codes[index]))
-            )
+            table = self._table if codes is None else tables.from_code(int(codes[index]))
             result = results[index]
             # The kernel takes bytes of 0 and 1, so any wider dtype is stepped in a copy.
             cells = result.view(np.uint8) if result.itemsize == 1 else np.empty(result.shape, "u1")

@@ -1,8 +1,8 @@
 """Choose a rule's circuit and work out its terms. simd/circuits.h evaluates them.
 
-A circuit is a polynomial over XOR and AND, of a shape that is fixed for its family. Each term picks
+A circuit is a polynomial over XOR and AND, of a shape that is fixed for its design. Each term picks
 a coefficient from a small palette of functions, by that function's truth values.
-counts.pyx has the terms of rules that only count, with a worked example.
+rules.pxi has the terms of rules that only count, with a worked example.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from fastlife._rules import tables
 from fastlife._rules.tables import CENTRE, NE, NW, SE, SW, E, N, S, W
 
 
-class Family(Enum):
+class Design(Enum):
     """The shapes of circuit, from the fewest gates to the most."""
 
     LIFE = auto()
@@ -27,7 +27,7 @@ class Family(Enum):
 
 
 class Circuit(NamedTuple):
-    family: Family
+    design: Design
     terms: Sequence[int] = ()
     code: int = 0  # in place of terms, if the rule only counts
     diagonals: tuple[bool, bool] = (True, True)
@@ -47,13 +47,13 @@ def circuit_for(table: bytes) -> Circuit:
     for falling, rising in ((True, True), (True, False), (False, True), (False, False)):
         neighbours = tables.VON_NEUMANN + falling * (NW + SE) + rising * (NE + SW)
         if (code := tables.as_code(table, neighbours)) is not None:
-            family = Family.TOTALISTIC if neighbours == tables.MOORE else Family.FEWER_CORNERS
+            design = Design.TOTALISTIC if neighbours == tables.MOORE else Design.FEWER_CORNERS
             if table == tables.LIFE:
-                family = Family.LIFE
-            return Circuit(family, code=code, diagonals=(falling, rising))
+                design = Design.LIFE
+            return Circuit(design, code=code, diagonals=(falling, rising))
     if tables.is_isotropic(table):
-        return Circuit(Family.ISOTROPIC, _isotropic_terms(table))
-    return Circuit(Family.GENERAL, _terms(table, 0, [NE, SW, CENTRE, N, S, W, E]))
+        return Circuit(Design.ISOTROPIC, _isotropic_terms(table))
+    return Circuit(Design.GENERAL, _terms(table, 0, [NE, SW, CENTRE, N, S, W, E]))
 
 
 def _isotropic_terms(table: bytes) -> list[int]:

@@ -25,10 +25,10 @@ from libc.stdint cimport (INT32_MAX, INT64_MAX, INT64_MIN, SIZE_MAX, UINT16_MAX,
 from libc.stdlib cimport llabs, qsort
 from libc.string cimport memcmp, memcpy, memmove, memset
 
-from fastlife._kernels.compiled.circuits import Family, circuit_for, turned
-from fastlife._shared import types
+from fastlife._kernels.compiled.circuits import Design, circuit_for, turned
+from fastlife._kernels.stepper import Stepper
 from fastlife._shared.machine import WORK_PER_THREAD, note_speedup
-from fastlife._shared.types import CHANNELS, Edge
+from fastlife._shared.types import CHANNELS, SAMPLE_GENERATIONS, Edge, Ending
 
 cnp.import_array()
 
@@ -46,14 +46,15 @@ include "arrays/sheet.pxi"
 include "arrays/packed.pxi"
 include "arrays/cycles.pxi"
 include "arrays/quiet.pxi"
-include "arrays/recordings.pxi"
+include "arrays/long_runs.pxi"
 include "arrays/dispatch.pxi"
 
+include "plane/tile_map.pxi"
 include "plane/pools.pxi"
 include "plane/nodes.pxi"
 include "plane/hashlife.pxi"
-include "plane/tile_map.pxi"
 include "plane/rounds.pxi"
 include "plane/tiles.pxi"
 include "plane/ships.pxi"
+include "plane/clusters.pxi"
 include "plane/soups.pxi"

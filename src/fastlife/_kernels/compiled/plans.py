@@ -1,4 +1,4 @@
-"""A counting rule as the tables that arrays/counting.pyx and simd/fates.h look things up in.
+"""A counting rule as the tables that arrays/counting.pxi and simd/fates.h look things up in.
 
 The tables say how much a cell's state changes, not what it becomes. States that change alike then
 share a row, and counts that act alike share a column. Star Wars (345/2/4) comes to
@@ -26,8 +26,8 @@ _BYTE = 256
 _MAX_WIDE_INTERVALS, _MAX_OUTCOMES = 32, 12
 
 
-class Tally(NamedTuple):
-    """How to count: see arrays/counter.pyx."""
+class CounterPlan(NamedTuple):
+    """How to count: see arrays/counter.pxi."""
 
     reach: tuple[int, int]
     runs: Ints | None  # None for a rectangle or a table
@@ -49,7 +49,7 @@ class Maps(NamedTuple):
 
 
 class Plan(NamedTuple):
-    tally: Tally
+    counter: CounterPlan
     row_of: Ints
     column_of: Array
     fate_at: Ints
@@ -58,13 +58,15 @@ class Plan(NamedTuple):
     maps: Maps | None  # None if the tables are too large
 
 
-def tally_for(mask: Mask, weights: Ints, max_count: int, table: bytes | None = None) -> Tally:
+def counter_plan_for(
+    mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
+) -> CounterPlan:
     filled, reach, runs = with_centre(mask, True), reach_of(mask), None
     if not filled.all():
         runs = runs_of(filled)
         runs = np.pad(runs, ((0, len(runs) % 2), (0, 0)))  # the kernel takes them in pairs
     count_bytes = np.min_scalar_type(max_count).itemsize
-    return Tally(reach, runs, not mask[reach], table, weights, count_bytes)
+    return CounterPlan(reach, runs, not mask[reach], table, weights, count_bytes)
 
 
 def plan_for(rule: Counting) -> Plan:
@@ -84,7 +86,7 @@ def plan_for(rule: Counting) -> Plan:
     is_new = np.append(True, columns[1:] != columns[:-1])
     starts, columns = starts[is_new], columns[is_new]
     plan = Plan(
-        tally_for(rule.mask, rule.weights, max_count, rule.table),
+        counter_plan_for(rule.mask, rule.weights, max_count, rule.table),
         rows * len(by_column),
         np.repeat(columns.astype(np.uint32), np.diff(starts, append=max_count + 1)),
         by_column.T.flatten(),
@@ -114,7 +116,7 @@ def _as_changes(rule: Counting, fates: Ints) -> tuple[Ints, Bytes, Ints]:
 
 
 def _maps(plan: Plan, starts: Ints) -> Maps | None:
-    is_wide = plan.tally.count_bytes > 1
+    is_wide = plan.counter.count_bytes > 1
     if (
         len(plan.fate_at) > _BYTE
         or plan.changes.shape[1] > _MAX_OUTCOMES

@@ -1,9 +1,8 @@
-"""Links the vector loops, and binds a rule to those of one instruction set.
+"""Binding a rule to the vector loops of one instruction set.
 
-The circuit of a rule that only counts, from its code (see _rules/tables.py).
-
-Take HighLife, B36/S23. Its palette holds the four functions of the centre cell: 0 never, 1 if dead,
-2 if alive, 3 always. By the total of all nine cells, a cell's fate is
+A B/S rule's circuit is worked out here, from its code (see _rules/tables.py), since each board of a
+stack may have its own. Take HighLife, B36/S23. Its palette holds the four functions of the centre
+cell: 0 never, 1 if dead, 2 if alive, 3 always. By the total of all nine cells, the fate is
 
     total   0  1  2  3  4  5  6  7  8  9
     fate    0  0  0  3  2  0  1  0  0  0
@@ -75,12 +74,12 @@ cdef list NAMES = [usable[i].name.decode() for i in range(usable_count)]
 
 # The only place where Python's names meet C's.
 cdef dict EDGES = {Edge.DEAD: FL_DEAD, Edge.ALIVE: FL_ALIVE, Edge.WRAP: FL_WRAP}
-cdef dict FAMILIES = {
-    Family.LIFE: FL_LIFE,
-    Family.TOTALISTIC: FL_TOTALISTIC,
-    Family.FEWER_CORNERS: FL_FEWER_CORNERS,
-    Family.ISOTROPIC: FL_ISOTROPIC,
-    Family.GENERAL: FL_GENERAL,
+cdef dict DESIGNS = {
+    Design.LIFE: FL_LIFE,
+    Design.TOTALISTIC: FL_TOTALISTIC,
+    Design.FEWER_CORNERS: FL_FEWER_CORNERS,
+    Design.ISOTROPIC: FL_ISOTROPIC,
+    Design.GENERAL: FL_GENERAL,
 }
 
 
@@ -91,10 +90,6 @@ def instruction_sets():
 
 cdef const fl_kernels *kernels_for(str instruction_set) except NULL:
     return usable[<int>NAMES.index(instruction_set)]
-
-
-cdef fl_edge edge_for(edge) except *:
-    return EDGES[edge]
 
 
 cdef class CompiledRule:
@@ -115,7 +110,7 @@ cdef class CompiledRule:
         cdef OrientedRule *rule
         cdef int transposed, mirrored
         circuit = circuit_for(table)
-        cdef bint is_symmetric = circuit.family not in (Family.FEWER_CORNERS, Family.GENERAL)
+        cdef bint is_symmetric = circuit.design not in (Design.FEWER_CORNERS, Design.GENERAL)
         self.has_unlike_walls = edges[0] != edges[1] and Edge.WRAP not in edges
         if codes is not None:
             self.codes = codes
@@ -134,15 +129,25 @@ cdef class CompiledRule:
             set_circuit(&self.second, circuit_for(second_table))
             rule.circuit.following = &self.second.circuit
             self.second.circuit.following = &rule.circuit
-            # Their families differ only if one is Life, which can take the totalistic circuit.
-            rule.circuit.family = max(rule.circuit.family, self.second.circuit.family)
-            self.second.circuit.family = rule.circuit.family
+            # Their designs differ only if one is Life, which can take the totalistic circuit.
+            rule.circuit.design = max(rule.circuit.design, self.second.circuit.design)
+            self.second.circuit.design = rule.circuit.design
 
 
 cdef int set_circuit(OrientedRule *rule, circuit) except -1:
-    rule.circuit.family, rule.circuit.following = FAMILIES[circuit.family], &rule.circuit
+    rule.circuit.design, rule.circuit.following = DESIGNS[circuit.design], &rule.circuit
     rule.circuit.diagonals = [0xFF * counts for counts in circuit.diagonals]
     set_code(&rule.circuit, circuit.code, rule.kernels.vector_bytes)
     for i, term in enumerate(circuit.terms):
         rule.circuit.terms[i] = term * rule.kernels.vector_bytes
     return 0
+
+
+cdef inline const fl_circuit *circuit_of(const OrientedRule *rule, Py_ssize_t board,
+                                         fl_circuit *own) noexcept nogil:
+    """Return the circuit for one board of a stack. If it has its own rule, that is put in `own`."""
+    if not rule.codes:
+        return &rule.circuit
+    own.design = FL_TOTALISTIC
+    set_code(own, rule.codes[board], rule.kernels.vector_bytes)
+    return own

@@ -1,4 +1,4 @@
-"""Threads and Ctrl-C for work that runs without the GIL.
+"""Threads, their scratch memory, and Ctrl-C, for work that runs without the GIL.
 
 Helpers are plain system threads that never touch Python. They sleep in a pool between calls, and
 each call borrows its own, so calls from several Python threads never wait for one another.
@@ -6,10 +6,6 @@ each call borrows its own, so calls from several Python threads never wait for o
 A helper is only offered work. If the tasks run out before it gets a core, the caller takes the
 offer back and does not wait for it.
 """
-
-cdef inline uint8_t *slot(Scratch scratch, Py_ssize_t index) noexcept nogil:
-    return scratch.start + index * scratch.size
-
 
 cdef class Scratch:
     """Slots of zeroed memory, each aligned for vectors. NumPy asks for huge pages where it can."""
@@ -22,8 +18,11 @@ cdef class Scratch:
         self.size = round_up(size, FL_MAX_VECTOR)
         cdef cnp.npy_intp total = slots * self.size + FL_MAX_VECTOR
         self.memory = cnp.PyArray_ZEROS(1, &total, cnp.NPY_UBYTE, 0)
-        cdef uint8_t *memory = <uint8_t *>cnp.PyArray_DATA(<cnp.ndarray>self.memory)
-        self.start = memory + -<size_t>memory % FL_MAX_VECTOR
+        self.start = aligned(cnp.PyArray_DATA(<cnp.ndarray>self.memory))
+
+
+cdef inline uint8_t *slot(Scratch scratch, Py_ssize_t index) noexcept nogil:
+    return scratch.start + index * scratch.size
 
 
 # `worker` is 0 on the calling thread, and tells each helper which scratch is its own.

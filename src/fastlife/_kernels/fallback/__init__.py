@@ -1,4 +1,7 @@
-"""The fallback, in Python and NumPy. It offers the same names as `compiled`."""
+"""The fallback, in Python and NumPy. Its names and their docstrings are a backend's interface.
+
+Each backend takes only its own steppers and stores as arguments.
+"""
 
 from typing import Any
 
@@ -8,29 +11,20 @@ from fastlife._kernels.fallback.counting import Counter, CountingStepper
 from fastlife._kernels.fallback.hashlife import HashLife, NodeStore
 from fastlife._kernels.fallback.strips import TableStepper
 
-Tiles = settle = None
-counter_for = Counter
+__all__ = ["Counter", "CountingStepper", "HashLife", "NodeStore", "TableStepper"]
 
-__all__ = [
-    "CountingStepper",
-    "HashLife",
-    "NodeStore",
-    "TableStepper",
-    "Tiles",
-    "counter_for",
-    "known_steppers",
-    "settle",
-    "try_step",
-    "try_step_packed",
-]
-
+# Only compiled code has these two: see compiled/plane/tiles.pxi and soups.pxi.
+Tiles: Any = None
+settle: Any = None
 
 _MAX_CELLS = 1 << 20  # beyond this the checks are under a fiftieth of the call
 
+# `try_step` looks here for a stepper, by the rule and then the boundary as the user gave them.
 known_steppers: dict[Any, dict[Any, Any]] = {}
 
 
 def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any) -> bool:
+    """Step a board that needs no checks and return True, or do nothing and return False."""
     if not (
         type(board) is np.ndarray
         and type(generations) is int
@@ -48,5 +42,5 @@ def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: An
 
 
 def try_step_packed(*arguments: Any) -> bool:
-    """Unpacking takes far longer than the checks, so no call skips them."""
+    """The same for `step_packed`. Here unpacking takes far longer than the checks."""
     return False

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fastlife._kernels.fallback.strips import StripStepper, eight_neighbours, looked_up
-from fastlife._kernels.stepper import Noise, batches
+from fastlife._kernels.stepper import Chance, batches
 from fastlife._rules.counting import Counting, Mask, reach_of, runs_of, with_centre
 from fastlife._shared.types import Array, Bytes, Edges, Ints, Place
 
@@ -48,6 +48,7 @@ class Counter(StripStepper):
         self._runs = None if filled.all() else runs_of(filled).tolist()
 
     def count_neighbours(self, boards: Array, counts: Array | None) -> Array:
+        """Count the nonzero cells around each cell, into contiguous rows or else a new array."""
         result = np.empty(boards.shape, self._count_type) if counts is None else counts
         boards, counts = (boards, result) if boards.ndim == 3 else (boards[None], result[None])
         for batch in batches(boards, self.reach):
@@ -88,7 +89,7 @@ class CountingStepper(Counter):
         self._fates = rule.fates.T.flatten()
 
     def apply(
-        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Chance = None
     ) -> None:
         rule, (down, across), weights = self._rule, self.reach, self._weights.take(padded)
         counts = looked_up(weights, rule.table) if rule.table else self.counts(weights)

@@ -11,6 +11,11 @@ _EMPTY: tuple[int, ...] = (0, 0, 0, 0, 0)
 
 
 class NodeStore:
+    """Interned quadtree nodes. One of level k is a square of side 2^k, and 0 is empty at any level.
+
+    Quarters come as NW, NE, SW, SE. Those of a level-4 node are 8x8 blocks of bits.
+    """
+
     def __init__(self) -> None:
         self.nodes: dict[int, tuple[int, ...]] = {0: _EMPTY}  # the level, then the quarters
         self._numbers: dict[tuple[int, ...], int] = {}
@@ -46,6 +51,7 @@ class NodeStore:
         return sum(block.bit_count() * count for block, count in copies.items())
 
     def tidy(self, level: int, root: int) -> None:
+        """Free every node outside `root`, if that is worth the time."""
         if len(self.nodes) > 2 * self._survivors + _MIN_GARBAGE:
             self.collect([root])
 
@@ -67,7 +73,9 @@ _MIDDLES = (0, 1, 4, 5)  # a 2x2 square within 4x4
 
 
 class HashLife:
-    novelty = 0.0  # only the choice between engines needs this, and the fallback has one
+    """Steps the nodes of one store by one rule. A store may serve only one of these."""
+
+    novelty = 0.0  # new leaves for each new node, lately; only the choice between engines needs it
 
     def __init__(self, store: NodeStore, rule: TableStepper) -> None:
         self._store, self.join, self.split = store, store.join, store.split
@@ -86,7 +94,12 @@ class HashLife:
         max_memory: int,
         starts_with_second: bool,
     ) -> int | None:
-        """The fallback has no other engine to switch to, so it ignores the time limit."""
+        """Return the centre, under 2^(level - 2) generations on, or None if time runs out.
+
+        It may free any node but those within `keep`, which is a level and a node. If the rule
+        alternates between two tables, only a single generation may start with the second.
+        The fallback has no other engine to switch to, so it ignores the time limit.
+        """
         self._held, self._max_nodes = [[keep[1]]], max_memory // _BYTES_PER_NODE
         self._first_rule = int(starts_with_second)
         if len(self._futures) > _FUTURES_PER_NODE * len(self._store.nodes):
@@ -149,12 +162,7 @@ class HashLife:
         if level == BLOCK_LEVEL:
             return int.from_bytes(packed.tobytes(), "little")
         rows, cols = (side // 2 for side in packed.shape)
-        parts = (
-            packed[:rows, :cols],
-            packed[:rows, cols:],
-            packed[rows:, :cols],
-            packed[rows:, cols:],
-        )
+        parts = (packed[y : y + rows, x : x + cols] for y in (0, rows) for x in (0, cols))
         return self.join(level, *(self._node(level - 1, part) for part in parts))
 
     def _collect(self) -> None:

@@ -3,8 +3,8 @@
 A strip is copied as bytes, with a margin as deep as the rule can see. Subclasses of `StripStepper`
 work out the next states from that copy. A slab is the rows of a board that one thread steps.
 
-A padded strip is treated as one long row, in which a neighbour is a fixed distance away, since
-NumPy is fastest on contiguous data. Results for the margin are nonsense and are dropped.
+Under a two-state 3x3 rule, a padded strip is treated as one long row, in which a neighbour is a
+fixed distance away, since NumPy is fastest on contiguous data. Results for the margin are dropped.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,10 +13,10 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from fastlife._kernels.stepper import BATCH_CELLS, Noise, Stepper, batches
+from fastlife._kernels.stepper import BATCH_CELLS, Chance, Noise, Stepper, batches
 from fastlife._rules import tables
 from fastlife._shared.signals import signals_deferred
-from fastlife._shared.types import Array, Bytes, Edge, Edges, Ints, Place
+from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges, Place
 
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
 _CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
@@ -29,23 +29,18 @@ class StripStepper(Stepper):
     reach = (1, 1)  # how many rows and columns a cell sees on each side
 
     def apply(
-        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Chance = None
     ) -> None:
         """Write the next states of a strip whose first cell is `corner`. `noise` has one key."""
         raise NotImplementedError
 
     def advance(
-        self, source: Array, target: Array | None, generations: Ints | int, workers: int
-    ) -> None:
-        self.advance_with_noise(source, target, generations, workers, None)
-
-    def advance_with_noise(
         self,
         source: Array,
         target: Array | None,
-        generations: Ints | int,
+        generations: Counts,
         workers: int,
-        noise: Noise | None,
+        noise: Chance = None,
     ) -> None:
         """Each batch of boards runs to its end while it is in the cache."""
         boards = self.start(source, target, generations)
@@ -63,7 +58,7 @@ class StripStepper(Stepper):
                     boards[going] = part
                 done = stop
 
-    def step_once(self, boards: Array, workers: int = 1, noise: Noise | None = None) -> None:
+    def step_once(self, boards: Array, workers: int = 1, noise: Chance = None) -> None:
         rows = boards.shape[1]
         if boards.size <= BATCH_CELLS:  # a single write, which no signal can split
             self._prepare_slab(boards, 0, rows, noise)()
@@ -86,7 +81,7 @@ class StripStepper(Stepper):
                 list(pool.map(lambda step_slab: step_slab(), slabs))
 
     def _prepare_slab(
-        self, boards: Array, top: int, bottom: int, noise: Noise | None
+        self, boards: Array, top: int, bottom: int, noise: Chance
     ) -> Callable[[], None]:
         """Save the rows around a slab now, so that it can be stepped while other slabs change."""
         slab, strips = boards[:, top:bottom], self.padded_strips(boards, top, bottom)
@@ -167,7 +162,10 @@ class StripStepper(Stepper):
 
 
 class TableStepper(StripStepper):
-    """`codes`, if given, replace the table with a B/S rule for each board."""
+    """A two-state 3x3 rule. `codes`, if given, replace the table with a B/S rule for each board.
+
+    The plane's engines use `second_table`, if there is one, at odd generations.
+    """
 
     def __init__(
         self,
@@ -187,7 +185,7 @@ class TableStepper(StripStepper):
         return type(self)("python", self.table, self.edges, self.codes[chosen])
 
     def apply(
-        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Noise | None = None
+        self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Chance = None
     ) -> None:
         if self.codes is not None:
             bits = (eight_neighbours(padded) + padded * np.uint8(9))[:, 1:-1, 1:-1]

@@ -87,9 +87,8 @@ class Blocks(NamedTuple):
 
     @classmethod
     def from_runs(cls, rows: Ints, starts: Ints, lengths: Ints) -> Self:
-        return cls.from_bands(
-            rows >> 3, starts, lengths, _ONE << (8 * (rows & 7)).astype(np.uint64)
-        )
+        lines = _ONE << (8 * (rows & 7)).astype(np.uint64)
+        return cls.from_bands(rows >> 3, starts, lengths, lines)
 
     @classmethod
     def from_bands(cls, rows: Ints, starts: Ints, lengths: Ints, lines: Words) -> Self:
@@ -122,10 +121,9 @@ class Blocks(NamedTuple):
         firsts = [int(self.rows.min()), int(self.cols.min())]
         span = max(int(self.rows.max()) - firsts[0], int(self.cols.max()) - firsts[1])
         if anchor and span < _ANCHORED_SPAN:
+            side = 1 << span.bit_length()
             for axis, origin in enumerate((self.top, self.left)):
-                firsts[axis] -= (firsts[axis] - (anchor[axis] - origin) // 8) % (
-                    1 << span.bit_length()
-                )
+                firsts[axis] -= (firsts[axis] - (anchor[axis] - origin) // 8) % side
         top, left = self.top + 8 * firsts[0], self.left + 8 * firsts[1]
         return type(self)(top, left, self.rows - firsts[0], self.cols - firsts[1], self.bits)
 

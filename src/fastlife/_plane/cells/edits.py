@@ -5,7 +5,7 @@ from itertools import zip_longest
 import numpy as np
 
 from fastlife._plane.cells.blocks import NO_BLOCKS, in_blocks, pack, unpack
-from fastlife._plane.cells.forms import Cells, LayeredCells, split_states
+from fastlife._plane.cells.forms import Cells, layered, split_states
 from fastlife._plane.cells.tree import Tree
 from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
@@ -22,7 +22,7 @@ def with_states(cells: Cells, window: Bounds, states: Array) -> Cells:
     for layer, is_set in zip_longest([cells, *cells.digits], split_states(states)):
         tree = layer.tree() if layer else Tree.build(NO_BLOCKS, cells.generation)
         trees.append(assigned(tree, window, np.asarray(False if is_set is None else is_set)))
-    return LayeredCells(trees)
+    return layered(trees)
 
 
 def _covering(tree: Tree, window: Bounds) -> Tree:
@@ -57,10 +57,7 @@ def filled(tree: Tree, window: Bounds, alive: bool) -> Tree:
             known[key] = store.join(level, *quarters)
         return known.get(key, 0)
 
-    offsets = (
-        edge - origin for edge, origin in zip(window, (tree.top, tree.left) * 2, strict=True)
-    )
-    return tree.with_root(unwind(fill(tree.level, tree.root, *offsets)))
+    return tree.with_root(unwind(fill(tree.level, tree.root, *window.moved(-tree.top, -tree.left))))
 
 
 def _pasted(tree: Tree, window: Bounds, cells: Array) -> Tree:

@@ -4,29 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from fastlife._plane.cells.blocks import Blocks, in_blocks
 from fastlife._plane.cells.tree import NodeTable, Tree
 from fastlife._rules.spec import LIFE, RuleSpec
-from fastlife._shared.types import FIRST_COLUMN, Array, Bounds, Place
+from fastlife._shared.types import FIRST_COLUMN, Array, Bounds, Place, around
 
 Layer: TypeAlias = Blocks | NodeTable  # a set of cells as plain arrays, which nothing ever changes
 
 
-class Layered(NamedTuple):
-    """Cells with states. Layer k of `digits` has those for which bit k of state - 1 is set.
-
-    So a pattern whose cells are all in state 1 is just its live cells, under any rule.
-    """
-
-    live: Layer
-    digits: tuple[Layer, ...]
-
-
-Snapshot: TypeAlias = Layer | Layered
+# Cells with states are a list of layers. The first has the live cells. The others, its digits, have
+# the cells for which bit 0, bit 1 and so on of (state - 1) is set. So a pattern whose cells are all
+# in state 1 is a single layer, under any rule.
+Snapshot: TypeAlias = Layer | list[Layer]
 
 
 class Cells(Protocol):
@@ -46,7 +39,7 @@ class Cells(Protocol):
 
     @property
     def digits(self) -> "Sequence[Cells]":
-        """The layers that tell states apart, as in `Layered`."""
+        """The layers that tell states apart, as in a `Snapshot`."""
         return ()
 
     def cell(self, row: int, col: int) -> int:
@@ -60,9 +53,8 @@ class Cells(Protocol):
         return self.all_blocks()
 
     def snapshot(self) -> Snapshot:
-        if not (digits := self.digits):
-            return self.live_layer()
-        return Layered(self.live_layer(), tuple(layer.live_layer() for layer in digits))
+        live, digits = self.live_layer(), self.digits
+        return [live, *(digit.live_layer() for digit in digits)] if digits else live
 
 
 WEIGHTS = (1, 1, 2, 4, 8, 16, 32, 64, 128)  # what each layer adds to a state, the live one first
@@ -77,48 +69,31 @@ def split_states(states: Array) -> list[Array]:
 
 
 def layers_of(cells: Snapshot) -> list[Layer]:
-    return [cells.live, *cells.digits] if isinstance(cells, Layered) else [cells]
+    return cells if isinstance(cells, list) else [cells]
 
 
 def joined(layers: Sequence[Layer]) -> Snapshot:
-    return Layered(layers[0], tuple(layers[1:])) if len(layers) > 1 else layers[0]
+    return list(layers) if len(layers) > 1 else layers[0]
 
 
 def from_states(board: Array, top: int, left: int) -> Snapshot:
     return joined([Blocks.from_array(mask, top, left) for mask in split_states(board)])
 
 
-class LayeredCells(Cells):
-    def __init__(self, layers: Sequence[Cells]) -> None:
-        self._live, *self._digits = layers
+class _WithDigits:
+    """Live cells in any form, with the layers that tell their states apart."""
 
-    @property
-    def digits(self) -> Sequence[Cells]:
-        return self._digits
+    cell, snapshot = Cells.cell, Cells.snapshot
 
-    @property
-    def generation(self) -> int:
-        return self._live.generation
+    def __init__(self, live: Cells, *digits: Cells) -> None:
+        self._live, self.digits = live, digits
 
-    @property
-    def population(self) -> int:
-        return self._live.population
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._live, name)
 
-    @property
-    def bounds(self) -> Bounds | None:
-        return self._live.bounds
 
-    def blocks(self, window: Bounds) -> Blocks:
-        return self._live.blocks(window)
-
-    def all_blocks(self) -> Blocks:
-        return self._live.all_blocks()
-
-    def tree(self) -> Tree:
-        return self._live.tree()
-
-    def live_layer(self) -> Layer:
-        return self._live.live_layer()
+def layered(layers: Sequence[Cells]) -> Cells:
+    return cast(Cells, _WithDigits(*layers))
 
 
 # Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
@@ -149,8 +124,7 @@ class ListedCells(Cells):
             first_row, end_row = _lowest_bit(bits) // 8, (bits.bit_length() + 7) // 8
             first_col, end_col = _lowest_bit(columns), columns.bit_length()
             edges.append((top + first_row, left + first_col, top + end_row, left + end_col))
-        tops, lefts, bottoms, rights = zip(*edges, strict=True)
-        return Bounds(min(tops), min(lefts), max(bottoms), max(rights))
+        return around(edges)
 
     def blocks(self, window: Bounds) -> Blocks:
         top, left, rows, cols, bits = self._blocks
@@ -166,17 +140,14 @@ class ListedCells(Cells):
     def combined(self, other: "ListedCells", operation: Callable[[int, int], int]) -> Blocks | None:
         """Return None if the cells lie too far apart."""
         top, left, rows, cols, words = self._blocks
-        own = dict(
-            zip(zip(rows.tolist(), cols.tolist(), strict=False), words.tolist(), strict=False)
-        )
+        places = zip(rows.tolist(), cols.tolist(), strict=False)
+        own = dict(zip(places, words.tolist(), strict=False))
         theirs: dict[Place, int] = {}
         for other_top, other_left, bits in _each_block(other._blocks):
             (row, down), (col, across) = divmod(other_top - top, 8), divmod(other_left - left, 8)
             staying = FIRST_COLUMN * (0xFF >> across)
-            for x, part in (
-                (col, (bits & staying) << across),
-                (col + 1, (bits & ~staying) >> (8 - across)),
-            ):
+            west, east = (bits & staying) << across, (bits & ~staying) >> (8 - across)
+            for x, part in (col, west), (col + 1, east):
                 lower, upper = divmod(part << (8 * down), 1 << 64)
                 if upper:
                     theirs[row, x] = theirs.get((row, x), 0) | upper
@@ -201,8 +172,8 @@ def _are_near(places: list[int]) -> bool:
 
 
 def as_cells(cells: Snapshot, generation: int = 0) -> Cells:
-    if isinstance(cells, Layered):
-        return LayeredCells([as_cells(layer, generation) for layer in layers_of(cells)])
+    if isinstance(cells, list):
+        return layered([as_cells(layer, generation) for layer in cells])
     return as_listed(cells, generation) or Tree.build(cells, generation)
 
 

@@ -33,16 +33,16 @@ def offsets_of(cells: Cells, pattern: Cells, margin: int) -> Ints:
     table, live = cells.tree().node_table(), coords(as_cells(shifted(pattern, -top, -left)))
     first, tests = (top, left + int(live[0, 1])), _tests(live - live[0], margin)
     level = min(table.level, max(BLOCK_LEVEL, int(abs(tests[:, :2]).max()).bit_length()))
-    below, contexts = table.layers[: level - BLOCK_LEVEL], np.zeros((1, 9), np.int64)
-    contexts[0, _MIDDLE], descents = len(table.layers[-1]) - 1, list[Ints]()
-    for layer in reversed(table.layers[level - BLOCK_LEVEL :]):
-        quarters = layer[contexts].reshape(-1, 36)[:, _QUARTER_CONTEXTS].reshape(-1, 9)
+    below, contexts = table.levels[: level - BLOCK_LEVEL], np.zeros((1, 9), np.int64)
+    contexts[0, _MIDDLE], descents = len(table.levels[-1]) - 1, list[Ints]()
+    for parts_of in reversed(table.levels[level - BLOCK_LEVEL :]):
+        quarters = parts_of[contexts].reshape(-1, 36)[:, _QUARTER_CONTEXTS].reshape(-1, 9)
         quarters[quarters[:, _MIDDLE] == 0] = 0
         examples, kinds = group(*quarters.T)
         contexts = quarters[examples]
         descents.insert(0, kinds.reshape(-1, 4))
 
-    inner = table._replace(layers=below)
+    inner = table._replace(levels=below)
     which, rows, cols = _matches(inner, contexts, tests)
     counts = np.bincount(which, minlength=len(contexts))
     places, leaves = _leaves(descents, counts.astype(float), table.level > _INT64_LEVEL)
@@ -94,12 +94,12 @@ def _live_cells(table: NodeTable, nodes: Ints) -> tuple[Ints, Ints, Ints]:
     which = np.arange(len(nodes))
     rows = cols = np.zeros(len(nodes), np.int64)
     bits = np.unpackbits(table.blocks.astype("<u8").view(np.uint8), bitorder="little")
-    levels: list[Array] = [*table.layers[::-1], bits.reshape(-1, 64)]
-    for layer in levels:
-        side = math.isqrt(layer.shape[1])
+    levels: list[Array] = [*table.levels[::-1], bits.reshape(-1, 64)]
+    for parts_of in levels:
+        side = math.isqrt(parts_of.shape[1])
         if len(nodes) > MAX_COORDS // 4:
             raise MemoryError("this pattern is too large to look for among so many cells")
-        parent, part = np.nonzero(parts := layer[nodes])
+        parent, part = np.nonzero(parts := parts_of[nodes])
         which, nodes = which[parent], parts[parent, part]
         rows, cols = side * rows[parent] + part // side, side * cols[parent] + part % side
     return which, rows, cols
@@ -125,6 +125,6 @@ def _states_at(table: NodeTable, contexts: Ints, which: Ints, rows: Ints, cols: 
     # Only a pattern larger than the whole tree can pass beyond a context, into empty space.
     y, x = ((line >> table.level).clip(-1, 1) for line in (rows, cols))
     nodes = contexts[which, _MIDDLE + 3 * y + x]
-    for bit, layer in zip(range(table.level - 1, 0, -1), reversed(table.layers), strict=False):
-        nodes = layer[nodes, 2 * ((rows >> bit) & 1) + ((cols >> bit) & 1)]
+    for bit, parts_of in zip(range(table.level - 1, 0, -1), reversed(table.levels), strict=False):
+        nodes = parts_of[nodes, 2 * ((rows >> bit) & 1) + ((cols >> bit) & 1)]
     return np.asarray(table.blocks.view(np.int64)[nodes] >> (8 * (rows & 7) + (cols & 7)) & 1)

@@ -11,10 +11,8 @@ from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, pack, unpack
 from fastlife._plane.cells.forms import (
     Cells,
     Layer,
-    Layered,
     Snapshot,
     as_listed,
-    joined,
     layers_of,
 )
 from fastlife._plane.cells.tree import NodeTable, Tree
@@ -70,8 +68,8 @@ def turned(cells: Cells, orientation: Orientation) -> Snapshot:
 
 
 def _each_layer(move: Callable[..., Layer], cells: Snapshot, *arguments: Any) -> Snapshot:
-    if isinstance(cells, Layered):
-        return joined([move(layer, *arguments) for layer in layers_of(cells)])
+    if isinstance(cells, list):
+        return [move(layer, *arguments) for layer in cells]
     return move(cells, *arguments)
 
 
@@ -88,8 +86,8 @@ def _turned(snapshot: Layer, orientation: Orientation) -> Layer:
         rows, cols = orientation.place(snapshot.rows, snapshot.cols)
         return Blocks(top, left, rows, cols, _turned_blocks(snapshot.bits, orientation))
     quarters = orientation.array(np.arange(4).reshape(2, 2)).reshape(4)
-    layers = [layer[:, quarters] for layer in snapshot.layers]
-    return NodeTable(top, left, _turned_blocks(snapshot.blocks, orientation), layers)
+    levels = [nodes[:, quarters] for nodes in snapshot.levels]
+    return NodeTable(top, left, _turned_blocks(snapshot.blocks, orientation), levels)
 
 
 def _turned_blocks(bits: Array, orientation: Orientation) -> Array:
@@ -128,8 +126,8 @@ def _pairs(one: Snapshot, other: Snapshot) -> Iterator[tuple[Layer, Layer]]:
 
 def combined(one: Snapshot, other: Snapshot, operation: Operation) -> Snapshot:
     """Combine each layer on its own. With states, only a union of separate cells makes sense."""
-    if isinstance(one, Layered) or isinstance(other, Layered):
-        return joined([_combined(*pair, operation) for pair in _pairs(one, other)])
+    if isinstance(one, list) or isinstance(other, list):
+        return [_combined(*pair, operation) for pair in _pairs(one, other)]
     return _combined(one, other, operation)
 
 
@@ -139,25 +137,25 @@ def _combined(one: Layer, other: Layer, operation: Operation) -> Layer:
         return blocks
     first, second = _in_one_frame(_node_table(one), _node_table(other))
     # The distinct pairs of nodes that lie in one place are the nodes of the result.
-    pairs, layers = np.array([[0, 0], [len(first.layers[-1]) - 1, len(second.layers[-1]) - 1]]), []
-    for layer, other_layer in zip(reversed(first.layers), reversed(second.layers), strict=True):
-        quarters = np.stack([layer[pairs[:, 0]], other_layer[pairs[:, 1]]], axis=-1).reshape(-1, 2)
+    pairs, levels = np.array([[0, 0], [len(first.levels[-1]) - 1, len(second.levels[-1]) - 1]]), []
+    for nodes, others in zip(reversed(first.levels), reversed(second.levels), strict=True):
+        quarters = np.stack([nodes[pairs[:, 0]], others[pairs[:, 1]]], axis=-1).reshape(-1, 2)
         examples, kinds = group(*quarters.T)
         pairs = quarters[examples]
-        layers.append(kinds.reshape(-1, 4))
+        levels.append(kinds.reshape(-1, 4))
     bits = operation(first.blocks[pairs[:, 0]], second.blocks[pairs[:, 1]])
-    return NodeTable(first.top, first.left, bits, layers[::-1])
+    return NodeTable(first.top, first.left, bits, levels[::-1])
 
 
 def _node_table(cells: Layer) -> NodeTable:
-    return (
-        cells if isinstance(cells, NodeTable) and cells.layers else Tree.build(cells).node_table()
-    )
+    if isinstance(cells, NodeTable) and cells.levels:
+        return cells
+    return Tree.build(cells).node_table()
 
 
 def _in_one_frame(first: NodeTable, second: NodeTable) -> tuple[NodeTable, NodeTable]:
     """Give both the same square. Line it up with the larger, as shifting a tree can add nodes."""
-    larger = max(first, second, key=lambda table: sum(map(len, table.layers)))
+    larger = max(first, second, key=lambda table: sum(map(len, table.levels)))
     top, left = min(first.top, second.top), min(first.left, second.left)
     top -= (top - larger.top) % (1 << larger.level)
     left -= (left - larger.left) % (1 << larger.level)

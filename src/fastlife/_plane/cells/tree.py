@@ -7,7 +7,7 @@ HashLife steps it too.
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -15,40 +15,43 @@ from fastlife import _kernels
 from fastlife._plane.cells.blocks import Blocks, group, in_blocks
 from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, NOWHERE, Array, Bounds, Ints, Words
 
+if TYPE_CHECKING:
+    from fastlife._kernels.fallback import NodeStore
+
 _QUARTERS = np.array([[0, 1, 4, 5], [1, 2, 5, 6], [4, 5, 8, 9], [5, 6, 9, 10]])  # of 3x3, in 4x4
 _AS_GRID = [0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15]  # four nodes' quarters, by rows
 
 
 class NodeTable(NamedTuple):
-    """Each row of `layers[k]` is a node: the indices of its NW, NE, SW and SE in the layer below.
+    """Each row of `levels[k]` is a node: the indices of its NW, NE, SW and SE in the level below.
 
-    Below the first layer are the 8x8 `blocks`. Index 0 is empty everywhere, and the root is the
-    last node of the last layer. Its top-left cell is (top, left).
+    Below the first level are the 8x8 `blocks`. Index 0 is empty everywhere, and the root is the
+    last node of the last level. Its top-left cell is (top, left).
 
     For example, a 32x32 square whose only live cells are (0, 0) and (24, 24) has
 
         blocks = [0, 1]                  block 1 has its top-left cell alive
-        layers[0] = [[0, 0, 0, 0],       16x16 nodes:
+        levels[0] = [[0, 0, 0, 0],       16x16 nodes:
                      [1, 0, 0, 0],       node 1 has block 1 in its NW quarter,
                      [0, 0, 0, 1]]       and node 2 has it in its SE
-        layers[1] = [[0, 0, 0, 0],       32x32 nodes:
+        levels[1] = [[0, 0, 0, 0],       32x32 nodes:
                      [1, 0, 0, 2]]       the root has node 1 in its NW and node 2 in its SE
     """
 
     top: int
     left: int
     blocks: Words
-    layers: list[Ints]
+    levels: list[Ints]
 
     @property
     def level(self) -> int:
-        return BLOCK_LEVEL + len(self.layers)
+        return BLOCK_LEVEL + len(self.levels)
 
     def count_blocks(self) -> int:
         """Count the blocks that the cells would be expanded to, without expanding them."""
         counts = (self.blocks != 0).astype(object)
-        for layer in self.layers:
-            counts = counts[layer].sum(axis=1)
+        for quarters in self.levels:
+            counts = counts[quarters].sum(axis=1)
         return int(counts[-1])
 
     def reframed(self, top: int, left: int, level: int) -> "NodeTable":
@@ -57,30 +60,30 @@ class NodeTable(NamedTuple):
         A new node overlaps 2x2 old ones, at an offset that is the same all across a level. So the
         distinct squares of four at each level are the new nodes, and no cells are expanded.
         """
-        layers = list(self.layers)
-        while BLOCK_LEVEL + len(layers) < level:
-            layers.append(np.array([[0, 0, 0, 0], [len(layers[-1]) - 1, 0, 0, 0]]))
+        levels = list(self.levels)
+        while BLOCK_LEVEL + len(levels) < level:
+            levels.append(np.array([[0, 0, 0, 0], [len(levels[-1]) - 1, 0, 0, 0]]))
         down, across = top - self.top, left - self.left
         squares = np.zeros((2, 4), np.int64)
         for i in range(4):
             if (down >> level) + i // 2 == 0 == (across >> level) + i % 2:
-                squares[1, i] = len(layers[-1]) - 1
-        new_layers = []
-        for bit, layer in zip(range(level - 1, 0, -1), reversed(layers), strict=False):
+                squares[1, i] = len(levels[-1]) - 1
+        new_levels = []
+        for bit, quarters in zip(range(level - 1, 0, -1), reversed(levels), strict=False):
             corner = 4 * ((down >> bit) & 1) + ((across >> bit) & 1)
-            squares = layer[squares].reshape(-1, 16)[:, _AS_GRID][:, corner + _QUARTERS]
+            squares = quarters[squares].reshape(-1, 16)[:, _AS_GRID][:, corner + _QUARTERS]
             squares = squares.reshape(-1, 4)
             # Old nodes that the new one only touches must not make it look distinct.
             squares[:, 2:] *= bool(down % (1 << bit))
             squares[:, 1::2] *= bool(across % (1 << bit))
             examples, kinds = group(*squares.T)
             squares = squares[examples]
-            new_layers.append(kinds.reshape(-1, 4))
+            new_levels.append(kinds.reshape(-1, 4))
         nw, ne, sw, se = self.blocks[squares].T
         upper, lower = _slide_left(nw, ne, across % 8), _slide_left(sw, se, across % 8)
         shift = 8 * (down % 8)
         blocks = (upper >> np.uint64(shift)) | (lower << np.uint64(64 - shift)) if shift else upper
-        return NodeTable(top, left, blocks, new_layers[::-1])
+        return NodeTable(top, left, blocks, new_levels[::-1])
 
 
 def _slide_left(west: Array, east: Array, columns: int) -> Array:
@@ -96,7 +99,7 @@ _SIDES = ((0, 1, 2, 3), (0, 2, 1, 3), (2, 3, 0, 1), (1, 3, 0, 2))
 
 
 def _join_few(
-    store: _kernels.NodeStore, level: int, rows: Ints, cols: Ints, nodes: Words
+    store: "NodeStore", level: int, rows: Ints, cols: Ints, nodes: Words
 ) -> tuple[int, int]:
     """Join nodes until one is left at (0, 0), and return its level and number."""
     placed = dict(zip(zip(rows.tolist(), cols.tolist(), strict=True), nodes.tolist(), strict=True))
@@ -117,7 +120,7 @@ class Tree:
     another share a store, and only the newest may be used.
     """
 
-    store: _kernels.NodeStore
+    store: "NodeStore"
     level: int
     root: int
     top: int
@@ -130,15 +133,15 @@ class Tree:
         cls,
         cells: Blocks | NodeTable,
         generation: int = 0,
-        store: _kernels.NodeStore | None = None,
+        store: "NodeStore | None" = None,
         anchor: tuple[int, int] | None = None,
     ) -> Self:
         """Blocks are grouped from their own top left, or so that nodes meet at `anchor`."""
         source, store = None, store or _kernels.active.NodeStore()
         if isinstance(cells, NodeTable):
             nodes = cells.blocks
-            for level, layer in enumerate(cells.layers, BLOCK_LEVEL + 1):
-                nodes = store.join_all(level, np.ascontiguousarray(nodes[layer]))
+            for level, indices in enumerate(cells.levels, BLOCK_LEVEL + 1):
+                nodes = store.join_all(level, np.ascontiguousarray(nodes[indices]))
             level, top, left, root = cells.level, cells.top, cells.left, int(nodes[-1])
         else:
             level, (top, left, rows, cols, nodes) = BLOCK_LEVEL, cells
@@ -160,12 +163,12 @@ class Tree:
 
     def node_table(self) -> NodeTable:
         """Return each distinct node once."""
-        nodes, layers = np.array([0, self.root] if self.root else [0], np.uint64), []
+        nodes, levels = np.array([0, self.root] if self.root else [0], np.uint64), []
         for level in range(self.level, BLOCK_LEVEL, -1):
             quarters = self.store.split_all(level, nodes).reshape(-1)
             nodes, indices = np.unique(quarters, return_inverse=True)
-            layers.append(indices.reshape(-1, 4))
-        return NodeTable(self.top, self.left, nodes, layers[::-1])
+            levels.append(indices.reshape(-1, 4))
+        return NodeTable(self.top, self.left, nodes, levels[::-1])
 
     def tree(self) -> Self:
         return self

@@ -30,7 +30,7 @@ class AutoEngine:
         self._first, self._current = [cells], None  # until a step shows which engine needs them
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
-        if not (self._current is self.tiles and self.tiles.try_assign(window, states)):
+        if not (self._current is self.tiles and self.tiles.cells.assign(window, states)):
             self._switch_to(self.hashlife, limits)
             self.hashlife.assign(window, states, limits)
 

@@ -6,7 +6,7 @@ beyond each edge.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from time import perf_counter
 from typing import Any
 
@@ -17,7 +17,7 @@ from fastlife._arrays import leaps
 from fastlife._arrays.options import MAX_GENERATIONS
 from fastlife._arrays.runs import Cycle
 from fastlife._kernels.stepper import Stepper
-from fastlife._plane.cells.blocks import Blocks
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
 from fastlife._plane.cells.forms import Cells, split_states
 from fastlife._plane.cells.windows import contains, draw, overlap, slices
 from fastlife._plane.engines import Limits
@@ -44,6 +44,13 @@ def _margin(grid: Grid) -> tuple[Ints, Ints]:
     return (rows + 1) * pitch + cols + 1, (from_rows + 1) * pitch + from_cols + 1
 
 
+def _after_leg(
+    stepper: Stepper, array: Bytes, least: int, most: int, workers: Any
+) -> tuple[Bytes, int]:
+    result, threads = np.empty_like(array), thread_count(workers, array.size * least)
+    return result, stepper.advance_leg(array[np.newaxis], result[np.newaxis], least, most, threads)
+
+
 class Surface:
     def __init__(self, rule: RuleSpec, grid: Grid) -> None:
         self._rule, self._grid = rule, grid
@@ -60,16 +67,14 @@ class Surface:
         """Return a later array, and how much later it is: see `Stepper.advance_leg`."""
         if not self.has_one_kernel:
             return self.evolved(array, generation, least, workers), least
-        result, threads = np.empty_like(array), thread_count(workers, array.size * least)
-        stacks = array[np.newaxis], result[np.newaxis]
-        return result, self._steppers[0].advance_leg(*stacks, least, most, threads)
+        return _after_leg(self._steppers[0], array, least, most, workers)
 
     def evolved(self, array: Bytes, generation: int, count: int, workers: Any) -> Bytes:
         if self.has_one_kernel:
-            return self._run(array, count, self._steppers[0], workers)
+            return _after_leg(self._steppers[0], array, count, count, workers)[0]
         if self._edges[0] == Edge.WRAP:  # with no outside, the true states can simply be stepped
             literal = _kernels.stepper_for(self._rule, self._edges)
-            result = self._run(array ^ np.uint8(generation % 2), count, literal, workers)
+            result, _ = _after_leg(literal, array ^ np.uint8(generation % 2), count, count, workers)
             result ^= np.uint8((generation + count) % 2)
             return result
         threads = thread_count(workers, array.size)
@@ -85,12 +90,6 @@ class Surface:
             flat[margin] = flat[shown]
             self._steppers[done % 2].advance(boards, None, 1, threads)
         return boards[0, 1:-1, 1:-1]
-
-    @staticmethod
-    def _run(array: Bytes, count: int, stepper: Stepper, workers: Any) -> Bytes:
-        result, threads = np.empty_like(array), thread_count(workers, array.size * count)
-        stepper.advance(array[np.newaxis], result[np.newaxis], count, threads)
-        return result
 
     def period_within(self, array: Bytes, generation: int, limit: int, workers: Any) -> int:
         """Return generations that bring back the cells and background, or 0 beyond the limit."""
@@ -150,17 +149,11 @@ class GridCells(Cells):
         return int(self.array[row - self.extent.top, col - self.extent.left]) if inside else 0
 
     def blocks(self, window: Bounds) -> Blocks:
-        part = overlap(window, self.extent) or self.extent._replace(
-            bottom=self.extent.top, right=self.extent.left
-        )
-        top, left = (
-            part.top - (part.top - window.top) % 8,
-            part.left - (part.left - window.left) % 8,
-        )
-        padded = np.pad(
-            self.array[slices(part, self.extent)], ((part.top - top, 0), (part.left - left, 0))
-        )
-        return Blocks.from_array(padded, top, left)
+        if not (part := overlap(window, self.extent)):
+            return NO_BLOCKS
+        above, before = (part.top - window.top) % 8, (part.left - window.left) % 8
+        padded = np.pad(self.array[slices(part, self.extent)], ((above, 0), (before, 0)))
+        return Blocks.from_array(padded, part.top - above, part.left - before)
 
     def all_blocks(self) -> Blocks:
         return Blocks.from_array(self.array, self.extent.top, self.extent.left)
@@ -181,27 +174,16 @@ class GridEngine:
         self.cells = GridCells(array, self._extent, cells.generation, self.rule.states > 2)
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
+        part, values = overlap(window, self._extent), states
         if states.ndim:
-            self._paste(window, states)
-        else:
-            self._fill(window, int(states))
-
-    def _fill(self, window: Bounds, state: int) -> None:
-        require_inside(window if state else None, self.rule)
-        if part := overlap(window, self._extent):
-            self._write(part, state)
-
-    def _paste(self, window: Bounds, cells: Array) -> None:
-        part = overlap(window, self._extent)
-        inside = cells[slices(part, window)] if part else cells[:0]
-        if part != window and np.count_nonzero(inside) < np.count_nonzero(cells):
+            values = states[slices(part, window)] if part else states[:0]
+        inside = np.count_nonzero(values) if states.ndim else 0
+        if part != window and np.count_nonzero(states) > inside:
             require_inside(window, self.rule)
         if part:
-            self._write(part, inside if self.cells.has_states else inside != 0)
-
-    def _write(self, window: Bounds, cells: Array | int) -> None:
-        self.cells = replace(self.cells)  # forgets its population and bounds
-        self.cells.array[slices(window, self._extent)] = cells
+            self.cells = replace(self.cells)  # forgets its population and bounds
+            values = values if self.cells.has_states else values != 0
+            self.cells.array[slices(part, self._extent)] = values
 
     def advance(self, generations: int, limits: Limits) -> None:
         shape = self.cells.array.shape
@@ -225,13 +207,12 @@ class GridEngine:
                 stride = min(max(stride, count * min(room, _STRIDE_GROWTH)), MAX_GENERATIONS)
             return done
 
-        period_within = partial(self._period_within, limits)
+        def period_within(limit: int) -> int:
+            cells = self.cells
+            return self._surface.period_within(cells.array, cells.generation, limit, limits.workers)
+
         if skipped := leaps.advance_leaping(generations, shape, advance_leg, period_within):
             self.cells = replace(self.cells, generation=self.cells.generation + skipped)
-
-    def _period_within(self, limits: Limits, limit: int) -> int:
-        cells = self.cells
-        return self._surface.period_within(cells.array, cells.generation, limit, limits.workers)
 
 
 def require_inside(live: Bounds | None, rule: RuleSpec) -> None:

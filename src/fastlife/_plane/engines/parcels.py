@@ -9,8 +9,8 @@ side by side in one board, with a border of their neighbours, whose own results 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import product
 from typing import TypeAlias
 
@@ -20,7 +20,7 @@ from fastlife import _kernels
 from fastlife._plane.cells import edits
 from fastlife._plane.cells.blocks import Blocks, group, pack, require_near, unpack
 from fastlife._plane.cells.forms import WEIGHTS, Cells, ListedCells, split_states
-from fastlife._plane.engines import Limits
+from fastlife._plane.engines import Limits, in_rounds
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.machine import thread_count
 from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes, Edge, Place
@@ -32,7 +32,10 @@ _COPIES = 3  # while parcels are made: their states, one layer's share of those,
 
 @dataclass(frozen=True)
 class ParcelCells(Cells):
-    """Parcel (0, 0) starts at (top, left). `side` is a multiple of 8, and nothing ever changes."""
+    """Squares of one byte a cell, kept by their place. No parcel is empty, and none ever changes.
+
+    Parcel (0, 0) starts at (top, left), and `side` is a multiple of 8.
+    """
 
     parcels: Parcels
     side: int
@@ -83,6 +86,17 @@ class ParcelCells(Cells):
         (y, down), (x, across) = (divmod(n, self.side) for n in (row - self.top, col - self.left))
         cells = self.parcels.get((y, x))
         return cells[down * self.side + across] if cells else 0
+
+    def shift_from(self, earlier: "ParcelCells") -> Place | None:
+        if len(self.parcels) != len(earlier.parcels):
+            return None
+        (row, col), (old_row, old_col) = (min(c.parcels, default=(0, 0)) for c in (self, earlier))
+        down, across = row - old_row, col - old_col
+        for (row, col), cells in earlier.parcels.items():
+            if self.parcels.get((row + down, col + across)) != cells:
+                return None
+        top, left = self.top + down * self.side, self.left + across * self.side
+        return top - earlier.top, left - earlier.left
 
     def blocks(self, window: Bounds) -> Blocks:
         return self._layers[0].blocks(window)
@@ -155,18 +169,12 @@ class ParcelEngine:
         self.cells = edits.with_states(self.cells, window, states)
 
     def advance(self, generations: int, limits: Limits) -> None:
-        """A pattern that has come back, perhaps somewhere else, leaps over its repeats."""
         now = self.cells
         if not (isinstance(now, ParcelCells) and now.side == self._side):
             now = in_parcels(now, self._side, limits.max_memory)
-        earlier, first, goal = now, now.generation, now.generation + generations
-        while left := goal - now.generation:
-            now = self._after_round(now, min(left, self._round), limits)
-            if left > 2 * self._round:
-                now = _after_repeats(earlier, now, goal)
-            if now.generation - earlier.generation > earlier.generation - first:
-                earlier = now
-            self.cells = now
+        step = partial(self._after_round, limits=limits)
+        for cells in in_rounds(now, generations, self._round, step):
+            self.cells = cells
 
     def _after_round(self, now: ParcelCells, count: int, limits: Limits) -> ParcelCells:
         old, (last_result, last_count, changed) = now.parcels, self._last_round
@@ -236,21 +244,3 @@ class ParcelEngine:
 
 def _with_neighbours(lines: Iterable[int]) -> list[int]:
     return sorted({line + step for line in lines for step in (-1, 0, 1)})
-
-
-def _after_repeats(earlier: ParcelCells, now: ParcelCells, goal: int) -> ParcelCells:
-    if len(now.parcels) != len(earlier.parcels):
-        return now
-    (row, col), (old_row, old_col) = (min(c.parcels, default=(0, 0)) for c in (now, earlier))
-    down, across = row - old_row, col - old_col
-    for (row, col), cells in earlier.parcels.items():
-        if now.parcels.get((row + down, col + across)) != cells:
-            return now
-    period = now.generation - earlier.generation
-    repeats = (goal - now.generation) // period
-    return replace(
-        now,
-        top=now.top + repeats * (now.top - earlier.top + down * now.side),
-        left=now.left + repeats * (now.left - earlier.left + across * now.side),
-        generation=now.generation + repeats * period,
-    )

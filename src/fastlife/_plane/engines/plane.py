@@ -7,7 +7,7 @@ import numpy as np
 from fastlife import _kernels
 from fastlife._arrays.runs import Cycle
 from fastlife._plane.cells import edits, moves
-from fastlife._plane.cells.forms import Cells, Layered, Snapshot, as_cells, joined, layers_of
+from fastlife._plane.cells.forms import Cells, Snapshot, as_cells, joined
 from fastlife._plane.cells.windows import draw
 from fastlife._plane.engines import Engine, Limits
 from fastlife._plane.engines.auto import AutoEngine
@@ -114,13 +114,20 @@ class Plane:
             )
 
 
+def later(cells: Snapshot, rule: RuleSpec, count: int, limits: Limits, start: int = 0) -> Plane:
+    """Return a new plane that has run for `count` generations from these cells."""
+    plane = Plane(cells, rule, start)
+    plane.advance(count, "auto", limits)
+    return plane
+
+
 def _engine_for(rule: RuleSpec) -> Engine:
     if grid := rule.grid:
         return GridEngine(rule, grid) if grid.is_finite else TubeEngine(rule, grid)
     if rule.counting:
         return ParcelEngine(rule)
-    if make_tiles := _kernels.active.Tiles:
-        return AutoEngine(TileEngine(make_tiles, rule), HashLifeEngine(rule), perf_counter)
+    if _kernels.active.Tiles:
+        return AutoEngine(TileEngine(rule), HashLifeEngine(rule), perf_counter)
     return HashLifeEngine(rule)
 
 
@@ -140,14 +147,14 @@ def _require_runnable(rule: RuleSpec) -> None:
 
 def _held_by(rule: RuleSpec, cells: Snapshot) -> Snapshot:
     """Check that a rule has every state in use, and drop the layers that it has no use for."""
-    if not isinstance(cells, Layered):
+    if not isinstance(cells, list):
         return cells
     if (highest := moves.highest_state(cells)) >= rule.states:
         raise ValueError(
             f"some cells are in state {highest}, which the rule {brief(rule.text)} lacks; change "
             "those cells first, or make a new universe from coords()"
         )
-    return joined(layers_of(cells)[: 1 + (highest - 1).bit_length()])
+    return joined(cells[: 1 + (highest - 1).bit_length()])
 
 
 def outline(cells: Cells) -> tuple[int, int, int]:
@@ -178,9 +185,7 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
     start = cells.snapshot()
 
     def at(generations: int) -> Plane:
-        plane = Plane(start, rule, parity)
-        plane.advance(generations, "auto", limits)
-        return plane
+        return later(start, rule, generations, limits, parity)
 
     def recurs(before: Cells, after: Cells) -> bool:
         """Compare shapes. The pattern may have moved only along an axis that has no edges."""
@@ -206,8 +211,7 @@ def find_cycle(cells: Cells, rule: RuleSpec, limit: int, limits: Limits) -> Cycl
     if not grid and any(map(int.__lt__, outline(last)[:2], outline(plane.cells)[:2])):
         # `seek` leaps only while the pattern is smaller than the wanted shape. One that is
         # shrinking, as a glider synthesis does, is ruled out quickly by looking beyond the limit.
-        beyond = Plane(last.snapshot(), rule, last.generation)
-        beyond.advance(1, "auto", limits)
+        beyond = later(last.snapshot(), rule, 1, limits, last.generation)
         if not seek(beyond, last, 2 * limit + 1):
             return Cycle(-1, -1)
     if not seek(plane, last, limit):

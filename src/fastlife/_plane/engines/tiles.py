@@ -1,7 +1,6 @@
 """Tiles, the engine for chaos: it steps only the small squares that are changing."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,14 +41,15 @@ _BYTES_PER_TILE = 400
 class TiledCells(Cells):
     """The tiles count their own generations, so Ctrl-C cannot leave the count wrong."""
 
-    def __init__(self, tiles: _kernels.Tiles, origin: tuple[int, int], generation: int) -> None:
+    def __init__(self, tiles: Any, origin: tuple[int, int], generation: int) -> None:
         self.tiles, (self._top, self._left) = tiles, origin
         self._first_generation = generation
         self._measured_at, self._population, self._extent = -1, 0, (0, 0, 0, 0)
 
     @property
     def generation(self) -> int:
-        return self._first_generation + self.tiles.generation
+        generations: int = self.tiles.generation
+        return self._first_generation + generations
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
         tiles, goal = self.tiles, self.generation + generations
@@ -61,18 +61,14 @@ class TiledCells(Cells):
             tiles.advance(left % period, seconds, limits.max_memory, 1)
 
     def assign(self, window: Bounds, states: Array) -> bool:
-        top, left, shape = (
-            window.top - self._top,
-            window.left - self._left,
-            (window.height, window.width),
-        )
-        if shape[0] * shape[1] > _MAX_EDITED_CELLS or not (
-            -_FAR < top < _FAR and -_FAR < left < _FAR
-        ):
+        """Return False, and change nothing, if the window is large or far away."""
+        top, left = window.top - self._top, window.left - self._left
+        shape = window.height, window.width
+        if shape[0] * shape[1] > _MAX_EDITED_CELLS or max(abs(top), abs(left)) >= _FAR:
             return False
         cells = np.empty(shape, np.uint8)
         cells[...] = states if states.dtype == bool else states != 0
-        return self.tiles.assign(top, left, cells)
+        return bool(self.tiles.assign(top, left, cells))
 
     def _measure(self) -> None:
         if self._measured_at != self.tiles.version:
@@ -102,8 +98,8 @@ class TiledCells(Cells):
 class TileEngine:
     cells: TiledCells  # once loaded
 
-    def __init__(self, make_tiles: Callable[..., _kernels.Tiles], rule: RuleSpec) -> None:
-        self._make_tiles, self._rule = make_tiles, rule
+    def __init__(self, rule: RuleSpec) -> None:
+        self._make_tiles, self._rule = _kernels.active.Tiles, rule
 
     def load(self, cells: Cells, limits: Limits) -> None:
         if _is_too_wide(cells):
@@ -137,12 +133,8 @@ class TileEngine:
             return generations * len(cells.all_blocks().bits) < _BRIEF_FIRST_WORK
         if not isinstance(cells, TiledCells):
             return False
-        work = generations * cells.tiles.awake_count
+        work: int = generations * cells.tiles.awake_count
         return generations < _FEW_GENERATIONS or (work < _BRIEF_WORK and generations < _BRIEF_WORK)
-
-    def try_assign(self, window: Bounds, states: Array) -> bool:
-        """A window that is large or far away is declined."""
-        return self.cells.assign(window, states)
 
     def forecast(self, cells: Cells, limits: Limits) -> Forecast | None:
         """Return None if tiles cannot hold the cells."""

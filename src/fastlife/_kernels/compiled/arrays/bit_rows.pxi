@@ -28,27 +28,12 @@ cdef enum:
     # would cut them up again.
     MIN_STRIP_ROWS = 8
     MAX_STRIP_ROWS = 32
-    BIT_ROW_SCRATCH = 32768
 
 
-cdef struct Layout:
-    Py_ssize_t columns, strip_rows, pitch, size
+cdef struct StripLayout:
+    Py_ssize_t columns, strip_rows, pitch
     bint is_big
     bint is_direct  # whether whole vectors can be stored to the board's rows
-
-
-cdef Layout layout_for(Stack *stack, Py_ssize_t columns, bint is_big,
-                       CompiledRule compiled) noexcept:
-    """Scratch has the row below the slab, the strip with its two old rows, and perhaps results."""
-    cdef Layout layout
-    stack.rule = &compiled.oriented[0][is_big]
-    layout.columns, layout.is_big = columns, is_big
-    layout.is_direct = stack.col_stride == 1 and stack.cols >= stack.rule.kernels.vector_bytes
-    layout.pitch = round_up(stack.cols + 2, FL_MAX_VECTOR)
-    layout.strip_rows = max(<Py_ssize_t>MIN_STRIP_ROWS,
-                            min(<Py_ssize_t>MAX_STRIP_ROWS, STRIP_BYTES // stack.cols & -2))
-    layout.size = (3 + layout.strip_rows * (2 - layout.is_direct)) * layout.pitch + FL_MAX_VECTOR
-    return layout
 
 
 cdef inline void copy_rows(const Stack *stack, uint8_t *first, uint8_t *copy, Py_ssize_t pitch,
@@ -69,11 +54,13 @@ cdef inline void copy_rows(const Stack *stack, uint8_t *first, uint8_t *copy, Py
         stack.rule.kernels.copy_columns(copy, pitch, first, stack.row_stride, count, stack.cols)
 
 
-cdef void save_bit_row_edges(const Stack *stack, const Layout *layout, const Slab *slab) noexcept nogil:
+cdef void save_bit_row_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const Stack *stack = kernel.boards
     cdef Py_ssize_t place, row
     cdef uint8_t *copy
     for place in range(2):
-        row, copy = slab.start - 1 if place else slab.stop, slab.scratch + place * layout.pitch
+        row = slab.start - 1 if place else slab.stop
+        copy = slab.scratch + place * (<StripLayout *>kernel.settings).pitch
         if 0 <= row < stack.rows or stack.rule.row_edge == FL_WRAP:
             row = (row + stack.rows) % stack.rows
             copy_rows(stack, row_at(stack, slab.board, row), copy, 0, 1, False)
@@ -81,7 +68,9 @@ cdef void save_bit_row_edges(const Stack *stack, const Layout *layout, const Sla
             memset(copy, 0xFF * stack.rule.row_edge, stack.cols)
 
 
-cdef void step_bit_row_slab(const Stack *stack, const Layout *layout, const Slab *slab) noexcept nogil:
+cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const Stack *stack = kernel.boards
+    cdef const StripLayout *layout = <StripLayout *>kernel.settings
     cdef Py_ssize_t row, count, top = slab.start, pitch = layout.pitch, columns = layout.columns
     cdef uint8_t *strip = slab.scratch + 2 * pitch
     cdef uint8_t *results = strip + (layout.strip_rows + 1) * pitch
@@ -89,12 +78,8 @@ cdef void step_bit_row_slab(const Stack *stack, const Layout *layout, const Slab
     cdef bint is_last, is_big = layout.is_big
     cdef fl_edge sides = stack.rule.col_edge
     cdef uint8_t in_last_byte = 0xFF << (-columns & 7) if is_big else 0xFF >> (-columns & 7)
-    cdef const fl_circuit *circuit = &stack.rule.circuit
-    cdef fl_circuit own_circuit
-    if stack.rule.codes:
-        own_circuit.family = FL_TOTALISTIC
-        set_code(&own_circuit, stack.rule.codes[slab.board], stack.rule.kernels.vector_bytes)
-        circuit = &own_circuit
+    cdef fl_circuit own
+    cdef const fl_circuit *circuit = circuit_of(stack.rule, slab.board, &own)
     while top < slab.stop:
         first, count = row_at(stack, slab.board, top), min(layout.strip_rows, slab.stop - top)
         is_last = top + count == slab.stop
@@ -115,38 +100,16 @@ cdef void step_bit_row_slab(const Stack *stack, const Layout *layout, const Slab
         top += count
 
 
-cdef bint step_bit_rows_briefly(Stack *stack, Py_ssize_t columns, bint is_big, int64_t generations,
-                       CompiledRule compiled) noexcept:
-    """Step a little work on this thread, or return False if the rows are too long."""
-    cdef Layout layout = layout_for(stack, columns, is_big, compiled)
-    cdef uint8_t on_stack[BIT_ROW_SCRATCH + FL_MAX_VECTOR]
-    cdef uint8_t *scratch = on_stack + -<size_t>on_stack % FL_MAX_VECTOR
-    cdef Slab slab = Slab(0, 0, stack.rows, 0, scratch)
-    if layout.size > BIT_ROW_SCRATCH:
-        return False
-    while slab.board < stack.count:
-        for _ in range(generations):
-            save_bit_row_edges(stack, &layout, &slab)
-            step_bit_row_slab(stack, &layout, &slab)
-        slab.board += 1
-    return True
-
-
-cdef class BitRowJob(SlabJob):
-    cdef Layout layout
-
-    cdef void save_edges(self, const Slab *slab) noexcept nogil:
-        save_bit_row_edges(self.boards, &self.layout, slab)
-
-    cdef void step_slab(self, const Slab *slab) noexcept nogil:
-        step_bit_row_slab(self.boards, &self.layout, slab)
-
-
-def advance_packed(bits, Py_ssize_t columns, bint is_big, generations, CompiledRule compiled,
-            Py_ssize_t workers):
-    cdef Boards boards = Boards(bits)
-    cdef BitRowJob job = BitRowJob()
-    job.layout = layout_for(&boards.stack, columns, is_big, compiled)
-    with Team(workers) as team:
-        job.run(&boards.stack, counts_of(generations), team, job.layout.size, 1,
-                boards.stack.rows * (columns + ROW_COST))
+cdef RowKernel bit_row_kernel(Stack *stack, Py_ssize_t columns, bint is_big, CompiledRule compiled,
+                              StripLayout *layout) noexcept:
+    """Scratch has the row below the slab, the strip with its two old rows, and perhaps results."""
+    stack.rule = &compiled.oriented[0][is_big]
+    layout.columns, layout.is_big = columns, is_big
+    layout.is_direct = stack.col_stride == 1 and stack.cols >= stack.rule.kernels.vector_bytes
+    layout.pitch = round_up(stack.cols + 2, FL_MAX_VECTOR)
+    layout.strip_rows = max(<Py_ssize_t>MIN_STRIP_ROWS,
+                            min(<Py_ssize_t>MAX_STRIP_ROWS, STRIP_BYTES // stack.cols & -2))
+    cdef Py_ssize_t rows = 3 + layout.strip_rows * (2 - layout.is_direct)
+    return RowKernel(stack, save_bit_row_edges, step_bit_row_slab, settings=layout,
+                     scratch_size=rows * layout.pitch + FL_MAX_VECTOR, needs_zeros=False, reach=1,
+                     work=stack.rows * (columns + ROW_COST))

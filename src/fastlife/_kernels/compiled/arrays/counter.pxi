@@ -20,13 +20,11 @@ The mask always includes its centre here. plans.py allows for that in a rule's t
 
 cdef enum:
     PIECE = 16  # the entries of one byte shuffle
-    STACK_SCRATCH = 16384  # bytes; enough that boards which take a few microseconds never allocate
-    COUNTER_BRIEF_WORK = 1 << 17  # cell updates, about 5 us: releasing the GIL would be much of the call
 
 
 cdef struct Rows:  # one slab's scratch
     Py_ssize_t cols, size, staged_rows, weight_rows
-    bint is_short  # see counter.pyx
+    bint is_short  # see counter.pxi
     Py_ssize_t pitch, count_pitch  # in bytes, between rows of bytes and between rows of counts
     uint8_t *edges  # the states of the rows above the slab, and then of those below
     uint8_t *staged  # the last few rows as bytes, if the board's cells are not
@@ -40,6 +38,14 @@ cdef struct Rows:  # one slab's scratch
     uint8_t *noise
     uint64_t *ties
     Py_ssize_t next_weights, next_totals  # places in the rings
+
+
+cdef struct CounterCall:  # the settings of a `RowKernel`
+    void *counter
+    const Stack *counts  # where `count_neighbours` writes
+    void *watch  # for Ctrl-C within a board, unless NULL
+    const uint32_t *keys  # under chance, two words for each generation
+    const int64_t *numbers  # and each board's place in the user's stack
 
 
 cdef inline uint8_t *states_at(const Stack *boards, const Slab *slab, const Rows *rows,
@@ -114,10 +120,10 @@ cdef class Counter:
     cdef CompiledRule table
 
     def __init__(self, str instruction_set, plan, tuple edges):
-        """`plan` is a `plans.Tally`."""
+        """`plan` is a `plans.CounterPlan`."""
         cdef Py_ssize_t state
         self.kernels = kernels_for(instruction_set)
-        self.row_edge, self.col_edge = edge_for(edges[0]), edge_for(edges[1])
+        self.row_edge, self.col_edge = EDGES[edges[0]], EDGES[edges[1]]
         (self.down, self.across), self.has_hole = plan.reach, plan.has_hole
         self.is_rectangle = plan.runs is None and plan.table is None
         self.window = 2 * self.down + 1 if self.is_rectangle else 1
@@ -286,39 +292,42 @@ cdef class Counter:
             counts = cnp.PyArray_EMPTY(cnp.PyArray_NDIM(boards), cnp.PyArray_DIMS(boards),
                                        COUNT_TYPES[self.plan.count_bytes // 2], 0)
         cdef Stack source, target
-        cdef uint8_t on_stack[STACK_SCRATCH + FL_MAX_VECTOR]
         as_stack(boards, &source)
         as_stack(counts, &target)
-        cdef Py_ssize_t size = self.rows_for(&source, NULL).size
-        cdef uint8_t *start = on_stack + -<size_t>on_stack % FL_MAX_VECTOR
-        if size <= STACK_SCRATCH and source.count * self.work_for(&source) < COUNTER_BRIEF_WORK:
-            memset(start, 0, size)
-            count_stack(self, &source, &target, start, None)
+        cdef CounterCall call = CounterCall(<void *>self, &target, NULL, NULL, NULL)
+        cdef RowKernel kernel = self.kernel_for(&source, &call)
+        kernel.step_slab = count_slab
+        if source.count * kernel.work < GIL_WORK:
+            step_briefly(kernel, 1)
             return counts
-        cdef Scratch scratch = Scratch(1, size)
-        cdef Watch watch = Watch()
-        with nogil:
-            count_stack(self, &source, &target, scratch.start, watch)
-        watch.finish()
+        with Team(1) as team:
+            call.watch = <void *>team
+            SlabJob().run(kernel, Counts(NULL, 1), team)
         return counts
 
+    cdef RowKernel kernel_for(self, const Stack *boards, const CounterCall *call) noexcept:
+        """The caller must set its `step_slab`."""
+        return RowKernel(boards, save_counter_edges, NULL, settings=call,
+                         scratch_size=self.rows_for(boards, NULL).size, needs_zeros=True,
+                         reach=self.down, work=self.work_for(boards))
 
-cdef void count_stack(Counter counter, const Stack *source, const Stack *target, uint8_t *scratch,
-                      Watch watch) noexcept nogil:
-    cdef Slab slab = Slab(0, 0, source.rows, 0, scratch)
-    cdef int64_t row_work = counter.work_for(source) // source.rows
-    cdef Py_ssize_t board, row
+
+cdef void save_counter_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    (<Counter>(<CounterCall *>kernel.settings).counter).save_edges(kernel.boards, slab)
+
+
+cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const CounterCall *call = <CounterCall *>kernel.settings
+    cdef const Stack *boards = kernel.boards
+    cdef Rows rows = (<Counter>call.counter).rows_for(boards, slab.scratch)
+    cdef Py_ssize_t row, row_work = kernel.work // boards.rows
     cdef fl_counts counts
-    cdef Rows rows
-    for board in range(source.count):
-        slab.board, rows = board, counter.rows_for(source, scratch)
-        counter.save_edges(source, &slab)
-        counter.begin(source, &slab, &rows)
-        for row in range(source.rows):
-            if watch is not None and not watch.keep_going(0, row_work):
-                return
-            counts = counter.counts_for(source, &slab, &rows, row)
-            counter.kernels.write_counts(
-                row_at(target, board, row), counts,
-                states_at(source, &slab, &rows, row) if counter.has_hole else NULL,
-                source.cols, counter.plan.count_bytes)
+    (<Counter>call.counter).begin(boards, slab, &rows)
+    for row in range(boards.rows):
+        if call.watch and not (<Watch>call.watch).keep_going(0, row_work):
+            return
+        counts = (<Counter>call.counter).counts_for(boards, slab, &rows, row)
+        (<Counter>call.counter).kernels.write_counts(
+            row_at(call.counts, slab.board, row), counts,
+            states_at(boards, slab, &rows, row) if (<Counter>call.counter).has_hole else NULL,
+            boards.cols, (<Counter>call.counter).plan.count_bytes)

@@ -1,6 +1,6 @@
 """The driver for counting rules: one generation in place, a row at a time.
 
-counter.pyx gives each row its counts, and `decide` turns those into next states, with the tables
+counter.pxi gives each row its counts, and `decide` turns those into next states, with the tables
 that plans.py describes. `decide_plainly` does that a cell at a time, and serves any rule. Most
 rules' tables are small enough for byte shuffles, and then simd/fates.h does the same with vectors.
 
@@ -17,7 +17,6 @@ cdef struct Noise:
 cdef enum:
     # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.
     COUNTING_BRIEF_WORK = 1 << 22
-    GIL_WORK = 1 << 17  # for less than this, releasing the GIL would be much of the call
 
 ctypedef fused count_type:
     uint8_t
@@ -55,7 +54,7 @@ cdef class CountingRule(Counter):
 
     def __init__(self, str instruction_set, plan, tuple edges):
         """`plan` is a `plans.Plan`."""
-        Counter.__init__(self, instruction_set, plan.tally, edges)
+        Counter.__init__(self, instruction_set, plan.counter, edges)
         self.row_of, self.column_of, self.fate_at = plan.row_of, plan.column_of, plan.fate_at
         self.changes, self.limits = plan.changes, plan.limits
         self.plan.further_outcomes = plan.changes.shape[1] - 1
@@ -148,37 +147,28 @@ cdef class CountingRule(Counter):
 
     cdef bint try_step(self, const Stack *boards, int64_t generations, bint is_uint8) except -1:
         """Step a little work on bytes that are all states, or do nothing and return False."""
-        cdef int64_t work = self.work_for(boards) * boards.count
-        if (self.plan.further_outcomes or not has_byte_rows(boards) or work >= COUNTING_BRIEF_WORK or
-                work * generations >= COUNTING_BRIEF_WORK):
+        cdef CounterCall call = CounterCall(<void *>self, NULL, NULL, NULL, NULL)
+        cdef RowKernel kernel = self.kernel_for(boards, &call)
+        if (self.plan.further_outcomes or not has_byte_rows(boards) or
+                <double>kernel.work * boards.count * generations >= COUNTING_BRIEF_WORK):
             return False
         if self.plan.last_state > 1 and not (is_uint8 and holds_only_states(self, boards)):
             return False
-        cdef uint8_t on_stack[STACK_SCRATCH + FL_MAX_VECTOR]
-        cdef uint8_t *start = on_stack + -<size_t>on_stack % FL_MAX_VECTOR
-        cdef Py_ssize_t size = self.rows_for(boards, NULL).size
-        cdef Scratch scratch
-        if size <= STACK_SCRATCH:
-            memset(start, 0, size)
-        else:
-            scratch = Scratch(1, size)
-            start = scratch.start
-        if work * generations < GIL_WORK:
-            step_briefly(self, boards, generations, start)
-        else:
-            with nogil:
-                step_briefly(self, boards, generations, start)
+        kernel.step_slab = step_counting_slab
+        step_briefly(kernel, generations)
         return True
 
     def step(self, boards, generations, const uint32_t[:, ::1] keys, const int64_t[::1] numbers,
              Py_ssize_t workers):
         """Step checked boards in place. Chance needs a key a generation and a number a board."""
-        cdef CountingJob job = CountingJob()
         cdef Boards held = Boards(boards)
-        job.rule, job.keys, job.numbers = self, keys, numbers
+        cdef CounterCall call = CounterCall(<void *>self, NULL, NULL, NULL, NULL)
+        cdef RowKernel kernel = self.kernel_for(&held.stack, &call)
+        kernel.step_slab = step_counting_slab
+        if keys is not None:
+            call.keys, call.numbers = &keys[0, 0], &numbers[0]
         with Team(workers) as team:
-            job.run(&held.stack, counts_of(generations), team,
-                    self.rows_for(&held.stack, NULL).size, self.down, self.work_for(&held.stack))
+            SlabJob().run(kernel, counts_of(generations), team)
 
 
 cdef bint holds_only_states(CountingRule rule, const Stack *boards) noexcept nogil:
@@ -191,27 +181,9 @@ cdef bint holds_only_states(CountingRule rule, const Stack *boards) noexcept nog
     return True
 
 
-cdef void step_briefly(CountingRule rule, const Stack *boards, int64_t generations,
-                       uint8_t *scratch) noexcept nogil:
-    cdef Py_ssize_t board
-    cdef Slab slab
-    for board in range(boards.count):
-        slab = Slab(board, 0, boards.rows, 0, scratch)
-        for _ in range(generations):
-            rule.save_edges(boards, &slab)
-            rule.step_slab(boards, &slab, Noise(NULL, 0))
-
-
-cdef class CountingJob(SlabJob):
-    cdef CountingRule rule
-    cdef const uint32_t[:, ::1] keys
-    cdef const int64_t[::1] numbers
-
-    cdef void save_edges(self, const Slab *slab) noexcept nogil:
-        self.rule.save_edges(self.boards, slab)
-
-    cdef void step_slab(self, const Slab *slab) noexcept nogil:
-        cdef Noise noise = Noise(NULL, 0)
-        if self.rule.plan.further_outcomes:
-            noise = Noise(&self.keys[slab.generation, 0], self.numbers[slab.board])
-        self.rule.step_slab(self.boards, slab, noise)
+cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const CounterCall *call = <CounterCall *>kernel.settings
+    cdef Noise noise = Noise(NULL, 0)
+    if call.keys:
+        noise = Noise(call.keys + 2 * slab.generation, call.numbers[slab.board])
+    (<CountingRule>call.counter).step_slab(kernel.boards, slab, noise)

@@ -22,7 +22,7 @@ cdef struct Search:
     uint8_t *base
 
 
-cdef class CycleSearch(Run):
+cdef class CycleSearch(SheetJob):
     cdef int64_t limit
     cdef int64_t[::1] starts, periods
 
@@ -111,8 +111,7 @@ cdef class CycleSearch(Run):
             elapsed += 1
 
 
-def find_cycles(boards, int64_t limit, CompiledRule compiled, Py_ssize_t workers):
-    """Return each board's start and period, or -1 for both."""
+def find_cycles(CompiledRule compiled, boards, int64_t limit, Py_ssize_t workers):
     cdef CycleSearch run = CycleSearch()
     cdef Boards source = Boards(boards)
     starts, periods = np.full((2, len(boards)), -1, np.int64)
@@ -123,7 +122,7 @@ def find_cycles(boards, int64_t limit, CompiledRule compiled, Py_ssize_t workers
     return starts, periods
 
 
-cdef class PeriodSearch(Run):
+cdef class PeriodSearch(SheetJob):
     cdef int64_t limit, period
 
     cdef void run_group(self, const Group *group) noexcept nogil:
@@ -140,8 +139,7 @@ cdef class PeriodSearch(Run):
                 return
 
 
-def find_period(board, int64_t limit, CompiledRule compiled, Py_ssize_t workers):
-    """Return the generations until one board is as it is now, or 0 if that exceeds the limit."""
+def find_period(CompiledRule compiled, board, int64_t limit, Py_ssize_t workers):
     cdef PeriodSearch run = PeriodSearch()
     cdef Boards source = Boards(board)
     run.limit = limit

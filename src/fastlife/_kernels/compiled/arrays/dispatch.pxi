@@ -1,7 +1,6 @@
 """Choosing between sweeps and sheets, and the shortcut that lets `step` skip Python's checks."""
 
 cdef enum:
-    BRIEF_WORK = 1 << 17  # cell updates, about 5 us: releasing the GIL would be much of the call
     # Costs are in the cells that a sweep could step in the same time. Converting cells that are not
     # bytes multiplies the cost of a sweep. Packing and unpacking together cost two sweeps while
     # the board is in the cache, and setting them up takes about 3 us.
@@ -81,7 +80,9 @@ def try_step_packed(bits, generations, columns, bitorder, rule, boundary, worker
     compiled = known_stepper(rule, boundary)
     if not (8 * stack.cols - 8 < cols <= 8 * stack.cols and isinstance(compiled, CompiledRule)):
         return False
-    return step_bit_rows_briefly(&stack, cols, bitorder == "big", count, <CompiledRule>compiled)
+    cdef StripLayout layout
+    step_briefly(bit_row_kernel(&stack, cols, bitorder == "big", compiled, &layout), count)
+    return True
 
 
 def try_step(board, generations, rule, boundary, workers):
@@ -91,7 +92,6 @@ def try_step(board, generations, rule, boundary, workers):
     if not count:
         return False
     cdef cnp.ndarray array = <cnp.ndarray>board
-    cdef int64_t cells = as_indexed.count * as_indexed.rows * as_indexed.cols
     if as_indexed.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(array) > 2:
         return False  # it may be a colour picture
     compiled = known_stepper(rule, boundary)
@@ -105,12 +105,9 @@ def try_step(board, generations, rule, boundary, workers):
     if not cells_are_apart(&stack):
         return False
     if packing_pays(&stack, count, 1):
-        advance(board, None, count, compiled, 1)
-    elif cells * count < BRIEF_WORK:
-        sweep_briefly(&stack, count)
+        advance(compiled, board, None, count, 1, 0)
     else:
-        with nogil:
-            sweep_briefly(&stack, count)
+        step_briefly(sweep_kernel(&stack), count)
     return True
 
 
@@ -128,22 +125,47 @@ cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_
             2 * shape_for(stack, workers, generations).size <= 3 * cells // 8 + PACKED_ALLOWANCE)
 
 
-def advance(source, target, generations, CompiledRule compiled, Py_ssize_t workers,
-            int64_t more_if_quiet=0):
+cdef int64_t advance(CompiledRule compiled, source, target, generations, Py_ssize_t workers,
+                     int64_t more_if_quiet) except -1:
     """Step each board by one count or by its own, into `target` or else in place.
 
     A single board goes on for up to `more_if_quiet` generations while it is quiet. Return how many.
     """
-    cdef int64_t more = 0
+    cdef LongRun run
     cdef Boards before = Boards(source)
     cdef Boards after = before if target is None else Boards(target)
     cdef Counts counts = counts_of(generations)
     face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
         if is_worth_watching(&before.stack, counts.most):
-            more = advance_watching(before, after, counts.most, more_if_quiet, team)
-        elif packing_pays(&before.stack, counts.most, workers):
+            run = LongRun()
+            run.least, run.between = counts.most, after
+            run.every = run.most = counts.most + more_if_quiet
+            run.run(before, team)
+            return max(<int64_t>0, run.done - run.least)
+        if packing_pays(&before.stack, counts.most, workers):
             advance_on_sheets(before, after, counts, team)
         else:
-            sweep_stack(&before.stack, &after.stack, counts, team)
-    return more
+            SlabJob().run(sweep_kernel(&after.stack), counts, team, &before.stack)
+    return 0
+
+
+class TableStepper(CompiledRule, Stepper):
+    """Vector kernels for a two-state 3x3 rule. Records and searches keep the boards packed."""
+
+    def advance(self, source, target, generations, workers, noise=None):
+        advance(self, source, target, generations, workers, 0)
+
+    def advance_leg(self, source, target, least, most, workers):
+        return least + advance(self, source, target, least, workers, most - least)
+
+    def advance_packed(self, bits, packing, generations, workers):
+        cdef Boards boards = Boards(bits)
+        cdef StripLayout layout
+        cdef bint is_big = packing.bitorder == "big"
+        with Team(workers) as team:
+            SlabJob().run(bit_row_kernel(&boards.stack, packing.columns, is_big, self, &layout),
+                          counts_of(generations), team)
+
+    record_history, record_populations = record_history, record_populations
+    find_period, find_cycles = find_period, find_cycles

@@ -69,11 +69,11 @@ cdef void transfer_stacked(const Shape *shape, const Stack *stack, const Group *
 
 
 cdef void group_task(void *run, Py_ssize_t index, Py_ssize_t worker) noexcept nogil:
-    (<Run>run).start_group(index, worker)
+    (<SheetJob>run).start_group(index, worker)
 
 
-cdef class Run:
-    """Calls `run_group` for each sheetful of boards. Threads take sheets, or share a large one."""
+cdef class SheetJob:
+    """Calls `run_group` for the boards of each sheet. Threads take sheets, or share a large one."""
 
     cdef Boards source
     cdef Sheet sheet
@@ -134,7 +134,7 @@ cdef class Run:
                                   self.buffer(group, self.buffers_each - 1)), packing)
 
 
-cdef class Advance(Run):
+cdef class AdvanceJob(SheetJob):
     cdef Boards target
     cdef Counts generations
 
@@ -155,7 +155,7 @@ cdef class Advance(Run):
 
 
 cdef int advance_on_sheets(Boards source, Boards target, Counts generations, Team team) except -1:
-    cdef Advance run = Advance()
+    cdef AdvanceJob run = AdvanceJob()
     cdef const Py_ssize_t[::1] order
     cdef Py_ssize_t buffers = 2
     run.target, run.generations = target, generations

@@ -20,7 +20,7 @@ cdef enum:
     MIN_GENERATIONS = 64
     MIN_WORK = 1 << 27
     ROWS_FOR_EACH_SAMPLE = 256
-    MAX_SAMPLE_STRIPS = 8
+    MAX_STRIPS = 8  # in a sample
     SAMPLE_ROWS = 3 * FL_PANEL_ROWS  # only the middle panels are judged, since cuts disturb ash
     # A panel takes this many times as long as its cells would on a sheet, on one thread.
     PANEL_COST = 3
@@ -41,7 +41,7 @@ cdef bint is_worth_watching(const Stack *stack, int64_t generations) noexcept:
 cdef bint seems_quiet(const Stack *stack, Py_ssize_t workers) except -1:
     """Step a few strips from all over the board twice, and see how much of them sleeps."""
     cdef Py_ssize_t i, panel, awake = 0
-    cdef Py_ssize_t count = min(<Py_ssize_t>MAX_SAMPLE_STRIPS, 1 + stack.rows // ROWS_FOR_EACH_SAMPLE)
+    cdef Py_ssize_t count = min(<Py_ssize_t>MAX_STRIPS, 1 + stack.rows // ROWS_FOR_EACH_SAMPLE)
     cdef QuietBoard sample = QuietBoard()
     sample.prepare(stack, count * SAMPLE_ROWS)
     cdef Stack source = stack[0], target = sample.now

@@ -215,10 +215,9 @@ cdef class Sheet:
         cdef OwnCircuit *own = <OwnCircuit *>slot(self.own_circuits, worker)
         cdef Py_ssize_t lane, vector = self.rule.kernels.vector_bytes
         if self.shape.banded:
-            own.circuit.family = FL_TOTALISTIC
-            set_code(&own.circuit, self.rule.codes[boards[0]], vector)
+            circuit_of(self.rule, boards[0], &own.circuit)
             return
-        own.circuit.family, own.circuit.lane_terms = FL_BY_LANE, &own.lane_terms[0]
+        own.circuit.design, own.circuit.lane_terms = FL_BY_LANE, &own.lane_terms[0]
         memset(own.lane_terms, 0, sizeof(own.lane_terms))
         for lane in range(count):
             set_lane_code(own.lane_terms, self.rule.codes[boards[lane]], lane, self.shape.element,

@@ -2,11 +2,9 @@
 
 Pass two trails pass one by a few rows, so the board crosses the memory bus once.
 
-Rows of bytes are stepped where they lie, and the rest go through staging.pyx.
-
-The two passes of twopass.pyx for cells that are not consecutive bytes.
-
-A strip of rows is copied to scratch as bytes, stepped there and copied back.
+Rows of bytes are stepped where they lie. Other cells are staged: a strip of rows is copied to
+scratch as bytes, stepped there and copied back. Scratch holds the saved rows above and below the
+slab, then any staged rows, and then the loops' own lines.
 """
 
 cdef enum:
@@ -16,11 +14,6 @@ cdef enum:
 cdef inline Py_ssize_t staged_rows(const Stack *board) noexcept nogil:
     return min(board.rows,
                round_up(max(1, STAGED_BYTES // max(2, board.format.size) // board.cols), 8))
-
-
-cdef Py_ssize_t staging_size(const Stack *board) noexcept nogil:
-    """The two saved rows, then the staged rows, then the kernel's own scratch."""
-    return (staged_rows(board) + 4) * board.cols + fl_slice_scratch(board.cols)
 
 
 cdef void step_staged(const Stack *board, const fl_circuit *circuit, uint8_t *first,
@@ -49,75 +42,28 @@ cdef void step_staged(const Stack *board, const fl_circuit *circuit, uint8_t *fi
         first += count * board.row_stride
 
 
-cdef enum:
-    SWEEP_SCRATCH = 16384  # bytes; enough that boards which take under 10 us never allocate
+cdef void save_sweep_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    read_row_or_wall(kernel.boards, slab.board, slab.start - 1, slab.scratch)
+    read_row_or_wall(kernel.boards, slab.board, slab.stop, slab.scratch + kernel.boards.cols)
 
 
-cdef Py_ssize_t scratch_size(const Stack *board) noexcept nogil:
-    if has_byte_rows(board):
-        return 2 * board.cols + fl_slice_scratch(board.cols)
-    return staging_size(board)
-
-
-cdef inline void save_sweep_edges(const Stack *board, Py_ssize_t index, Py_ssize_t start,
-                            Py_ssize_t stop, uint8_t *scratch) noexcept nogil:
-    read_row_or_wall(board, index, start - 1, scratch)
-    read_row_or_wall(board, index, stop, scratch + board.cols)
-
-
-cdef void step_sweep_slab(const Stack *board, Py_ssize_t index, Py_ssize_t start, Py_ssize_t stop,
-                    uint8_t *scratch) noexcept nogil:
-    cdef const OrientedRule *rule = board.rule
-    cdef const fl_circuit *circuit = &rule.circuit
-    cdef fl_circuit own_circuit
-    if rule.codes:
-        own_circuit.family = FL_TOTALISTIC
-        set_code(&own_circuit, rule.codes[index], rule.kernels.vector_bytes)
-        circuit = &own_circuit
-    if not has_byte_rows(board):
-        step_staged(board, circuit, row_at(board, index, start), stop - start, scratch)
+cdef void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const Stack *boards = kernel.boards
+    cdef uint8_t *first = row_at(boards, slab.board, slab.start)
+    cdef Py_ssize_t rows = slab.stop - slab.start, cols = boards.cols
+    cdef fl_circuit own
+    cdef const fl_circuit *circuit = circuit_of(boards.rule, slab.board, &own)
+    if not has_byte_rows(boards):
+        step_staged(boards, circuit, first, rows, slab.scratch)
         return
-    rule.kernels.mark_rows(row_at(board, index, start), board.row_stride, stop - start, board.cols,
-                           scratch, scratch + board.cols, rule.col_edge, circuit,
-                           scratch + 2 * board.cols)
-    rule.kernels.shift_row(row_at(board, index, stop - 1), board.cols)
+    boards.rule.kernels.mark_rows(first, boards.row_stride, rows, cols, slab.scratch,
+                                  slab.scratch + cols, boards.rule.col_edge, circuit,
+                                  slab.scratch + 2 * cols)
+    boards.rule.kernels.shift_row(first + (rows - 1) * boards.row_stride, cols)
 
 
-cdef int sweep_briefly(const Stack *board, int64_t generations) except -1 nogil:
-    """Step boards on this thread. The work must be short, since this never checks for Ctrl-C."""
-    cdef uint8_t on_stack[SWEEP_SCRATCH]
-    cdef uint8_t *scratch = on_stack
-    cdef Py_ssize_t index, size = scratch_size(board)
-    if size > SWEEP_SCRATCH:
-        scratch = <uint8_t *>PyMem_RawCalloc(size, 1)
-        if not scratch:
-            raise MemoryError("no memory for a few rows of scratch; the board is unchanged")
-    for index in range(board.count):
-        for _ in range(generations):
-            save_sweep_edges(board, index, 0, board.rows, scratch)
-            step_sweep_slab(board, index, 0, board.rows, scratch)
-    if size > SWEEP_SCRATCH:
-        PyMem_RawFree(scratch)
-    return 0
-
-
-cdef class SweepJob(SlabJob):
-    cdef const Stack *source
-
-    cdef void prepare(self, Py_ssize_t board) noexcept nogil:
-        if self.source.cells != self.boards.cells or not count_of(self.generations, board):
-            copy_board(self.source, self.boards, board)
-
-    cdef void save_edges(self, const Slab *slab) noexcept nogil:
-        save_sweep_edges(self.boards, slab.board, slab.start, slab.stop, slab.scratch)
-
-    cdef void step_slab(self, const Slab *slab) noexcept nogil:
-        step_sweep_slab(self.boards, slab.board, slab.start, slab.stop, slab.scratch)
-
-
-cdef int sweep_stack(const Stack *source, const Stack *target, Counts generations,
-                    Team team) except -1:
-    cdef SweepJob job = SweepJob()
-    job.source = source
-    return job.run(target, generations, team, scratch_size(target), 1,
-                   target.rows * (target.cols + ROW_COST))
+cdef inline RowKernel sweep_kernel(const Stack *boards) noexcept:
+    cdef Py_ssize_t rows = 2 if has_byte_rows(boards) else staged_rows(boards) + 4
+    return RowKernel(boards, save_sweep_edges, sweep_slab, settings=NULL,
+                     scratch_size=rows * boards.cols + fl_slice_scratch(boards.cols),
+                     needs_zeros=False, reach=1, work=boards.rows * (boards.cols + ROW_COST))

@@ -1,4 +1,4 @@
-"""Gosper's HashLife: each of the nodes of nodes.pyx remembers its future.
+"""Gosper's HashLife: each of the nodes of nodes.pxi remembers its future.
 
 A node's future is its centre, some generations on. Nine overlapping parts of it are stepped, and
 then the four that their results make up. Level 5 is stepped directly (simd/squares.h).

@@ -13,7 +13,6 @@ cdef enum:
     FIRST_RECORDS = 256
     MIN_LITTER = 1 << 16  # 3 MB, which is not worth collecting
     SAMPLES = 128  # enough for an estimate within about a fifth
-    TILE_COLUMNS = 0x0FFFFFF0  # of a square's row
     MARK_COST = 64  # in cell updates, for a watch: a node is usually a cache miss
 
 
@@ -194,7 +193,7 @@ cdef class NodeStore:
             circuit = circuit.following
         for r in range(FL_TILE_HALO, FL_TILE_HALO + FL_TILE_SIDE):
             difference |= before[r] ^ after[r]
-        return difference & TILE_COLUMNS != 0
+        return difference & OWN_COLUMNS != 0
 
     def tidy(self, int level, uint32_t root):
         """Free every node outside `root`, if enough have been made since the last collection."""

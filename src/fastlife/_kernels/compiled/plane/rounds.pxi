@@ -7,8 +7,6 @@ itself or its halo exists.
 
 Everything that can fail in a round comes before any cell changes.
 
-Edits to tiles in the middle of a round.
-
 A tile's rows lag up to three generations behind, and bringing every tile up to date would cost far
 more than an edit should. So an edit is laid over the squares that can see it, and those few are
 stepped a generation at a time until the round ends.
@@ -19,10 +17,6 @@ cdef struct Overlay:
     # For each generation of the round, the cells of the square that were set, and their states.
     uint32_t assigned[FL_TILE_HALO][FL_SQUARE_SIDE]
     uint32_t states[FL_TILE_HALO][FL_SQUARE_SIDE]
-
-
-cdef enum:
-    OWN_COLUMNS = 0x0FFFFFF0
 
 
 cdef inline uint32_t join_row(const fl_tile *west, const fl_tile *middle, const fl_tile *east,
@@ -103,7 +97,7 @@ cdef class Rounds(TileMap):
 
     cdef fl_visit *recent_visits(self) noexcept nogil:
         """Return the cache of recent squares, or NULL where it would not repay its lookups."""
-        if self.rule.circuit.family <= FL_TOTALISTIC or self.max_memory < MEMORY_FOR_VISITS:
+        if self.rule.circuit.design <= FL_TOTALISTIC or self.max_memory < MEMORY_FOR_VISITS:
             return NULL
         if self.lookups >= TRIAL_LOOKUPS:
             if self.lookups_found * MOST_LOOKUPS_FOR_A_FIND < self.lookups:
@@ -115,8 +109,7 @@ cdef class Rounds(TileMap):
         self.lookups += self.awake_count
         if not self.visit_memory:
             self.visit_memory = PyMem_RawCalloc(FL_VISITS + 1, sizeof(fl_visit))
-        return <fl_visit *>(<uint8_t *>self.visit_memory +
-                            -<size_t>self.visit_memory % FL_MAX_VECTOR)
+        return <fl_visit *>aligned(self.visit_memory)
 
     cdef void wake_overlaid(self) noexcept nogil:
         cdef Py_ssize_t i

@@ -19,14 +19,6 @@ cdef struct Ship:
     int population
 
 
-cdef inline uint32_t columns_of(const uint32_t *rows) noexcept nogil:
-    cdef uint32_t columns = 0
-    cdef int r
-    for r in range(FL_TILE_SIDE):
-        columns |= rows[r]
-    return columns
-
-
 cdef inline int first_row(const uint32_t *rows) noexcept nogil:
     cdef int r = 0
     while not rows[r]:
@@ -38,7 +30,7 @@ cdef inline int64_t distance(const Ship *ship, int64_t top, int64_t left) noexce
     return max(llabs(ship.top - top), llabs(ship.left - left))
 
 
-cdef class Harbour(Rounds):
+cdef class TilesWithShips(Rounds):
     cdef Ship ships[MAX_SHIPS]
     cdef Py_ssize_t ship_count
 
@@ -71,7 +63,7 @@ cdef class Harbour(Rounds):
         return ((nearest - FL_TILE_SIDE - 2 * CLEARANCE) //
                 (ROUND + max(llabs(ship.down), llabs(ship.across))))
 
-    cdef void launch(self, Tile *tile, int rounds) noexcept nogil:
+    cdef void lift_ship(self, Tile *tile, int rounds) noexcept nogil:
         """Take a tile's cells off it, if they are a ship that is safe for so many rounds."""
         cdef Ship *ship = &self.ships[self.ship_count]
         cdef uint32_t later[FL_SQUARE_SIDE]
@@ -108,7 +100,7 @@ cdef class Harbour(Rounds):
             memset(tile.core.rows, 0, sizeof(ship.rows))
             self.ship_count += 1
 
-    cdef bint land(self, Py_ssize_t index) noexcept nogil:
+    cdef bint put_back(self, Py_ssize_t index) noexcept nogil:
         """Put a ship back, and wake all that can see it. Return False if there is no memory."""
         cdef Ship ship = self.ships[index]
         cdef int64_t y, x, r, row, shift
@@ -119,14 +111,9 @@ cdef class Harbour(Rounds):
                        divide_down(ship.top - 1, FL_TILE_SIDE) + 2):
             for x in range(divide_down(ship.left, FL_TILE_SIDE),
                            divide_down(ship.left - 1, FL_TILE_SIDE) + 2):
-                tile = self.find(y, x)
+                tile = self.awake_at(y, x)
                 if not tile:
-                    tile = self.create(y, x)
-                    if not tile:
-                        return False
-                if not tile.is_listed:
-                    tile.is_listed, self.awake[self.awake_count] = True, tile
-                    self.awake_count += 1
+                    return False
                 shift = ship.left - x * FL_TILE_SIDE + FL_TILE_SIDE
                 for r in range(FL_TILE_SIDE):
                     row = ship.top + r - y * FL_TILE_SIDE
@@ -135,7 +122,7 @@ cdef class Harbour(Rounds):
                                                 (0xFFFFFF << FL_TILE_HALO))
         return True
 
-    cdef bint sail(self, int rounds) noexcept nogil:
+    cdef bint move_ships(self, int rounds) noexcept nogil:
         """Catch up with so many rounds of the tiles, and prepare for as many more."""
         cdef Py_ssize_t i
         cdef Ship *ship
@@ -147,11 +134,11 @@ cdef class Harbour(Rounds):
             ship = &self.ships[i]
             if ship.safe_rounds < rounds:
                 ship.safe_rounds = self.safe_rounds(ship, NULL)
-                if ship.safe_rounds < rounds and not self.land(i):
+                if ship.safe_rounds < rounds and not self.put_back(i):
                     return False
         for i in range(self.awake_count):
             if self.ship_count < MAX_SHIPS:
-                self.launch(self.awake[i], rounds)
+                self.lift_ship(self.awake[i], rounds)
         return True
 
     cdef int64_t population(self) noexcept nogil:

@@ -1,4 +1,4 @@
-"""Where the tiles of tiles.pyx are kept: by place, and linked to their neighbours.
+"""Where the tiles of rounds.pxi are kept: by place, and linked to their neighbours.
 
 A missing neighbour is `nowhere`, which is empty. Whatever may need memory returns NULL or False if
 there is none, and the lists may have moved after it.
@@ -22,6 +22,14 @@ cdef inline int64_t divide_down(int64_t number, int64_t unit) noexcept nogil:
     return number // unit - (number % unit < 0)
 
 
+cdef inline uint32_t columns_of(const uint32_t *rows) noexcept nogil:
+    cdef uint32_t columns = 0
+    cdef int r
+    for r in range(FL_TILE_SIDE):
+        columns |= rows[r]
+    return columns
+
+
 cdef inline int count_rows(const uint32_t *rows) noexcept nogil:
     cdef int r, total = 0
     for r in range(0, FL_TILE_SIDE, 2):
@@ -33,16 +41,13 @@ cdef enum:
     FIRST_TILES = 32
     # A tile's results and changes, two buckets, a place in three lists, and a flag.
     LIST_BYTES_PER_TILE = 4 * FL_SQUARE_SIDE + 2 + 5 * 8 + 1
+    OWN_COLUMNS = 0x0FFFFFF0  # the bits of a row that are the tile's cells
     WEST_COLUMNS = 0x000000F0  # those of a row that the tile to the west can see
     EAST_COLUMNS = 0x0F000000
 
 cdef Tile nowhere
 cdef int[8] DOWN = [-1, -1, -1, 0, 0, 1, 1, 1]
 cdef int[8] ACROSS = [-1, 0, 1, -1, 1, -1, 0, 1]
-
-
-cdef inline void *aligned(void *address) noexcept nogil:
-    return <uint8_t *>address + -<size_t>address % FL_MAX_VECTOR
 
 
 cdef inline Tile **bucket(TileMap tiles, int64_t y, int64_t x) noexcept nogil:
@@ -65,13 +70,11 @@ cdef inline Tile *look_up(TileMap tiles, int64_t y, int64_t x) noexcept nogil:
 
 cdef unsigned who_sees(const Tile *tile) noexcept nogil:
     """Return a bit for each neighbour that has one of this tile's live cells in its halo."""
-    cdef uint32_t top = 0, bottom = 0, whole = 0
+    cdef uint32_t top = 0, bottom = 0, whole = columns_of(tile.core.rows)
     cdef int r
     for r in range(FL_TILE_HALO):
         top |= tile.core.rows[r]
         bottom |= tile.core.rows[FL_TILE_SIDE - 1 - r]
-    for r in range(FL_TILE_SIDE):
-        whole |= tile.core.rows[r]
     return (((top & WEST_COLUMNS != 0) << FL_NW) | ((top & EAST_COLUMNS != 0) << FL_NE) |
             ((whole & WEST_COLUMNS != 0) << FL_W) | ((whole & EAST_COLUMNS != 0) << FL_E) |
             ((bottom & WEST_COLUMNS != 0) << FL_SW) | ((bottom & EAST_COLUMNS != 0) << FL_SE) |
@@ -143,9 +146,6 @@ cdef class TileMap:
         self.lists = lists
         return True
 
-    cdef Tile *find(self, int64_t y, int64_t x) noexcept nogil:
-        return look_up(self, y, x)
-
     cdef Tile *create(self, int64_t y, int64_t x) noexcept nogil:
         if not (self.spare or self.grow()):
             return NULL
@@ -165,6 +165,16 @@ cdef class TileMap:
                 other.missing ^= 1 << (FL_SE - way)
             else:
                 tile.missing |= 1 << way
+        return tile
+
+    cdef Tile *awake_at(self, int64_t y, int64_t x) noexcept nogil:
+        """Find or create a tile, and have the next round step it."""
+        cdef Tile *tile = look_up(self, y, x)
+        if not tile:
+            tile = self.create(y, x)
+        if tile and not tile.is_listed:
+            tile.is_listed, self.awake[self.awake_count] = True, tile
+            self.awake_count += 1
         return tile
 
     cdef Tile *create_beside(self, Tile *tile, unsigned ways) noexcept nogil:
@@ -200,14 +210,10 @@ cdef class TileMap:
     cdef bint add_block(self, int64_t row, int64_t col, uint64_t bits) noexcept nogil:
         """Before the first round, bring 8x8 cells to life. `surround` must follow the last."""
         cdef int64_t y = divide_down(row, 3), x = divide_down(col, 3)
-        cdef Tile *tile = look_up(self, y, x)
+        cdef Tile *tile = self.awake_at(y, x)
         cdef int r
         if not tile:
-            tile = self.create(y, x)
-            if not tile:
-                return False
-            self.awake[self.awake_count] = tile
-            self.awake_count += 1
+            return False
         for r in range(8):
             tile.core.rows[8 * (row - 3 * y) + r] |= (
                 ((bits >> (8 * r)) & 0xFF) << (FL_TILE_HALO + 8 * (col - 3 * x)))

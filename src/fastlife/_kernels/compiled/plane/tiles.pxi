@@ -1,7 +1,7 @@
-"""The tiles of rounds.pyx as Python sees them: loading, stepping, editing and reading.
+"""The tiles of rounds.pxi as Python sees them: loading, stepping, editing and reading.
 
 The rows hold the last whole round, and readers work out the 0 to 3 generations since afresh.
-Cells come and go as 8x8 blocks, three to a side of a tile, which `_cells.blocks` describes.
+Cells come and go as 8x8 blocks, three to a side of a tile, which cells/blocks.py describes.
 """
 
 cdef enum:
@@ -18,6 +18,8 @@ cdef int require(bint succeeded) except -1:
 
 @cython.final
 cdef class Tiles(Rounds):
+    """Cells that change in place. Positions count from the first blocks' (0, 0)."""
+
     cdef readonly int64_t generation
     cdef readonly int64_t version  # changes whenever the cells may have
 
@@ -87,7 +89,7 @@ cdef class Tiles(Rounds):
         return True
 
     cdef Overlay *overlay_at(self, int64_t y, int64_t x) noexcept:
-        cdef Tile *tile = self.find(y, x)
+        cdef Tile *tile = look_up(self, y, x)
         cdef void *grown
         cdef size_t capacity = 2 * self.overlay_capacity + 4
         if tile and tile.overlay:
@@ -124,20 +126,18 @@ cdef class Tiles(Rounds):
         cdef int64_t y, x, population = 0
         cdef int64_t top = INT64_MAX, left = INT64_MAX, bottom = INT64_MIN, right = INT64_MIN
         cdef const uint32_t *rows
-        cdef uint32_t columns, lines
+        cdef uint32_t cols, lines
         for i in range(count):
             rows = self.rows_now(i, count)
-            columns = lines = 0
+            cols, lines = columns_of(rows) >> FL_TILE_HALO, 0
             population += count_rows(rows)
-            for r in range(FL_TILE_SIDE):
-                columns |= rows[r] >> FL_TILE_HALO
             y, x = self.chosen[i].y * FL_TILE_SIDE, self.chosen[i].x * FL_TILE_SIDE
-            if columns and not (top <= y <= bottom - FL_TILE_SIDE and
+            if cols and not (top <= y <= bottom - FL_TILE_SIDE and
                                 left <= x <= right - FL_TILE_SIDE):
                 for r in range(FL_TILE_SIDE):
                     lines |= (rows[r] != 0) << r
-                top, bottom = min(top, y + fl_lowest_bit(lines)), max(bottom, y + length(lines))
-                left, right = min(left, x + fl_lowest_bit(columns)), max(right, x + length(columns))
+                top, left = min(top, y + fl_lowest_bit(lines)), min(left, x + fl_lowest_bit(cols))
+                bottom, right = max(bottom, y + bit_length(lines)), max(right, x + bit_length(cols))
         return population, (top, left, bottom, right)
 
     def blocks(self, int64_t top, int64_t left, int64_t bottom, int64_t right):
@@ -178,7 +178,7 @@ cdef void lay_over(Overlay *overlay, int generation, int64_t top, int64_t left,
             overlay.states[generation][row] |= bit * states[row - top, col - left]
 
 
-cdef inline int length(uint32_t bits) noexcept nogil:
+cdef inline int bit_length(uint32_t bits) noexcept nogil:
     cdef int count = 0
     while bits >> count:
         count += 1

@@ -6,8 +6,8 @@
 static void step_bit_rows(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                           ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit)
 {
-#define CASE(family) case family: step_rows(family, 1, to, to_pitch, from, pitch, height, width, element, circuit); break
-    switch (circuit->family) {
+#define CASE(design) case design: step_rows(design, 1, to, to_pitch, from, pitch, height, width, element, circuit); break
+    switch (circuit->design) {
         CASE(FL_LIFE);
         CASE(FL_TOTALISTIC);
         CASE(FL_FEWER_CORNERS);
@@ -22,7 +22,7 @@ FL_INLINE void step_panel_of(ptrdiff_t height, uint8_t *to, const uint8_t *from,
                              const fl_circuit *circuit, fl_changes *changes)
 {
     vec next[FL_PANEL_ROWS], anywhere = vec_splat8(0), top = anywhere, changed = anywhere;
-    if (circuit->family == FL_LIFE) step_rows(FL_LIFE, 1, (uint8_t *)next, VEC_BYTES, from, pitch, height, VEC_BYTES, 1, circuit);
+    if (circuit->design == FL_LIFE) step_rows(FL_LIFE, 1, (uint8_t *)next, VEC_BYTES, from, pitch, height, VEC_BYTES, 1, circuit);
     else step_bit_rows((uint8_t *)next, VEC_BYTES, from, pitch, height, VEC_BYTES, 1, circuit);
     const vec cells = vec_load(mask);
     for (ptrdiff_t y = 0; y < height; y++) {
@@ -36,7 +36,7 @@ FL_INLINE void step_panel_of(ptrdiff_t height, uint8_t *to, const uint8_t *from,
     changes->top = vec_nonzero_bytes(top), changes->bottom = vec_nonzero_bytes(changed);
 }
 
-/* Steps a panel of quiet.pyx, writing only the bits of `mask`, and says what that changed in `to`. */
+/* Steps a panel of quiet.pxi, writing only the bits of `mask`, and says what that changed in `to`. */
 static void step_panel(uint8_t *to, const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, const uint8_t *mask,
                        const fl_circuit *circuit, fl_changes *changes)
 {

@@ -1,7 +1,7 @@
 /* Rules as logic gates: each bit of a vector is a separate cell.
  *
  * Life has a circuit of its own. Every other rule is a polynomial over XOR and AND whose shape is
- * fixed by its family. The coefficients are functions of a cell or two: the circuit computes all
+ * fixed by its design. The coefficients are functions of a cell or two: the circuit computes all
  * such functions into a small palette, and the rule's `terms` pick from it. So nothing branches or
  * is interpreted. circuits.py works out the terms, and must order the inputs as they are here.
  */
@@ -80,10 +80,10 @@ FL_INLINE vec by_lane(const uint8_t *lane_terms, total sum, vec centre)
 enum { TOTALISTIC_PALETTE = 4, WINDOW_PALETTE = 16 };
 
 /* Sets the entries that `fill_palette` leaves alone, or else `totalistic`. */
-FL_INLINE void start_palette(const fl_family family, vec *palette)
+FL_INLINE void start_palette(const fl_design design, vec *palette)
 {
     palette[0] = vec_splat8(0);
-    palette[(family < FL_ISOTROPIC ? TOTALISTIC_PALETTE : WINDOW_PALETTE) - 1] = vec_splat8(0xFF);
+    palette[(design < FL_ISOTROPIC ? TOTALISTIC_PALETTE : WINDOW_PALETTE) - 1] = vec_splat8(0xFF);
 }
 
 /* All 16 functions of two cells, by their truth values: bit x + 2y of the index is the value at (x, y). */
@@ -178,8 +178,8 @@ FL_INLINE vec fewer_corners(const fl_circuit *circuit, vec *palette, window v)
     return totalistic(circuit->terms, palette, sum, v.centre);
 }
 
-FL_INLINE vec by_window(const fl_family family, const fl_circuit *circuit, vec *palette, window v)
+FL_INLINE vec by_window(const fl_design design, const fl_circuit *circuit, vec *palette, window v)
 {
-    if (family == FL_ISOTROPIC) return isotropic(circuit->terms, palette, v);
-    return family == FL_GENERAL ? general(circuit->terms, palette, v) : fewer_corners(circuit, palette, v);
+    if (design == FL_ISOTROPIC) return isotropic(circuit->terms, palette, v);
+    return design == FL_GENERAL ? general(circuit->terms, palette, v) : fewer_corners(circuit, palette, v);
 }

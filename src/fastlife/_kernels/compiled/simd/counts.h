@@ -1,4 +1,4 @@
-/* The row kernels that count neighbours, for arrays/counting.pyx. fates.h has those that decide.
+/* The row kernels that count neighbours, for arrays/counting.pxi. fates.h has those that decide.
  *
  * A count takes 1, 2 or 4 bytes, whichever holds the largest. Sums wrap round at that size. The
  * difference of two running totals is still right, because the true count fits.

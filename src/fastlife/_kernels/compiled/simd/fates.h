@@ -1,4 +1,4 @@
-/* The row kernels that give each cell its next state, for arrays/counting.pyx.
+/* The row kernels that give each cell its next state, for arrays/counting.pxi.
  *
  * States that behave alike share a row of the rule's table, and counts share a column. Two maps
  * give a cell's row and column, whose sum is its entry, and a third gives the change that is added

@@ -60,19 +60,19 @@ FL_INLINE ptrdiff_t fl_slice_scratch(ptrdiff_t cols) { return 4 * fl_line_pitch(
 typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;
 
 /* From the fewest gates to the most. circuits.py picks one and works out its terms. */
-typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL, FL_BY_LANE } fl_family;
+typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL, FL_BY_LANE } fl_design;
 
 enum { FL_TOTALISTIC_TERMS = 10 };
 
 typedef struct fl_circuit {
-    fl_family family;
+    fl_design design;
     uint8_t by_total[16]; /* the fate for each sum of all nine cells, as sweeps.h numbers them */
     uint8_t diagonals[2]; /* 0xFF if NW and SE count; the same for NE and SW */
     uint16_t terms[128];  /* byte offsets into a circuit's palette of vectors */
     /* FL_BY_LANE, for sheets alone: two vectors for each totalistic term, with a bit for each lane's
      * own rule. They are its value for a dead centre, and whether a live one changes that. */
     const uint8_t *lane_terms;
-    /* For squares alone: the next generation's circuit, of the same family. It is usually this one. */
+    /* For squares alone: the next generation's circuit, of the same design. It is usually this one. */
     const struct fl_circuit *following;
 } fl_circuit;
 
@@ -127,7 +127,7 @@ FL_INLINE void fl_philox(uint32_t *words, const uint32_t *key)
     }
 }
 
-/* What changed in a panel of quiet.pyx, with a bit for each byte across it. */
+/* What changed in a panel of quiet.pxi, with a bit for each byte across it. */
 enum { FL_PANEL_ROWS = 8 };
 typedef struct { uint64_t anywhere, top, bottom; } fl_changes;
 

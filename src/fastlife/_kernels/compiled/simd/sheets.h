@@ -1,4 +1,4 @@
-/* Loops over packed sheets, whose layout sheet.pyx describes. Every bit of a byte is a separate
+/* Loops over packed sheets, whose layout sheet.pxi describes. Every bit of a byte is a separate
  * lane, so a cell's neighbours are the same bit `element` bytes to either side and a `pitch` up
  * and down, and nothing is shifted. Rows are padded, and loops run on to the end of a vector. */
 
@@ -27,7 +27,7 @@ FL_INLINE line_sum sum_row(const int in_bits, const uint8_t *cells, ptrdiff_t el
 }
 
 /* Walks down one vector's width, using each row's sums for three rows of results. */
-FL_INLINE void step_strip(const fl_family family, const int in_bits, uint8_t *to, ptrdiff_t to_pitch,
+FL_INLINE void step_strip(const fl_design design, const int in_bits, uint8_t *to, ptrdiff_t to_pitch,
                           const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t element,
                           const uint16_t *terms, vec *palette, const uint8_t *lane_terms)
 {
@@ -39,8 +39,8 @@ FL_INLINE void step_strip(const fl_family family, const int in_bits, uint8_t *to
         line_sum down = sum_row(in_bits, from + pitch, element); \
         total sum = sum_lines(up, here, down); \
         vec centre = vec_load(from); \
-        vec_store(to, family == FL_LIFE ? life(sum, centre) : \
-                      family == FL_BY_LANE ? by_lane(lane_terms, sum, centre) : totalistic(terms, palette, sum, centre)); \
+        vec_store(to, design == FL_LIFE ? life(sum, centre) : \
+                      design == FL_BY_LANE ? by_lane(lane_terms, sum, centre) : totalistic(terms, palette, sum, centre)); \
         up = here, here = down, from += pitch, to += to_pitch; \
     }
     for (; height >= 2; height -= 2) { STEP_ROW STEP_ROW } /* a pair shares two gates */
@@ -55,11 +55,11 @@ FL_INLINE ptrdiff_t next_vector(const int in_bits, ptrdiff_t x, ptrdiff_t width)
     return in_bits && x < width && x + VEC_BYTES > width ? width - VEC_BYTES : x;
 }
 
-FL_INLINE void step_rows(const fl_family family, const int in_bits, uint8_t *to, ptrdiff_t to_pitch,
+FL_INLINE void step_rows(const fl_design design, const int in_bits, uint8_t *to, ptrdiff_t to_pitch,
                          const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, ptrdiff_t element,
                          const fl_circuit *circuit)
 {
-    if (family == FL_LIFE || family == FL_TOTALISTIC || family == FL_BY_LANE) {
+    if (design == FL_LIFE || design == FL_TOTALISTIC || design == FL_BY_LANE) {
         vec palette[TOTALISTIC_PALETTE];
         uint16_t terms[FL_TOTALISTIC_TERMS];
         memcpy(terms, circuit->terms, sizeof terms);
@@ -67,20 +67,20 @@ FL_INLINE void step_rows(const fl_family family, const int in_bits, uint8_t *to,
         for (ptrdiff_t y = 0, rows; y < height; y += rows) {
             rows = height - y < STRIP_ROWS * 3 / 2 ? height - y : STRIP_ROWS;
             for (ptrdiff_t x = 0; x < width; x = next_vector(in_bits, x, width))
-                step_strip(family, in_bits, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
+                step_strip(design, in_bits, to + y * to_pitch + x, to_pitch, from + y * pitch + x,
                            pitch, rows, element, terms, palette, circuit->lane_terms);
         }
         return;
     }
     vec palette[WINDOW_PALETTE];
-    start_palette(family, palette);
+    start_palette(design, palette);
     for (ptrdiff_t y = 0; y < height; y++) {
         for (ptrdiff_t x = 0; x < width; x = next_vector(in_bits, x, width)) {
             const uint8_t *centre = from + y * pitch + x;
             const cell_line up = load_line(in_bits, centre - pitch, element), here = load_line(in_bits, centre, element);
             const cell_line down = load_line(in_bits, centre + pitch, element);
             window cells = {up.west, up.middle, up.east, here.west, here.middle, here.east, down.west, down.middle, down.east};
-            vec_store(to + y * to_pitch + x, by_window(family, circuit, palette, cells));
+            vec_store(to + y * to_pitch + x, by_window(design, circuit, palette, cells));
         }
     }
 }
@@ -89,15 +89,15 @@ FL_INLINE void step_rows(const fl_family family, const int in_bits, uint8_t *to,
 static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                        ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit)
 {
-#define STEP(family, to_pitch, element) step_rows(family, 0, to, to_pitch, from, pitch, height, width, element, circuit)
-#define CASE(family) case family: STEP(family, to_pitch, element); break
+#define STEP(design, to_pitch, element) step_rows(design, 0, to, to_pitch, from, pitch, height, width, element, circuit)
+#define CASE(design) case design: STEP(design, to_pitch, element); break
 /* These loops are short of registers, and a constant element and a single pitch free three. */
-#define TIGHT_CASE(family) case family: \
-    if (element != 1) STEP(family, to_pitch, element); \
-    else if (to_pitch != pitch) STEP(family, to_pitch, 1); \
-    else STEP(family, pitch, 1); \
+#define TIGHT_CASE(design) case design: \
+    if (element != 1) STEP(design, to_pitch, element); \
+    else if (to_pitch != pitch) STEP(design, to_pitch, 1); \
+    else STEP(design, pitch, 1); \
     break
-    switch (circuit->family) {
+    switch (circuit->design) {
         TIGHT_CASE(FL_LIFE);
         TIGHT_CASE(FL_TOTALISTIC);
         CASE(FL_FEWER_CORNERS);

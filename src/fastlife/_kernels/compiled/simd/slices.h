@@ -1,4 +1,4 @@
-/* The two passes of arrays/twopass.pyx on eight rows at once, each in one bit of a byte.
+/* The two passes of twopass.pyx on eight rows at once, each in one bit of a byte.
  *
  * A slice is eight rows. Folding it gives three lines of scratch: bit k of byte x is the cell (k, x)
  * in the middle line, and the cells above and below that one in the other two. Those lines are a
@@ -44,16 +44,16 @@ FL_INLINE line_sum sum_at(slice_lines lines, ptrdiff_t x)
 FL_INLINE vec bit_of(vec bits, int bit) { return vec_and(vec_shr32(bits, bit), vec_splat8(1)); }
 
 /* A B/S circuit is short, so it runs here. Any other has already left its result in `lines`. */
-FL_INLINE void unfold(const fl_family family, const uint16_t *terms, vec *palette, const int height,
+FL_INLINE void unfold(const fl_design design, const uint16_t *terms, vec *palette, const int height,
                       sweep_rows rows, slice_lines lines, ptrdiff_t x, ptrdiff_t n)
 {
     const vec cells = held(vec_load(lines.middle + x));
     vec next;
-    if (family == FL_GENERAL) {
+    if (design == FL_GENERAL) {
         next = vec_load(lines.result + x);
     } else {
         const total sum = sum_lines(sum_at(lines, x - 1), sum_at(lines, x), sum_at(lines, x + 1));
-        next = family == FL_LIFE ? life(sum, cells) : totalistic(terms, palette, sum, cells);
+        next = design == FL_LIFE ? life(sum, cells) : totalistic(terms, palette, sum, cells);
     }
     UNROLLED for (int r = 0; r < SLICE_ROWS - 1; r++)
         if (r < height - 1) store_some(rows.first + r * rows.stride + x, bit_of(next, r), n);
@@ -77,9 +77,9 @@ FL_INLINE void prefetch_rows(uintptr_t start, ptrdiff_t x)
         FL_PREFETCH((const void *)(start + (uintptr_t)(SLICE_ROWS / 2 * x + i)));
 }
 
-/* `family` is FL_LIFE, FL_TOTALISTIC or, for any rule at all, FL_GENERAL. `n` is the bytes of a
+/* `design` is FL_LIFE, FL_TOTALISTIC or, for any rule at all, FL_GENERAL. `n` is the bytes of a
  * vector that lie within a row, and the second vector starts at column `head`. */
-FL_INLINE void step_slice(const fl_family family, const fl_circuit *circuit, const int height, const ptrdiff_t n,
+FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, const int height, const ptrdiff_t n,
                           sweep_rows rows, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const ptrdiff_t last = cols - n, pitch = lines.middle - lines.up;
@@ -91,7 +91,7 @@ FL_INLINE void step_slice(const fl_family family, const fl_circuit *circuit, con
         const vec marked = following;
         following = load_some(rows.above + within(next, last), n); /* before a store overlaps it */
         prefetch_rows(coming, x);
-        fold(family != FL_GENERAL, height, rows, lines, marked, x, n);
+        fold(design != FL_GENERAL, height, rows, lines, marked, x, n);
         if (x == last) break;
     }
     if (sides == FL_WRAP || n < VEC_BYTES) {
@@ -99,17 +99,17 @@ FL_INLINE void step_slice(const fl_family family, const fl_circuit *circuit, con
         fill_sides(lines.middle, cols, sides);
         fill_sides(lines.down, cols, sides);
     }
-    if (family == FL_GENERAL) step_sheet(lines.result, pitch, lines.middle, pitch, 1, cols, 1, circuit);
+    if (design == FL_GENERAL) step_sheet(lines.result, pitch, lines.middle, pitch, 1, cols, 1, circuit);
     start_palette(FL_TOTALISTIC, palette);
     memcpy(terms, circuit->terms, sizeof terms);
     for (ptrdiff_t x = 0, next = head;; x = within(next, last), next += VEC_BYTES) {
         prefetch_rows(coming + (uintptr_t)(SLICE_ROWS / 2 * cols), x);
-        unfold(family, terms, palette, height, rows, lines, x, n);
+        unfold(design, terms, palette, height, rows, lines, x, n);
         if (x == last) break;
     }
 }
 
-FL_INLINE void step_slices(const fl_family family, const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count,
+FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count,
                            slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const uint8_t *const bottom = rows.below;
@@ -118,9 +118,9 @@ FL_INLINE void step_slices(const fl_family family, const fl_circuit *circuit, sw
         count -= height;
         rows.below = count ? rows.first + height * rows.stride : bottom;
         if (height == SLICE_ROWS && cols >= VEC_BYTES)
-            step_slice(family, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
+            step_slice(design, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
         else
-            step_slice(family, circuit, height, cols < VEC_BYTES ? cols : VEC_BYTES, rows, lines, head, cols, sides);
+            step_slice(design, circuit, height, cols < VEC_BYTES ? cols : VEC_BYTES, rows, lines, head, cols, sides);
         if (!count) return;
         rows.first += height * rows.stride;
         rows.above = rows.first - rows.stride;
@@ -136,14 +136,14 @@ FL_OUTLINE void slice_rows(const fl_circuit *circuit, sweep_rows rows, ptrdiff_t
     uint8_t *const up = scratch + FL_MAX_VECTOR - (uintptr_t)scratch % FL_MAX_VECTOR + FL_MAX_VECTOR + skew;
     const slice_lines lines = {up, up + pitch, up + 2 * pitch, up + 3 * pitch};
     if (sides != FL_WRAP) for (int i = 0; i < 3; i++) fill_sides(up + i * pitch, cols, sides);
-    if (circuit->family == FL_LIFE) step_slices(FL_LIFE, circuit, rows, count, lines, head, cols, sides);
-    else if (circuit->family == FL_TOTALISTIC) step_slices(FL_TOTALISTIC, circuit, rows, count, lines, head, cols, sides);
+    if (circuit->design == FL_LIFE) step_slices(FL_LIFE, circuit, rows, count, lines, head, cols, sides);
+    else if (circuit->design == FL_TOTALISTIC) step_slices(FL_TOTALISTIC, circuit, rows, count, lines, head, cols, sides);
     else step_slices(FL_GENERAL, circuit, rows, count, lines, head, cols, sides);
 }
 
 FL_INLINE int sweeping_is_faster(const fl_circuit *circuit, ptrdiff_t rows, ptrdiff_t cols)
 {
-    if (circuit->family > FL_TOTALISTIC) return 0;
+    if (circuit->design > FL_TOTALISTIC) return 0;
 #ifdef VEC_HAS_LOOKUP
     if (cols > MAX_SLICED_COLS || cols == VEC_BYTES) return 1;
 #endif

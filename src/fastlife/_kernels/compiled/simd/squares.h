@@ -15,10 +15,10 @@ FL_INLINE vec from_west(vec rows) { return vec_shl32(rows, 1); }
 FL_INLINE vec from_east(vec rows) { return vec_shr32(rows, 1); }
 
 /* The last row counts as lying above the first, so rows may be held in any rotation. */
-FL_INLINE void step_in_registers(const fl_family family, const fl_circuit *circuit, vec *rows, int generations)
+FL_INLINE void step_in_registers(const fl_design design, const fl_circuit *circuit, vec *rows, int generations)
 {
     vec above[SQUARE_VECTORS], below[SQUARE_VECTORS], palette[TOTALISTIC_PALETTE];
-    start_palette(family, palette);
+    start_palette(design, palette);
     for (; generations; generations--, circuit = circuit->following) {
         UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) {
             above[i] = vec_previous32(rows[(i + SQUARE_VECTORS - 1) % SQUARE_VECTORS], rows[i]);
@@ -29,7 +29,7 @@ FL_INLINE void step_in_registers(const fl_family family, const fl_circuit *circu
             line_sum west = {from_west(column.ones), from_west(column.twos)};
             line_sum east = {from_east(column.ones), from_east(column.twos)};
             total sum = sum_lines(west, column, east);
-            rows[i] = family == FL_LIFE ? life(sum, rows[i]) : totalistic(circuit->terms, palette, sum, rows[i]);
+            rows[i] = design == FL_LIFE ? life(sum, rows[i]) : totalistic(circuit->terms, palette, sum, rows[i]);
         }
     }
 }
@@ -54,19 +54,19 @@ FL_INLINE int cover(uint32_t rows, int square, uint16_t *starts, int count)
     return count;
 }
 
-FL_INLINE vec step_vector(const fl_family family, const fl_circuit *circuit, vec *palette,
+FL_INLINE vec step_vector(const fl_design design, const fl_circuit *circuit, vec *palette,
                           const uint32_t *above, const uint32_t *rows, const uint32_t *below)
 {
     const vec up = held(vec_load(above)), here = held(vec_load(rows)), down = held(vec_load(below));
     const window cells = {from_west(up),   up,   from_east(up),
                           from_west(here), here, from_east(here),
                           from_west(down), down, from_east(down)};
-    return by_window(family, circuit, palette, cells);
+    return by_window(design, circuit, palette, cells);
 }
 
 /* These two step the `wanted` rows of each square from `now` to `next`. They add the rows that differ
  * from what `next` held, in the `unspoilt` columns, to `changed`. The first steps the rows where they lie. */
-FL_INLINE void step_covered_rows(const fl_family family, const fl_circuit *circuit, vec *palette,
+FL_INLINE void step_covered_rows(const fl_design design, const fl_circuit *circuit, vec *palette,
                                  const uint32_t *now, uint32_t *next, int count, const uint32_t *wanted,
                                  uint32_t unspoilt, uint32_t *changed)
 {
@@ -75,7 +75,7 @@ FL_INLINE void step_covered_rows(const fl_family family, const fl_circuit *circu
     for (int square = 0; square < count; square++) vectors = cover(wanted[square], square, starts, vectors);
     for (int i = 0; i < vectors; i++) {
         const uint32_t *rows = now + starts[i];
-        const vec result = step_vector(family, circuit, palette, rows - 1, rows, rows + 1);
+        const vec result = step_vector(design, circuit, palette, rows - 1, rows, rows + 1);
         const vec difference = vec_and(vec_xor(result, vec_load(next + starts[i])), vec_splat32(unspoilt));
         vec_store(next + starts[i], result);
         changed[starts[i] / FL_SQUARE_SIDE] |= vec_nonzero_words(difference) << (starts[i] % FL_SQUARE_SIDE);
@@ -84,7 +84,7 @@ FL_INLINE void step_covered_rows(const fl_family family, const fl_circuit *circu
 
 #ifdef VEC_HAS_COMPRESS
 /* Nearly half of a vector of 16 rows would be unwanted, so this packs the wanted ones together first. */
-FL_INLINE void step_packed_rows(const fl_family family, const fl_circuit *circuit, vec *palette,
+FL_INLINE void step_packed_rows(const fl_design design, const fl_circuit *circuit, vec *palette,
                                 const uint32_t *now, uint32_t *next, int count, const uint32_t *wanted,
                                 uint32_t unspoilt, uint32_t *changed)
 {
@@ -104,7 +104,7 @@ FL_INLINE void step_packed_rows(const fl_family family, const fl_circuit *circui
         }
     }
     for (int i = 0; i < packed; i += VECTOR_ROWS)
-        vec_store(rows + i, step_vector(family, circuit, palette, above + i, rows + i, below + i));
+        vec_store(rows + i, step_vector(design, circuit, palette, above + i, rows + i, below + i));
     for (int square = 0; square < count; square++) {
         vec *own = (vec *)next + square * SQUARE_VECTORS;
         UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) {
@@ -120,13 +120,13 @@ FL_INLINE void step_packed_rows(const fl_family family, const fl_circuit *circui
  * the other buffer still holds. So empty space, still lifes and blinkers cost nothing. The square
  * is taken to have been still before the start, and the first generation tests that on its live rows.
  * Under two alternating tables a still row proves nothing, so the second generation tests them too. */
-FL_INLINE void step_changing_rows(const fl_family family, const fl_circuit *circuit, square_batch *batch,
+FL_INLINE void step_changing_rows(const fl_design design, const fl_circuit *circuit, square_batch *batch,
                                   int count, int generations, int final_margin)
 {
     uint32_t *now = (uint32_t *)batch->even, *next = (uint32_t *)batch->odd; /* only for loads and stores of vectors */
     uint32_t changed[SQUARE_BATCH], wanted[SQUARE_BATCH];
     vec palette[WINDOW_PALETTE];
-    start_palette(family, palette);
+    start_palette(design, palette);
     for (int square = 0; square < count; square++) {
         uint32_t live = 0;
         UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) {
@@ -143,22 +143,22 @@ FL_INLINE void step_changing_rows(const fl_family family, const fl_circuit *circ
         }
 #ifdef VEC_HAS_COMPRESS
         if (count >= LEAST_PACKED_BATCH)
-            step_packed_rows(family, circuit, palette, now, next, count, wanted, unspoilt, changed);
+            step_packed_rows(design, circuit, palette, now, next, count, wanted, unspoilt, changed);
         else
 #endif
-            step_covered_rows(family, circuit, palette, now, next, count, wanted, unspoilt, changed);
+            step_covered_rows(design, circuit, palette, now, next, count, wanted, unspoilt, changed);
         uint32_t *const older = now;
         now = next, next = older;
     }
 }
 
-FL_INLINE void step_every_row(const fl_family family, const fl_circuit *circuit, square_batch *batch,
+FL_INLINE void step_every_row(const fl_design design, const fl_circuit *circuit, square_batch *batch,
                               int count, int generations)
 {
     for (int first = 0; first < count * SQUARE_VECTORS; first += SQUARE_VECTORS) {
         vec rows[SQUARE_VECTORS];
         UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) rows[i] = batch->even[first + i];
-        step_in_registers(family, circuit, rows, generations);
+        step_in_registers(design, circuit, rows, generations);
         UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++) (generations % 2 ? batch->odd : batch->even)[first + i] = rows[i];
     }
 }
@@ -169,7 +169,7 @@ FL_OUTLINE const uint32_t *step_squares(const fl_circuit *circuit, square_batch 
                                         int generations, int margin)
 {
     batch->gap = batch->middle_gap = batch->last_gap = vec_splat8(0);
-    switch (circuit->family) {
+    switch (circuit->design) {
         case FL_LIFE: step_every_row(FL_LIFE, circuit, batch, count, generations); break;
         case FL_TOTALISTIC: step_every_row(FL_TOTALISTIC, circuit, batch, count, generations); break;
         case FL_FEWER_CORNERS: step_changing_rows(FL_FEWER_CORNERS, circuit, batch, count, generations, margin); break;

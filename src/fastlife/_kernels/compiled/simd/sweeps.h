@@ -1,4 +1,4 @@
-/* The two passes of arrays/twopass.pyx, a vector at a time: one byte a cell, updated in place.
+/* The two passes of twopass.pyx, a vector at a time: one byte a cell, updated in place.
  *
  * A row is in one of three conditions, from the top of the board down:
  *   finished   0 or 1, the next state
@@ -212,7 +212,7 @@ FL_INLINE void sweep_narrow(byte_rule rule, sweep_rows rows, ptrdiff_t count, pt
 FL_INLINE void sweep_all(const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     const void *const pieces[] = {circuit->by_total, circuit->by_total, circuit->by_total, circuit->by_total};
-    const byte_rule rule = {vec_load_pieces(pieces), circuit, circuit->family == FL_LIFE};
+    const byte_rule rule = {vec_load_pieces(pieces), circuit, circuit->design == FL_LIFE};
     if (cols >= VEC_BYTES) sweep_wide(rule, rows, count, cols, sides);
     else if (sides == FL_DEAD) sweep_narrow(rule, rows, count, cols, FL_DEAD);
     else sweep_narrow(rule, rows, count, cols, sides);

@@ -1,4 +1,4 @@
-/* A round of tiles, whose layout plane/tiles.pyx describes. Each is stepped as a square, with its halo. */
+/* A round of tiles, whose layout plane/rounds.pxi describes. Each is stepped as a square, with its halo. */
 
 /* Vector i of a column of three tiles: 4 rows from above, the middle one's, and 4 from below. With
  * `turned` the rows from above come last instead, which leaves the middle one's aligned. */
@@ -50,13 +50,13 @@ FL_INLINE uint16_t store_result(const fl_tile *tile, const vec *rows, uint32_t *
     return who_sees(changed[0], (uint32_t)changed[1]);
 }
 
-FL_INLINE void step_each_tile(const fl_family family, fl_tile **tiles, ptrdiff_t count, int generations,
+FL_INLINE void step_each_tile(const fl_design design, fl_tile **tiles, ptrdiff_t count, int generations,
                               const fl_circuit *circuit, uint32_t *results, uint16_t *changes)
 {
     for (ptrdiff_t t = 0; t < count; t++) {
         vec rows[SQUARE_VECTORS];
         const uint16_t barren = load_square(tiles[t], 1, rows);
-        if (!barren) step_in_registers(family, circuit, rows, generations);
+        if (!barren) step_in_registers(design, circuit, rows, generations);
         changes[t] = barren | store_result(tiles[t], rows, results + t * FL_SQUARE_SIDE);
     }
 }
@@ -130,11 +130,11 @@ static ptrdiff_t step_tiles(fl_tile **tiles, ptrdiff_t count, int generations, c
 {
     ptrdiff_t found = 0;
     /* A known count lets the compiler drop the last generation's work on the halo. */
-    if (circuit->family == FL_LIFE && generations == FL_TILE_HALO)
+    if (circuit->design == FL_LIFE && generations == FL_TILE_HALO)
         step_each_tile(FL_LIFE, tiles, count, FL_TILE_HALO, circuit, results, changes);
-    else if (circuit->family == FL_LIFE)
+    else if (circuit->design == FL_LIFE)
         step_each_tile(FL_LIFE, tiles, count, generations, circuit, results, changes);
-    else if (circuit->family == FL_TOTALISTIC)
+    else if (circuit->design == FL_TOTALISTIC)
         step_each_tile(FL_TOTALISTIC, tiles, count, generations, circuit, results, changes);
     else for (ptrdiff_t t = 0; t < count; t += SQUARE_BATCH)
         found += step_batch_of_tiles(tiles + t, (int)(count - t < SQUARE_BATCH ? count - t : SQUARE_BATCH),

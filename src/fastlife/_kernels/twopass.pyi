@@ -1,3 +1,0 @@
-from fastlife._shared.types import Bytes
-
-def step_board(board: Bytes, table: bytes, row_edge: int, col_edge: int) -> None: ...
