@@ -124,7 +124,9 @@ def test_a_quiet_board_leaps_over_its_cycle(native, more):
 
 
 def test_a_quiet_board_is_not_stopped_to_look_for_a_cycle(native, monkeypatch):
-    monkeypatch.setattr(compiled.TableStepper, "find_period", None)
+    monkeypatch.setattr(
+        compiled.TableStepper, "find_period", lambda *_, **__: pytest.fail("it did")
+    )
     board = np.zeros((1021, 1031), np.uint8)
     board[:3, :3] = fastlife.pattern("glider")
     later = fastlife.evolve(board, 10**5, boundary="wrap")

@@ -1,5 +1,6 @@
 """The clusters of cells that have been met under one rule, each worked out only once."""
 
+import operator
 from functools import cached_property
 
 from fastlife._objects.islands import divided
@@ -12,27 +13,28 @@ from fastlife._shared.types import Place
 
 _MAX_ENTRIES = 50_000  # about 50 MB, and all the common ones come back at once
 
+Codes = tuple[str, ...]  # the apgcode of each object
+
 
 class Cluster:
     """Some cells that are periodic by themselves. They may be several objects."""
 
-    def __init__(self, orbit: Orbit, catalogue: "Catalogue") -> None:
-        self.orbit, self._catalogue = orbit, catalogue
+    def __init__(self, orbit: Orbit, catalogue: "Catalogue", codes: Codes = ()) -> None:
+        self.orbit, self._catalogue, self._codes = orbit, catalogue, codes
 
     @cached_property
     def track(self) -> list[float]:
-        return list(map(float, self.orbit.track()))
+        return self.orbit.track(operator.truediv)
 
     @cached_property
     def objects(self) -> list[Orbit]:
         return divided(self.orbit, self._catalogue.rule, self._catalogue.limits)
 
-    @cached_property
-    def codes(self) -> tuple[str, ...]:
-        catalogue = self._catalogue
-        if not (codes := catalogue.recalled(self.orbit)):
-            catalogue.remember(self.orbit, codes := tuple(map(catalogue.name, self.objects)))
-        return codes
+    def codes(self) -> Codes:
+        if not self._codes:
+            self._codes = tuple(map(self._catalogue.name, self.objects))
+            self._catalogue.remember(self.orbit, self._codes)
+        return self._codes
 
 
 class Catalogue:
@@ -40,34 +42,42 @@ class Catalogue:
         self.rule, self.limits = rule, limits
         # By its cells: a cluster or else None, and the longest period that was looked for.
         self._clusters: dict[bytes, tuple[Cluster | None, int]] = {}
-        self._codes: dict[frozenset[Place], tuple[str, ...]] = {}  # by phase, in one orientation
+        # Every phase of each named cluster, in one orientation: its orbit, phase and codes.
+        self._phases: dict[frozenset[Place], tuple[Orbit, int, Codes]] = {}
 
     def forget_if_many(self) -> None:
-        if len(self._clusters) + len(self._codes) > _MAX_ENTRIES:
-            self._clusters, self._codes = {}, {}
+        if len(self._clusters) + len(self._phases) > _MAX_ENTRIES:
+            self._clusters, self._phases = {}, {}
 
     def cluster(self, shape: bytes, max_period: int) -> Cluster | None:
         """Take cells as int32 pairs, and return None unless they are periodic by themselves."""
         cluster, searched = self._clusters.get(shape, (None, 0))
         if not cluster and searched < max_period:
-            orbit = Orbit.of(places_in(shape), self.rule, max_period, self.limits)
-            cluster = Cluster(orbit, self) if orbit else None
+            cluster = self._recalled(places := places_in(shape))
+            if not cluster and (orbit := Orbit.of(places, self.rule, max_period, self.limits)):
+                cluster = Cluster(orbit, self)
             self._clusters[shape] = cluster, max_period
         return cluster
 
     def name(self, orbit: Orbit) -> str:
         """Return the apgcode of a single object."""
-        if not (codes := self.recalled(orbit)):
-            self.remember(orbit, codes := (name_of(orbit),))
-        return codes[0]
+        if known := self._recalled(orbit.phases[0]):
+            return known.codes()[0]
+        self.remember(orbit, (code := name_of(orbit),))
+        return code
 
-    def recalled(self, orbit: Orbit) -> tuple[str, ...] | None:
-        """Return the codes of a cluster that was named before, in any phase or orientation."""
-        turns = ([turn.place(*cell) for cell in orbit.phases[0]] for turn in ORIENTATIONS)
-        return next(filter(None, map(self._codes.get, map(_from_corner, turns))), None)
+    def remember(self, orbit: Orbit, codes: Codes) -> None:
+        for index, phase in enumerate(orbit.phases):
+            self._phases[_from_corner(phase)] = orbit, index, codes
 
-    def remember(self, orbit: Orbit, codes: tuple[str, ...]) -> None:
-        self._codes |= dict.fromkeys(map(_from_corner, orbit.phases), codes)
+    def _recalled(self, places: Places) -> Cluster | None:
+        """Find a cluster that has been named, in any phase and orientation."""
+        for turn in ORIENTATIONS if self._phases else ():
+            if known := self._phases.get(_from_corner([turn.place(*cell) for cell in places])):
+                orbit, phase = known[0].turned(turn.inverse()), known[1]
+                (top, left), (row, col) = corner_of(places), corner_of(orbit.phases[phase])
+                return Cluster(orbit.later(phase, top - row, left - col), self, known[2])
+        return None
 
 
 def _from_corner(places: Places) -> frozenset[Place]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from fastlife._shared.types import Array, Ints
 
 _TOUCHING = 2  # cells further apart than this have no neighbour in common
 _PAIRS_AT_A_TIME = 1 << 16
+_FEW_PAIRS = 1 << 14  # trying this many takes less time than sorting out which are abreast
 _SOUP_SPACING = 1 << 20  # cells; soups are sorted as if they lay this far apart
 
 
@@ -34,26 +35,37 @@ def encounters(
 ) -> Iterator[tuple[Ints, Ints, Array]]:
     """Yield batches of pairs of objects that will be near each other, and until when.
 
-    The first two arrays describe each kind of object, and the rest each object. Only objects of one
-    soup can meet. A pair that moves alike is left out, unless one is of a kind that is untried:
-    that has not yet been seen beside its neighbours for a whole period.
+    The first two arrays describe each kind of object, and the rest each object, in the order of
+    their soups. Only objects of one soup can meet. A pair that moves alike is left out, unless one
+    is untried, which means that it has not been seen beside its neighbours for a whole period.
     """
-    by_velocity: dict[tuple[float, ...], list[int]] = {}
-    for kind, velocity in enumerate(tracks[:, 4:].tolist()):
-        by_velocity.setdefault(tuple(velocity), []).append(kind)
-    groups = [np.flatnonzero(np.isin(kinds, alike)) for alike in by_velocity.values()]
-    tracks, is_untried = tracks[kinds], is_untried[kinds]
+    velocities = tracks[:, 4:]
+    restless = np.flatnonzero((is_untried | (velocities != 0).any(axis=1))[kinds])
+    tracks, is_untried = tracks.take(kinds, axis=0), is_untried[kinds]
     tracks[:, :4] += np.tile(offsets, 2).astype(tracks.dtype)
-    for ones, others in combinations_with_replacement(sorted(groups, key=len, reverse=True), 2):
-        chosen = ones[is_untried[ones]] if ones is others else ones
-        for one, other in _abreast(tracks, soups, chosen, others) if len(chosen) else ():
-            until = _last_encounters(tracks[one], tracks[other])
-            meets = (until >= 0) & (one != other) & (soups[one] == soups[other])
-            yield one[meets], other[meets], until[meets]
+    firsts, ends = (np.searchsorted(soups, soups[restless], side) for side in ("left", "right"))
+    if tracks.dtype == float and (ends - firsts).sum() <= _FEW_PAIRS:
+        batches = _pairs(restless, np.arange(len(soups)), firsts, ends)
+    else:
+        numbers: dict[tuple[float, ...], int] = {}
+        by_kind = [numbers.setdefault(tuple(pair), len(numbers)) for pair in velocities.tolist()]
+        velocity_of = np.take(by_kind, kinds)
+        groups = [np.flatnonzero(velocity_of == number) for number in numbers.values()]
+        batches = chain.from_iterable(
+            _abreast(tracks, soups, ones[is_untried[ones]] if ones is others else ones, others)
+            for ones, others in combinations_with_replacement(sorted(groups, key=len)[::-1], 2)
+        )
+    for one, other in batches:
+        until = _last_encounters(tracks[one], tracks[other])
+        meets = (until >= 0) & (one != other) & (soups[one] == soups[other])
+        meets &= (until < math.inf) | is_untried[one]  # only those that move alike stay for ever
+        yield one[meets], other[meets], until[meets]
 
 
 def _abreast(tracks: Array, soups: Ints, ones: Ints, others: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Only boxes that overlap when seen along the line of their approach can ever meet."""
+    if not len(ones):
+        return
     down, across = tracks[ones[0], 4:] - tracks[others[0], 4:]
     sideways = np.array([across, -down] if down or across else [1, 0], tracks.dtype)
     margin = (_TOUCHING + 1) * abs(sideways).sum()
@@ -67,10 +79,15 @@ def _abreast(tracks: Array, soups: Ints, ones: Ints, others: Ints) -> Iterator[t
     (low, high), (others_low, others_high) = extents(ones), extents(others)
     widest, order = (others_high - others_low).max(), np.argsort(others_low)
     firsts = np.searchsorted(others_low[order], low - widest)
-    counts = np.searchsorted(others_low[order], high, "right") - firsts
-    near = np.flatnonzero(counts)
+    ends = np.searchsorted(others_low[order], high, "right")
+    yield from _pairs(ones, others[order], firsts, ends)
+
+
+def _pairs(ones: Ints, others: Ints, firsts: Ints, ends: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Pair ones[i] with each of others[firsts[i] : ends[i]]."""
+    near, counts = np.flatnonzero(ends - firsts), ends - firsts
     size = max(1, _PAIRS_AT_A_TIME // int(counts.max(initial=1)))
     for batch in (near[start : start + size] for start in range(0, len(near), size)):
         one = np.repeat(batch, counts[batch])
         earlier_pairs = np.arange(len(one)) - np.searchsorted(one, one)
-        yield ones[one], others[order[firsts[one] + earlier_pairs]]
+        yield ones[one], others[firsts[one] + earlier_pairs]

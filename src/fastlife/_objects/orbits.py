@@ -1,9 +1,8 @@
 """One periodic thing through all its phases, and the apgcode that names them all."""
 
 import math
-from collections.abc import Iterable, Iterator
-from fractions import Fraction
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from fastlife._plane.engines.plane import Plane, find_cycle, later, outline, sam
 from fastlife._rules.spec import RuleSpec
 from fastlife._rules.tables import CELLS
 from fastlife._shared.api import brief
-from fastlife._shared.types import Bounds, Ints, Place, around
+from fastlife._shared.types import Ints, Place, around
 
 # A live cell adds each of these to the neighbourhood number of the cell that is so far from it.
 _REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
@@ -146,7 +145,7 @@ class Orbit(NamedTuple):
         phases = [frozenset([orientation.place(*cell) for cell in phase]) for phase in self.phases]
         return Orbit(phases, orientation.place(*self.shift))
 
-    def track(self) -> list[Fraction]:
+    def track(self, divide: Callable[[int, int], Any]) -> list[Any]:
         """Return a box that always holds the cells as it moves, and its speed, as fractions.
 
         The order is first row, first column, last row, last column, then speed down and across.
@@ -154,9 +153,10 @@ class Orbit(NamedTuple):
         period, boxes = len(self.phases), []
         for t, phase in enumerate(self.phases):
             rows, cols = zip(*phase, strict=True)
-            box = Bounds(*(period * edge for edge in (min(rows), min(cols), max(rows), max(cols))))
-            boxes.append(box.moved(-t * self.shift[0], -t * self.shift[1]))
-        return [Fraction(number, period) for number in (*around(boxes), *self.shift)]
+            down, across = t * self.shift[0], t * self.shift[1]
+            first = period * min(rows) - down, period * min(cols) - across
+            boxes.append((*first, period * max(rows) - down, period * max(cols) - across))
+        return [divide(number, period) for number in (*around(boxes), *self.shift)]
 
 
 _MAX_AREA = 1 << 26  # the gaps alone would make the code of anything larger thousands long

@@ -16,6 +16,7 @@ engine, which is far faster, looks for signs of that:
 
 import math
 from enum import Enum, auto
+from fractions import Fraction
 from time import perf_counter
 from typing import NamedTuple, TypeAlias
 
@@ -272,7 +273,7 @@ class _Follower:
         periods = np.array([len(orbit.phases) for orbit, _ in objects])
         offsets = np.concatenate([offsets for _, offsets in objects])
         number = float if abs(offsets).max() < 1 << 32 else object
-        tracks, last = np.array([orbit.track() for orbit, _ in objects], number), 0
+        tracks, last = np.array([orbit.track(Fraction) for orbit, _ in objects], number), 0
         is_untried, soups = span % periods != 0, np.zeros_like(kinds)
         for ones, others, until in encounters(tracks, is_untried, kinds, offsets, soups):
             is_endless = until == math.inf

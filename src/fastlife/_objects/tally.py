@@ -10,13 +10,12 @@ The few that are still in doubt, and every soup on the fallback, are separated a
 import math
 from collections import Counter
 from contextlib import suppress
-from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from fastlife import _kernels
-from fastlife._objects.catalogue import Cluster
+from fastlife._objects.catalogue import Cluster, Codes
 from fastlife._objects.encounters import encounters
 from fastlife._objects.growth import Samples, growth_codes, looks_linear, overgrown_at
 from fastlife._objects.places import BeyondLimitError
@@ -47,7 +46,7 @@ class _Batch:
     """What some soups left, by their indices among themselves."""
 
     def __init__(self) -> None:
-        self.found: list[tuple[tuple[str, ...], Ints]] = []  # objects, and a soup for each time
+        self.found: list[tuple[Codes, Ints]] = []  # objects, and a soup for each time
         self.unsettled: dict[int, list[str]] = {}  # with the codes of any linear growth
 
 
@@ -56,8 +55,9 @@ class _Ash(NamedTuple):
 
     soups: Ints
     corners: Ints
-    kinds: Ints  # indices into `clusters`
+    kinds: Ints  # indices into the two lists
     clusters: list[Cluster | None]  # None for one that is not periodic
+    codes: list[Codes]
 
     def judge(self, count: int) -> tuple[Array, Array]:
         """Return how many more generations each of the soups needs, which is 0 if it has settled.
@@ -153,7 +153,7 @@ class Tally:
             order = np.argsort(kinds)
             distinct, firsts = np.unique(kinds[order], return_index=True)
             for kind, holders in zip(distinct, np.split(soups[order], firsts[1:]), strict=False):
-                batch.found.append((cast(Cluster, ash.clusters[kind]).codes, holders))
+                batch.found.append((ash.codes[kind], holders))
             batch.unsettled |= {soup: [] for soup in pending[is_late | is_overgrown].tolist()}
             for soup, samples in zip(pending[is_overgrown], growths[is_overgrown], strict=True):
                 if looks_linear(samples.tolist()):
@@ -172,9 +172,13 @@ class Tally:
     def _looked_up(self, places: Ints, shapes: list[bytes]) -> _Ash:
         numbers = {shape: number for number, shape in enumerate(dict.fromkeys(shapes))}
         kinds = np.fromiter(map(numbers.__getitem__, shapes), np.int64, len(shapes))
-        look_up = partial(self._catalogue.cluster, max_period=_LONGEST_SIFTED_PERIOD)
-        clusters = [look_up(one) if len(one) <= _LARGEST_SIFTED_SHAPE else None for one in numbers]
-        return _Ash(places[:, 0], places[:, 1:], kinds, clusters)
+        clusters, codes = list[Cluster | None](), list[Codes]()
+        for shape in numbers:
+            is_small = len(shape) <= _LARGEST_SIFTED_SHAPE
+            cluster = self._catalogue.cluster(shape, _LONGEST_SIFTED_PERIOD) if is_small else None
+            clusters.append(cluster)
+            codes.append(cluster.codes() if cluster else ())  # which lets the next shapes recall it
+        return _Ash(places[:, 0], places[:, 1:], kinds, clusters, codes)
 
     def _run(self, board: Bytes, generations: int) -> Plane:
         return later(Blocks.from_array(board, 0, 0), self._rule, generations, self._limits)
