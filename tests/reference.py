@@ -1,5 +1,8 @@
 """Life written too simply to be wrong."""
 
+import functools
+import math
+
 import numpy as np
 
 from fastlife._rules.rule import spec_of
@@ -24,11 +27,19 @@ def windows(board, boundary="dead"):
 
 def evolve(board, generations=1, rule="B3/S23", boundary="dead"):
     """Look up each neighbourhood in the rule's table, which tests/rules checks on its own."""
+    cells = np.asarray(board) != 0
+    edges = boundary if isinstance(boundary, str) else tuple(boundary)
+    bits = _evolved(np.packbits(cells).tobytes(), cells.shape, int(generations), rule, edges)
+    return np.unpackbits(bits, count=cells.size).reshape(cells.shape)
+
+
+@functools.lru_cache(maxsize=4096)  # since most tests ask the same for every backend
+def _evolved(bits, shape, generations, rule, boundary):
     table = np.frombuffer(spec_of(rule).table, np.uint8)
-    cells = (np.asarray(board) != 0).astype(np.uint8)
+    cells = np.unpackbits(np.frombuffer(bits, np.uint8), count=math.prod(shape)).reshape(shape)
     for _ in range(generations):
         cells = table[sum(part << (8 - i) for i, part in enumerate(windows(cells, boundary)))]
-    return cells
+    return np.packbits(cells)
 
 
 def cycle(board, limit, **options):

@@ -120,3 +120,11 @@ def test_pickled_functions_load_by_the_paths_that_were_released(module, names):
         function = getattr(fastlife, name)
         assert pickle.loads(f"cfastlife.{module}\n{name}\n.".encode()) is function
         assert pickle.dumps(function, 0).startswith(f"cfastlife\n{name}\n".encode())
+
+
+def test_pickled_comments_load_in_a_new_process():
+    """Release 0.2.0 gave users the class that marks a file's author, under this path."""
+    stored = b"cfastlife._cells.pattern\nAuthor\n(VJohn Conway\ntR."
+    assert output_of(f"import pickle; print(pickle.loads({stored!r}))") == "John Conway"
+    stored = b"cfastlife._universe\nUniverse\n."
+    assert output_of(f"import pickle; print(pickle.loads({stored!r}).__name__)") == "Universe"

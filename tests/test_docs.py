@@ -101,7 +101,7 @@ def test_what_the_manual_points_to_exists():
         text = path.read_text("utf-8")
         for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
             assert (path.parent / link).exists(), (path.name, link)
-        for name in re.findall(r"`([a-z_/0-9]+\.(?:py|pyx|pxd|h|c))`", text):
+        for name in re.findall(r"`([a-z_/0-9]+\.(?:py|pyx|pxi|h|c))`", text):
             assert any(source.endswith(f"/{name}") for source in sources), (path.name, name)
 
 

@@ -124,6 +124,7 @@ def test_a_rule_without_chance_leaves_the_generator_alone():
 
 
 @pytest.mark.parametrize("chance", [0.5, 0.7, 1 / 256, 0.01, 1e-5, 1e-6, 1 - 1e-5])
+@pytest.mark.mostly_python
 def test_frequencies(native, chance):
     counts = fastlife.populations(np.zeros((1000, 1000), bool), 60, rule=coin(chance), rng=7)[1:]
     trials = 60 * 10**6

@@ -166,6 +166,7 @@ def test_a_file_that_takes_a_little_at_a_time():
 
 
 @pytest.mark.parametrize("name", ["rle", "life106", "mc"])
+@pytest.mark.mostly_python
 def test_a_glider_that_has_passed_the_limit_on_positions(native, name):
     universe = Universe(pattern("glider"), origin=(2**4000 - 5,) * 2)
     universe.step(2**3999)

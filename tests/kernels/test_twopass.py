@@ -70,3 +70,35 @@ def test_vector_paths_match_the_plain_kernel(native, rule, shape, dtype, generat
             expected = plainly(board, generations, rule, boundary)
             fastlife.step(board, generations, rule=rule, boundary=boundary)
             assert np.array_equal(board, expected)
+
+
+@rules
+def test_bit_rows_match_the_plain_kernel(native, rule):
+    board = soup((40, 1100))
+    bits = np.packbits(board, axis=-1)
+    fastlife.step_packed(bits, 3, columns=1100, rule=rule, boundary="wrap")
+    assert np.array_equal(np.unpackbits(bits, axis=-1, count=1100), plainly(board, 3, rule, "wrap"))
+
+
+def test_quiet_panels_match_the_plain_kernel(native):
+    board = np.pad(soup((12, 12)), ((500, 512), (1000, 1036)))
+    expected = np.pad(
+        plainly(board[400:620, 900:1120], 64, "Life", "dead"), ((400, 404), (900, 928))
+    )
+    assert np.array_equal(fastlife.evolve(board, 64), expected)
+
+
+def test_a_rule_for_each_board_matches_the_plain_kernel(native):
+    boards, rules = soup((40, 9, 11)), ["B3/S23", "B36/S23", "B2/S", "B0123/S0458"] * 10
+    assert np.array_equal(
+        fastlife.evolve(boards, 20, rule=rules), plainly(boards, 20, rules, "dead")
+    )
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23", "B2/S34H", "B3/S2-i34q"])
+@pytest.mark.parametrize("engine", ["tiles", "hashlife"])
+def test_the_plane_matches_the_plain_kernel(native, engine, rule):
+    board = np.pad(soup((40, 40)), 30)
+    universe = fastlife.Universe(board, rule=rule)
+    universe.step(29, engine=engine)
+    assert np.array_equal(universe[0:100, 0:100], plainly(board, 29, rule, "dead"))

@@ -88,6 +88,7 @@ def test_universes_run_under_the_rule_of_the_census(twin):
     assert result == Census({"xp2_7": 3, "xs4_33": 2}, {"xp2_7": [5, 6], "xs4_33": [5, 8]}, [])
 
 
+@pytest.mark.mostly_python
 def test_results_add_up(native):
     boards = [*fastlife.soups("a", 40), pattern("gosper-gun"), pattern("gosper-gun")]
     parts = census(boards[:41], keep=None), census(boards[41:], keep=None, start=41)
@@ -171,10 +172,15 @@ def test_bad_arguments(soups, options, cause):
 @pytest.mark.skipif(not TABLE, reason="FASTLIFE_SOUPS is not set")
 def test_each_soup_against_apgsearch():
     rows = [line.split("\t") for line in Path(TABLE).read_text().splitlines()[1:]]
-    for index, (seed, listed) in enumerate(rows):
-        theirs = Counter({code: int(n) for code, n in (item.split("=") for item in listed.split())})
-        assert seed == f"fastlife-{index}"
-        assert census(fastlife.soups("fastlife-", 1, start=index)).counts == theirs, seed
+    assert [seed for seed, _ in rows] == [f"fastlife-{index}" for index in range(len(rows))]
+    pairs = ([item.split("=") for item in listed.split()] for _, listed in rows)
+    theirs = [Counter({code: int(count) for code, count in soup}) for soup in pairs]
+    for start in range(0, len(rows), 20):
+        batch = dict(enumerate(theirs[start : start + 20], start))
+        ours = census(fastlife.soups("fastlife-", len(batch), start=start), start=start, keep=None)
+        assert ours.counts == sum(batch.values(), Counter()), start
+        for code, indices in ours.found_in.items():
+            assert indices == [index for index, soup in batch.items() if code in soup], code
 
 
 def test_growth_plays_no_part_in_equality(native):

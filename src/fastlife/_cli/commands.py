@@ -18,7 +18,7 @@ from fastlife._cli.census import soup_from
 from fastlife._cli.terminal import progress_bar, report
 from fastlife._formats import apgcode
 from fastlife._pictures import animation, images
-from fastlife._plane.universe import stage_of
+from fastlife._plane.universe import extent_of
 from fastlife._rules.rule import spec_of
 from fastlife._shared.api import brief, require
 from fastlife._shared.files import write_all, write_atomically
@@ -126,7 +126,7 @@ def render(options: Namespace) -> None:
         data = _gif(universe, options)
     else:
         _step(universe, options.generations)
-        window = options.bounds or _framed(stage_of(universe), universe)
+        window = options.bounds or _framed(extent_of(universe), universe)
         data = images.as_png(_picture(universe, window, options))
     if is_piped:
         write_all(sys.stdout.buffer, data)
@@ -152,8 +152,8 @@ def _gif(universe: Universe, options: Namespace) -> bytes:
     if total // every > _MAX_FRAMES:
         raise ValueError(f"that is over {_MAX_FRAMES:,} frames; raise --every, or leave it out")
     if not window:  # a first run finds one that holds every frame, so that the picture keeps still
-        stages = [stage_of(u) for u in _frames(universe.copy(), total, every) if u.bounds]
-        window = _framed(around(stages or [stage_of(universe)]), universe)
+        extents = [extent_of(u) for u in _frames(universe.copy(), total, every) if u.bounds]
+        window = _framed(around(extents or [extent_of(universe)]), universe)
     pictures = (_picture(u, window, options) for u in _frames(universe, total, every))
     return animation.encode(
         [animation.require_size(p, "GIF") for p in pictures], "GIF", options.fps

@@ -23,7 +23,7 @@ from fastlife._cli.terminal import (
 )
 from fastlife._pictures import images
 from fastlife._plane.cells.windows import contains
-from fastlife._plane.universe import held, stage_of
+from fastlife._plane.universe import extent_of, held
 from fastlife._rules import palettes
 from fastlife._shared.api import brief
 from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes
@@ -56,25 +56,25 @@ class Camera:
         self.pixel_side = (self.pixel_side + 1) // 2 if inwards else 2 * self.pixel_side
         self._window, self._is_steered = None, True
 
-    def _centre_on(self, stage: Bounds, height: int, width: int) -> None:
+    def _centre_on(self, extent: Bounds, height: int, width: int) -> None:
         height, width = height * self.pixel_side, width * self.pixel_side
-        top = (stage.top + stage.bottom - height) // 2
-        left = (stage.left + stage.right - width) // 2
+        top = (extent.top + extent.bottom - height) // 2
+        left = (extent.left + extent.right - width) // 2
         self._view = Bounds(top, left, top + height, left + width)
 
-    def _follow(self, stage: Bounds, height: int, width: int) -> None:
-        needed = max(1, -(-stage.height // height), -(-stage.width // width))
+    def _follow(self, extent: Bounds, height: int, width: int) -> None:
+        needed = max(1, -(-extent.height // height), -(-extent.width // width))
         screen = height * self.pixel_side, width * self.pixel_side
-        fits = (self._view.height, self._view.width) == screen and contains(self._view, stage)
+        fits = (self._view.height, self._view.width) == screen and contains(self._view, extent)
         if not fits or 2 * needed <= self.pixel_side:
             self.pixel_side = needed
-            self._centre_on(stage, height, width)
+            self._centre_on(extent, height, width)
 
     def picture(self, universe: Universe, height: int, width: int) -> list[str]:
         if self._is_steered:
             self._centre_on(self._view, height, width)
         else:
-            self._follow(self._window or stage_of(universe), height, width)
+            self._follow(self._window or extent_of(universe), height, width)
         window, colours = self._window or self._view, None
         with held(universe) as pattern:
             if self._has_colour and pattern.rule.states > 2:

@@ -18,7 +18,7 @@ from fastlife._formats.fields import (
     warn_of_cut,
     warn_of_second_pattern,
 )
-from fastlife._formats.runs import Decoder, letters_for, long_bands
+from fastlife._formats.runs import Decoder, letters_for, merged_long_runs
 from fastlife._plane.cells.blocks import group
 from fastlife._plane.cells.forms import WEIGHTS, Cells, Pattern, Snapshot, joined
 from fastlife._rules.grids import Grid
@@ -186,7 +186,7 @@ def _encode(cells: Cells, state_count: int) -> str:
     rows, cols, lengths, states = _runs(cells)
     symbols = ["$", *("bo" if state_count == 2 else map(letters_for, range(state_count)))]
     try:
-        long_bands(rows, cols, lengths)
+        merged_long_runs(rows, cols, lengths)
     except ValueError as error:
         raise too_large(str(error)) from None
     down = np.diff(rows, prepend=0)

@@ -33,8 +33,8 @@ _LETTERS, _PREFIXES = "ABCDEFGHIJKLMNOPQRSTUVWX", "pqrstuvwxy"
 _DROPPING_WALLS = "replace each 'F' in the data with '.'"
 
 
-def long_bands(rows: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Words]:
-    """Return the long runs for `Blocks.from_bands`, merging equal runs in one row of blocks."""
+def merged_long_runs(rows: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints, Words]:
+    """Merge the equal long runs in each row of blocks, for `Blocks.from_block_runs`."""
     rows, starts, lengths = (column[lengths > _LONG_RUN] for column in (rows, starts, lengths))
     examples, kinds = group(rows >> 3, starts, lengths)
     lines = np.zeros(len(examples), np.uint64)
@@ -98,7 +98,9 @@ class _Gatherer:
     def blocks(self) -> Blocks:
         parts = self._parts
         if self._long_runs:
-            parts.append(Blocks.from_bands(*long_bands(*np.concatenate(self._long_runs, axis=1))))
+            parts.append(
+                Blocks.from_block_runs(*merged_long_runs(*np.concatenate(self._long_runs, axis=1)))
+            )
         return parts[1] if len(parts) == 2 else Blocks.union(parts)
 
 

@@ -76,7 +76,7 @@ def blocks_of(places: Places) -> Blocks:
 
 
 def drawn_together(places: Array, widest_gap: int) -> Ints:
-    """Count from the corner, with every wider band of empty rows or columns narrowed to this."""
+    """Count from the corner, with every wider gap of empty rows or columns narrowed to this."""
     lines = []
     for line in places.T:
         values, which = np.unique(line, return_inverse=True)

@@ -13,7 +13,7 @@ from fastlife._pictures import animation, images
 from fastlife._pictures.images import MAX_SIZE
 from fastlife._plane.arguments import cells_of, window_of
 from fastlife._plane.cells.forms import as_cells
-from fastlife._plane.universe import Universe, held, stage_of
+from fastlife._plane.universe import Universe, extent_of, held
 from fastlife._rules import palettes
 from fastlife._rules.rule import Rule
 from fastlife._shared.api import brief, integer, public
@@ -70,7 +70,7 @@ def render(
                     f"palette has {len(colours)} colours, but the rule has {pattern.rule.states} "
                     "states; give one for each"
                 )
-            window = stage_of(source) if bounds is None else window_of(bounds)
+            window = extent_of(source) if bounds is None else window_of(bounds)
             return images.image_of_window(pattern.cells, window, look)
     board = one_board(source, "source", palette if isinstance(palette, Rule) else None)
     states = 2 if colours is None else len(colours)
@@ -145,5 +145,5 @@ def _draw_universes(frames: Iterator[Any], draw: Callable[..., "Image"]) -> Iter
         if not isinstance(frame, Universe):
             raise TypeError(f"frames must be all universes or all boards, but got {brief(frame)}")
         copies.append(frame.copy())
-    window = around([stage_of(u) for u in copies if u.bounds] or [stage_of(copies[0])])
+    window = around([extent_of(u) for u in copies if u.bounds] or [extent_of(copies[0])])
     return (draw(universe, bounds=window, shade=True) for universe in copies)

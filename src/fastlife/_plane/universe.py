@@ -623,7 +623,7 @@ class Universe:
         try:
             with held(self) as pattern:
                 look = images.Look(None, _NOTEBOOK_SIZE, True, palettes.unless_plain(pattern.rule))
-                image = images.image_of_window(pattern.cells, stage_of(self), look)
+                image = images.image_of_window(pattern.cells, extent_of(self), look)
                 return images.as_png(image)
         except ImportError:
             return None
@@ -645,7 +645,7 @@ def held(universe: Universe) -> Iterator[Pattern[Cells]]:
         yield universe._pattern(universe._plane.cells)
 
 
-def stage_of(universe: Universe) -> Bounds:
+def extent_of(universe: Universe) -> Bounds:
     """Return the window that a picture shows: all of a finite grid, or else the live cells."""
     with held(universe) as pattern:
         live = pattern.cells.bounds or Bounds(0, 0, 1, 1)

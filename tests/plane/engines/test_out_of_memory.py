@@ -73,6 +73,7 @@ def test_each_allocation_failing_in_turn(case):
 
 
 @can_fail_allocations
+@pytest.mark.mostly_python
 def test_each_allocation_of_the_fallback_failing_in_turn():
     assert int(output_of(FAIL_EACH, "Life", "auto", 1, FASTLIFE_BACKEND="python")) > 10
 

@@ -3,8 +3,8 @@
 cdef extern from "kernels.h" nogil:
     enum:
         FL_MAX_VECTOR, FL_MAX_BACKENDS, FL_TOTALISTIC_TERMS, FL_MAX_PIECES, FL_PHILOX_BYTES
-        FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE, FL_VISITS, FL_PANEL_ROWS
-        FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_BARREN
+        FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE, FL_CACHED_SQUARES, FL_PANEL_ROWS
+        FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_EMPTY
 
     ctypedef enum fl_edge:
         FL_DEAD, FL_ALIVE, FL_WRAP
@@ -51,7 +51,7 @@ cdef extern from "kernels.h" nogil:
         uint32_t rows[24]
         fl_tile *around[8]
 
-    ctypedef struct fl_visit:
+    ctypedef struct fl_cached:
         pass
 
     ctypedef struct fl_kernels:

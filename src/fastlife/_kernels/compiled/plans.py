@@ -13,6 +13,7 @@ A cell's entry is `row_of[state] + column_of[count]`, and `fate_at[entry]` is it
 and `limits`, which have a column for each outcome.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -70,31 +71,35 @@ def counter_plan_for(
 
 
 def plan_for(rule: Counting) -> Plan:
+    starts, fates, max_count = _by_kernel_count(rule)
+    fates, changes, limits = _as_changes(rule, fates)
+    fates, row_of_state = _distinct(fates)
+    columns, column_of_interval = _distinct(fates.T)
+
+    # Intervals that lie side by side and share a column become one.
+    is_new = np.append(True, column_of_interval[1:] != column_of_interval[:-1])
+    starts, column_of_interval = starts[is_new], column_of_interval[is_new]
+    lengths = np.diff(starts, append=max_count + 1)
+    column_of = np.repeat(column_of_interval.astype(np.uint32), lengths)
+
+    counter = counter_plan_for(rule.mask, rule.weights, max_count, rule.table)
+    row_of, fate_at = row_of_state * len(columns), columns.T.flatten()
+    plan = Plan(counter, row_of, column_of, fate_at, changes, limits, None)
+    return plan._replace(maps=_maps(plan, starts))
+
+
+def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
+    """Restate the rule's intervals and fates in the counts that the kernels give, with the most."""
     states = np.arange(rule.states)[:, None]
-    if rule.table:  # under B0 the circuit also sets the seven bits that hold no cell
+    if rule.table:  # the count is 0 or 1, but under B0 the circuit also sets the byte's other bits
         starts, max_count = np.array([0, 1, 2, 255]), 255 if rule.table[0] else 1
         fates = rule.fates_at(states, [0, 1, 0, 1])
-    else:  # the kernels count the centre too, which adds a known weight for each state
+    else:  # the kernels count the centre too, so each state's intervals start later by its weight
         max_count = rule.max_count + int(rule.weights.max())
-        starts = np.unique(np.append(rule.starts + np.unique(rule.weights)[:, None], 0))
+        shifted = rule.starts + np.unique(rule.weights)[:, None]
+        starts = np.unique(np.append(shifted, 0))
         fates = rule.fates_at(states, starts - rule.weights[:, None])
-    starts, fates = starts[starts <= max_count], fates[:, starts <= max_count]
-
-    fates, changes, limits = _as_changes(rule, fates)
-    fates, rows = _distinct(fates)
-    by_column, columns = _distinct(fates.T)
-    is_new = np.append(True, columns[1:] != columns[:-1])
-    starts, columns = starts[is_new], columns[is_new]
-    plan = Plan(
-        counter_plan_for(rule.mask, rule.weights, max_count, rule.table),
-        rows * len(by_column),
-        np.repeat(columns.astype(np.uint32), np.diff(starts, append=max_count + 1)),
-        by_column.T.flatten(),
-        changes,
-        limits,
-        None,
-    )
-    return plan._replace(maps=_maps(plan, starts))
+    return starts[starts <= max_count], fates[:, starts <= max_count], max_count
 
 
 def _distinct(rows: Array) -> tuple[Array, Ints]:
@@ -106,13 +111,18 @@ def _distinct(rows: Array) -> tuple[Array, Ints]:
 
 
 def _as_changes(rule: Counting, fates: Ints) -> tuple[Ints, Bytes, Ints]:
-    pairs, numbers = np.unique(fates * _BYTE + np.arange(len(fates))[:, None], return_inverse=True)
-    states, outcomes = pairs[:, None] % _BYTE, rule.outcomes[pairs // _BYTE].astype(np.int64)
+    """Renumber the fates by what they add to a state. Return those, their changes and limits."""
+    # A fate gives different changes in different states, so take each pair that occurs.
+    state_of_entry = np.arange(len(fates))[:, None]
+    pairs, pair_of_entry = np.unique(fates * _BYTE + state_of_entry, return_inverse=True)
+    old_fates, states = pairs // _BYTE, pairs[:, None] % _BYTE
+    outcomes = rule.outcomes[old_fates].astype(np.int64)
     if rule.states > _SHUFFLE:  # going from the last state to 0 then counts as one more step
         outcomes[(states == rule.states - 1) & (outcomes == 0)] = rule.states
-    both, merged = _distinct(np.hstack([(outcomes - states) % _BYTE, rule.limits[pairs // _BYTE]]))
-    changes, limits = np.hsplit(both, 2)
-    return merged[numbers].reshape(fates.shape), changes.astype(np.uint8), limits.copy()
+    changes_and_limits = np.hstack([(outcomes - states) % _BYTE, rule.limits[old_fates]])
+    distinct, fate_of_pair = _distinct(changes_and_limits)
+    changes, limits = np.hsplit(distinct, 2)
+    return fate_of_pair[pair_of_entry].reshape(fates.shape), changes.astype(np.uint8), limits.copy()
 
 
 def _maps(plan: Plan, starts: Ints) -> Maps | None:
@@ -124,7 +134,8 @@ def _maps(plan: Plan, starts: Ints) -> Maps | None:
     ):
         return None
     column = plan.column_of[starts] if is_wide else plan.column_of
-    further_starts = np.zeros(max(3, -(-(len(starts) - 1) // 3) * 3), np.uint32)  # in threes
+    threes = max(1, math.ceil((len(starts) - 1) / 3))  # the kernel compares three at a time
+    further_starts = np.zeros(3 * threes, np.uint32)
     further_starts[: len(starts) - 1] = starts[1:]
     changes = np.diff(plan.changes[plan.fate_at].T, axis=0, prepend=np.uint8(0))
     limits = np.minimum(plan.limits[plan.fate_at].T >> 32, _BYTE - 1)

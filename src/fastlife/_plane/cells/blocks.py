@@ -88,10 +88,10 @@ class Blocks(NamedTuple):
     @classmethod
     def from_runs(cls, rows: Ints, starts: Ints, lengths: Ints) -> Self:
         lines = _ONE << (8 * (rows & 7)).astype(np.uint64)
-        return cls.from_bands(rows >> 3, starts, lengths, lines)
+        return cls.from_block_runs(rows >> 3, starts, lengths, lines)
 
     @classmethod
-    def from_bands(cls, rows: Ints, starts: Ints, lengths: Ints, lines: Words) -> Self:
+    def from_block_runs(cls, rows: Ints, starts: Ints, lengths: Ints, lines: Words) -> Self:
         """Build from horizontal runs. Byte k of `lines` is 1 if a run fills row k of its blocks."""
         ends = starts + lengths
         end_cols = (ends + 7) >> 3

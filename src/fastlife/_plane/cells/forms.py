@@ -23,7 +23,7 @@ Snapshot: TypeAlias = Layer | list[Layer]
 
 
 class Cells(Protocol):
-    """One generation, in whatever form an engine keeps it. Subclasses inherit the last five.
+    """One generation, in whatever form an engine keeps it. The methods have defaults.
 
     Only `digits`, `cell` and `snapshot` tell states apart. To the rest, any state but 0 is alive.
     """

@@ -2,8 +2,8 @@
 
 In a round, nothing travels further than a parcel's side. So a parcel's next cells depend only on
 itself and the eight around it, and if none of those changed in the last round, it will not change
-in this one. The parcels that may change are taken in bands of a few rows. A band's columns are laid
-side by side in one board, with a border of their neighbours, whose own results are thrown away.
+in this one. The parcels that may change are taken in strips of a few rows. A strip's columns
+are laid side by side in one board, with a border of their neighbours, whose results are dropped.
 """
 
 import math
@@ -146,8 +146,8 @@ def _counted_from(top: int, left: int, blocks: Blocks) -> Blocks:
 # The generations in a round at radius 1, which most small periods divide. Longer rounds repay
 # Python's share of the time, but need a wider border, so they shorten as the radius grows.
 _LONGEST_ROUND = 24
-_BAND_ROWS = 16  # taller bands have less border, but more empty space if the pattern is sparse
-_BOARD_CELLS = 1 << 22  # a longer band is cut, so that its copies stay small
+_STRIP_ROWS = 16  # taller strips have less border, but more empty space if the pattern is sparse
+_BOARD_CELLS = 1 << 22  # a longer strip is cut, so that its copies stay small
 _BOARD_COPIES = 4
 
 
@@ -181,7 +181,7 @@ class ParcelEngine:
         if last_result is not old or last_count != count:
             changed = old
         updates: Parcels = {}
-        for rows, cols in self._bands(changed):
+        for rows, cols in self._strips(changed):
             board_size = (len(rows) + 2) * (len(cols) + 2) * len(self._empty)
             held = (len(old) + len(updates)) * len(self._empty)
             require_room(held + _BOARD_COPIES * board_size, limits.max_memory)
@@ -195,22 +195,22 @@ class ParcelEngine:
         self._last_round = new, count, updates
         return ParcelCells(new, now.side, now.top, now.left, now.generation + count)
 
-    def _bands(self, changed: Iterable[Place]) -> Iterator[tuple[range, list[int]]]:
+    def _strips(self, changed: Iterable[Place]) -> Iterator[tuple[range, list[int]]]:
         """Yield rows and columns that together cover every parcel at or beside a change."""
         by_row = defaultdict(list)
         for row, col in changed:
             by_row[row].append(col)
         rows, start = _with_neighbours(by_row), 0
-        most_cols = max(_BAND_ROWS, _BOARD_CELLS // (_BAND_ROWS * len(self._empty)))
+        most_cols = max(_STRIP_ROWS, _BOARD_CELLS // (_STRIP_ROWS * len(self._empty)))
         while start < len(rows):
             top, stop = rows[start], start + 1
-            while stop < min(len(rows), start + _BAND_ROWS) and rows[stop] == rows[stop - 1] + 1:
+            while stop < min(len(rows), start + _STRIP_ROWS) and rows[stop] == rows[stop - 1] + 1:
                 stop += 1
-            band = range(top, top + stop - start)
-            near = (by_row.get(row, ()) for row in range(top - 1, band.stop + 1))
+            strip = range(top, top + stop - start)
+            near = (by_row.get(row, ()) for row in range(top - 1, strip.stop + 1))
             cols = _with_neighbours(set().union(*near))
             for first in range(0, len(cols), most_cols):
-                yield band, cols[first : first + most_cols]
+                yield strip, cols[first : first + most_cols]
             start = stop
 
     def _stepped(

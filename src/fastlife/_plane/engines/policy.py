@@ -22,7 +22,8 @@ from typing import NamedTuple, Self
 
 # If HashLife knew every square, its allowance would be this share of the tiles' time to come.
 _STAKE = 0.5
-_HOPELESS_NOVELTY = 0.65  # the stake falls to nothing here; fresh soups reach it, and no machine
+# At this novelty that share has fallen to nothing. Fresh soups reach it, but no machine does.
+_HOPELESS_NOVELTY = 0.65
 _RETRY_SHARE = 0.05  # of the time spent, which HashLife is allowed whatever its novelty
 _FORESEEABLE_SECONDS = 2.0  # chaos may die down and become cheap, so a longer forecast is doubtful
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
@@ -30,7 +31,7 @@ _FIRST_STRIDE = 64  # generations; the pattern may explode in more, and fewer wo
 _STRIDE_GROWTH = 4  # slower growth would step the top of the tree more often
 _LONG_SECONDS = 0.2  # about how long someone who watches the generation waits for it to move
 _LONGEST_SILENCE = 1.0  # seconds; after that, a run that shows no progress seems to have hung
-_SLICE_SECONDS = 3e-4  # the shortest move on tiles that is not mostly Python
+_SHORTEST_MOVE = 3e-4  # seconds on tiles; a shorter move would spend most of its time in Python
 # If tiles take over this many times as long as expected, the system probably held them up.
 _GREATEST_SURPRISE = 2
 LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
@@ -64,8 +65,8 @@ class History(NamedTuple):
     spent: float = 0
     debt: float = 0
     # These are totals, so that one unlucky timing has little weight. They start as if they agreed.
-    tiles_seconds: float = _SLICE_SECONDS
-    tiles_forecast_seconds: float = _SLICE_SECONDS
+    tiles_seconds: float = _SHORTEST_MOVE
+    tiles_forecast_seconds: float = _SHORTEST_MOVE
     last_stride: Outcome | None = None  # if HashLife made the last move, and finished it
     novelty: float = 0  # HashLife's new leaves for each new node, which is high if little repeats
     forecast: Forecast | None = None  # of a recent call on HashLife
@@ -79,7 +80,7 @@ class History(NamedTuple):
     @property
     def recent_forecast(self) -> Forecast | None:
         """Surveying a tree takes as long as a short stride, so a loop of those does it seldom."""
-        is_recent = self.last_stride and self.spent < self.forecast_at + _SLICE_SECONDS
+        is_recent = self.last_stride and self.spent < self.forecast_at + _SHORTEST_MOVE
         return self.forecast if is_recent else None
 
     @property
@@ -90,7 +91,7 @@ class History(NamedTuple):
     def spare(self, future: float) -> float:
         """Return HashLife's allowance less its debt, if tiles would need `future` seconds more."""
         this_call = min(future, _FORESEEABLE_SECONDS + self.spent)
-        later_calls = self.promise * self.spent  # a loop may go on for as long again, or may not
+        later_calls = self.promise * self.spent  # if the caller is in a loop, it may go on
         for_retries = _RETRY_SHARE * (self.spent + min(future, self.spent))
         return _STAKE * self.promise * (this_call + later_calls) + for_retries - self.debt
 
@@ -108,7 +109,7 @@ class History(NamedTuple):
 
     def after_tiles(self, outcome: Outcome) -> Self:
         history = self._replace(spent=self.spent + outcome.seconds, last_stride=None)
-        if outcome.seconds < _SLICE_SECONDS / 2:  # which was mostly Python
+        if outcome.seconds < _SHORTEST_MOVE / 2:  # too short to say how fast the tiles are
             return history
         believable = _GREATEST_SURPRISE * self.correction * outcome.forecast_seconds
         return history._replace(
@@ -137,8 +138,8 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
         move = _next_stride(history, history.last_stride, left, history.spare(future))
     else:
         move = _first_stride(history, left, forecast, future, is_on_tiles)
-    # Slices double, so choosing again takes ever less of the time.
-    return move or Move(True, left, _SLICE_SECONDS + history.spent)
+    # Moves on tiles double, so choosing again takes ever less of the time.
+    return move or Move(True, left, _SHORTEST_MOVE + history.spent)
 
 
 def _first_stride(

@@ -21,9 +21,9 @@ _EVERYWHERE = Bounds(-_FAR, -_FAR, _FAR, _FAR)
 _MAX_EDITED_CELLS = 1 << 18  # about a millisecond, and a megabyte until the round ends
 _TILE_CELLS = 24 * 24
 _SHARED_TILES = 1024  # each thread needs half this many in a round, to repay meeting twice
-_SLICE_GENERATIONS = 1000  # about the most that so many tiles do in one call
+_GENERATIONS_AT_A_TIME = 1000  # about the most that so many tiles do in one call
 
-_SLICE = 0.04  # seconds between returns to Python, where Ctrl-C is seen
+_SECONDS_AT_A_TIME = 0.04  # seconds between returns to Python, where Ctrl-C is seen
 
 # What a tile takes on a fast processor with AVX-512. "auto" corrects these as it times the tiles.
 _SECONDS_PER_TILE, _SECONDS_PER_ISOTROPIC_TILE = 13e-9, 28e-9  # for each generation
@@ -121,11 +121,11 @@ class TileEngine:
     def advance(self, generations: int, limits: Limits) -> None:
         goal = self.cells.generation + generations
         while left := goal - self.cells.generation:
-            self.cells.advance(left, _SLICE, limits)
+            self.cells.advance(left, _SECONDS_AT_A_TIME, limits)
 
     def run(self, generations: int, seconds: float, limits: Limits) -> None:
         """Go as far as about `seconds` allow."""
-        self.cells.advance(generations, min(seconds, _SLICE), limits)
+        self.cells.advance(generations, min(seconds, _SECONDS_AT_A_TIME), limits)
 
     def is_brief(self, cells: Cells, generations: int) -> bool:
         """Say whether so many generations are too few for HashLife to gain on."""
@@ -143,10 +143,10 @@ class TileEngine:
             return None
         each = _SECONDS_PER_ISOTROPIC_TILE if self._rule.code is None else _SECONDS_PER_TILE
         each *= _SLOWDOWNS.get(_kernels.name, _SLOWDOWN_ON_16_BYTES)
-        has_blocks = isinstance(cells, Tree) and cells.source  # which are most of the work
+        has_blocks = isinstance(cells, Tree) and cells.source  # listing them is most of a move
         return Forecast(
             moving=_MOVING_SECONDS + (0 if has_blocks else count * _MOVING_SECONDS_PER_TILE),
-            pace=awake * each / _threads_for(int(awake), _SLICE_GENERATIONS, limits),
+            pace=awake * each / _threads_for(int(awake), _GENERATIONS_AT_A_TIME, limits),
             density=density,
         )
 
@@ -170,7 +170,7 @@ class TileEngine:
 def _threads_for(awake: int, generations: int, limits: Limits) -> int:
     if awake < _SHARED_TILES:
         return 1
-    work = awake * _TILE_CELLS * min(generations, _SLICE_GENERATIONS)
+    work = awake * _TILE_CELLS * min(generations, _GENERATIONS_AT_A_TIME)
     return min(thread_count(limits.workers, work), 2 * awake // _SHARED_TILES)
 
 

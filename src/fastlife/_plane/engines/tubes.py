@@ -22,7 +22,9 @@ from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Array, Bounds, Ints, Place, Words
 
 _ROUND = 240  # generations: enough to repay the laying out, and a multiple of the common periods
-_SLICE = 0.05  # seconds between updates of `cells`, which is about what Ctrl-C throws away
+_SECONDS_AT_A_TIME = (
+    0.05  # seconds between updates of `cells`, which is about what Ctrl-C throws away
+)
 _BYTES_PER_CELL = 3  # of the array, its result and their packed copies
 
 
@@ -58,7 +60,7 @@ class TubeEngine:
         self.load(edits.assigned(self.cells.tree(), window, states), limits)
 
     def advance(self, generations: int, limits: Limits) -> None:
-        goal, due = self.cells.generation + generations, perf_counter() + _SLICE
+        goal, due = self.cells.generation + generations, perf_counter() + _SECONDS_AT_A_TIME
         if not (bounds := self.cells.bounds):
             self.cells = as_cells(self.cells.snapshot(), goal)
             return
@@ -68,7 +70,10 @@ class TubeEngine:
                 which, across = np.nonzero(now.lines)
                 rows, cols = self._oriented(now.places[which], across)
                 blocks = Blocks(now.top, now.left, rows, cols, now.lines[which, across])
-                self.cells, due = as_cells(blocks, now.generation), perf_counter() + _SLICE
+                self.cells, due = (
+                    as_cells(blocks, now.generation),
+                    perf_counter() + _SECONDS_AT_A_TIME,
+                )
 
     def _oriented(self, one: Any, other: Any) -> tuple[Any, Any]:
         """Turn (along, across) into (row, column), or back again."""

@@ -21,7 +21,7 @@ cdef enum:
     MIN_WORK = 1 << 27
     ROWS_FOR_EACH_SAMPLE = 256
     MAX_STRIPS = 8  # in a sample
-    SAMPLE_ROWS = 3 * FL_PANEL_ROWS  # only the middle panels are judged, since cuts disturb ash
+    SAMPLE_ROWS = 3 * FL_PANEL_ROWS  # cutting a strip out wakes its outer panels, so skip those
     # A panel takes this many times as long as its cells would on a sheet, on one thread.
     PANEL_COST = 3
     # Changing to sheets and back costs about this many generations of the whole board.

@@ -190,7 +190,7 @@ cdef class HashLife:
         keys[3] = key_of(nodes, sw[1], se[0], sw[3], se[2])
         keys[4] = key_of(nodes, nw[3], ne[2], sw[1], se[0])
         for i in range(5):
-            fetch_record(nodes, keys[i].code)
+            fetch_record(nodes, keys[i].hashed)
         for i in range(4):
             call.parts[i // 2 * 6 + i % 2 * 2] = nodes.records[number].node.quarters[i]
             call.parts[2 * i + 1] = intern_node(nodes, keys[i], level - 1)
@@ -207,7 +207,7 @@ cdef class HashLife:
             keys[i] = key_of(self.nodes, nine[corner], nine[corner + 1], nine[corner + 3],
                              nine[corner + 4])
         for i in range(4):
-            fetch_record(self.nodes, keys[i].code)
+            fetch_record(self.nodes, keys[i].hashed)
         for i in range(4):
             call.parts[FIRST_PARTS + i] = intern_node(self.nodes, keys[i], level - 1)
         call.ready = ALL_PARTS
@@ -223,7 +223,7 @@ cdef class HashLife:
         """Work out all the parts that are ready, which are of level 5, as one batch."""
         cdef const uint16_t *leaves[4 * FIRST_PARTS]
         cdef Record centres[FIRST_PARTS]
-        cdef uint32_t codes[FIRST_PARTS]
+        cdef uint32_t hashes[FIRST_PARTS]
         cdef int unknown[FIRST_PARTS + 1]
         cdef int i, quarter, count = 0
         cdef const uint32_t *quarters
@@ -242,10 +242,10 @@ cdef class HashLife:
             8 if stride == WHOLE else (stride == PARTIAL) * self.last_generations_of_leaves,
             self.circuit, centres[0].rows)
         for i in range(count):
-            codes[i] = hash_of_leaf(&centres[i])
-            FL_PREFETCH(home(self.leaves, codes[i]))
+            hashes[i] = hash_of_leaf(&centres[i])
+            FL_PREFETCH(home(self.leaves, hashes[i]))
         for i in range(count):
-            call.results[unknown[i]] = intern_leaf(self.leaves, &centres[i], codes[i])
+            call.results[unknown[i]] = intern_leaf(self.leaves, &centres[i], hashes[i])
             self.remember(call.parts[unknown[i]], stride, call.results[unknown[i]])
 
     cdef bint has_time(self) noexcept nogil:

@@ -11,7 +11,7 @@ cdef enum:
     LEAF = 4
     BASE = 5
     FIRST_RECORDS = 256
-    MIN_LITTER = 1 << 16  # 3 MB, which is not worth collecting
+    MIN_GARBAGE = 1 << 16  # 3 MB, which is not worth collecting
     SAMPLES = 128  # enough for an estimate within about a fifth
     MARK_COST = 64  # in cell updates, for a watch: a node is usually a cache miss
 
@@ -30,7 +30,7 @@ cdef inline uint32_t count_leaf(const Record *leaf) noexcept nogil:
 
 cdef class NodeStore:
     cdef Pool nodes, leaves
-    cdef size_t litter  # records made by callers since the last collection
+    cdef size_t garbage  # records made by callers since the last collection
     cdef Watch watch  # while the GIL is released
 
     def __cinit__(self):
@@ -39,8 +39,8 @@ cdef class NodeStore:
             raise MemoryError("no memory for a universe")
 
     def __dealloc__(self):
-        close(&self.nodes)
-        close(&self.leaves)
+        free_pool(&self.nodes)
+        free_pool(&self.leaves)
 
     cdef uint32_t join_one(self, int level, const uint64_t *quarters) except? 0:
         cdef Pool *pool = &self.leaves if level == LEAF else &self.nodes
@@ -49,7 +49,7 @@ cdef class NodeStore:
         if (pool.count == pool.capacity and
                 not resize(pool, 2 * <size_t>pool.capacity, False, None)):
             raise MemoryError("no memory for the pattern; the universe is unchanged")
-        self.litter -= pool.count
+        self.garbage -= pool.count
         cdef uint32_t number
         if level == LEAF:
             for r in range(16):
@@ -59,7 +59,7 @@ cdef class NodeStore:
         else:
             number = intern_node(
                 pool, key_of(pool, quarters[0], quarters[1], quarters[2], quarters[3]), level)
-        self.litter += pool.count
+        self.garbage += pool.count
         return number
 
     cdef void split_one(self, int level, uint32_t node, uint64_t *quarters) noexcept:
@@ -198,7 +198,7 @@ cdef class NodeStore:
     def tidy(self, int level, uint32_t root):
         """Free every node outside `root`, if enough have been made since the last collection."""
         cdef Marks marks
-        if (self.litter > MIN_LITTER and 2 * self.litter > self.nodes.count + self.leaves.count and
+        if (self.garbage > MIN_GARBAGE and 2 * self.garbage > self.nodes.count + self.leaves.count and
                 self.start_marking(&marks, level, True)):
             self.mark(&marks, root, level)
             self.free_unmarked(&marks)
@@ -248,8 +248,8 @@ cdef class NodeStore:
                         node.result = UNKNOWN
                     if node.partial != UNKNOWN and not below[node.partial]:
                         node.partial = UNKNOWN
-            sweep(&self.nodes, marks.nodes, False)
-            sweep(&self.leaves, marks.leaves, True)
-            self.litter = 0
+            free_records(&self.nodes, marks.nodes, False)
+            free_records(&self.leaves, marks.leaves, True)
+            self.garbage = 0
         PyMem_RawFree(marks.pending)
         return is_whole

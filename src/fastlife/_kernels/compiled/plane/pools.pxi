@@ -44,7 +44,7 @@ cdef struct Pool:
 
 cdef struct Key:
     uint64_t north, south
-    uint32_t code
+    uint32_t hashed
 
 
 cdef extern from *:
@@ -64,15 +64,15 @@ cdef inline uint32_t hash_of_leaf(const Record *leaf) noexcept nogil:
     return mix(upper ^ (upper >> 32), lower ^ (lower >> 32))
 
 
-cdef inline uint64_t *home(const Pool *pool, uint32_t code) noexcept nogil:
-    return pool.index + ((<uint64_t>code * pool.capacity) >> 31)
+cdef inline uint64_t *home(const Pool *pool, uint32_t hashed) noexcept nogil:
+    return pool.index + ((<uint64_t>hashed * pool.capacity) >> 31)
 
 
 cdef inline uint64_t *following(const Pool *pool, uint64_t *entry) noexcept nogil:
     return pool.index if entry + 1 == pool.index + 2 * <size_t>pool.capacity else entry + 1
 
 
-cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t code) noexcept nogil:
+cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t hashed) noexcept nogil:
     """Number a new record, for which there must be room, in an empty entry."""
     cdef uint32_t number = pool.freed
     if number:
@@ -82,7 +82,7 @@ cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t code) noexcept 
         number = pool.untouched
         pool.untouched += 1
     pool.count += 1
-    entry[0] = (<uint64_t>code << 32) | number
+    entry[0] = (<uint64_t>hashed << 32) | number
     return number
 
 
@@ -90,29 +90,29 @@ cdef inline Key key_of(const Pool *nodes, uint32_t nw, uint32_t ne, uint32_t sw,
                        uint32_t se) noexcept nogil:
     """Hash four quarters and prefetch their entry. Make several keys before interning any."""
     cdef Key key = Key(nw | (<uint64_t>ne << 32), sw | (<uint64_t>se << 32), 0)
-    key.code = mix(key.north, key.south)
-    FL_PREFETCH(home(nodes, key.code))
+    key.hashed = mix(key.north, key.south)
+    FL_PREFETCH(home(nodes, key.hashed))
     return key
 
 
-cdef inline void fetch_record(const Pool *pool, uint32_t code) noexcept nogil:
+cdef inline void fetch_record(const Pool *pool, uint32_t hashed) noexcept nogil:
     """Prefetch the record that a key most likely names."""
-    FL_PREFETCH(&pool.records[<uint32_t>home(pool, code)[0]])
+    FL_PREFETCH(&pool.records[<uint32_t>home(pool, hashed)[0]])
 
 
 cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil:
     if not key.north | key.south:
         return 0
-    cdef uint64_t *entry = home(nodes, key.code)
+    cdef uint64_t *entry = home(nodes, key.hashed)
     cdef Record *record
     while entry[0]:
-        if entry[0] >> 32 == key.code:
+        if entry[0] >> 32 == key.hashed:
             record = &nodes.records[<uint32_t>entry[0]]
             if (record.words[0] == key.north and record.words[1] == key.south and
                     record.node.level == level):
                 return <uint32_t>entry[0]
         entry = following(nodes, entry)
-    cdef uint32_t number = claim(nodes, entry, key.code)
+    cdef uint32_t number = claim(nodes, entry, key.hashed)
     record = &nodes.records[number]
     record.words[0], record.words[1], record.words[3] = key.north, key.south, 0
     record.node.result = record.node.partial = UNKNOWN
@@ -120,18 +120,18 @@ cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil
     return number
 
 
-cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf, uint32_t code) noexcept nogil:
+cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf, uint32_t hashed) noexcept nogil:
     if not leaf.words[0] | leaf.words[1] | leaf.words[2] | leaf.words[3]:
         return 0
-    cdef uint64_t *entry = home(leaves, code)
+    cdef uint64_t *entry = home(leaves, hashed)
     cdef const uint64_t *words
     while entry[0]:
         words = leaves.records[<uint32_t>entry[0]].words
-        if entry[0] >> 32 == code and not ((words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
+        if entry[0] >> 32 == hashed and not ((words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
                                            (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
             return <uint32_t>entry[0]
         entry = following(leaves, entry)
-    cdef uint32_t number = claim(leaves, entry, code)
+    cdef uint32_t number = claim(leaves, entry, hashed)
     leaves.records[number] = leaf[0]
     return number
 
@@ -148,7 +148,6 @@ cdef extern from * nogil:
     }
     """
     void prefer_huge_pages(void *start, size_t size)
-
 
 
 cdef inline size_t alignment_for(size_t size, bint is_lavish) noexcept nogil:
@@ -221,7 +220,8 @@ cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexc
     grown.index_memory = PyMem_RawCalloc(padded(size, alignment), 1)
     if not grown.index_memory:
         return False
-    grown.index, grown.capacity = <uint64_t *>aligned_for_pool(grown.index_memory, size, alignment), capacity
+    grown.index = <uint64_t *>aligned_for_pool(grown.index_memory, size, alignment)
+    grown.capacity = capacity
     if not pool.capacity:
         memset(grown.records, 0, sizeof(Record))
         grown.count = grown.untouched = 1
@@ -238,22 +238,22 @@ cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexc
     return True
 
 
-cdef void close(Pool *pool) noexcept nogil:
+cdef void free_pool(Pool *pool) noexcept nogil:
     PyMem_RawFree(pool.record_memory)
     PyMem_RawFree(pool.index_memory)
 
 
-cdef void sweep(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept nogil:
+cdef void free_records(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept nogil:
     """Free every record that is not marked. The rest keep their numbers."""
-    cdef uint32_t number, code
+    cdef uint32_t number, hashed
     cdef Record *record
     memset(pool.index, 0, 2 * <size_t>pool.capacity * sizeof(uint64_t))
     pool.count, pool.freed = 1, 0
     for number in range(pool.untouched - 1, 0, -1):
         record = &pool.records[number]
         if marks[number]:
-            code = hash_of_leaf(record) if holds_leaves else mix(record.words[0], record.words[1])
-            enter(pool, (<uint64_t>code << 32) | number)
+            hashed = hash_of_leaf(record) if holds_leaves else mix(record.words[0], record.words[1])
+            enter(pool, (<uint64_t>hashed << 32) | number)
             pool.count += 1
         else:
             record.words[0], pool.freed = pool.freed, number

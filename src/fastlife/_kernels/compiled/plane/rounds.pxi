@@ -55,11 +55,11 @@ cdef enum:
     TASK_TILES = 256  # about 12 us
     ALL_SEE = (2 << FL_SELF) - 1
     NEIGHBOURS = 0xFF
-    MEMORY_FOR_VISITS = 1 << 26  # skip the 1 MB cache of squares when max_memory is under this
+    MEMORY_FOR_CACHE = 1 << 26  # skip the 1 MB cache of squares when max_memory is under this
     # A lookup costs about a fifth of a step, and a trial starts with a cache that is out of date.
     # If it finds under one square in eight, the pattern goes without the cache for a while.
     MOST_LOOKUPS_FOR_A_FIND = 8
-    TRIAL_LOOKUPS = 2 * FL_VISITS
+    TRIAL_LOOKUPS = 2 * FL_CACHED_SQUARES
     SKIPPED_TRIALS = 4
 
 
@@ -68,24 +68,24 @@ cdef class Rounds(TileMap):
     cdef const OrientedRule *rule
     cdef Overlay *overlays
     cdef Py_ssize_t overlay_count, overlay_capacity
-    cdef void *visit_memory
+    cdef void *cache_memory
     cdef Py_ssize_t lookups, lookups_found  # in this trial of the cache
-    cdef Py_ssize_t visits_to_skip  # before the next trial
+    cdef Py_ssize_t lookups_to_skip  # before the next trial
 
     def __cinit__(self, CompiledRule compiled, *_):
         self.compiled, self.rule = compiled, &compiled.oriented[0][0]
-        self.visits_to_skip = TRIAL_LOOKUPS  # a short run never makes the cache
+        self.lookups_to_skip = TRIAL_LOOKUPS  # a short run never makes the cache
 
     def __dealloc__(self):
         PyMem_RawFree(self.overlays)
-        PyMem_RawFree(self.visit_memory)
+        PyMem_RawFree(self.cache_memory)
 
     cdef Py_ssize_t step_some(self, Tile **tiles, Py_ssize_t count, int generations,
-                              Py_ssize_t first_result, fl_visit *visits) noexcept nogil:
-        """Fill part of `results` and `changes`, and change no tile. Count those in `visits`."""
+                              Py_ssize_t first_result, fl_cached *cache) noexcept nogil:
+        """Fill part of `results` and `changes`, and change no tile. Count those in `cache`."""
         cdef uint32_t *results = self.results + first_result * FL_SQUARE_SIDE
         cdef Py_ssize_t i, found = self.rule.kernels.step_tiles(
-            <fl_tile **>tiles, count, generations, &self.rule.circuit, visits, results,
+            <fl_tile **>tiles, count, generations, &self.rule.circuit, cache, results,
             self.changes + first_result)
         for i in range(count if self.overlay_count else 0):
             if tiles[i].overlay:
@@ -95,21 +95,21 @@ cdef class Rounds(TileMap):
                 self.changes[first_result + i] = ALL_SEE
         return found
 
-    cdef fl_visit *recent_visits(self) noexcept nogil:
+    cdef fl_cached *square_cache(self) noexcept nogil:
         """Return the cache of recent squares, or NULL where it would not repay its lookups."""
-        if self.rule.circuit.design <= FL_TOTALISTIC or self.max_memory < MEMORY_FOR_VISITS:
+        if self.rule.circuit.design <= FL_TOTALISTIC or self.max_memory < MEMORY_FOR_CACHE:
             return NULL
         if self.lookups >= TRIAL_LOOKUPS:
             if self.lookups_found * MOST_LOOKUPS_FOR_A_FIND < self.lookups:
-                self.visits_to_skip = SKIPPED_TRIALS * TRIAL_LOOKUPS
+                self.lookups_to_skip = SKIPPED_TRIALS * TRIAL_LOOKUPS
             self.lookups = self.lookups_found = 0
-        if self.visits_to_skip > 0:
-            self.visits_to_skip -= self.awake_count
+        if self.lookups_to_skip > 0:
+            self.lookups_to_skip -= self.awake_count
             return NULL
         self.lookups += self.awake_count
-        if not self.visit_memory:
-            self.visit_memory = PyMem_RawCalloc(FL_VISITS + 1, sizeof(fl_visit))
-        return <fl_visit *>aligned(self.visit_memory)
+        if not self.cache_memory:
+            self.cache_memory = PyMem_RawCalloc(FL_CACHED_SQUARES + 1, sizeof(fl_cached))
+        return <fl_cached *>aligned(self.cache_memory)
 
     cdef void wake_overlaid(self) noexcept nogil:
         cdef Py_ssize_t i
@@ -142,12 +142,12 @@ cdef class Rounds(TileMap):
         """Return False if there is no memory for it."""
         if self.overlay_count:
             self.wake_overlaid()
-        cdef Py_ssize_t i, count = self.awake_count, listed = 0, barren = 0
+        cdef Py_ssize_t i, count = self.awake_count, listed = 0, empty = 0
         cdef unsigned ways
         cdef Tile *tile
         cdef Tile *other
-        cdef fl_visit *visits = self.recent_visits()
-        self.lookups_found += self.step_some(self.awake, count, ROUND, 0, visits)
+        cdef fl_cached *cache = self.square_cache()
+        self.lookups_found += self.step_some(self.awake, count, ROUND, 0, cache)
         if not self.make_way():
             return False
         self.forget_overlays()
@@ -159,8 +159,8 @@ cdef class Rounds(TileMap):
         for i in range(count):
             tile, ways = awake[i], changes[i]
             memcpy(tile.core.rows, results + i * FL_SQUARE_SIDE, sizeof(tile.core.rows))
-            awake[barren] = tile
-            barren += ways >> FL_BARREN
+            awake[empty] = tile
+            empty += ways >> FL_EMPTY
             chosen[listed] = tile  # kept only if `listed` moves on: a branch would be unpredictable
             listed += (ways >> FL_SELF) & 1 & ~tile.is_listed
             tile.is_listed |= (ways >> FL_SELF) & 1
@@ -170,7 +170,7 @@ cdef class Rounds(TileMap):
                 listed += 1 - other.is_listed
                 other.is_listed = True
                 ways &= ways - 1
-        for i in range(barren):
+        for i in range(empty):
             if not awake[i].is_listed:
                 self.release(awake[i])
         memcpy(awake, chosen, listed * sizeof(Tile *))
@@ -187,7 +187,7 @@ cdef class Rounds(TileMap):
             return False
         team.share(finish_task, <void *>self, tasks, 0)
         for i in range(self.awake_count):
-            if self.changes[i] >> FL_BARREN and not self.is_woken[self.awake[i].number]:
+            if self.changes[i] >> FL_EMPTY and not self.is_woken[self.awake[i].number]:
                 self.release(self.awake[i])
         cdef Tile **awake = self.awake
         cdef Tile **every = self.every

@@ -5,7 +5,7 @@ Cells come and go as 8x8 blocks, three to a side of a tile, which cells/blocks.p
 """
 
 cdef enum:
-    VISITS_BETWEEN_CLOCK_READINGS = 1024  # tiles; they take about 50 us
+    TILES_BETWEEN_CLOCK_READINGS = 1024  # they take about 50 us
     READ_BATCH = 64  # tiles whose results stay in L1
     MIN_AWAKE_SHARE = 32  # threads pay only if 1 tile in 32 is awake, as they scan all tiles
 
@@ -52,11 +52,11 @@ cdef class Tiles(Rounds):
             self.generation = goal
 
     cdef int run_until(self, int64_t goal, double deadline, Team team) except -1:
-        cdef Py_ssize_t visits = 0
+        cdef Py_ssize_t stepped = 0
         cdef bint has_memory = True
         with nogil:
             while goal // ROUND > self.generation // ROUND:
-                visits += self.awake_count
+                stepped += self.awake_count
                 if team is not None and self.awake_count * MIN_AWAKE_SHARE >= self.capacity:
                     has_memory = self.share_round(team)
                 else:
@@ -64,10 +64,10 @@ cdef class Tiles(Rounds):
                 if not has_memory:
                     break
                 self.generation += ROUND - self.generation % ROUND
-                if visits >= VISITS_BETWEEN_CLOCK_READINGS or not self.awake_count:
+                if stepped >= TILES_BETWEEN_CLOCK_READINGS or not self.awake_count:
                     if not self.awake_count or perf_counter() > deadline:
                         break
-                    visits = 0
+                    stepped = 0
         return require(has_memory)
 
     def assign(self, int64_t top, int64_t left, const uint8_t[:, :] states):
@@ -133,7 +133,7 @@ cdef class Tiles(Rounds):
             population += count_rows(rows)
             y, x = self.chosen[i].y * FL_TILE_SIDE, self.chosen[i].x * FL_TILE_SIDE
             if cols and not (top <= y <= bottom - FL_TILE_SIDE and
-                                left <= x <= right - FL_TILE_SIDE):
+                             left <= x <= right - FL_TILE_SIDE):
                 for r in range(FL_TILE_SIDE):
                     lines |= (rows[r] != 0) << r
                 top, left = min(top, y + fl_lowest_bit(lines)), min(left, x + fl_lowest_bit(cols))

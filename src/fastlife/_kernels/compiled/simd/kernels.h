@@ -134,7 +134,7 @@ typedef struct { uint64_t anywhere, top, bottom; } fl_changes;
 enum { FL_TILE_SIDE = 24, FL_TILE_HALO = 4, FL_SQUARE_SIDE = 32, FL_LEAF_SIDE = 16 };
 
 /* Opposite directions add up to FL_SE. The last two are flags of step_tiles, not directions. */
-enum { FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_BARREN };
+enum { FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_EMPTY };
 
 typedef struct fl_tile {
     uint32_t rows[FL_TILE_SIDE];
@@ -142,11 +142,11 @@ typedef struct fl_tile {
 } fl_tile;
 
 /* A recent square, and what its centre became. All of them together take a megabyte. */
-enum { FL_VISITS = 4096 };
+enum { FL_CACHED_SQUARES = 4096 };
 typedef struct {
     uint32_t square[FL_SQUARE_SIDE];
     uint32_t result[FL_SQUARE_SIDE];
-} fl_visit;
+} fl_cached;
 
 /* Each routine is described where it is defined, in the header named above it. */
 typedef struct {
@@ -206,7 +206,7 @@ typedef struct {
     void (*step_square_once)(uint32_t *rows, const fl_circuit *circuit);
     /* tiles.h */
     ptrdiff_t (*step_tiles)(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
-                            fl_visit *visits, uint32_t *results, uint16_t *changes);
+                            fl_cached *cache, uint32_t *results, uint16_t *changes);
 } fl_kernels;
 
 /* Fills `found` with the sets this processor can run, best first, and returns how many. */

@@ -12,7 +12,7 @@ FL_INLINE vec load_column(const fl_tile *north, const fl_tile *middle, const fl_
     return vec_load_pieces(pieces + turned + i * VEC_BYTES / 16);
 }
 
-/* Returns FL_BARREN's flag if the square is empty. */
+/* Returns FL_EMPTY's flag if the square is empty. */
 FL_INLINE uint16_t load_square(const fl_tile *tile, const int turned, vec *rows)
 {
     fl_tile *const *around = tile->around;
@@ -23,7 +23,7 @@ FL_INLINE uint16_t load_square(const fl_tile *tile, const int turned, vec *rows)
         rows[i] = vec_or(load_column(around[FL_N], tile, around[FL_S], i, turned), vec_or(west, east));
         anything = vec_or(anything, rows[i]);
     }
-    return (uint16_t)(!vec_nonzero_bytes(anything) << FL_BARREN);
+    return (uint16_t)(!vec_nonzero_bytes(anything) << FL_EMPTY);
 }
 
 /* Which neighbours see a change, from a bit for each changed byte of rows 0-15 and of rows 16-23.
@@ -55,27 +55,27 @@ FL_INLINE void step_each_tile(const fl_design design, fl_tile **tiles, ptrdiff_t
 {
     for (ptrdiff_t t = 0; t < count; t++) {
         vec rows[SQUARE_VECTORS];
-        const uint16_t barren = load_square(tiles[t], 1, rows);
-        if (!barren) step_in_registers(design, circuit, rows, generations);
-        changes[t] = barren | store_result(tiles[t], rows, results + t * FL_SQUARE_SIDE);
+        const uint16_t empty = load_square(tiles[t], 1, rows);
+        if (!empty) step_in_registers(design, circuit, rows, generations);
+        changes[t] = empty | store_result(tiles[t], rows, results + t * FL_SQUARE_SIDE);
     }
 }
 
-FL_INLINE fl_visit *visit_for(fl_visit *visits, const vec *square)
+FL_INLINE fl_cached *entry_for(fl_cached *cache, const vec *square)
 {
     uint64_t mixed = 0;
     UNROLLED for (int i = 0; i < FL_SQUARE_SIDE / 2; i++) {
         const uint64_t word = load_word((const uint8_t *)square + 8 * i, 8);
         mixed += (word ^ (word >> 29)) * (UINT64_C(0x9E3779B97F4A7C15) + UINT64_C(0xD6E8FEB86659FD92) * i * i * i);
     }
-    return visits + (mixed >> 32) * FL_VISITS / (UINT64_C(1) << 32);
+    return cache + (mixed >> 32) * FL_CACHED_SQUARES / (UINT64_C(1) << 32);
 }
 
-FL_INLINE int is_same_square(const fl_visit *visit, const vec *square)
+FL_INLINE int is_same_square(const fl_cached *entry, const vec *square)
 {
     vec difference = vec_splat8(0);
     UNROLLED for (int i = 0; i < SQUARE_VECTORS; i++)
-        difference = vec_or(difference, vec_xor(square[i], vec_load(visit->square + i * VECTOR_ROWS)));
+        difference = vec_or(difference, vec_xor(square[i], vec_load(entry->square + i * VECTOR_ROWS)));
     return !vec_nonzero_words(difference);
 }
 
@@ -89,21 +89,21 @@ FL_INLINE uint16_t store_rows(const fl_tile *tile, const uint32_t *own_rows, uin
 /* Oscillators and streams of ships repeat their squares, so look each one up before stepping it.
  * Returns how many were found. */
 FL_INLINE int step_batch_of_tiles(fl_tile **tiles, int count, int generations, const fl_circuit *circuit,
-                                  fl_visit *visits, uint32_t *results, uint16_t *changes)
+                                  fl_cached *cache, uint32_t *results, uint16_t *changes)
 {
     square_batch batch;
     vec squares[SQUARE_BATCH][SQUARE_VECTORS];
-    fl_visit *visit[SQUARE_BATCH];
+    fl_cached *entry[SQUARE_BATCH];
     int unknown[SQUARE_BATCH], unknowns = 0;
     for (int t = 0; t < count; t++) {
         changes[t] = load_square(tiles[t], 0, squares[t]);
-        if (!visits) continue;
-        visit[t] = visit_for(visits, squares[t]);
-        UNROLLED for (size_t i = 0; i < sizeof(fl_visit); i += FL_CACHE_LINE) FL_PREFETCH((const uint8_t *)visit[t] + i);
+        if (!cache) continue;
+        entry[t] = entry_for(cache, squares[t]);
+        UNROLLED for (size_t i = 0; i < sizeof(fl_cached); i += FL_CACHE_LINE) FL_PREFETCH((const uint8_t *)entry[t] + i);
     }
     for (int t = 0; t < count; t++) {
-        if (visits && is_same_square(visit[t], squares[t])) {
-            changes[t] |= store_rows(tiles[t], visit[t]->result, results + t * FL_SQUARE_SIDE);
+        if (cache && is_same_square(entry[t], squares[t])) {
+            changes[t] |= store_rows(tiles[t], entry[t]->result, results + t * FL_SQUARE_SIDE);
         } else {
             memcpy(batch.even + unknowns * SQUARE_VECTORS, squares[t], sizeof squares[t]);
             unknown[unknowns++] = t;
@@ -114,19 +114,19 @@ FL_INLINE int step_batch_of_tiles(fl_tile **tiles, int count, int generations, c
     for (int i = 0; i < unknowns; i++, own_rows += FL_SQUARE_SIDE) {
         const int t = unknown[i];
         changes[t] |= store_rows(tiles[t], own_rows, results + t * FL_SQUARE_SIDE);
-        if (!visits) continue;
-        memcpy(visit[t]->square, squares[t], sizeof squares[t]);
-        memcpy(visit[t]->result, own_rows, sizeof visit[t]->result);
+        if (!cache) continue;
+        memcpy(entry[t]->square, squares[t], sizeof squares[t]);
+        memcpy(entry[t]->result, own_rows, sizeof entry[t]->result);
     }
     return count - unknowns;
 }
 
 /* Writes each tile's rows, at most FL_TILE_HALO generations on, to its 32 words of `results`. Its
- * `changes` say who would see a difference, and whether it and its halo were empty (FL_BARREN).
- * `visits` is NULL, or FL_VISITS records that start as zeros and serve one count of generations.
+ * `changes` say who would see a difference, and whether it and its halo were empty (FL_EMPTY).
+ * `cache` is NULL, or FL_CACHED_SQUARES records that start as zeros and serve one count of generations.
  * Returns how many of the tiles were found there. */
 static ptrdiff_t step_tiles(fl_tile **tiles, ptrdiff_t count, int generations, const fl_circuit *circuit,
-                            fl_visit *visits, uint32_t *results, uint16_t *changes)
+                            fl_cached *cache, uint32_t *results, uint16_t *changes)
 {
     ptrdiff_t found = 0;
     /* A known count lets the compiler drop the last generation's work on the halo. */
@@ -138,6 +138,6 @@ static ptrdiff_t step_tiles(fl_tile **tiles, ptrdiff_t count, int generations, c
         step_each_tile(FL_TOTALISTIC, tiles, count, generations, circuit, results, changes);
     else for (ptrdiff_t t = 0; t < count; t += SQUARE_BATCH)
         found += step_batch_of_tiles(tiles + t, (int)(count - t < SQUARE_BATCH ? count - t : SQUARE_BATCH),
-                                     generations, circuit, visits, results + t * FL_SQUARE_SIDE, changes + t);
+                                     generations, circuit, cache, results + t * FL_SQUARE_SIDE, changes + t);
     return found;
 }
