@@ -198,7 +198,8 @@ cdef class NodeStore:
     def tidy(self, int level, uint32_t root):
         """Free every node outside `root`, if enough have been made since the last collection."""
         cdef Marks marks
-        if (self.garbage > MIN_GARBAGE and 2 * self.garbage > self.nodes.count + self.leaves.count and
+        cdef size_t records = self.nodes.count + self.leaves.count
+        if (self.garbage > MIN_GARBAGE and 2 * self.garbage > records and
                 self.start_marking(&marks, level, True)):
             self.mark(&marks, root, level)
             self.free_unmarked(&marks)

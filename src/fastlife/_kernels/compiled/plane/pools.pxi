@@ -127,8 +127,9 @@ cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf, uint32_t hash
     cdef const uint64_t *words
     while entry[0]:
         words = leaves.records[<uint32_t>entry[0]].words
-        if entry[0] >> 32 == hashed and not ((words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
-                                           (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
+        if entry[0] >> 32 == hashed and not (
+                (words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
+                (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
             return <uint32_t>entry[0]
         entry = following(leaves, entry)
     cdef uint32_t number = claim(leaves, entry, hashed)
