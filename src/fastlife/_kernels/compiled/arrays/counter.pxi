@@ -43,7 +43,7 @@ cdef struct Rows:  # one slab's scratch
 cdef struct CounterCall:  # the settings of a `RowKernel`
     void *counter
     const Stack *counts  # where `count_neighbours` writes
-    void *watch  # for Ctrl-C within a board, unless NULL
+    void *watch  # for Ctrl-C within a large board, and otherwise NULL
     const uint32_t *keys  # under chance, two words for each generation
     const int64_t *numbers  # and each board's place in the user's stack
 
@@ -137,6 +137,7 @@ cdef class Counter:
             self.plan.weights[state] = plan.weights[min(state, self.plan.last_state)]
         set_map(&self.plan.weight, plan.weights.astype("u1"), len(plan.weights) <= PIECE)
 
+    @cython.final
     cdef Rows rows_for(self, const Stack *boards, uint8_t *scratch) noexcept nogil:
         """Lay out scratch, which must be aligned, and start as zeros. NULL gives only the size."""
         cdef Rows rows
@@ -165,6 +166,7 @@ cdef class Counter:
         rows.size, rows.next_weights, rows.next_totals = at - <size_t>scratch, 0, 0
         return rows
 
+    @cython.final
     cdef int64_t work_for(self, const Stack *boards) noexcept nogil:
         """Estimate one generation of one board, in the cell updates of a plain rule."""
         cdef int64_t passes = 1 if self.is_rectangle else 2 + self.runs.shape[0] // 4
@@ -301,10 +303,11 @@ cdef class Counter:
             step_briefly(kernel, 1)
             return counts
         with Team(1) as team:
-            call.watch = <void *>team
+            call.watch = <void *>team if kernel.work > BATCH_CELLS else NULL
             SlabJob().run(kernel, Counts(NULL, 1), team)
         return counts
 
+    @cython.final
     cdef RowKernel kernel_for(self, const Stack *boards, const CounterCall *call) noexcept:
         """The caller must set its `step_slab`."""
         return RowKernel(boards, save_counter_edges, NULL, settings=call,
@@ -320,7 +323,7 @@ cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const CounterCall *call = <CounterCall *>kernel.settings
     cdef const Stack *boards = kernel.boards
     cdef Rows rows = (<Counter>call.counter).rows_for(boards, slab.scratch)
-    cdef Py_ssize_t row, row_work = kernel.work // boards.rows
+    cdef Py_ssize_t row, row_work = kernel.work // boards.rows if call.watch else 0
     cdef fl_counts counts
     (<Counter>call.counter).begin(boards, slab, &rows)
     for row in range(boards.rows):

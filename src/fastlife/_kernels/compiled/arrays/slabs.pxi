@@ -9,7 +9,7 @@ cdef enum:
     ROW_COST = 64  # starting and ending a row takes a sweep as long as this many more cells
     BATCH_CELLS = 1 << 18  # about 10 us of small boards, so that threads seldom ask for more
     MIN_SLAB_ROWS = 16  # the saved rows must stay a small share of the board
-    BRIEF_SCRATCH = 16384  # bytes on the C stack; boards that take under 10 us need no more
+    BRIEF_SCRATCH = 32768  # bytes on the C stack; boards that take under 10 us need no more
     GIL_WORK = 1 << 17  # cell updates; for fewer, releasing the GIL would be much of the call
 
 
