@@ -11,9 +11,10 @@ kernel_tests() {
     shift 2
     export PYTHONPATH=$PWD/$build/lib:${foreign:-$PWD/$build}/packages FASTLIFE_TEST_BACKENDS=$backend
     test "$("$@" -c 'import fastlife; print(fastlife.backend())')" = "$backend"
-    # An emulated Python cannot start the child in which that one test measures memory.
-    "$@" -m pytest -q --deselect tests/arrays/test_counting.py::test_a_few_rows_of_scratch \
-        tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,step_packed,quiet_regions}.py tests/{kernels,rules} \
+    # An emulated Python cannot start the children in which some tests measure memory.
+    "$@" -m pytest -q -m "not memory" \
+        tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,step_packed,quiet_regions}.py \
+        tests/kernels/test_twopass.py tests/rules \
         tests/plane/engines/test_engines.py tests/plane/engines/test_grids_and_b0.py::test_b0_matches_the_rule_run_literally \
         tests/objects/test_census.py::test_it_agrees_with_separating_each_soup \
         tests/arrays/test_memory.py::test_{boards_beside_protected_pages,wide_rows_at_every_alignment}
