@@ -1,4 +1,4 @@
-"""Check what callers pass as a board, and hand it on as stacks of (boards, rows, cols)."""
+"""Check what callers pass as a board, be it a tensor or a picture, and that it holds states."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Set

@@ -1,4 +1,4 @@
-"""Hand checked boards to the backend, in groups that share a stepper."""
+"""Passing checked boards to the backend, in groups that share a stepper, with any chance."""
 
 from functools import partial
 from typing import Any, NamedTuple

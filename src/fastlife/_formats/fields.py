@@ -137,6 +137,8 @@ def is_extension(line: str) -> bool:
 
 
 class Heading:
+    """The `#` lines above an RLE file's data, which people also put above pictures."""
+
     def __init__(self) -> None:
         self.name: str | None = None
         self.comments: list[str] = []
@@ -199,7 +201,10 @@ def runs(codes: Bytes) -> int:
 def refuse_too_many(
     lines: list[str], first: int, count: CellCounter, *, end: str = "", most: int = MAX_CELLS
 ) -> None:
-    """Count up to any `end` mark, leaving out comments. `first` is the index of the first line."""
+    """Refuse a file of too many cells in a second or two, where reading it would take a minute.
+
+    Count up to any `end` mark, leaving out comments. `first` is the index of the first line.
+    """
     if len(lines) < _BATCH_LINES and sum(map(len, lines)) < _SHORT_TEXT:
         return
     population, comment_marks = 0, ("#",) if end else ("#", "!")
@@ -222,7 +227,7 @@ _BATCH = 1 << 16  # characters, whose arrays stay in cache
 
 
 class Rows:
-    """Takes rows in which anything but `.` and a space is alive."""
+    """Gathers a picture's rows into blocks. Anything but `.` and a space is alive."""
 
     def __init__(self) -> None:
         self._parts = [NO_BLOCKS]

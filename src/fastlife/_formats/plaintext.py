@@ -191,6 +191,7 @@ FOR_COORDINATES = "if each line is a cell's x and y, put '#Life 1.06' above them
 
 
 def is_grid(rows: dict[int, str]) -> bool:
+    """A grid has a number for each cell, with or without spaces or commas, as from `np.savetxt`."""
     texts = [row.lstrip() for row in rows.values() if row]
     is_numeric = not any(_NOT_NUMERIC.search(text) or text[0] == "." for text in texts)
     return bool(texts) and is_numeric

@@ -1,4 +1,4 @@
-"""Following which cells depend on which, through time.
+"""Following which cells depend on which, and so dividing something periodic into its objects.
 
 Cells that touch, or give birth together, belong to one island. Islands can still depend on each
 other where only their crowding keeps a dead cell from being born. Such a place is a junction, and

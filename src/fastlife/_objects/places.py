@@ -1,6 +1,7 @@
-"""Cells as their places: a set of pairs for one object, or an array of (n, 2) for many.
+"""Cells as their places, and which of those are linked.
 
-Such an array holds int64 if its numbers are small enough to add, and otherwise Python's integers.
+Places are a set of pairs for one object, or an array of (n, 2) for many. Such an array holds int64
+if its numbers are small enough to add, and otherwise Python's integers.
 """
 
 from collections.abc import Collection, Iterator

@@ -54,14 +54,14 @@ def greys_of_board(board: Array, pixel_side: int, shade: bool) -> Bytes:
         starts = np.arange(0, lit.shape[axis], pixel_side)
         lit = np.logical_or.reduceat(lit, starts, axis, dtype=bool)
     if shade and pixel_side > 1 and board.size:
-        return shades(lit, of_board(board, pixel_side))
+        return shades(lit, _density_of_board(board, pixel_side))
     return np.asarray((lit != 0) * np.uint8(255))
 
 
 def greys_of_window(cells: Cells, window: Bounds, pixel_side: int, shade: bool) -> Bytes:
     lit = draw(cells, window, pixel_side)
     if shade and pixel_side > 1 and lit.any():
-        return shades(lit, of_window(cells, window, pixel_side))
+        return shades(lit, _density_of_window(cells, window, pixel_side))
     return greys_of_board(lit, 1, shade=False)
 
 
@@ -114,7 +114,8 @@ def as_png(image: "Image") -> bytes:
     return file.getvalue()
 
 
-def of_board(board: Array, pixel_side: int) -> Array:
+def _density_of_board(board: Array, pixel_side: int) -> Array:
+    """Return the share of live cells in each pixel."""
     counts = board != 0
     for axis in range(2):
         starts = np.arange(0, counts.shape[axis], pixel_side)
@@ -122,11 +123,11 @@ def of_board(board: Array, pixel_side: int) -> Array:
     return np.asarray(counts / pixel_side**2)
 
 
-def of_window(cells: Cells, window: Bounds, pixel_side: int) -> Array:
-    """Estimate it from nodes of about a pixel's size, each taken to be evenly filled."""
+def _density_of_window(cells: Cells, window: Bounds, pixel_side: int) -> Array:
+    """Estimate that from nodes of about a pixel's size, each taken to be evenly filled."""
     level = pixel_side.bit_length() - 1
     if level <= BLOCK_LEVEL:
-        return of_board(draw(cells, window), pixel_side)
+        return _density_of_board(draw(cells, window), pixel_side)
     tree = cells.tree()
     tree = tree.grown(max(0, level - tree.level))
     spans = [(window.top - tree.top, window.bottom - tree.top)]

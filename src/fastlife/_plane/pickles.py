@@ -86,7 +86,8 @@ def _node_table(state: dict[str, Any]) -> NodeTable:
     return NodeTable(top, left, blocks, levels)
 
 
-# Users may add and remove comments, so a line is known by its text and which copy of that it is.
+# Users get plain strings as comments, so a universe remembers which were a file's `#O` lines.
+# They may add and remove comments, so a line is known by its text and which copy of that it is.
 Authors = frozenset[tuple[str, int]]
 
 

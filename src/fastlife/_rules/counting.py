@@ -27,7 +27,7 @@ from fastlife._rules import tables
 from fastlife._shared.api import brief, integer
 from fastlife._shared.types import Array, Bytes, Ints
 
-Mask: TypeAlias = NDArray[np.bool_]
+Mask: TypeAlias = NDArray[np.bool_]  # a neighbourhood: its sides are odd, and the cell is central
 
 MAX_RADIUS = 500  # as in Golly
 

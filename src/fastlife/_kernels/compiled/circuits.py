@@ -17,7 +17,7 @@ from fastlife._rules.tables import CENTRE, NE, NW, SE, SW, E, N, S, W
 
 
 class Design(Enum):
-    """The shapes of circuit, from the fewest gates to the most."""
+    """The designs of circuit, from the fewest gates to the most."""
 
     LIFE = auto()
     TOTALISTIC = auto()

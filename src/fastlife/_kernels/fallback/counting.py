@@ -1,6 +1,7 @@
 """Counting rules in NumPy, with the same random numbers as the compiled kernels draw.
 
-Seeded runs must give the same cells in every release, so nothing here may change.
+Those come from Philox4x32-7 (Salmon, Moraes, Dror and Shaw, 2011). Seeded runs must give the same
+cells in every release, so `philox` and `random_numbers` may never change.
 """
 
 from typing import Any

@@ -1,5 +1,6 @@
 """Rectangles of the plane, and reading them out as arrays or coordinates.
 
+A shrunk window has one pixel for each square of cells, and is drawn without expanding the tree.
 Nodes are split a level at a time, and go no further once they lie within one pixel, or touch only
 pixels that are already lit. A node's place is just the first and last pixel that it touches along
 each axis, so the work is in small integers however large the positions are.

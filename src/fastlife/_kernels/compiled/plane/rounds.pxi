@@ -82,7 +82,7 @@ cdef class Rounds(TileMap):
 
     cdef Py_ssize_t step_some(self, Tile **tiles, Py_ssize_t count, int generations,
                               Py_ssize_t first_result, fl_cached *cache) noexcept nogil:
-        """Fill part of `results` and `changes`, and change no tile. Count those in `cache`."""
+        """Fill part of `results` and `changes`, and change no tile. Count the cache's hits."""
         cdef uint32_t *results = self.results + first_result * FL_SQUARE_SIDE
         cdef Py_ssize_t i, found = self.rule.kernels.step_tiles(
             <fl_tile **>tiles, count, generations, &self.rule.circuit, cache, results,

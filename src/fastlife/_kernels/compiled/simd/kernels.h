@@ -59,7 +59,7 @@ FL_INLINE ptrdiff_t fl_slice_scratch(ptrdiff_t cols) { return 4 * fl_line_pitch(
 /* A wall's value is the state of its cells. */
 typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;
 
-/* From the fewest gates to the most. circuits.py picks one and works out its terms. */
+/* The designs of circuit, from the fewest gates to the most. circuits.py picks one and works out its terms. */
 typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL, FL_BY_LANE } fl_design;
 
 enum { FL_TOTALISTIC_TERMS = 10 };
