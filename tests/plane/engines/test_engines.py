@@ -134,6 +134,15 @@ def test_garbage_is_collected_under_max_memory(twin, engine):
     assert tight == roomy
 
 
+@pytest.mark.parametrize("size", [60_000, 100_000])
+def test_hashlife_steps_fewer_nodes_at_a_time_before_it_runs_out_of_memory(native, size):
+    roomy, tight = Universe(pattern("acorn")), Universe(pattern("acorn"))
+    tight.max_memory = size
+    roomy.step(5000, engine="tiles")
+    tight.step(5000, engine="hashlife")
+    assert tight == roomy
+
+
 def test_auto_goes_on_while_either_engine_has_room(native):
     scattered = np.zeros((3000, 3000), np.uint8)  # one node for HashLife, and thousands of tiles
     for col in range(3):

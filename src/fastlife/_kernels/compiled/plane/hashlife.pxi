@@ -6,30 +6,48 @@ then the four that their results make up. Level 5 is stepped directly (simd/squa
 Any count of generations takes one descent. A node's two half steps are a whole one or none, by one
 bit of the count, and then a partial one for the bits below.
 
-The descent keeps one `Call` for each level, in place of a stack. Records are freed only in
-`make_room`, which spares what the caller says to keep and what those calls hold.
+Looking up a node mostly means waiting for memory. So the descent steps a batch of nodes of one
+level together, and their waits overlap. Those of their parts whose futures are unknown are handed
+down, to be a batch on the level below. There is one `Batch` for each level, in place of a stack.
+
+Records are freed only in `make_room`, which spares what the caller says to keep and what those
+batches hold.
 """
 
 cdef enum:
+    BATCH = 32  # nodes; twice as many gain nothing
     FIRST_PARTS = 9
-    ALL_PARTS = 13
+    NEW_PARTS = 5  # the other four of the first parts are the node's own quarters
+    LAST_PARTS = 4
+    HINTS = 1024  # so many that two nodes of a batch seldom share one
+    # A batch keeps all its nodes' descendants alive. So when memory runs out, we start again with
+    # batches only below this level, and then below each lower one. Larger nodes go one at a time.
+    SMALL_LEVEL = 7
     SMALL_POOL = 1 << 16  # records; a smaller pool grows fourfold, to be copied less often
     LAVISH_MEMORY = 1 << 28  # with this much max_memory, pools reserve space ahead of need
-    HEADROOM = 16  # more records than are made between two checks for room
     MIN_FREED_SHARE = 8  # a collection that frees under an eighth would soon be followed by another
     TELLING_NODES = 512  # novelty needs this many new nodes to mean anything
-    CALLS_BETWEEN_CLOCK_READINGS = 128  # about 30 us
+    NODES_BETWEEN_CLOCK_READINGS = 512  # about 30 us, since each node counts once for each stage
 
 cdef enum Stride:
     NONE, PARTIAL, WHOLE
 
-cdef struct Call:
-    uint32_t node
-    uint32_t parts[ALL_PARTS]  # a level down; the last four are made from the first nine results
-    uint32_t results[ALL_PARTS]  # two levels down
-    uint8_t done, ready  # how many results and how many parts there are so far
-    uint8_t stride
-    uint8_t first_stride, second_stride  # of a partial step at this level
+cdef struct Batch:
+    int count
+    int part_count  # 0 at the start, then nine for each node, and then four
+    int done  # the parts that have a result or are waiting for one
+    int waiting_count
+    Stride stride
+    Stride first_stride, second_stride  # of a partial step at this level
+    uint32_t nodes[BATCH]
+    uint16_t waiting[BATCH]  # the parts that the batch below is stepping
+    uint8_t places[BATCH]  # where each of those is in that batch
+    uint32_t parts[FIRST_PARTS * BATCH]  # a level down, node by node and then row by row
+    uint32_t results[FIRST_PARTS * BATCH]  # of the parts, so two levels down
+
+
+cdef inline bint is_in_second_half(const Batch *batch) noexcept nogil:
+    return batch.part_count == LAST_PARTS * batch.count
 
 
 @cython.final
@@ -42,10 +60,12 @@ cdef class HashLife:
     cdef object last_generations  # and which table they started with
     cdef uint16_t epoch  # stands for `last_generations`
     cdef readonly double novelty  # new leaves for each new node, lately
+    cdef int batched_below  # a level, which is lowered until the batches fit in max_memory
     cdef double new_leaves, new_nodes  # since `novelty` was worked out
     # For the descent under way:
     cdef const fl_circuit *circuit
-    cdef Call *calls  # by level
+    cdef Batch *batches  # by level
+    cdef uint8_t hints[HINTS]  # by a node's number, the place that it last had in a batch
     cdef int top_level, last_generations_of_leaves, until_clock
     cdef int kept_level
     cdef uint32_t kept_node
@@ -60,29 +80,33 @@ cdef class HashLife:
     def advance(self, int level, uint32_t node, generations, keep, double seconds,
                 size_t max_memory, bint starts_with_second):
         """Return the centre, under 2^(level - 2) generations on, or None if time runs out."""
-        cdef Scratch calls = Scratch(1, (level + 1) * sizeof(Call))
+        cdef Scratch batches = Scratch(1, (level + 1) * sizeof(Batch))
         cdef bytes digits = generations.to_bytes(level // 8 + 1, "little")
         cdef Stride stride = NONE
         cdef int k
         cdef uint32_t result
-        self.calls, self.top_level = <Call *>calls.start, level
+        self.batches, self.top_level = <Batch *>batches.start, level
         self.last_generations_of_leaves = digits[0] & 7
         if self.last_generations_of_leaves:
             stride = PARTIAL
         for k in range(BASE + 1, level + 1):
-            self.calls[k].second_stride = stride
+            self.batches[k].second_stride = stride
             if (digits[(k - 3) // 8] >> ((k - 3) % 8)) & 1:
-                self.calls[k].first_stride, stride = WHOLE, PARTIAL
+                self.batches[k].first_stride, stride = WHOLE, PARTIAL
         self.circuit = self.rule.circuit.following if starts_with_second else &self.rule.circuit
         if (generations, starts_with_second) != self.last_generations:
             self.begin_epoch((generations, starts_with_second))
         (self.kept_level, self.kept_node), self.store.watch = keep, Watch()
+        if max_memory != self.max_memory:
+            self.batched_below = INT32_MAX
         self.deadline, self.max_memory = perf_counter() + seconds, max_memory
-        self.is_full = False
-        self.until_clock = CALLS_BETWEEN_CLOCK_READINGS
+        self.until_clock = NODES_BETWEEN_CLOCK_READINGS
         cdef double leaves = self.leaves.count, nodes = self.nodes.count
         with nogil:
             result = self.descend(node, stride)
+            while self.is_full and self.batched_below > BASE:
+                self.batched_below = min(self.batched_below - 1, <int>SMALL_LEVEL)
+                result = self.descend(node, stride)
         self.new_leaves += max(0, self.leaves.count - leaves)  # a collection may have freed some
         self.new_nodes += max(0, self.nodes.count - nodes)
         if self.new_nodes > TELLING_NODES:
@@ -104,45 +128,56 @@ cdef class HashLife:
     cdef uint32_t descend(self, uint32_t root, Stride stride) noexcept nogil:
         """Return the future of a node of level 6 or more, or UNKNOWN if the work was stopped."""
         cdef int level = self.top_level
-        cdef Call *call = &self.calls[level]
-        cdef uint32_t result
-        call.node = root
-        if not self.has_room(level):
-            return UNKNOWN
-        result = self.at_once(root, level, stride)
-        if result != UNKNOWN or not self.begin(call, root, level, stride):
-            return result
-        while True:
-            stride = self.stride_of_parts(call)
-            if level == BASE + 1:
-                self.step_leaves(call, stride)
-            while call.done < call.ready:
-                result = self.at_once(call.parts[call.done], level - 1, stride)
-                if result == UNKNOWN:
-                    break
-                call.results[call.done] = result
-                call.done += 1
-
-            if call.done < call.ready:
-                level, call = level - 1, call - 1
-                if not self.begin(call, call[1].parts[call[1].done], level, stride):
-                    return UNKNOWN
-            elif not self.has_room(level):
-                return UNKNOWN
-            elif call.ready == FIRST_PARTS:
-                self.regroup(call, level)
-            else:
-                result = self.finish(call, level)
+        cdef Batch *batch = &self.batches[level]
+        cdef uint32_t futures[BATCH]
+        cdef int i
+        self.is_full = False
+        if self.recall(root, stride) != UNKNOWN:
+            return self.recall(root, stride)
+        batch.nodes[0], batch.count, batch.stride = root, 1, stride
+        batch.part_count = batch.done = 0
+        while self.has_time(batch.count) and self.has_room(level, NEW_PARTS * batch.count):
+            if level == BASE or batch.stride == NONE or is_in_second_half(batch):
+                self.finish(batch, level, futures)
                 if level == self.top_level:
-                    return result
-                level, call = level + 1, call + 1
-                call.results[call.done] = result
-                call.done += 1
+                    return futures[0]
+                level, batch = level + 1, batch + 1
+                for i in range(batch.waiting_count):
+                    batch.results[batch.waiting[i]] = futures[batch.places[i]]
+            elif batch.part_count:
+                self.regroup(batch, level)
+            else:
+                self.split(batch, level)
+            if batch.done < batch.part_count and self.hand_down(batch, level):
+                level, batch = level - 1, batch - 1
+        return UNKNOWN
 
-    cdef inline Stride stride_of_parts(self, const Call *call) noexcept nogil:
-        if call.stride == WHOLE:
-            return WHOLE
-        return <Stride>(call.first_stride if call.ready == FIRST_PARTS else call.second_stride)
+    cdef inline bint hand_down(self, Batch *batch, int level) noexcept nogil:
+        """Make the next parts with unknown futures the batch below, and say if there are any.
+
+        A branch on any one part would be unpredictable, so each is written, and counted if needed.
+        """
+        cdef Batch *below = batch - 1
+        cdef int most = BATCH if level - 1 < self.batched_below else 1
+        cdef Stride stride = batch.stride
+        if stride == PARTIAL:
+            stride = batch.second_stride if is_in_second_half(batch) else batch.first_stride
+        cdef int i = batch.done, waiting = 0, count = 0, place
+        cdef uint32_t part, result
+        while i < batch.part_count and waiting < most:
+            result = batch.results[i] = self.recall(batch.parts[i], stride)
+            batch.waiting[waiting] = i
+            waiting += result == UNKNOWN
+            i += 1
+        batch.done, batch.waiting_count = i, waiting
+        for i in range(waiting):  # neighbouring nodes share parts, which are listed only once
+            part = below.nodes[count] = batch.parts[batch.waiting[i]]
+            place = min(<int>self.hints[part % HINTS], count)
+            place += (count - place) * (below.nodes[place] != part)
+            self.hints[part % HINTS] = batch.places[i] = place
+            count += place == count
+        below.count, below.stride, below.part_count, below.done = count, stride, 0, 0
+        return count != 0
 
     cdef inline uint32_t recall(self, uint32_t number, Stride stride) noexcept nogil:
         cdef const Node *node = &self.nodes.records[number].node
@@ -162,117 +197,113 @@ cdef class HashLife:
     cdef inline const uint32_t *inside(self, uint32_t number, int quarter) noexcept nogil:
         return self.nodes.records[self.nodes.records[number].node.quarters[quarter]].node.quarters
 
-    cdef inline uint32_t at_once(self, uint32_t number, int level, Stride stride) noexcept nogil:
-        """Return a future that takes no stepping, or else UNKNOWN."""
-        if stride != NONE:
-            return self.recall(number, stride)
-        return intern_node(self.nodes, key_of(
-            self.nodes, self.inside(number, 0)[3], self.inside(number, 1)[2],
-            self.inside(number, 2)[1], self.inside(number, 3)[0]), level - 1)
+    cdef inline void split(self, Batch *batch, int level) noexcept nogil:
+        """Find the nine parts of each node."""
+        cdef Key keys[NEW_PARTS * BATCH]
+        cdef Key *key = keys
+        cdef const uint32_t *nw
+        cdef const uint32_t *ne
+        cdef const uint32_t *sw
+        cdef const uint32_t *se
+        cdef int i, quarter, first
+        for i in range(batch.count):
+            first = FIRST_PARTS * i
+            for quarter in range(4):
+                batch.parts[first + quarter // 2 * 6 + quarter % 2 * 2] = (
+                    self.nodes.records[batch.nodes[i]].node.quarters[quarter])
+            nw, ne = self.inside(batch.nodes[i], 0), self.inside(batch.nodes[i], 1)
+            sw, se = self.inside(batch.nodes[i], 2), self.inside(batch.nodes[i], 3)
+            key[0] = key_of(self.nodes, nw[1], ne[0], nw[3], ne[2], first + 1)
+            key[1] = key_of(self.nodes, nw[2], nw[3], sw[0], sw[1], first + 3)
+            key[2] = key_of(self.nodes, nw[3], ne[2], sw[1], se[0], first + 4)
+            key[3] = key_of(self.nodes, ne[2], ne[3], se[0], se[1], first + 5)
+            key[4] = key_of(self.nodes, sw[1], se[0], sw[3], se[2], first + 7)
+            key += <int>NEW_PARTS
+        intern_nodes(self.nodes, keys, NEW_PARTS * batch.count, level - 1, batch.parts)
+        batch.part_count = FIRST_PARTS * batch.count
 
-    cdef inline bint begin(self, Call *call, uint32_t number, int level,
-                           Stride stride) noexcept nogil:
-        """Find the nine parts, or return False if there is no time or no room."""
-        cdef Pool *nodes = self.nodes
-        cdef Key keys[5]
+    cdef inline void regroup(self, Batch *batch, int level) noexcept nogil:
+        """Make the last four parts of each node from the results of its first nine."""
+        cdef Key keys[LAST_PARTS * BATCH]
+        cdef const uint32_t *nw
+        cdef int i, part, place
+        for i in range(batch.count):
+            for part in range(LAST_PARTS):
+                nw = &batch.results[FIRST_PARTS * i + part // 2 * 3 + part % 2]
+                place = LAST_PARTS * i + part
+                keys[place] = key_of(self.nodes, nw[0], nw[1], nw[3], nw[4], place)
+        batch.part_count, batch.done = LAST_PARTS * batch.count, 0
+        intern_nodes(self.nodes, keys, batch.part_count, level - 1, batch.parts)
+
+    cdef inline void finish(self, const Batch *batch, int level, uint32_t *futures) noexcept nogil:
+        cdef Key keys[BATCH]
         cdef int i
-        call.node, call.stride, call.done, call.ready = number, stride, 0, 0
-        self.until_clock -= 1
-        if not ((self.until_clock or self.has_time()) and self.has_room(level)):
-            return False
-        cdef const uint32_t *nw = self.inside(number, 0)
-        cdef const uint32_t *ne = self.inside(number, 1)
-        cdef const uint32_t *sw = self.inside(number, 2)
-        cdef const uint32_t *se = self.inside(number, 3)
-        keys[0] = key_of(nodes, nw[1], ne[0], nw[3], ne[2])
-        keys[1] = key_of(nodes, nw[2], nw[3], sw[0], sw[1])
-        keys[2] = key_of(nodes, ne[2], ne[3], se[0], se[1])
-        keys[3] = key_of(nodes, sw[1], se[0], sw[3], se[2])
-        keys[4] = key_of(nodes, nw[3], ne[2], sw[1], se[0])
-        for i in range(5):
-            fetch_record(nodes, keys[i].hashed)
-        for i in range(4):
-            call.parts[i // 2 * 6 + i % 2 * 2] = nodes.records[number].node.quarters[i]
-            call.parts[2 * i + 1] = intern_node(nodes, keys[i], level - 1)
-        call.parts[4] = intern_node(nodes, keys[4], level - 1)
-        call.ready = FIRST_PARTS
-        return True
+        if level == BASE:
+            self.step_leaves(batch, futures)
+        else:
+            for i in range(batch.count):
+                keys[i] = self.key_of_future(batch, i)
+            intern_nodes(self.nodes, keys, batch.count, level - 1, futures)
+        for i in range(batch.count):
+            self.remember(batch.nodes[i], batch.stride, futures[i])
 
-    cdef inline void regroup(self, Call *call, int level) noexcept nogil:
-        cdef const uint32_t *nine = call.results
-        cdef Key keys[4]
-        cdef int i, corner
-        for i in range(4):
-            corner = i // 2 * 3 + i % 2
-            keys[i] = key_of(self.nodes, nine[corner], nine[corner + 1], nine[corner + 3],
-                             nine[corner + 4])
-        for i in range(4):
-            fetch_record(self.nodes, keys[i].hashed)
-        for i in range(4):
-            call.parts[FIRST_PARTS + i] = intern_node(self.nodes, keys[i], level - 1)
-        call.ready = ALL_PARTS
+    cdef inline Key key_of_future(self, const Batch *batch, int i) noexcept nogil:
+        cdef const uint32_t *four = &batch.results[LAST_PARTS * i]
+        cdef uint32_t node = batch.nodes[i]
+        if batch.stride != NONE:
+            return key_of(self.nodes, four[0], four[1], four[2], four[3], i)
+        return key_of(self.nodes, self.inside(node, 0)[3], self.inside(node, 1)[2],
+                      self.inside(node, 2)[1], self.inside(node, 3)[0], i)
 
-    cdef inline uint32_t finish(self, const Call *call, int level) noexcept nogil:
-        cdef const uint32_t *four = call.results + <int>FIRST_PARTS
-        cdef uint32_t result = intern_node(
-            self.nodes, key_of(self.nodes, four[0], four[1], four[2], four[3]), level - 1)
-        self.remember(call.node, <Stride>call.stride, result)
-        return result
-
-    cdef inline void step_leaves(self, Call *call, Stride stride) noexcept nogil:
-        """Work out all the parts that are ready, which are of level 5, as one batch."""
-        cdef const uint16_t *leaves[4 * FIRST_PARTS]
-        cdef Record centres[FIRST_PARTS]
-        cdef uint32_t hashes[FIRST_PARTS]
-        cdef int unknown[FIRST_PARTS + 1]
-        cdef int i, quarter, count = 0
+    cdef inline void step_leaves(self, const Batch *batch, uint32_t *futures) noexcept nogil:
+        cdef const uint16_t *leaves[4 * BATCH]
+        cdef Record centres[BATCH]
+        cdef uint32_t hashes[BATCH]
+        cdef int i, quarter, generations = 8 if batch.stride == WHOLE else 0
         cdef const uint32_t *quarters
-        for i in range(call.done, call.ready):
-            call.results[i], unknown[count] = self.recall(call.parts[i], stride), i
-            count += call.results[i] == UNKNOWN
-        call.done = call.ready
-        if not count:
-            return
-        for i in range(count):
-            quarters = self.nodes.records[call.parts[unknown[i]]].node.quarters
+        if batch.stride == PARTIAL:
+            generations = self.last_generations_of_leaves
+        for i in range(batch.count):
+            quarters = self.nodes.records[batch.nodes[i]].node.quarters
             for quarter in range(4):
                 leaves[4 * i + quarter] = self.leaves.records[quarters[quarter]].rows
-        self.rule.kernels.step_leaves(
-            leaves, count,
-            8 if stride == WHOLE else (stride == PARTIAL) * self.last_generations_of_leaves,
-            self.circuit, centres[0].rows)
-        for i in range(count):
+                FL_PREFETCH(leaves[4 * i + quarter])
+        self.rule.kernels.step_leaves(leaves, batch.count, generations, self.circuit,
+                                      centres[0].rows)
+        for i in range(batch.count):
             hashes[i] = hash_of_leaf(&centres[i])
             FL_PREFETCH(home(self.leaves, hashes[i]))
-        for i in range(count):
-            call.results[unknown[i]] = intern_leaf(self.leaves, &centres[i], hashes[i])
-            self.remember(call.parts[unknown[i]], stride, call.results[unknown[i]])
+        for i in range(batch.count):
+            futures[i] = intern_leaf(self.leaves, &centres[i], hashes[i])
 
-    cdef bint has_time(self) noexcept nogil:
-        self.until_clock = CALLS_BETWEEN_CLOCK_READINGS
+    cdef inline bint has_time(self, int nodes) noexcept nogil:
+        self.until_clock -= nodes
+        if self.until_clock > 0:
+            return True
+        self.until_clock = NODES_BETWEEN_CLOCK_READINGS
         self.store.watch.look_for_signals()
         return not self.store.watch.stopped and self.store.watch.now < self.deadline
 
-    cdef inline bint has_room(self, int level) noexcept nogil:
-        return (self.nodes.count + HEADROOM <= self.nodes.capacity and
-                self.leaves.count + HEADROOM <= self.leaves.capacity or self.make_room(level))
+    cdef inline bint has_room(self, int level, size_t wanted) noexcept nogil:
+        return (self.nodes.count + wanted <= self.nodes.capacity and
+                self.leaves.count + wanted <= self.leaves.capacity or self.make_room(level, wanted))
 
-    cdef bint make_room(self, int level) noexcept nogil:
+    cdef bint make_room(self, int level, size_t wanted) noexcept nogil:
         """Grow the pools, or collect garbage. Remembered futures are freed as a last resort."""
-        if self.grow(self.nodes) and self.grow(self.leaves):
+        if self.grow(self.nodes, wanted) and self.grow(self.leaves, wanted):
             return True
         cdef int with_results
         for with_results in range(1, -1, -1):
             if (self.collect(level, with_results) and
-                    self.is_roomy(self.nodes) and self.is_roomy(self.leaves)):
+                    self.is_roomy(self.nodes, wanted) and self.is_roomy(self.leaves, wanted)):
                 return True
         self.is_full = True
         return False
 
-    cdef bint is_roomy(self, Pool *pool) noexcept nogil:
-        return self.grow(pool, pool.capacity // MIN_FREED_SHARE + HEADROOM)
+    cdef bint is_roomy(self, Pool *pool, size_t wanted) noexcept nogil:
+        return self.grow(pool, pool.capacity // MIN_FREED_SHARE + wanted)
 
-    cdef bint grow(self, Pool *pool, size_t wanted=HEADROOM) noexcept nogil:
+    cdef bint grow(self, Pool *pool, size_t wanted) noexcept nogil:
         """Grow one pool, leaving part of max_memory for its old index and for the other pool."""
         if pool.count + wanted <= pool.capacity:
             return True
@@ -285,18 +316,20 @@ cdef class HashLife:
         return (added >= max(wanted, capacity // 8) and not self.store.watch.stopped and
                 resize(pool, capacity + added, is_lavish, self.store.watch))
 
-    cdef bint collect(self, int lowest_call, bint with_results) noexcept nogil:
+    cdef bint collect(self, int lowest_level, bint with_results) noexcept nogil:
         cdef Marks marks
         cdef int i, level
-        cdef const Call *call
+        cdef const Batch *batch
         if not self.store.start_marking(&marks, self.top_level, with_results):
             return False
         self.store.mark(&marks, self.kept_node, self.kept_level)
-        for level in range(lowest_call, self.top_level + 1):
-            call = &self.calls[level]
-            self.store.mark(&marks, call.node, level)
-            for i in range(call.ready):
-                self.store.mark(&marks, call.parts[i], level - 1)
-            for i in range(call.done):
-                self.store.mark(&marks, call.results[i], level - 2)
+        for level in range(lowest_level, self.top_level + 1):
+            batch = &self.batches[level]
+            for i in range(batch.count):
+                self.store.mark(&marks, batch.nodes[i], level)
+            for i in range(batch.part_count):
+                self.store.mark(&marks, batch.parts[i], level - 1)
+            for i in range(batch.done):
+                if batch.results[i] != UNKNOWN:
+                    self.store.mark(&marks, batch.results[i], level - 2)
         return self.store.free_unmarked(&marks)

@@ -34,6 +34,7 @@ cdef class NodeStore:
     cdef Watch watch  # while the GIL is released
 
     def __cinit__(self):
+        self.leaves.holds_leaves = True
         if not (resize(&self.nodes, FIRST_RECORDS, False, None) and
                 resize(&self.leaves, FIRST_RECORDS, False, None)):
             raise MemoryError("no memory for a universe")
@@ -58,7 +59,7 @@ cdef class NodeStore:
             number = intern_leaf(pool, &leaf, hash_of_leaf(&leaf))
         else:
             number = intern_node(
-                pool, key_of(pool, quarters[0], quarters[1], quarters[2], quarters[3]), level)
+                pool, key_of(pool, quarters[0], quarters[1], quarters[2], quarters[3], 0), level)
         self.garbage += pool.count
         return number
 
@@ -249,8 +250,8 @@ cdef class NodeStore:
                         node.result = UNKNOWN
                     if node.partial != UNKNOWN and not below[node.partial]:
                         node.partial = UNKNOWN
-            free_records(&self.nodes, marks.nodes, False)
-            free_records(&self.leaves, marks.leaves, True)
+            free_records(&self.nodes, marks.nodes)
+            free_records(&self.leaves, marks.leaves)
             self.garbage = 0
         PyMem_RawFree(marks.pending)
         return is_whole

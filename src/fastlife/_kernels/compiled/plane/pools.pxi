@@ -1,18 +1,20 @@
 """Interned 32-byte records, numbered from 1, for HashLife. Record 0 is all zeros.
 
-A pool's index is open-addressed and at most half full. An entry holds a record's hash above its
-number, so a probe reads no record but the right one, and growing reads none.
+A pool's index is open-addressed. It is at most a quarter full, since each collision costs a
+mispredicted branch. An entry holds a record's number, and as much of its hash as fits above that,
+so a probe seldom reads any record but the right one.
 """
 
 cdef enum:
-    BYTES_PER_RECORD = 32 + 2 * 8
+    ENTRIES_PER_RECORD = 4
+    BYTES_PER_RECORD = 32 + 4 * ENTRIES_PER_RECORD
     # Records are read at random, so small pages would miss the TLB on nearly every one. From a
     # quarter of this size, one huge page also costs less to fault in than the small ones would.
     HUGE_PAGE = 2 << 20
     # Up to here a pool takes address space for eight times its records, so that it seldom moves.
     RESERVING_CAPACITY = 1 << 20
-    ENTRIES_IN_A_BATCH = 256
-    BATCHES_BETWEEN_LOOKS = 256  # for Ctrl-C
+    ENTERED_AT_A_TIME = 64  # records, whose waits for memory overlap
+    ENTRY_COST = 16  # in cell updates, for a watch
 
 
 cdef struct Node:
@@ -32,19 +34,22 @@ cdef union Record:
 
 cdef struct Pool:
     Record *records
-    uint64_t *index
+    uint32_t *index
     void *record_memory
     void *index_memory
     uint32_t reserved  # records that there is address space for
-    uint32_t capacity  # the index has twice as many entries
+    uint32_t capacity
     uint32_t count
     uint32_t untouched  # the first number that has never been used
-    uint32_t freed  # the first of a list, linked through words[0]
+    uint32_t freed  # the first of a rising list, linked through words[0]
+    int number_bits  # of an entry
+    bint holds_leaves
 
 
 cdef struct Key:
     uint64_t north, south
     uint32_t hashed
+    uint32_t place  # where `intern_nodes` is to put the node's number
 
 
 cdef extern from *:
@@ -64,15 +69,19 @@ cdef inline uint32_t hash_of_leaf(const Record *leaf) noexcept nogil:
     return mix(upper ^ (upper >> 32), lower ^ (lower >> 32))
 
 
-cdef inline uint64_t *home(const Pool *pool, uint32_t hashed) noexcept nogil:
-    return pool.index + ((<uint64_t>hashed * pool.capacity) >> 31)
+cdef inline size_t index_size(const Pool *pool) noexcept nogil:
+    return <size_t>ENTRIES_PER_RECORD * pool.capacity
 
 
-cdef inline uint64_t *following(const Pool *pool, uint64_t *entry) noexcept nogil:
-    return pool.index if entry + 1 == pool.index + 2 * <size_t>pool.capacity else entry + 1
+cdef inline uint32_t *home(const Pool *pool, uint32_t hashed) noexcept nogil:
+    return pool.index + <uint64_t>hashed * pool.capacity // ((1ULL << 32) // ENTRIES_PER_RECORD)
 
 
-cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t hashed) noexcept nogil:
+cdef inline uint32_t *following(const Pool *pool, uint32_t *entry) noexcept nogil:
+    return pool.index if entry + 1 == pool.index + index_size(pool) else entry + 1
+
+
+cdef inline uint32_t claim(Pool *pool, uint32_t *entry, uint32_t hashed) noexcept nogil:
     """Number a new record, for which there must be room, in an empty entry."""
     cdef uint32_t number = pool.freed
     if number:
@@ -82,37 +91,34 @@ cdef inline uint32_t claim(Pool *pool, uint64_t *entry, uint32_t hashed) noexcep
         number = pool.untouched
         pool.untouched += 1
     pool.count += 1
-    entry[0] = (<uint64_t>hashed << 32) | number
+    entry[0] = (hashed << pool.number_bits) | number
     return number
 
 
 cdef inline Key key_of(const Pool *nodes, uint32_t nw, uint32_t ne, uint32_t sw,
-                       uint32_t se) noexcept nogil:
+                       uint32_t se, int place) noexcept nogil:
     """Hash four quarters and prefetch their entry. Make several keys before interning any."""
-    cdef Key key = Key(nw | (<uint64_t>ne << 32), sw | (<uint64_t>se << 32), 0)
+    cdef Key key = Key(nw | (<uint64_t>ne << 32), sw | (<uint64_t>se << 32), 0, place)
     key.hashed = mix(key.north, key.south)
     FL_PREFETCH(home(nodes, key.hashed))
     return key
 
 
-cdef inline void fetch_record(const Pool *pool, uint32_t hashed) noexcept nogil:
-    """Prefetch the record that a key most likely names."""
-    FL_PREFETCH(&pool.records[<uint32_t>home(pool, hashed)[0]])
-
-
 cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil:
     if not key.north | key.south:
         return 0
-    cdef uint64_t *entry = home(nodes, key.hashed)
+    cdef uint32_t *entry = home(nodes, key.hashed)
+    cdef uint32_t number
     cdef Record *record
     while entry[0]:
-        if entry[0] >> 32 == key.hashed:
-            record = &nodes.records[<uint32_t>entry[0]]
+        number = entry[0] ^ (key.hashed << nodes.number_bits)
+        if number < nodes.capacity:
+            record = &nodes.records[number]
             if (record.words[0] == key.north and record.words[1] == key.south and
                     record.node.level == level):
-                return <uint32_t>entry[0]
+                return number
         entry = following(nodes, entry)
-    cdef uint32_t number = claim(nodes, entry, key.hashed)
+    number = claim(nodes, entry, key.hashed)
     record = &nodes.records[number]
     record.words[0], record.words[1], record.words[3] = key.north, key.south, 0
     record.node.result = record.node.partial = UNKNOWN
@@ -120,19 +126,30 @@ cdef inline uint32_t intern_node(Pool *nodes, Key key, int level) noexcept nogil
     return number
 
 
+cdef inline void intern_nodes(Pool *pool, const Key *keys, int count, int level,
+                              uint32_t *numbers) noexcept nogil:
+    cdef Pool nodes = pool[0]  # a copy that no store can change, so it stays in registers
+    cdef int i
+    for i in range(count):
+        numbers[keys[i].place] = intern_node(&nodes, keys[i], level)
+    pool[0] = nodes
+
+
 cdef inline uint32_t intern_leaf(Pool *leaves, const Record *leaf, uint32_t hashed) noexcept nogil:
     if not leaf.words[0] | leaf.words[1] | leaf.words[2] | leaf.words[3]:
         return 0
-    cdef uint64_t *entry = home(leaves, hashed)
+    cdef uint32_t *entry = home(leaves, hashed)
+    cdef uint32_t number
     cdef const uint64_t *words
     while entry[0]:
-        words = leaves.records[<uint32_t>entry[0]].words
-        if entry[0] >> 32 == hashed and not (
-                (words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
-                (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
-            return <uint32_t>entry[0]
+        number = entry[0] ^ (hashed << leaves.number_bits)
+        if number < leaves.capacity:
+            words = leaves.records[number].words
+            if not ((words[0] ^ leaf.words[0]) | (words[1] ^ leaf.words[1]) |
+                    (words[2] ^ leaf.words[2]) | (words[3] ^ leaf.words[3])):
+                return number
         entry = following(leaves, entry)
-    cdef uint32_t number = claim(leaves, entry, hashed)
+    number = claim(leaves, entry, hashed)
     leaves.records[number] = leaf[0]
     return number
 
@@ -168,22 +185,33 @@ cdef void *aligned_for_pool(void *memory, size_t size, size_t alignment) noexcep
     return start
 
 
-cdef inline void enter(Pool *pool, uint64_t filled) noexcept nogil:
-    cdef uint64_t *entry = home(pool, filled >> 32)
-    while entry[0]:
-        entry = following(pool, entry)
-    entry[0] = filled
+cdef inline uint32_t hash_of(const Pool *pool, uint32_t number) noexcept nogil:
+    cdef const Record *record = &pool.records[number]
+    return hash_of_leaf(record) if pool.holds_leaves else mix(record.words[0], record.words[1])
 
 
-cdef inline void enter_batch(Pool *pool, const uint64_t *entries, size_t count) noexcept nogil:
-    """Half of the entries are empty, at random, so the rest are picked out without a branch."""
-    cdef uint64_t filled[ENTRIES_IN_A_BATCH]
-    cdef size_t i, found = 0
-    for i in range(count):
-        filled[found] = entries[i]
-        found += entries[i] != 0
-    for i in range(found):
-        enter(pool, filled[i])
+cdef bint fill_index(Pool *pool, Watch watch) noexcept nogil:
+    """Enter every record that is in use in an empty index. Return False if interrupted."""
+    cdef uint32_t hashes[ENTERED_AT_A_TIME]
+    cdef uint32_t first = 1, i, count, freed = pool.freed
+    cdef uint32_t *entry
+    while first < pool.untouched:
+        count = min(pool.untouched - first, <uint32_t>ENTERED_AT_A_TIME)
+        for i in range(count):
+            hashes[i] = hash_of(pool, first + i)
+            FL_PREFETCH(home(pool, hashes[i]))
+        for i in range(count):
+            if first + i == freed:
+                freed = <uint32_t>pool.records[freed].words[0]
+                continue
+            entry = home(pool, hashes[i])
+            while entry[0]:
+                entry = following(pool, entry)
+            entry[0] = (hashes[i] << pool.number_bits) | (first + i)
+        first += count
+        if watch is not None and not watch.keep_going(0, count * ENTRY_COST):
+            return False
+    return True
 
 
 cdef bint reserve(Pool *pool, size_t wanted, bint is_lavish) noexcept nogil:
@@ -214,26 +242,20 @@ cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexc
             looks_ahead and capacity <= RESERVING_CAPACITY and reserve(pool, 8 * capacity, True) or
             reserve(pool, capacity, is_lavish)):
         return False
-    cdef size_t batch, first, entries = 2 * <size_t>pool.capacity
-    cdef size_t size = 2 * capacity * sizeof(uint64_t)
+    cdef size_t size = ENTRIES_PER_RECORD * capacity * sizeof(uint32_t)
     cdef size_t alignment = alignment_for(size, is_lavish)
     cdef Pool grown = pool[0]
     grown.index_memory = PyMem_RawCalloc(padded(size, alignment), 1)
     if not grown.index_memory:
         return False
-    grown.index = <uint64_t *>aligned_for_pool(grown.index_memory, size, alignment)
-    grown.capacity = capacity
+    grown.index = <uint32_t *>aligned_for_pool(grown.index_memory, size, alignment)
+    grown.capacity, grown.number_bits = capacity, bit_length(capacity - 1)
     if not pool.capacity:
         memset(grown.records, 0, sizeof(Record))
         grown.count = grown.untouched = 1
-    for batch in range((entries + ENTRIES_IN_A_BATCH - 1) // ENTRIES_IN_A_BATCH):
-        first = batch * ENTRIES_IN_A_BATCH
-        enter_batch(&grown, pool.index + first, min(entries - first, <size_t>ENTRIES_IN_A_BATCH))
-        if not (batch + 1) % BATCHES_BETWEEN_LOOKS and watch is not None:
-            watch.look_for_signals()
-            if watch.stopped:
-                PyMem_RawFree(grown.index_memory)
-                return False
+    if not fill_index(&grown, watch):
+        PyMem_RawFree(grown.index_memory)
+        return False
     PyMem_RawFree(pool.index_memory)
     pool[0] = grown
     return True
@@ -244,17 +266,14 @@ cdef void free_pool(Pool *pool) noexcept nogil:
     PyMem_RawFree(pool.index_memory)
 
 
-cdef void free_records(Pool *pool, const uint8_t *marks, bint holds_leaves) noexcept nogil:
+cdef void free_records(Pool *pool, const uint8_t *marks) noexcept nogil:
     """Free every record that is not marked. The rest keep their numbers."""
-    cdef uint32_t number, hashed
-    cdef Record *record
-    memset(pool.index, 0, 2 * <size_t>pool.capacity * sizeof(uint64_t))
+    cdef uint32_t number
     pool.count, pool.freed = 1, 0
     for number in range(pool.untouched - 1, 0, -1):
-        record = &pool.records[number]
         if marks[number]:
-            hashed = hash_of_leaf(record) if holds_leaves else mix(record.words[0], record.words[1])
-            enter(pool, (<uint64_t>hashed << 32) | number)
             pool.count += 1
         else:
-            record.words[0], pool.freed = pool.freed, number
+            pool.records[number].words[0], pool.freed = pool.freed, number
+    memset(pool.index, 0, index_size(pool) * sizeof(uint32_t))
+    fill_index(pool, None)
