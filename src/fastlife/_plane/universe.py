@@ -76,10 +76,9 @@ class Universe:
         rule: str | Rule = "B3/S23",
     ) -> None:
         spec = spec_of(rule)
-        corner = spec.grid.corner if spec.grid else (0, 0)
-        top, left = arguments.positions(
-            corner if origin is None else origin, "origin", ("row", "col")
-        )
+        top, left = spec.grid.corner if spec.grid else (0, 0)
+        if origin is not None:
+            top, left = arguments.positions(origin, "origin", ("row", "col"))
         array = one_board([] if board is None else board, rule=spec)
         self._open(Pattern(arguments.cells_of(array, top, left, spec.states), spec))
         if isinstance(rule, Rule):
@@ -167,7 +166,7 @@ class Universe:
             raise ValueError(f"engine must be 'auto', 'tiles' or 'hashlife', not {brief(engine)}")
         if engine == "hashlife":
             self._plane.rule.require_table("HashLife")
-        if count > arguments.LIMIT - self._plane.cells.generation:
+        if self._plane.cells.generation + count > arguments.LIMIT:
             raise ValueError(f"generations would take the universe past the limit of 2^{MAX_BITS}")
         if workers is not None:
             thread_count(workers, 0)

@@ -77,7 +77,7 @@ class Blocks(NamedTuple):
     @classmethod
     def from_array(cls, board: Array, top: int, left: int) -> Self:
         grid = pack(board)
-        rows, cols = np.nonzero(grid)
+        rows, cols = grid.nonzero()
         return cls(top, left, rows, cols, grid[rows, cols])
 
     @classmethod

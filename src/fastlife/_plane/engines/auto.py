@@ -51,7 +51,7 @@ class AutoEngine:
         if self.tiles.is_brief(cells, generations):
             try:
                 self._switch_to(self.tiles, limits)
-                self.tiles.run(generations, _BRIEF_SECONDS, limits)
+                self.tiles.cells.advance(generations, _BRIEF_SECONDS, limits)
             except MemoryError:
                 pass  # the loop below knows what to do about that
         if self.cells.generation == goal:

@@ -52,11 +52,11 @@ class TiledCells(Cells):
         return self._first_generation + generations
 
     def advance(self, generations: int, seconds: float, limits: Limits) -> None:
-        tiles, goal = self.tiles, self.generation + generations
+        tiles, goal = self.tiles, self.tiles.generation + generations
         threads = _threads_for(tiles.awake_count, generations, limits)
         tiles.advance(min(generations, _FAR), seconds, limits.max_memory, threads)
         if period := tiles.period:  # all sleep, so whole periods need only be counted
-            left = goal - self.generation
+            left = goal - tiles.generation
             self._first_generation += left - left % period
             tiles.advance(left % period, seconds, limits.max_memory, 1)
 
@@ -106,7 +106,7 @@ class TileEngine:
             raise TooFarApartError(
                 "the cells are over 2^60 apart, which is the limit for tiles; use engine='auto'"
             )
-        if self._count(cells)[0] * _BYTES_PER_TILE > limits.max_memory:
+        if isinstance(cells, Tree) and self._count(cells)[0] * _BYTES_PER_TILE > limits.max_memory:
             raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
         top, left, *blocks = cells.all_blocks()
         stepper = _kernels.stepper_for_plane(self._rule, cells.generation % 2)
@@ -129,17 +129,17 @@ class TileEngine:
 
     def is_brief(self, cells: Cells, generations: int) -> bool:
         """Say whether so many generations are too few for HashLife to gain on."""
-        if isinstance(cells, ListedCells):
+        if type(cells) is TiledCells:  # a failing isinstance is slow on a Protocol's subclass
+            work: int = generations * (cells.tiles.awake_count or 1)
+            return generations < _FEW_GENERATIONS or work < _BRIEF_WORK
+        if type(cells) is ListedCells:
             return generations * len(cells.all_blocks().bits) < _BRIEF_FIRST_WORK
-        if not isinstance(cells, TiledCells):
-            return False
-        work: int = generations * cells.tiles.awake_count
-        return generations < _FEW_GENERATIONS or (work < _BRIEF_WORK and generations < _BRIEF_WORK)
+        return False
 
     def forecast(self, cells: Cells, limits: Limits) -> Forecast | None:
         """Return None if tiles cannot hold the cells."""
         count, awake, density = self._count(cells)
-        if not isinstance(cells, TiledCells) and count * _BYTES_PER_TILE > limits.max_memory:
+        if count * _BYTES_PER_TILE > limits.max_memory and type(cells) is not TiledCells:
             return None
         each = _SECONDS_PER_ISOTROPIC_TILE if self._rule.code is None else _SECONDS_PER_TILE
         each *= _SLOWDOWNS.get(_kernels.name, _SLOWDOWN_ON_16_BYTES)
@@ -152,7 +152,7 @@ class TileEngine:
 
     def _count(self, cells: Cells) -> tuple[float, float, float]:
         """Estimate the tiles that the cells need, those that would be awake, and their density."""
-        if isinstance(cells, TiledCells):  # whose population would take a pass to count
+        if type(cells) is TiledCells:  # whose population would take a pass to count
             return cells.tiles.count, 0 if cells.tiles.period else 1 + cells.tiles.awake_count, 0
         if not isinstance(cells, Tree):
             blocks = 1 + len(cells.all_blocks().bits)
