@@ -30,6 +30,7 @@ from fastlife._plane.engines.policy import Forecast
 
 LIMITS = Limits(DEFAULT_MEMORY, workers=1)
 LENGTHS = (0.3, 1, 3, 8, 30)  # as multiples of the generations in the table
+CALLS = (1, 16)  # that a run is split into
 SLOWDOWNS = (1, 2)  # of HashLife, which suffers more than tiles on a machine with slow memory
 FIRST_STRIDE = 32
 LATER_STARTS = (256, 1024, 4096, 16384, 65536)  # at which HashLife takes over from the tiles
@@ -113,10 +114,11 @@ class Replay:
         self.tiles, self.slowdown, self.now = Trace(tiles), slowdown, 0.0
         self.hashlife = {start: Trace(rows) for start, rows in hashlife}
 
-    def share_of_best_speed(self, generations):
+    def share_of_best_speed(self, generations, calls):
         auto = AutoEngine(Tiles(self), HashLife(self), lambda: self.now)
         auto.load(SimpleNamespace(generation=0, is_tiled=False), LIMITS)
-        auto.advance(generations, LIMITS)
+        for call in range(calls):
+            auto.advance((generations + call) // calls, LIMITS)  # these add up to the whole run
         on_hashlife = self.slowdown * self.hashlife[0].seconds_to(generations)
         return min(self.tiles.seconds_to(generations), on_hashlife) / self.now
 
@@ -170,9 +172,9 @@ class HashLife:
             self.cells.generation += generations
 
 
-def shares(files, length, slowdown):
+def shares(files, length, calls, slowdown):
     return [
-        Replay(tiles, hashlife, slowdown).share_of_best_speed(int(length * generations))
+        Replay(tiles, hashlife, slowdown).share_of_best_speed(int(length * generations), calls)
         for _, generations, tiles, hashlife in files
     ]
 
@@ -180,11 +182,11 @@ def shares(files, length, slowdown):
 def judge(traces):
     files = json.loads(Path(traces).read_text())
     print("The share of the better engine's speed, as its geometric mean and its least")
-    print("length  slowdown  even files   odd files")
-    for slowdown, length in product(SLOWDOWNS, LENGTHS):
-        halves = [shares(files[parity::2], length, slowdown) for parity in (0, 1)]
+    print("length  calls  slowdown  even files   odd files")
+    for slowdown, calls, length in product(SLOWDOWNS, CALLS, LENGTHS):
+        halves = [shares(files[parity::2], length, calls, slowdown) for parity in (0, 1)]
         figures = [f"{geometric_mean(half):6.2f} {min(half):5.2f}" for half in halves]
-        print(f"{length:6} {slowdown:9}", *figures)
+        print(f"{length:6} {calls:6} {slowdown:9}", *figures)
 
 
 if __name__ == "__main__":

@@ -31,10 +31,10 @@ class Clock:
 class Tiles:
     def __init__(self, clock, guess=PACE, room=math.inf, fits=True, density=0.05):
         self.clock, self.guess, self.room, self.fits = clock, guess, room, fits
-        self.density = density
+        self.density, self.forecasts = density, 0
 
     def load(self, cells, limits):
-        self.cells = SimpleNamespace(generation=cells.generation)
+        self.cells = SimpleNamespace(generation=cells.generation, advance=self.run)
 
     def unload(self):
         self.cells = None
@@ -43,6 +43,7 @@ class Tiles:
         return False
 
     def forecast(self, cells, limits):
+        self.forecasts += 1
         return Forecast(1e-4, self.guess, self.density) if self.fits else None
 
     def run(self, generations, seconds, limits):
@@ -157,8 +158,18 @@ def test_a_crowded_pattern_that_is_regular_still_reaches_hashlife():
     assert seconds_for({"expense": 0.01}, density=0.5) < 0.02
 
 
-def test_a_loop_on_chaos_loses_under_a_quarter():
-    assert seconds_for({"expense": 4, "novelty": DEBRIS}, [RUN // 1000] * 1000) < 1.25
+def test_a_tiny_pattern_is_worth_a_try_in_a_run_of_a_few_milliseconds(monkeypatch):
+    monkeypatch.setitem(globals(), "PACE", 4e-8)  # a glider
+    assert seconds_for({"expense": 2, "lessons": 2e-4}, [100_000], guess=PACE) < 1e-3
+
+
+def test_a_loop_on_chaos_loses_under_two_fifths():
+    assert seconds_for({"expense": 4, "novelty": DEBRIS}, [RUN // 1000] * 1000) < 1.4
+
+
+def test_a_loop_of_very_short_calls_seldom_asks_the_policy():
+    engine = run({"expense": 4, "novelty": FRESH_SOUP}, [20] * 1000, density=0.45)
+    assert engine.tiles.forecasts < 50
 
 
 def test_loops_of_short_steps_reach_the_right_engine():
@@ -177,7 +188,7 @@ def test_a_long_run_shows_its_progress(fits):
 
 
 def test_a_try_of_the_whole_run_goes_on_while_no_square_is_new():
-    engine = run({"expense": 4, "lessons": 0.7, "novelty": 0})
+    engine = run({"expense": 4, "lessons": 0.7, "novelty": 0}, [10 * RUN])
     assert engine.hashlife.longest_silence == pytest.approx(0.7)
 
 

@@ -19,6 +19,7 @@ class AutoEngine:
         self._first: list[Cells] = []
         self._current: TileEngine | HashLifeEngine | None = None
         self._history = History()
+        self._tiles_until = 0  # the generation up to which the policy has chosen the tiles
 
     @property
     def cells(self) -> Cells:
@@ -42,13 +43,14 @@ class AutoEngine:
     def _switch_to(self, engine: TileEngine | HashLifeEngine, limits: Limits) -> None:
         if engine is not self._current:
             engine.load(self.cells, limits)
-            self._current, self._first = engine, []
+            self._current, self._first, self._tiles_until = engine, [], 0
             if engine is not self.tiles:
                 self.tiles.unload()
 
     def advance(self, generations: int, limits: Limits) -> None:
         goal = (cells := self.cells).generation + generations
-        if self.tiles.is_brief(cells, generations):
+        is_chosen = self._current is self.tiles and goal <= self._tiles_until
+        if is_chosen or self.tiles.is_brief(cells, generations):
             try:
                 self._switch_to(self.tiles, limits)
                 self.tiles.cells.advance(generations, _BRIEF_SECONDS, limits)
@@ -92,7 +94,10 @@ class AutoEngine:
         pace = (forecast.pace + later.pace) / 2 if forecast and later else 0
         outcome = Outcome(done, seconds, min(done, LONG_RUN) * pace)
         if move.is_on_tiles:
-            self._history = self._history.after_tiles(outcome)
+            # In a loop of short calls, choosing for each one would add a quarter to its time.
+            times = 1 + int(_BRIEF_SECONDS / seconds) if self.cells.generation == goal else 1
+            self._history = self._history.after_tiles(outcome, times)
+            self._tiles_until = start + times * done
         else:
             self._history = self._history.after_hashlife(outcome, self.hashlife.novelty)
         return later

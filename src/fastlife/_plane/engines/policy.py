@@ -7,9 +7,10 @@ that will be, so we let HashLife try, and keep an account:
 - HashLife goes in strides that grow. Each is compared with a forecast of what tiles would have
   taken. A slower stride adds the difference to HashLife's debt, and a faster one pays debt off.
 - While HashLife is the faster, it keeps the run.
-- While it is the slower, its debt must stay within an allowance. That is large if much of the run
-  is left to gain on, and if HashLife's novelty is low, which means that it meets few new squares.
-  Until HashLife has run, the density of the cells stands in for that, since soups are crowded.
+- While it is the slower, its debt must stay within an allowance. That is a share of what the whole
+  run would take on tiles, earlier calls included, since a caller in a loop is likely to go on. The
+  share is large if HashLife's novelty is low, which means that it meets few new squares. Until
+  HashLife has run, the density of the cells stands in for that, since soups are crowded.
 - Otherwise the tiles take over. The allowance also grows with the time spent, so HashLife gets
   another try now and then, which finds chaos that has died down.
 
@@ -20,18 +21,21 @@ this file on recordings of both engines, and is how the constants were chosen.
 import math
 from typing import NamedTuple, Self
 
-# If HashLife knew every square, its allowance would be this share of the tiles' time to come.
-_STAKE = 0.5
+# If HashLife knew every square, its allowance would be this share of the run's time on tiles.
+_STAKE = 0.4
 # At this novelty that share has fallen to nothing. Fresh soups reach it, but no machine does.
 _HOPELESS_NOVELTY = 0.65
 _RETRY_SHARE = 0.05  # of the time spent, which HashLife is allowed whatever its novelty
 _FORESEEABLE_SECONDS = 2.0  # chaos may die down and become cheap, so a longer forecast is doubtful
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
+_LESSON_GENERATIONS = 2048  # but it learns a tiny pattern in the time that tiles take for these
+_WHOLE_RUN_SHARE = 0.1  # of the tiles' time to come, for trying the whole run in one stride
 _FIRST_STRIDE = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
 _STRIDE_GROWTH = 4  # slower growth would step the top of the tree more often
 _LONG_SECONDS = 0.2  # about how long someone who watches the generation waits for it to move
 _LONGEST_SILENCE = 1.0  # seconds; after that, a run that shows no progress seems to have hung
 _SHORTEST_MOVE = 3e-4  # seconds on tiles; a shorter move would spend most of its time in Python
+_TILES_MOVE_SHARE = 0.25  # of the time spent; in a longer move, a pattern could grow unnoticed
 # If tiles take over this many times as long as expected, the system probably held them up.
 _GREATEST_SURPRISE = 2
 LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
@@ -85,15 +89,16 @@ class History(NamedTuple):
 
     @property
     def promise(self) -> float:
-        """From 1 if HashLife knows every square, to 0 if it is hopeless."""
-        return max(0, 1 - self.novelty / _HOPELESS_NOVELTY)
+        """From 1 if HashLife knows every square, to 0 if it is hopeless.
+
+        It falls slowly at first, since even a machine is fairly novel until HashLife has met it.
+        """
+        return max(0, 1 - (self.novelty / _HOPELESS_NOVELTY) ** 2)
 
     def spare(self, future: float) -> float:
         """Return HashLife's allowance less its debt, if tiles would need `future` seconds more."""
-        this_call = min(future, _FORESEEABLE_SECONDS + self.spent)
-        later_calls = self.promise * self.spent  # if the caller is in a loop, it may go on
-        for_retries = _RETRY_SHARE * (self.spent + min(future, self.spent))
-        return _STAKE * self.promise * (this_call + later_calls) + for_retries - self.debt
+        whole_run = self.spent - self.debt + min(future, _FORESEEABLE_SECONDS + self.spent)
+        return _STAKE * self.promise * whole_run + _RETRY_SHARE * self.spent - self.debt
 
     def with_forecast(self, forecast: Forecast | None) -> Self:
         if forecast and not self.spent:
@@ -107,8 +112,9 @@ class History(NamedTuple):
         """Charge HashLife for a change of engines, or for running out of memory."""
         return self._replace(spent=self.spent + seconds, debt=self.debt + seconds, last_stride=None)
 
-    def after_tiles(self, outcome: Outcome) -> Self:
-        history = self._replace(spent=self.spent + outcome.seconds, last_stride=None)
+    def after_tiles(self, outcome: Outcome, times: int) -> Self:
+        """Count the move so many times, if later calls will repeat it without being timed."""
+        history = self._replace(spent=self.spent + times * outcome.seconds, last_stride=None)
         if outcome.seconds < _SHORTEST_MOVE / 2:  # too short to say how fast the tiles are
             return history
         believable = _GREATEST_SURPRISE * self.correction * outcome.forecast_seconds
@@ -138,8 +144,7 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
         move = _next_stride(history, history.last_stride, left, history.spare(future))
     else:
         move = _first_stride(history, left, forecast, future, is_on_tiles)
-    # Moves on tiles double, so choosing again takes ever less of the time.
-    return move or Move(True, left, _SHORTEST_MOVE + history.spent)
+    return move or Move(True, left, _SHORTEST_MOVE + _TILES_MOVE_SHARE * history.spent)
 
 
 def _first_stride(
@@ -149,17 +154,18 @@ def _first_stride(
     stride, spare = _stride(_FIRST_STRIDE, 1, left), history.spare(future)
     # A vast pattern's first stride may be novel and still far faster than tiles.
     grace = _RETRY_SHARE * stride * forecast.pace
+    lesson = min(_SHORTEST_TRY, _SHORTEST_MOVE + _LESSON_GENERATIONS * forecast.pace)
     if is_on_tiles:  # pay for moving there and back, and last as long as earlier tries lost
-        needed = _SHORTEST_TRY + 2 * forecast.moving + history.debt
+        needed = lesson + 2 * forecast.moving + history.debt
     else:  # a try that has begun may use up what is spare
-        needed = 0 if history.debt else _SHORTEST_TRY
+        needed = 0 if history.debt else lesson
     if not forecast.pace or spare + grace < needed:
         return None
     seconds = (_SHORTEST_TRY + history.debt) / 2  # then look at the novelty, and perhaps go on
     # The whole run in one stride is HashLife's fastest way, but it shows no progress, and most of
-    # its work is lost if it is given up. So it gets only a share of the allowance.
-    patience = min(history.promise * (spare + history.debt), _LONGEST_SILENCE)
-    if future > _LONG_SECONDS and history.debt < patience:
+    # its work is lost if it is given up. So it gets only a part of the allowance.
+    patience = min(_WHOLE_RUN_SHARE * future, spare + history.debt, _LONGEST_SILENCE)
+    if history.debt < history.promise * patience:
         return Move(False, left, seconds)
     return Move(False, stride, seconds + grace)
 
