@@ -3,7 +3,8 @@
     python tools/replay.py record $FASTLIFE_CORPUS/races.tsv build/traces.json
     python tools/replay.py judge build/traces.json
 
-`record` times each engine stride by stride on each file in the table, in a quarter of an hour.
+`record` times each engine stride by stride on each file in the table and on some soups, in about
+twenty minutes.
 `judge` runs the real `AutoEngine` on stand-ins that only charge a clock with the recorded times.
 Choose constants on the even files, and confirm them on the odd ones.
 
@@ -17,11 +18,14 @@ import multiprocessing
 import sys
 import warnings
 from bisect import bisect_left
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 from time import perf_counter
 from types import SimpleNamespace
+
+import numpy as np
 
 import fastlife
 from fastlife._plane.engines import DEFAULT_MEMORY, Limits
@@ -32,16 +36,20 @@ LIMITS = Limits(DEFAULT_MEMORY, workers=1)
 LENGTHS = (0.3, 1, 3, 8, 30)  # as multiples of the generations in the table
 CALLS = (1, 16)  # that a run is split into
 SLOWDOWNS = (1, 2)  # of HashLife, which suffers more than tiles on a machine with slow memory
+# Few files are soups, which suit tiles until they die down, and HashLife afterwards.
+SOUP_SIDES, SOUP_DENSITIES = (32, 64, 128, 256, 512, 1024, 2048), (0.5, 0.35)
+SOUP_GENERATIONS = 10_000
 FIRST_STRIDE = 32
 LATER_STARTS = (256, 1024, 4096, 16384, 65536)  # at which HashLife takes over from the tiles
-PATIENCE = 0.6  # seconds for one trace; beyond its end, its last pace is taken to hold
+# Seconds for one trace. Beyond its end its last pace is taken to hold, so a soup must have settled.
+FILE_PATIENCE, SOUP_PATIENCE = 0.6, 4
 STRIDE_SECONDS, SLICE_SECONDS = 6e-5, 1.5e-5  # that Python adds to a move of HashLife or tiles
 
 
-def trace(path, name, start, goal):
+def trace(make, patience, name, start, goal):
     """Return rows of generations, seconds so far, novelty and forecast. The first is loading."""
     warnings.simplefilter("ignore")
-    auto = fastlife.read(path)._plane._engine()
+    auto = make()._plane._engine()
     if start:
         auto.advance_on("tiles", start, LIMITS)
     first, done, seconds, rows = auto.cells.generation, 0, 0, []
@@ -53,13 +61,13 @@ def trace(path, name, start, goal):
         if not (forecast := auto.tiles.forecast(auto.cells, LIMITS)):
             return rows
         rows.append((done, seconds, novelty, forecast))
-        if start + done >= goal or seconds > PATIENCE:
+        if start + done >= goal or seconds > patience:
             return rows
         began, stride = perf_counter(), max(done, FIRST_STRIDE)
         if name == "tiles":
-            auto.tiles.cells.advance(stride, PATIENCE, LIMITS)
+            auto.tiles.cells.advance(stride, patience, LIMITS)
         else:
-            auto.hashlife.run(stride, 3 * PATIENCE, LIMITS)
+            auto.hashlife.run(stride, 3 * patience, LIMITS)
         if auto.cells.generation == first + done:
             return rows
         done = auto.cells.generation - first
@@ -72,15 +80,27 @@ def fastest_trace(*arguments):
     return min(tries, key=lambda rows: (-rows[-1][0], rows[-1][1]))
 
 
+def soup(side, density):
+    return fastlife.Universe(np.random.default_rng(side).random((side, side)) < density)
+
+
+def patterns(table):
+    """Yield a name, a function that makes the universe, its patience and its generations."""
+    for side, density in product(SOUP_SIDES, SOUP_DENSITIES):
+        yield f"soup {side}", partial(soup, side, density), SOUP_PATIENCE, SOUP_GENERATIONS
+    for line in table.read_text().splitlines()[1:]:
+        name, generations, *_ = line.split("\t")
+        yield name, partial(fastlife.read, table.parent / name), FILE_PATIENCE, int(generations)
+
+
 def record(table, output):
     files = []
-    for line in Path(table).read_text().splitlines()[1:]:
-        name, generations, *_ = line.split("\t")
-        path, goal = Path(table).parent / name, int(generations) * max(LENGTHS)
-        tiles = fastest_trace(path, "tiles", 0, goal)
+    for name, make, patience, generations in patterns(Path(table)):
+        run, goal = partial(fastest_trace, make, patience), generations * max(LENGTHS)
+        tiles = run("tiles", 0, goal)
         starts = [0, *(start for start in LATER_STARTS if 4 * start <= tiles[-1][0])]
-        hashlife = [(start, fastest_trace(path, "hashlife", start, goal)) for start in starts]
-        files.append((name, int(generations), tiles, hashlife))
+        hashlife = [(start, run("hashlife", start, goal)) for start in starts]
+        files.append((name, generations, tiles, hashlife))
     Path(output).write_text(json.dumps(files))
 
 
@@ -128,7 +148,7 @@ class Tiles:
         self.replay, self.trace = replay, replay.tiles
 
     def load(self, cells, limits):
-        self.cells = SimpleNamespace(generation=cells.generation, is_tiled=True)
+        self.cells = SimpleNamespace(generation=cells.generation, is_tiled=True, advance=self.run)
         moving = self.trace.forecast_at(cells.generation).moving
         self.replay.now += moving if cells.generation else self.trace.seconds[0]
 

@@ -29,9 +29,14 @@ class Clock:
 
 
 class Tiles:
-    def __init__(self, clock, guess=PACE, room=math.inf, fits=True, density=0.05):
+    """Before generation `settled` they take five times as long, as they do on a fresh soup."""
+
+    def __init__(self, clock, guess=PACE, room=math.inf, fits=True, density=0.05, settled=0):
         self.clock, self.guess, self.room, self.fits = clock, guess, room, fits
-        self.density, self.forecasts = density, 0
+        self.density, self.settled, self.forecasts = density, settled, 0
+
+    def slowdown(self, cells):
+        return 5 if cells.generation < self.settled else 1
 
     def load(self, cells, limits):
         self.cells = SimpleNamespace(generation=cells.generation, advance=self.run)
@@ -44,14 +49,16 @@ class Tiles:
 
     def forecast(self, cells, limits):
         self.forecasts += 1
-        return Forecast(1e-4, self.guess, self.density) if self.fits else None
+        pace = self.guess * self.slowdown(cells)
+        return Forecast(1e-4, pace, self.density) if self.fits else None
 
     def run(self, generations, seconds, limits):
         if self.cells.generation >= self.room:
             raise MemoryError
-        done = max(1, int(min(generations, min(seconds, 0.04) / PACE)))  # as real tiles do
+        pace = PACE * self.slowdown(self.cells)
+        done = max(1, int(min(generations, min(seconds, 0.04) / pace)))  # as real tiles do
         self.cells.generation += done
-        self.clock.charge(done * PACE)
+        self.clock.charge(done * pace)
 
 
 class HashLife:
@@ -179,6 +186,11 @@ def test_loops_of_short_steps_reach_the_right_engine():
 
 def test_a_pattern_that_settles_late_is_noticed():
     assert seconds_for({"expense": 10, "lessons": 0.05, "settled": 3 * RUN}, [1000 * RUN]) < 10
+
+
+def test_a_soup_goes_back_to_hashlife_soon_after_it_dies_down():
+    hashlife = {"expense": 20, "lessons": 0.005, "settled": 3000}
+    assert seconds_for(hashlife, settled=3000) < 0.04  # of which the tiles take 0.015 to get there
 
 
 @pytest.mark.parametrize("fits", [True, False])

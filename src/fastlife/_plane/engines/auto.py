@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fastlife._plane.cells.forms import Cells
 from fastlife._plane.engines import Limits
 from fastlife._plane.engines.hashlife import HashLifeEngine
-from fastlife._plane.engines.policy import LONG_RUN, Forecast, History, Move, Outcome, next_move
+from fastlife._plane.engines.policy import Forecast, History, Move, Outcome, next_move
 from fastlife._plane.engines.tiles import TileEngine
 from fastlife._shared.types import Array, Bounds
 
@@ -92,7 +92,7 @@ class AutoEngine:
         if not done:  # HashLife stops on time, unless the system holds it up for fresh memory
             seconds = min(seconds, move.seconds)
         pace = (forecast.pace + later.pace) / 2 if forecast and later else 0
-        outcome = Outcome(done, seconds, min(done, LONG_RUN) * pace)
+        outcome = Outcome(done, seconds, pace)
         if move.is_on_tiles:
             # In a loop of short calls, choosing for each one would add a quarter to its time.
             times = 1 + int(_BRIEF_SECONDS / seconds) if self.cells.generation == goal else 1

@@ -11,8 +11,9 @@ that will be, so we let HashLife try, and keep an account:
   run would take on tiles, earlier calls included, since a caller in a loop is likely to go on. The
   share is large if HashLife's novelty is low, which means that it meets few new squares. Until
   HashLife has run, the density of the cells stands in for that, since soups are crowded.
-- Otherwise the tiles take over. The allowance also grows with the time spent, so HashLife gets
-  another try now and then, which finds chaos that has died down.
+- Otherwise the tiles take over. If most of them then fall asleep, the chaos has died down, so its
+  novelty is forgotten and HashLife tries again. The allowance also grows with the time spent, so
+  HashLife gets another try now and then in any case.
 
 Time decides only which engine runs: the cells are the same. tools/replay.py judges a change to
 this file on recordings of both engines, and is how the constants were chosen.
@@ -25,6 +26,8 @@ from typing import NamedTuple, Self
 _STAKE = 0.4
 # At this novelty that share has fallen to nothing. Fresh soups reach it, but no machine does.
 _HOPELESS_NOVELTY = 0.65
+# A soup has nearly settled once tiles take this share of the time that they took at its busiest.
+_DIED_DOWN = 0.3
 _RETRY_SHARE = 0.05  # of the time spent, which HashLife is allowed whatever its novelty
 _FORESEEABLE_SECONDS = 2.0  # chaos may die down and become cheap, so a longer forecast is doubtful
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
@@ -38,7 +41,7 @@ _SHORTEST_MOVE = 3e-4  # seconds on tiles; a shorter move would spend most of it
 _TILES_MOVE_SHARE = 0.25  # of the time spent; in a longer move, a pattern could grow unnoticed
 # If tiles take over this many times as long as expected, the system probably held them up.
 _GREATEST_SURPRISE = 2
-LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
+_LONG_RUN = 1 << 60  # generations: more than tiles can ever do, and still a float
 
 
 class Forecast(NamedTuple):
@@ -60,7 +63,11 @@ class Move(NamedTuple):
 class Outcome(NamedTuple):
     generations: int  # 0 if HashLife ran out of time
     seconds: float
-    forecast_seconds: float  # for tiles over the same generations
+    pace: float  # that was forecast for tiles over the same generations
+
+    @property
+    def forecast_seconds(self) -> float:
+        return min(self.generations, _LONG_RUN) * self.pace
 
 
 class History(NamedTuple):
@@ -73,6 +80,7 @@ class History(NamedTuple):
     tiles_forecast_seconds: float = _SHORTEST_MOVE
     last_stride: Outcome | None = None  # if HashLife made the last move, and finished it
     novelty: float = 0  # HashLife's new leaves for each new node, which is high if little repeats
+    busiest_pace: float = 0  # the highest forecast for a move on tiles, since HashLife last ran
     forecast: Forecast | None = None  # of a recent call on HashLife
     forecast_at: float = 0  # `spent`, when it was made
 
@@ -114,7 +122,12 @@ class History(NamedTuple):
 
     def after_tiles(self, outcome: Outcome, times: int) -> Self:
         """Count the move so many times, if later calls will repeat it without being timed."""
-        history = self._replace(spent=self.spent + times * outcome.seconds, last_stride=None)
+        history = self._replace(
+            spent=self.spent + times * outcome.seconds,
+            last_stride=None,
+            busiest_pace=max(outcome.pace, self.busiest_pace),
+            novelty=0 if outcome.pace < _DIED_DOWN * self.busiest_pace else self.novelty,
+        )
         if outcome.seconds < _SHORTEST_MOVE / 2:  # too short to say how fast the tiles are
             return history
         believable = _GREATEST_SURPRISE * self.correction * outcome.forecast_seconds
@@ -131,6 +144,7 @@ class History(NamedTuple):
             debt=max(0, self.debt + loss),
             last_stride=outcome if outcome.generations else None,
             novelty=novelty,
+            busiest_pace=0,
         )
 
 
@@ -139,7 +153,7 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
     if not forecast:
         return _move_without_tiles(history, left)
     forecast = forecast._replace(pace=forecast.pace * history.correction)
-    future = min(left, LONG_RUN) * forecast.pace + (0 if is_on_tiles else forecast.moving)
+    future = min(left, _LONG_RUN) * forecast.pace + (0 if is_on_tiles else forecast.moving)
     if history.last_stride and not is_on_tiles:
         move = _next_stride(history, history.last_stride, left, history.spare(future))
     else:
