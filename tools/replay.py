@@ -3,13 +3,13 @@
     python tools/replay.py record $FASTLIFE_CORPUS/races.tsv build/traces.json
     python tools/replay.py judge build/traces.json
 
-`record` times each engine stride by stride on each file in the table and on some soups, in about
+`record` times each engine jump by jump on each file in the table and on some soups, in about
 twenty minutes.
 `judge` runs the real `AutoEngine` on stand-ins that only charge a clock with the recorded times.
 Choose constants on the even files, and confirm them on the odd ones.
 
 The stand-in for HashLife forgets what it learnt whenever it is loaded, and gains nothing from
-longer strides. So check the result on real runs, with `make bench ARGS=collection`.
+longer jumps. So check the result on real runs, with `make bench ARGS=collection`.
 """
 
 import json
@@ -39,11 +39,11 @@ SLOWDOWNS = (1, 2)  # of HashLife, which suffers more than tiles on a machine wi
 # Few files are soups, which suit tiles until they die down, and HashLife afterwards.
 SOUP_SIDES, SOUP_DENSITIES = (32, 64, 128, 256, 512, 1024, 2048), (0.5, 0.35)
 SOUP_GENERATIONS = 10_000
-FIRST_STRIDE = 32
+FIRST_JUMP = 32
 LATER_STARTS = (256, 1024, 4096, 16384, 65536)  # at which HashLife takes over from the tiles
 # Seconds for one trace. Beyond its end its last pace is taken to hold, so a soup must have settled.
 FILE_PATIENCE, SOUP_PATIENCE = 0.6, 4
-STRIDE_SECONDS, SLICE_SECONDS = 6e-5, 1.5e-5  # that Python adds to a move of HashLife or tiles
+JUMP_SECONDS, SLICE_SECONDS = 6e-5, 1.5e-5  # that Python adds to a move of HashLife or tiles
 
 
 def trace(make, patience, name, start, goal):
@@ -63,11 +63,11 @@ def trace(make, patience, name, start, goal):
         rows.append((done, seconds, novelty, forecast))
         if start + done >= goal or seconds > patience:
             return rows
-        began, stride = perf_counter(), max(done, FIRST_STRIDE)
+        began, jump = perf_counter(), max(done, FIRST_JUMP)
         if name == "tiles":
-            auto.tiles.cells.advance(stride, patience, LIMITS)
+            auto.tiles.cells.advance(jump, patience, LIMITS)
         else:
-            auto.hashlife.run(stride, 3 * patience, LIMITS)
+            auto.hashlife.run(jump, 3 * patience, LIMITS)
         if auto.cells.generation == first + done:
             return rows
         done = auto.cells.generation - first
@@ -186,7 +186,7 @@ class HashLife:
         needed = trace.seconds_to(self.cells.generation + generations - self.start) - self.worked
         took = min(max(needed, 0) * slowdown, seconds)
         self.worked += took / slowdown
-        self.replay.now += took + STRIDE_SECONDS
+        self.replay.now += took + JUMP_SECONDS
         self.novelty = trace.novelties[trace.row(self.worked, trace.seconds)]
         if took < seconds:
             self.cells.generation += generations

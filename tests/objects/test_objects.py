@@ -241,7 +241,7 @@ def test_a_machine_among_other_periods_outlasts_the_trial(native):
 
 @pytest.mark.parametrize(("length", "period"), [(36, 1022), (44, 4094)])
 @pytest.mark.mostly_python
-def test_a_period_that_takes_strides_to_find(native, length, period):
+def test_a_period_that_takes_jumps_to_find(native, length, period):
     universe = Universe(np.ones((2, length)), rule="2x2")
     assert universe.apgcode(period).startswith(f"xp{period}_")
     with pytest.raises(ValueError, match="does not recur"):

@@ -90,13 +90,13 @@ def history(
      [0 0 0]]
     """
     array, groups = _checked(board, rule, boundary, rng)
-    result, stride, threads = _blank(array, array.shape, np.uint8, generations, every, workers)
+    result, spacing, threads = _blank(array, array.shape, np.uint8, generations, every, workers)
     if array.size:
         _copy_states(array, result[0], groups)
         stacks = result.reshape(len(result), -1, *array.shape[-2:])
         for boards, stepper in groups:
             part = np.ascontiguousarray(stacks[:, boards])
-            stepper.record_history(part, stride, threads)
+            stepper.record_history(part, spacing, threads)
             stacks[:, boards] = part
     return result
 
@@ -132,9 +132,9 @@ def frames(
     [3, 1, 0]
     """
     array, groups = _checked(board, rule, boundary, rng)
-    stride = generation_count(every, "every", least=1)
-    steps = count() if generations is None else range(generation_count(generations) // stride)
-    thread_count(workers, array.size * stride)
+    spacing = generation_count(every, "every", least=1)
+    steps = count() if generations is None else range(generation_count(generations) // spacing)
+    thread_count(workers, array.size * spacing)
     require_memory(2 * array.size, "a frame and its copy", "use step(), which works in place")
     _copy_states(array, cells := np.empty(array.shape, np.uint8), groups)
 
@@ -142,8 +142,8 @@ def frames(
         yield cells.copy()
         for _ in steps:
             if cells.size:
-                threads = thread_count(workers, cells.size * stride)
-                advance(as_stack(cells), None, stride, groups, threads)
+                threads = thread_count(workers, cells.size * spacing)
+                advance(as_stack(cells), None, spacing, groups, threads)
             yield cells.copy()
 
     return each_frame()
@@ -182,13 +182,13 @@ def populations(
     """
     array, groups = _checked(board, rule, boundary, rng)
     stack = array.shape[:-2]
-    counts, stride, threads = _blank(array, stack, np.int64, generations, every, workers)
+    counts, spacing, threads = _blank(array, stack, np.int64, generations, every, workers)
     if array.size:
         flat = counts.reshape(len(counts), -1)
         source = as_stack(array)
         for boards, stepper in groups:
             part = np.ascontiguousarray(flat[:, boards])
-            stepper.record_populations(source[boards], part, stride, threads)
+            stepper.record_populations(source[boards], part, spacing, threads)
             flat[:, boards] = part
     return counts
 
@@ -208,12 +208,12 @@ def _blank(
     array: Array, shape: tuple[int, ...], dtype: Any, generations: Any, every: Any, workers: Any
 ) -> tuple[Array, int, int]:
     """Return zeros for the frames of a run, the generations between them and the threads."""
-    total, stride = generation_count(generations), generation_count(every, "every", least=1)
+    total, spacing = generation_count(generations), generation_count(every, "every", least=1)
     threads = thread_count(workers, array.size * total)
-    length = total // stride + 1
+    length = total // spacing + 1
     size = length * max(1, math.prod(shape)) * np.dtype(dtype).itemsize
     require_memory(size, f"a result of {length:,} frames", "raise every, or lower generations")
-    return np.zeros((length, *shape), dtype), stride, threads
+    return np.zeros((length, *shape), dtype), spacing, threads
 
 
 @public

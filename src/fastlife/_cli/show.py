@@ -184,8 +184,8 @@ def show(options: Namespace) -> None:
             elif key in _ZOOMS:
                 camera.zoom(inwards=_ZOOMS[key])
             elif key == "n" or not is_paused:
-                stride = options.every if left is None else min(options.every, left)
-                universe.step(stride)
-                left = left and left - stride
+                jump = options.every if left is None else min(options.every, left)
+                universe.step(jump)
+                left = left and left - jump
     if can_redraw and left == 0:  # the alternate screen has taken the last frame with it
         print("\n".join(lines[:-1]).strip("\n"), lines[-1], sep="\n")

@@ -153,7 +153,6 @@ else:
     import select
     import termios
     import tty
-    from contextlib import suppress
 
     _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}  # after Escape and "[" or "O"
 

@@ -14,10 +14,10 @@ from fastlife._shared.types import Ints
 # The generations over which a period must hold. The second is apgsearch's, and the first finds the
 # common periods in an eighth of the time.
 _WINDOWS = 600, 4800
-_STRIDE = 4096  # generations, over which a part must gain cells to be worth following
+_JUMP = 4096  # generations, over which a part must gain cells to be worth following
 _WARMING = 1024  # generations, in which a part that was cut from its trail becomes periodic again
 _PART_REACH = 24  # cells; the pieces of a gun or a puffer lie closer together than this
-_SAMPLE_STRIDE = 256  # generations; an explosion costs little more for being noticed this late
+_SAMPLE_JUMP = 256  # generations; an explosion costs little more for being noticed this late
 _RAPID_GAIN = 0.5  # cells a generation; guns and the common puffers gain less
 # Over the later half of a run, a gun's or a puffer's population stays within this share of its gain
 # from a straight line. An explosion's strays by a twelfth even if it is smooth.
@@ -46,17 +46,17 @@ def looks_linear(samples: Samples) -> bool:
 
 
 def gains_steadily(cells: Snapshot, rule: RuleSpec, limits: Limits) -> bool:
-    """Say whether it gains about as many cells in each of a few strides."""
+    """Say whether it gains about as many cells in each of a few jumps."""
     plane, gains, samples = Plane(cells, rule), list[int](), Samples()
     most, is_rapid = overgrown_at(plane.cells.population), False
-    for goal in (_STRIDE, 2 * _STRIDE, 3 * _STRIDE):
+    for goal in (_JUMP, 2 * _JUMP, 3 * _JUMP):
         before = plane.cells.population
         while (done := plane.cells.generation) < goal:
-            # Strides double, which suits HashLife, unless the pattern may be exploding.
-            stride = min(goal - done, _SAMPLE_STRIDE if is_rapid else max(done, _SAMPLE_STRIDE))
+            # Jumps double, which suits HashLife, unless the pattern may be exploding.
+            jump = min(goal - done, _SAMPLE_JUMP if is_rapid else max(done, _SAMPLE_JUMP))
             population = plane.cells.population
-            plane.advance(stride, "auto", limits)
-            is_rapid = plane.cells.population - population > _RAPID_GAIN * stride
+            plane.advance(jump, "auto", limits)
+            is_rapid = plane.cells.population - population > _RAPID_GAIN * jump
             samples.append((plane.cells.generation, plane.cells.population))
             if plane.cells.population > most and not looks_linear(samples):
                 return False

@@ -22,7 +22,7 @@ from fastlife._shared.types import Ints, Place, around
 _REACH = [(1 - i // 3, 1 - i % 3, bit) for i, bit in enumerate(CELLS)]
 _COMMON_PERIODS = 4  # these are found before an engine could be started
 _STEPPED_PERIODS = 320  # up to here, looking at each generation is cheaper than a search that leaps
-_STRIDDEN_PERIODS = 1 << 20  # beyond this, the strides would be too many
+_JUMPED_PERIODS = 1 << 20  # beyond this, the jumps would be too many
 
 
 def growth_limit(population: int) -> int:
@@ -63,8 +63,8 @@ def recurrence(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits)
             return Cycle(0, period, shift(first, plane.cells))
     if max_period <= _STEPPED_PERIODS:
         return None
-    if max_period <= _STRIDDEN_PERIODS:
-        return _recurrence_by_strides(first, rule, max_period, limits)
+    if max_period <= _JUMPED_PERIODS:
+        return _recurrence_by_jumps(first, rule, max_period, limits)
     while (done := plane.cells.generation) < max_period:
         plane.advance(min(done // 2, max_period - done), "auto", limits)
         if plane.cells.population > most:
@@ -73,17 +73,17 @@ def recurrence(cells: Snapshot, rule: RuleSpec, max_period: int, limits: Limits)
     return cycle if cycle.start == 0 else None
 
 
-def _recurrence_by_strides(
+def _recurrence_by_jumps(
     first: Cells, rule: RuleSpec, max_period: int, limits: Limits
 ) -> Cycle | None:
-    """Keep the first stride's generations. Within a period, some stride ends on one of them."""
-    stride, plane = min(math.isqrt(max_period), _STEPPED_PERIODS), Plane(first.snapshot(), rule)
+    """Keep the first jump's generations. Within a period, some jump ends on one of them."""
+    jump, plane = min(math.isqrt(max_period), _STEPPED_PERIODS), Plane(first.snapshot(), rule)
     early: dict[tuple[int, ...], list[tuple[int, Snapshot]]] = {}
-    for generation in range(stride):
+    for generation in range(jump):
         alike = early.setdefault(outline(plane.cells), [])
         alike.append((generation, plane.cells.snapshot()))
         plane.advance(1, "tiles", limits)
-    for done in range(stride, max_period + stride, stride):
+    for done in range(jump, max_period + jump, jump):
         if plane.cells.population > growth_limit(first.population):
             return None
         alike = early.get(outline(plane.cells), [])
@@ -94,7 +94,7 @@ def _recurrence_by_strides(
                 if period <= max_period and same_shape(first, again.cells):
                     return Cycle(0, period, shift(first, again.cells))
                 return None
-        plane.advance(stride, "auto", limits)
+        plane.advance(jump, "auto", limits)
     return None
 
 

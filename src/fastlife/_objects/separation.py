@@ -64,14 +64,14 @@ _MANY_CELLS = 10_000  # following more takes longer than looking ahead, so that 
 _MAX_GLANCED_CELLS = 1_000_000
 COMMON_MULTIPLE = 360  # generations, of the common periods
 
-_STRIDES, _STRIDES_IN_A_PERIOD = 12, 8  # so they span more than a period
-# Each population is compared with that of so many strides before, which allows for small swings.
+_JUMPS, _JUMPS_IN_A_PERIOD = 12, 8  # so they span more than a period
+# Each population is compared with that of so many jumps before, which allows for small swings.
 # Populations in random order would all move one way once in 35,000 times.
 _LAG = 3
-_LEAST_DRIFT = 1 / 20  # of the population, over all the strides
+_LEAST_DRIFT = 1 / 20  # of the population, over all the jumps
 # The generations between the frames of a trail, which is odd so that they show every phase. A ship
 # at half the speed of light moves under _TRAIL_REACH cells in that time, so its trail is unbroken.
-_TRAIL_STRIDE, _TRAIL_REACH = 7, 4
+_TRAIL_JUMP, _TRAIL_REACH = 7, 4
 _FRAMES_AT_A_TIME = 64  # that are laid on each other, so that few are held
 
 
@@ -303,9 +303,9 @@ def is_made_of(cells: Cells, objects: list[Copies], generation: int) -> bool:
 def drifts(plane: Plane, max_period: int, limits: Limits) -> bool:
     """Step a plane, and say if its population only rises or only falls for over a period."""
     counts, directions = [plane.cells.population], set[bool]()
-    for index in range(_STRIDES):
-        # Even strides might meet an oscillator a little later in its swelling each time.
-        plane.advance(max_period // _STRIDES_IN_A_PERIOD + index * index, "auto", limits)
+    for index in range(_JUMPS):
+        # Even jumps might meet an oscillator a little later in its swelling each time.
+        plane.advance(max_period // _JUMPS_IN_A_PERIOD + index * index, "auto", limits)
         counts.append(plane.cells.population)
         if len(counts) > _LAG:
             directions.add(counts[-1] > counts[-1 - _LAG])
@@ -326,7 +326,7 @@ def parts_by_trails(
     frames = [Blocks.from_cells(places[:, 0], places[:, 1])]
     plane = Plane(frames[0], rule)
     while remaining := generations - plane.cells.generation:
-        plane.advance(min(remaining, _TRAIL_STRIDE), "tiles", limits)
+        plane.advance(min(remaining, _TRAIL_JUMP), "tiles", limits)
         top, left, rows, cols, bits = plane.cells.all_blocks()
         frames.append(Blocks(0, 0, rows + top // 8, cols + left // 8, bits))
         if len(frames) > _FRAMES_AT_A_TIME:

@@ -30,7 +30,7 @@ from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import SAMPLE_GENERATIONS, Array, Bytes, Ending, Ints
 
 _FIRST_LOOK = 256  # generations; also how much longer a soup runs if a cluster is not periodic
-_STRIDE_SHARE = 8  # of the run so far, so that a soup which explodes is stopped soon after
+_JUMP_SHARE = 8  # of the run so far, so that a soup which explodes is stopped soon after
 # Generations. Hardly any soup of Life lasts longer, and one that does may well suit HashLife.
 _LONGEST_SIFTING = 1 << 14
 _ATTEMPTS = 5  # at sifting a soup, each of which is at least a quarter longer than the last
@@ -209,8 +209,8 @@ class Tally:
         samples, glanced_at = Samples(), plane.cells.generation
         while isinstance(found, Verdict):
             done = plane.cells.generation
-            stride = max(_FIRST_LOOK, 1 << (done // _STRIDE_SHARE).bit_length() >> 1)
-            plane.advance(min(stride, most - done), "auto", self._limits)
+            jump = max(_FIRST_LOOK, 1 << (done // _JUMP_SHARE).bit_length() >> 1)
+            plane.advance(min(jump, most - done), "auto", self._limits)
             samples.append((done := plane.cells.generation, plane.cells.population))
             if plane.cells.population > max_population:
                 return Verdict.UNSETTLED, looks_linear(samples)

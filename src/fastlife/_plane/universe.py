@@ -340,12 +340,12 @@ class Universe:
         >>> print(Universe([[1, 1, 1, 1]]).populations(3))
         [4 6 6 6]
         """
-        stride = integer(every, "every", least=1)
-        length = integer(generations, "generations", most=arguments.LIMIT) // stride + 1
+        spacing = integer(every, "every", least=1)
+        length = integer(generations, "generations", most=arguments.LIMIT) // spacing + 1
         require_memory(8 * min(length, 1 << 64), "the result", "raise every, or lower generations")
         counts, runner = np.empty(length, np.int64), self.copy()
         for index in range(length):
-            runner.step(stride if index else 0)
+            runner.step(spacing if index else 0)
             if runner.population >= 1 << 63:
                 raise OverflowError("a population is beyond int64; step a copy and read each one")
             counts[index] = runner.population

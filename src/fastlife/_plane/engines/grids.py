@@ -112,9 +112,9 @@ class Surface:
 
 MAX_CELLS = 1 << 30
 _BYTES_PER_CELL = 1.375  # during a step, beside the cells themselves: the result, and packed copies
-_FIRST_STRIDE_UPDATES = 1 << 28  # a few milliseconds of the compiled kernels
-_STRIDE_SECONDS = 0.2  # about the most work that Ctrl-C throws away
-_STRIDE_GROWTH = 32  # at most; a quiet board's short strides are mostly packing and unpacking
+_FIRST_JUMP_UPDATES = 1 << 28  # a few milliseconds of the compiled kernels
+_JUMP_SECONDS = 0.2  # about the most work that Ctrl-C throws away
+_JUMP_GROWTH = 32  # at most; a quiet board's short jumps are mostly packing and unpacking
 
 
 @dataclass(frozen=True)
@@ -189,22 +189,22 @@ class GridEngine:
         shape = self.cells.array.shape
         if (needed := int(_BYTES_PER_CELL * self.cells.array.size)) > limits.max_memory:
             raise MemoryError(f"a step of this grid needs {needed:,} bytes")
-        stride = max(1, _FIRST_STRIDE_UPDATES // leaps.generation_cost(shape))
+        jump = max(1, _FIRST_JUMP_UPDATES // leaps.generation_cost(shape))
 
         def advance_leg(least: int, most: int) -> int:
-            """Go in strides, so that Ctrl-C throws little work away."""
-            nonlocal stride
+            """Go in jumps, so that Ctrl-C throws little work away."""
+            nonlocal jump
             done = 0
             while done < least:
                 began, cells = perf_counter(), self.cells
-                counts = min(stride, least - done), min(stride, most - done)
+                counts = min(jump, least - done), min(jump, most - done)
                 array, count = self._surface.after_leg(
                     cells.array, cells.generation, *counts, limits.workers
                 )
                 self.cells = replace(cells, array=array, generation=cells.generation + count)
                 done += count
-                room = int(_STRIDE_SECONDS / (perf_counter() - began))
-                stride = min(max(stride, count * min(room, _STRIDE_GROWTH)), MAX_GENERATIONS)
+                room = int(_JUMP_SECONDS / (perf_counter() - began))
+                jump = min(max(jump, count * min(room, _JUMP_GROWTH)), MAX_GENERATIONS)
             return done
 
         def period_within(limit: int) -> int:

@@ -4,8 +4,8 @@ Tiles must step every changing square in every generation. HashLife starts a few
 they are, and becomes almost free once the pattern repeats what it has seen. We cannot predict when
 that will be, so we let HashLife try, and keep an account:
 
-- HashLife goes in strides that grow. Each is compared with a forecast of what tiles would have
-  taken. A slower stride adds the difference to HashLife's debt, and a faster one pays debt off.
+- HashLife goes in jumps that grow. Each is compared with a forecast of what tiles would have
+  taken. A slower jump adds the difference to HashLife's debt, and a faster one pays debt off.
 - While HashLife is the faster, it keeps the run.
 - While it is the slower, its debt must stay within an allowance. That is a share of what the whole
   run would take on tiles, earlier calls included, since a caller in a loop is likely to go on. The
@@ -32,9 +32,9 @@ _RETRY_SHARE = 0.05  # of the time spent, which HashLife is allowed whatever its
 _FORESEEABLE_SECONDS = 2.0  # chaos may die down and become cheap, so a longer forecast is doubtful
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
 _LESSON_GENERATIONS = 2048  # but it learns a tiny pattern in the time that tiles take for these
-_WHOLE_RUN_SHARE = 0.1  # of the tiles' time to come, for trying the whole run in one stride
-_FIRST_STRIDE = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
-_STRIDE_GROWTH = 4  # slower growth would step the top of the tree more often
+_WHOLE_RUN_SHARE = 0.1  # of the tiles' time to come, for trying the whole run in one jump
+_FIRST_JUMP = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
+_JUMP_GROWTH = 4  # slower growth would step the top of the tree more often
 _LONG_SECONDS = 0.2  # about how long someone who watches the generation waits for it to move
 _LONGEST_SILENCE = 1.0  # seconds; after that, a run that shows no progress seems to have hung
 _SHORTEST_MOVE = 3e-4  # seconds on tiles; a shorter move would spend most of its time in Python
@@ -78,7 +78,7 @@ class History(NamedTuple):
     # These are totals, so that one unlucky timing has little weight. They start as if they agreed.
     tiles_seconds: float = _SHORTEST_MOVE
     tiles_forecast_seconds: float = _SHORTEST_MOVE
-    last_stride: Outcome | None = None  # if HashLife made the last move, and finished it
+    last_jump: Outcome | None = None  # if HashLife made the last move, and finished it
     novelty: float = 0  # HashLife's new leaves for each new node, which is high if little repeats
     busiest_pace: float = 0  # the highest forecast for a move on tiles, since HashLife last ran
     forecast: Forecast | None = None  # of a recent call on HashLife
@@ -91,8 +91,8 @@ class History(NamedTuple):
 
     @property
     def recent_forecast(self) -> Forecast | None:
-        """Surveying a tree takes as long as a short stride, so a loop of those does it seldom."""
-        is_recent = self.last_stride and self.spent < self.forecast_at + _SHORTEST_MOVE
+        """Surveying a tree takes as long as a short jump, so a loop of those does it seldom."""
+        is_recent = self.last_jump and self.spent < self.forecast_at + _SHORTEST_MOVE
         return self.forecast if is_recent else None
 
     @property
@@ -112,19 +112,17 @@ class History(NamedTuple):
         if forecast and not self.spent:
             return self._replace(novelty=forecast.density)
         # Only a forecast that HashLife's next call could reuse is worth keeping.
-        return (
-            self._replace(forecast=forecast, forecast_at=self.spent) if self.last_stride else self
-        )
+        return self._replace(forecast=forecast, forecast_at=self.spent) if self.last_jump else self
 
     def after_waste(self, seconds: float) -> Self:
         """Charge HashLife for a change of engines, or for running out of memory."""
-        return self._replace(spent=self.spent + seconds, debt=self.debt + seconds, last_stride=None)
+        return self._replace(spent=self.spent + seconds, debt=self.debt + seconds, last_jump=None)
 
     def after_tiles(self, outcome: Outcome, times: int) -> Self:
         """Count the move so many times, if later calls will repeat it without being timed."""
         history = self._replace(
             spent=self.spent + times * outcome.seconds,
-            last_stride=None,
+            last_jump=None,
             busiest_pace=max(outcome.pace, self.busiest_pace),
             novelty=0 if outcome.pace < _DIED_DOWN * self.busiest_pace else self.novelty,
         )
@@ -142,7 +140,7 @@ class History(NamedTuple):
         return self._replace(
             spent=self.spent + outcome.seconds,
             debt=max(0, self.debt + loss),
-            last_stride=outcome if outcome.generations else None,
+            last_jump=outcome if outcome.generations else None,
             novelty=novelty,
             busiest_pace=0,
         )
@@ -154,20 +152,20 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
         return _move_without_tiles(history, left)
     forecast = forecast._replace(pace=forecast.pace * history.correction)
     future = min(left, _LONG_RUN) * forecast.pace + (0 if is_on_tiles else forecast.moving)
-    if history.last_stride and not is_on_tiles:
-        move = _next_stride(history, history.last_stride, left, history.spare(future))
+    if history.last_jump and not is_on_tiles:
+        move = _next_jump(history, history.last_jump, left, history.spare(future))
     else:
-        move = _first_stride(history, left, forecast, future, is_on_tiles)
+        move = _first_jump(history, left, forecast, future, is_on_tiles)
     return move or Move(True, left, _SHORTEST_MOVE + _TILES_MOVE_SHARE * history.spent)
 
 
-def _first_stride(
+def _first_jump(
     history: History, left: int, forecast: Forecast, future: float, is_on_tiles: bool
 ) -> Move | None:
-    """Start a try, or go on with a stride that was stopped. Return None if it is not worth it."""
-    stride, spare = _stride(_FIRST_STRIDE, 1, left), history.spare(future)
-    # A vast pattern's first stride may be novel and still far faster than tiles.
-    grace = _RETRY_SHARE * stride * forecast.pace
+    """Start a try, or go on with a jump that was stopped. Return None if it is not worth it."""
+    jump, spare = _jump(_FIRST_JUMP, 1, left), history.spare(future)
+    # A vast pattern's first jump may be novel and still far faster than tiles.
+    grace = _RETRY_SHARE * jump * forecast.pace
     lesson = min(_SHORTEST_TRY, _SHORTEST_MOVE + _LESSON_GENERATIONS * forecast.pace)
     if is_on_tiles:  # pay for moving there and back, and last as long as earlier tries lost
         needed = lesson + 2 * forecast.moving + history.debt
@@ -176,33 +174,33 @@ def _first_stride(
     if not forecast.pace or spare + grace < needed:
         return None
     seconds = (_SHORTEST_TRY + history.debt) / 2  # then look at the novelty, and perhaps go on
-    # The whole run in one stride is HashLife's fastest way, but it shows no progress, and most of
+    # The whole run in one jump is HashLife's fastest way, but it shows no progress, and most of
     # its work is lost if it is given up. So it gets only a part of the allowance.
     patience = min(_WHOLE_RUN_SHARE * future, spare + history.debt, _LONGEST_SILENCE)
     if history.debt < history.promise * patience:
         return Move(False, left, seconds)
-    return Move(False, stride, seconds + grace)
+    return Move(False, jump, seconds + grace)
 
 
-def _next_stride(history: History, last: Outcome, left: int, spare: float) -> Move | None:
-    """Return None if another stride as long as the last would lose more than is spare."""
+def _next_jump(history: History, last: Outcome, left: int, spare: float) -> Move | None:
+    """Return None if another jump as long as the last would lose more than is spare."""
     lead = last.forecast_seconds * history.correction / last.seconds
-    # The next stride may take as long as tiles would have over the last. But while there is debt,
-    # a great lead may only be the work of a stride that was stopped.
-    growth = max(_STRIDE_GROWTH, 0 if history.debt else lead)
+    # The next jump may take as long as tiles would have over the last. But while there is debt,
+    # a great lead may only be the work of a jump that was stopped.
+    growth = max(_JUMP_GROWTH, 0 if history.debt else lead)
     if lead < 1:
         if spare <= 0:
             return None
         growth = min(growth, spare / (last.seconds * (1 - lead)))
     growth = max(1, min(growth, _most_growth(last)))
-    seconds = _STRIDE_GROWTH * growth * last.seconds + max(spare, _SHORTEST_TRY)
-    return Move(False, _stride(last.generations, growth, left), seconds)
+    seconds = _JUMP_GROWTH * growth * last.seconds + max(spare, _SHORTEST_TRY)
+    return Move(False, _jump(last.generations, growth, left), seconds)
 
 
 def _move_without_tiles(history: History, left: int) -> Move:
-    """There is nothing to choose, but a long run still goes in strides, to show its progress."""
-    if last := history.last_stride:
-        return Move(False, _stride(last.generations, _most_growth(last), left), math.inf)
+    """There is nothing to choose, but a long run still goes in jumps, to show its progress."""
+    if last := history.last_jump:
+        return Move(False, _jump(last.generations, _most_growth(last), left), math.inf)
     if history.debt:  # it has already had its chance to go all the way
         return Move(False, 1, math.inf)
     return Move(False, left, _LONG_SECONDS)
@@ -212,7 +210,7 @@ def _most_growth(last: Outcome) -> float:
     return max(2, _LONG_SECONDS / last.seconds)
 
 
-def _stride(generations: int, growth: float, left: int) -> int:
-    """Multiply, and round down to a power of two, which reuses the most of earlier strides."""
-    stride = 1 << (generations.bit_length() - 1 + int(math.log2(growth)))
-    return stride if 2 * left >= 3 * stride else left  # which leaves no short stride at the end
+def _jump(generations: int, growth: float, left: int) -> int:
+    """Multiply, and round down to a power of two, which reuses the most of earlier jumps."""
+    jump = 1 << (generations.bit_length() - 1 + int(math.log2(growth)))
+    return jump if 2 * left >= 3 * jump else left  # which leaves no short jump at the end

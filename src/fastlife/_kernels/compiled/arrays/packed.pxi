@@ -82,9 +82,9 @@ cdef class SheetJob:
     cdef Py_ssize_t buffers_each
     cdef const Py_ssize_t *order
 
-    cdef int start(self, Boards source, Team team, Py_ssize_t buffers, int64_t stride) except -1:
+    cdef int start(self, Boards source, Team team, Py_ssize_t buffers, int64_t every) except -1:
         self.source, self.team = source, team
-        self.sheet = Sheet(source, team, stride)
+        self.sheet = Sheet(source, team, every)
         cdef Py_ssize_t index, groups = divide_up(source.stack.count, self.sheet.shape.boards)
         cdef bint shared = (self.sheet.patch_count > 1 and groups < 4 * team.size and
                             groups % team.size)

@@ -29,7 +29,7 @@ cdef enum:
     # The first snapshot is taken at this generation, and each later one at four times the last.
     FIRST_SNAPSHOT = 1024
     # Generations between comparisons. It is even, so that the same copy of the board is compared.
-    COMPARING_STRIDE = 8
+    COMPARING_SPACING = 8
 
 
 cdef bint is_worth_watching(const Stack *stack, int64_t generations) noexcept:
@@ -231,7 +231,7 @@ cdef class QuietBoard:
             self.step()
             done += 1
             self.excess = max(0.0, self.excess + self.awake_count - even_share)
-            if done % COMPARING_STRIDE or self.snapshot is None:
+            if done % COMPARING_SPACING or self.snapshot is None:
                 continue
             if snapshot_at and self.equals_snapshot(copy):
                 done = generations - (generations - done) % (done - snapshot_at)

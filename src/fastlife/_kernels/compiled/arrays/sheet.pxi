@@ -64,8 +64,8 @@ cdef inline void add_board(uint8_t *boards, Py_ssize_t board) noexcept nogil:
     boards[board >> 3] |= 1 << (board & 7)
 
 
-cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noexcept:
-    """Lay out sheets that `workers` share, and that are looked at every `stride` generations."""
+cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t every) noexcept:
+    """Lay out sheets that `workers` share, and that are looked at every `every` generations."""
     cdef Shape shape
     cdef Py_ssize_t vector = stack.rule.kernels.vector_bytes, cells = stack.rows * stack.cols
     shape.banded = (
@@ -77,7 +77,7 @@ cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t stride) noe
         shape.height = divide_up(stack.rows, 8)
         if (shape.height >= MIN_PATCHED_HEIGHT and stack.cols >= ROUND_GENERATIONS and
                 cells // 8 > (CACHED_BYTES if workers == 1 else MIN_SHARED_BYTES)):
-            shape.margin = max(1, min(<int64_t>ROUND_GENERATIONS, stride))
+            shape.margin = max(1, min(<int64_t>ROUND_GENERATIONS, every))
     else:
         while (shape.element < vector and 8 * shape.element * workers < stack.count and
                2 * shape.element * cells <= CACHED_BYTES):
@@ -121,9 +121,9 @@ cdef class Sheet:
     cdef Py_ssize_t move_count
     cdef Py_ssize_t patch_height, patch_width, patch_pitch, patches_across, patch_count
 
-    def __cinit__(self, Boards boards, Team team, int64_t stride):
+    def __cinit__(self, Boards boards, Team team, int64_t every):
         cdef Py_ssize_t row, first_padded
-        self.shape = shape_for(&boards.stack, team.size, stride)
+        self.shape = shape_for(&boards.stack, team.size, every)
         self.rule, self.team = boards.stack.rule, team
         self.rows, self.cols = boards.stack.rows, boards.stack.cols
         self.last_lane = (self.rows - 1) // self.shape.height

@@ -29,7 +29,7 @@ cdef enum:
     TELLING_NODES = 512  # novelty needs this many new nodes to mean anything
     NODES_BETWEEN_CLOCK_READINGS = 512  # about 30 us, since each node counts once for each stage
 
-cdef enum Stride:
+cdef enum Jump:
     NONE, PARTIAL, WHOLE
 
 cdef struct Batch:
@@ -37,8 +37,8 @@ cdef struct Batch:
     int part_count  # 0 at the start, then nine for each node, and then four
     int done  # the parts that have a result or are waiting for one
     int waiting_count
-    Stride stride
-    Stride first_stride, second_stride  # of a partial step at this level
+    Jump jump
+    Jump first_jump, second_jump  # of a partial step at this level
     uint32_t nodes[BATCH]
     uint16_t waiting[BATCH]  # the parts that the batch below is stepping
     uint8_t places[BATCH]  # where each of those is in that batch
@@ -82,17 +82,17 @@ cdef class HashLife:
         """Return the centre, under 2^(level - 2) generations on, or None if time runs out."""
         cdef Scratch batches = Scratch(1, (level + 1) * sizeof(Batch))
         cdef bytes digits = generations.to_bytes(level // 8 + 1, "little")
-        cdef Stride stride = NONE
+        cdef Jump jump = NONE
         cdef int k
         cdef uint32_t result
         self.batches, self.top_level = <Batch *>batches.start, level
         self.last_generations_of_leaves = digits[0] & 7
         if self.last_generations_of_leaves:
-            stride = PARTIAL
+            jump = PARTIAL
         for k in range(BASE + 1, level + 1):
-            self.batches[k].second_stride = stride
+            self.batches[k].second_jump = jump
             if (digits[(k - 3) // 8] >> ((k - 3) % 8)) & 1:
-                self.batches[k].first_stride, stride = WHOLE, PARTIAL
+                self.batches[k].first_jump, jump = WHOLE, PARTIAL
         self.circuit = self.rule.circuit.following if starts_with_second else &self.rule.circuit
         if (generations, starts_with_second) != self.last_generations:
             self.begin_epoch((generations, starts_with_second))
@@ -103,10 +103,10 @@ cdef class HashLife:
         self.until_clock = NODES_BETWEEN_CLOCK_READINGS
         cdef double leaves = self.leaves.count, nodes = self.nodes.count
         with nogil:
-            result = self.descend(node, stride)
+            result = self.descend(node, jump)
             while self.is_full and self.batched_below > BASE:
                 self.batched_below = min(self.batched_below - 1, <int>SMALL_LEVEL)
-                result = self.descend(node, stride)
+                result = self.descend(node, jump)
         self.new_leaves += max(0, self.leaves.count - leaves)  # a collection may have freed some
         self.new_nodes += max(0, self.nodes.count - nodes)
         if self.new_nodes > TELLING_NODES:
@@ -125,19 +125,19 @@ cdef class HashLife:
             for number in range(1, self.nodes.untouched):
                 self.nodes.records[number].node.partial = UNKNOWN
 
-    cdef uint32_t descend(self, uint32_t root, Stride stride) noexcept nogil:
+    cdef uint32_t descend(self, uint32_t root, Jump jump) noexcept nogil:
         """Return the future of a node of level 6 or more, or UNKNOWN if the work was stopped."""
         cdef int level = self.top_level
         cdef Batch *batch = &self.batches[level]
         cdef uint32_t futures[BATCH]
         cdef int i
         self.is_full = False
-        if self.recall(root, stride) != UNKNOWN:
-            return self.recall(root, stride)
-        batch.nodes[0], batch.count, batch.stride = root, 1, stride
+        if self.recall(root, jump) != UNKNOWN:
+            return self.recall(root, jump)
+        batch.nodes[0], batch.count, batch.jump = root, 1, jump
         batch.part_count = batch.done = 0
         while self.has_time(batch.count) and self.has_room(level, NEW_PARTS * batch.count):
-            if level == BASE or batch.stride == NONE or is_in_second_half(batch):
+            if level == BASE or batch.jump == NONE or is_in_second_half(batch):
                 self.finish(batch, level, futures)
                 if level == self.top_level:
                     return futures[0]
@@ -159,13 +159,13 @@ cdef class HashLife:
         """
         cdef Batch *below = batch - 1
         cdef int most = BATCH if level - 1 < self.batched_below else 1
-        cdef Stride stride = batch.stride
-        if stride == PARTIAL:
-            stride = batch.second_stride if is_in_second_half(batch) else batch.first_stride
+        cdef Jump jump = batch.jump
+        if jump == PARTIAL:
+            jump = batch.second_jump if is_in_second_half(batch) else batch.first_jump
         cdef int i = batch.done, waiting = 0, count = 0, place
         cdef uint32_t part, result
         while i < batch.part_count and waiting < most:
-            result = batch.results[i] = self.recall(batch.parts[i], stride)
+            result = batch.results[i] = self.recall(batch.parts[i], jump)
             batch.waiting[waiting] = i
             waiting += result == UNKNOWN
             i += 1
@@ -176,22 +176,22 @@ cdef class HashLife:
             place += (count - place) * (below.nodes[place] != part)
             self.hints[part % HINTS] = batch.places[i] = place
             count += place == count
-        below.count, below.stride, below.part_count, below.done = count, stride, 0, 0
+        below.count, below.jump, below.part_count, below.done = count, jump, 0, 0
         return count != 0
 
-    cdef inline uint32_t recall(self, uint32_t number, Stride stride) noexcept nogil:
+    cdef inline uint32_t recall(self, uint32_t number, Jump jump) noexcept nogil:
         cdef const Node *node = &self.nodes.records[number].node
-        if stride == WHOLE:
+        if jump == WHOLE:
             return node.result
         if not number:
             return 0
-        return node.partial if stride == PARTIAL and node.epoch == self.epoch else UNKNOWN
+        return node.partial if jump == PARTIAL and node.epoch == self.epoch else UNKNOWN
 
-    cdef inline void remember(self, uint32_t number, Stride stride, uint32_t result) noexcept nogil:
+    cdef inline void remember(self, uint32_t number, Jump jump, uint32_t result) noexcept nogil:
         cdef Node *node = &self.nodes.records[number].node
-        if stride == WHOLE:
+        if jump == WHOLE:
             node.result = result
-        elif stride == PARTIAL:
+        elif jump == PARTIAL:
             node.partial, node.epoch = result, self.epoch
 
     cdef inline const uint32_t *inside(self, uint32_t number, int quarter) noexcept nogil:
@@ -245,12 +245,12 @@ cdef class HashLife:
                 keys[i] = self.key_of_future(batch, i)
             intern_nodes(self.nodes, keys, batch.count, level - 1, futures)
         for i in range(batch.count):
-            self.remember(batch.nodes[i], batch.stride, futures[i])
+            self.remember(batch.nodes[i], batch.jump, futures[i])
 
     cdef inline Key key_of_future(self, const Batch *batch, int i) noexcept nogil:
         cdef const uint32_t *four = &batch.results[LAST_PARTS * i]
         cdef uint32_t node = batch.nodes[i]
-        if batch.stride != NONE:
+        if batch.jump != NONE:
             return key_of(self.nodes, four[0], four[1], four[2], four[3], i)
         return key_of(self.nodes, self.inside(node, 0)[3], self.inside(node, 1)[2],
                       self.inside(node, 2)[1], self.inside(node, 3)[0], i)
@@ -259,9 +259,9 @@ cdef class HashLife:
         cdef const uint16_t *leaves[4 * BATCH]
         cdef Record centres[BATCH]
         cdef uint32_t hashes[BATCH]
-        cdef int i, quarter, generations = 8 if batch.stride == WHOLE else 0
+        cdef int i, quarter, generations = 8 if batch.jump == WHOLE else 0
         cdef const uint32_t *quarters
-        if batch.stride == PARTIAL:
+        if batch.jump == PARTIAL:
             generations = self.last_generations_of_leaves
         for i in range(batch.count):
             quarters = self.nodes.records[batch.nodes[i]].node.quarters
