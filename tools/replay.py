@@ -3,8 +3,9 @@
     python tools/replay.py record $FASTLIFE_CORPUS/races.tsv build/traces.json
     python tools/replay.py judge build/traces.json
 
-`record` times each engine jump by jump on each file in the table and on some soups, in about
-twenty minutes.
+`record` times each engine jump by jump on each file in the table, in about twenty minutes. Few of
+those files are soups, which suit tiles until they die down and HashLife afterwards. Give the word
+`soups` in place of the table to record some, in about a minute.
 `judge` runs the real `AutoEngine` on stand-ins that only charge a clock with the recorded times.
 Choose constants on the even files, and confirm them on the odd ones.
 
@@ -36,7 +37,6 @@ LIMITS = Limits(DEFAULT_MEMORY, workers=1)
 LENGTHS = (0.3, 1, 3, 8, 30)  # as multiples of the generations in the table
 CALLS = (1, 16)  # that a run is split into
 SLOWDOWNS = (1, 2)  # of HashLife, which suffers more than tiles on a machine with slow memory
-# Few files are soups, which suit tiles until they die down, and HashLife afterwards.
 SOUP_SIDES, SOUP_DENSITIES = (32, 64, 128, 256, 512, 1024, 2048), (0.5, 0.35)
 SOUP_GENERATIONS = 10_000
 FIRST_JUMP = 32
@@ -84,18 +84,22 @@ def soup(side, density):
     return fastlife.Universe(np.random.default_rng(side).random((side, side)) < density)
 
 
-def patterns(table):
+def soups():
     """Yield a name, a function that makes the universe, its patience and its generations."""
     for side, density in product(SOUP_SIDES, SOUP_DENSITIES):
         yield f"soup {side}", partial(soup, side, density), SOUP_PATIENCE, SOUP_GENERATIONS
+
+
+def files_in(table):
+    """Yield the same as `soups` does."""
     for line in table.read_text().splitlines()[1:]:
         name, generations, *_ = line.split("\t")
         yield name, partial(fastlife.read, table.parent / name), FILE_PATIENCE, int(generations)
 
 
 def record(table, output):
-    files = []
-    for name, make, patience, generations in patterns(Path(table)):
+    files, patterns = [], soups() if table == "soups" else files_in(Path(table))
+    for name, make, patience, generations in patterns:
         run, goal = partial(fastest_trace, make, patience), generations * max(LENGTHS)
         tiles = run("tiles", 0, goal)
         starts = [0, *(start for start in LATER_STARTS if 4 * start <= tiles[-1][0])]

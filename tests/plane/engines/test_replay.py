@@ -23,5 +23,5 @@ def test_it_records_and_judges_a_table_of_files(tmp_path, monkeypatch):
     subprocess.run([sys.executable, TOOL, "record", table, traces], check=True)
     printed = subprocess.check_output([sys.executable, TOOL, "judge", traces], text=True)
     rows = [line.split() for line in printed.splitlines()[2:]]
-    assert [row[:2] for row in rows[:2]] == [["0.3", "1"], ["1", "1"]]
-    assert {len(row) for row in rows} == {6}
+    assert [row[:3] for row in rows[:2]] == [["0.3", "1", "1"], ["1", "1", "1"]]
+    assert {len(row) for row in rows} == {7}
