@@ -29,14 +29,12 @@ class Clock:
 
 
 class Tiles:
-    """Before generation `settled` they take five times as long, as they do on a fresh soup."""
+    """`slowdown` says how many times as long they take at a generation, as on a fresh soup."""
 
-    def __init__(self, clock, guess=PACE, room=math.inf, fits=True, density=0.05, settled=0):
+    def __init__(self, clock, guess=PACE, room=math.inf, fits=True, density=0.05, slowdown=None):
         self.clock, self.guess, self.room, self.fits = clock, guess, room, fits
-        self.density, self.settled, self.forecasts = density, settled, 0
-
-    def slowdown(self, cells):
-        return 5 if cells.generation < self.settled else 1
+        self.density, self.forecasts = density, 0
+        self.slowdown = slowdown or (lambda generation: 1)
 
     def load(self, cells, limits):
         self.cells = SimpleNamespace(generation=cells.generation, advance=self.run)
@@ -49,13 +47,13 @@ class Tiles:
 
     def forecast(self, cells, limits):
         self.forecasts += 1
-        pace = self.guess * self.slowdown(cells)
+        pace = self.guess * self.slowdown(cells.generation)
         return Forecast(1e-4, pace, self.density) if self.fits else None
 
     def run(self, generations, seconds, limits):
         if self.cells.generation >= self.room:
             raise MemoryError
-        pace = PACE * self.slowdown(self.cells)
+        pace = PACE * self.slowdown(self.cells.generation)
         done = max(1, int(min(generations, min(seconds, 0.04) / pace)))  # as real tiles do
         self.cells.generation += done
         self.clock.charge(done * pace)
@@ -188,9 +186,17 @@ def test_a_pattern_that_settles_late_is_noticed():
     assert seconds_for({"expense": 10, "lessons": 0.05, "settled": 3 * RUN}, [1000 * RUN]) < 10
 
 
-def test_a_soup_goes_back_to_hashlife_soon_after_it_dies_down():
+@pytest.mark.parametrize("at_first", [2, 5])  # a small soup's gliders keep many of its tiles awake
+def test_a_soup_goes_back_to_hashlife_soon_after_it_settles(at_first):
     hashlife = {"expense": 20, "lessons": 0.005, "settled": 3000}
-    assert seconds_for(hashlife, settled=3000) < 0.04  # of which the tiles take 0.015 to get there
+    seconds = seconds_for(hashlife, slowdown=lambda gone: at_first if gone < 3000 else 1)
+    assert seconds < 0.003 * at_first + 0.025  # the first term is the tiles' time to get there
+
+
+def test_a_soup_stays_on_tiles_while_it_is_still_dying_down():
+    hashlife = {"expense": 100, "novelty": FRESH_SOUP}
+    engine = run(hashlife, [5000], density=0.5, slowdown=lambda gone: 50 * 0.999**gone)
+    assert engine.hashlife.longest_silence < 0.002  # which is its first try alone
 
 
 @pytest.mark.parametrize("fits", [True, False])

@@ -11,9 +11,9 @@ that will be, so we let HashLife try, and keep an account:
   run would take on tiles, earlier calls included, since a caller in a loop is likely to go on. The
   share is large if HashLife's novelty is low, which means that it meets few new squares. Until
   HashLife has run, the density of the cells stands in for that, since soups are crowded.
-- Otherwise the tiles take over. If most of them then fall asleep, the chaos has died down, so its
-  novelty is forgotten and HashLife tries again. The allowance also grows with the time spent, so
-  HashLife gets another try now and then in any case.
+- Otherwise the tiles take over. If their work falls and then levels off, the chaos has settled, so
+  its novelty is forgotten and HashLife tries again. The allowance also grows with the time spent,
+  so HashLife gets another try now and then in any case.
 
 Time decides only which engine runs: the cells are the same. tools/replay.py judges a change to
 this file on recordings of both engines, and is how the constants were chosen.
@@ -23,11 +23,13 @@ import math
 from typing import NamedTuple, Self
 
 # If HashLife knew every square, its allowance would be this share of the run's time on tiles.
+# More would gain a little on machines, and lose as much on chaos that HashLife never learns.
 _STAKE = 0.4
 # At this novelty that share has fallen to nothing. Fresh soups reach it, but no machine does.
 _HOPELESS_NOVELTY = 0.65
-# A soup has nearly settled once tiles take this share of the time that they took at its busiest.
-_DIED_DOWN = 0.3
+# A soup has settled once the tiles' pace is under the first share of its highest, and has stopped
+# falling, which means over the second share of its recent average.
+_DIED_DOWN, _STEADY = 0.6, 0.9
 _RETRY_SHARE = 0.05  # of the time spent, which HashLife is allowed whatever its novelty
 _FORESEEABLE_SECONDS = 2.0  # chaos may die down and become cheap, so a longer forecast is doubtful
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
@@ -81,6 +83,7 @@ class History(NamedTuple):
     last_jump: Outcome | None = None  # if HashLife made the last move, and finished it
     novelty: float = 0  # HashLife's new leaves for each new node, which is high if little repeats
     busiest_pace: float = 0  # the highest forecast for a move on tiles, since HashLife last ran
+    recent_pace: float = 0  # the average of those forecasts, over about one long move
     forecast: Forecast | None = None  # of a recent call on HashLife
     forecast_at: float = 0  # `spent`, when it was made
 
@@ -120,11 +123,15 @@ class History(NamedTuple):
 
     def after_tiles(self, outcome: Outcome, times: int) -> Self:
         """Count the move so many times, if later calls will repeat it without being timed."""
+        seconds = times * outcome.seconds
+        weight = min(1, seconds / (_SHORTEST_MOVE + _TILES_MOVE_SHARE * self.spent))
+        has_settled = _STEADY * self.recent_pace < outcome.pace < _DIED_DOWN * self.busiest_pace
         history = self._replace(
-            spent=self.spent + times * outcome.seconds,
+            spent=self.spent + seconds,
             last_jump=None,
             busiest_pace=max(outcome.pace, self.busiest_pace),
-            novelty=0 if outcome.pace < _DIED_DOWN * self.busiest_pace else self.novelty,
+            recent_pace=self.recent_pace + weight * (outcome.pace - self.recent_pace),
+            novelty=0 if has_settled else self.novelty,
         )
         if outcome.seconds < _SHORTEST_MOVE / 2:  # too short to say how fast the tiles are
             return history
