@@ -5,6 +5,7 @@ drop their trailing zeros. Two zeros are `w`, three `x`, and 4 to 39 `y` and a d
 """
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,9 +20,17 @@ _SHORT_GAPS = ["", "0", "w", "x"]
 _LONGEST_GAP = 39
 
 
+@lru_cache(maxsize=_LONGEST_GAP)
 def _gap(zeros: int) -> str:
     longest, rest = divmod(zeros, _LONGEST_GAP)
     return "yz" * longest + (_SHORT_GAPS[rest] if rest < 4 else "y" + _DIGITS[rest - 4])
+
+
+def _rises(line: Ints) -> Ints:
+    """This is `np.diff(line, prepend=0)`, which takes six times as long on a short line."""
+    rises = line.copy()
+    rises[1:] -= line[:-1]
+    return rises
 
 
 def shortest_text(poses: Ints, rows: Ints, cols: Ints) -> tuple[str, int]:
@@ -29,14 +38,14 @@ def shortest_text(poses: Ints, rows: Ints, cols: Ints) -> tuple[str, int]:
 
     Each cell belongs to a pose. Those are numbered from 0, and their cells lie together in order.
     """
-    firsts = np.flatnonzero(np.diff(poses, prepend=-1))
+    firsts = np.flatnonzero(_rises(poses + 1))
     rows, cols = (line - np.minimum.reduceat(line, firsts)[poses] for line in (rows, cols))
     examples, which = group(poses, rows // 5, cols)
     digits = np.bincount(which, 1 << rows % 5).astype(np.int64)
     poses, strips, cols = poses[examples], rows[examples] // 5, cols[examples]
-    is_first = np.diff(poses, prepend=-1) > 0
-    breaks = np.where(is_first, strips, np.diff(strips, prepend=0))
-    zeros = np.where(is_first | (breaks > 0), cols, np.diff(cols, prepend=0) - 1)
+    is_first = _rises(poses + 1) > 0
+    breaks = np.where(is_first, strips, _rises(strips))
+    zeros = np.where(is_first | (breaks > 0), cols, _rises(cols) - 1)
     rest = zeros % _LONGEST_GAP
     lengths = np.bincount(poses, breaks + zeros // _LONGEST_GAP * 2 + (rest > 0) + (rest > 3) + 1)
     items, starts = np.stack([breaks, zeros, digits], axis=1), [*is_first.nonzero()[0], None]

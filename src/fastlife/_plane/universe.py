@@ -16,7 +16,7 @@ from fastlife._objects.places import MAX_REACH
 from fastlife._plane import arguments, pickles
 from fastlife._plane.cells import matching, moves, windows
 from fastlife._plane.cells.blocks import TooFarApartError
-from fastlife._plane.cells.forms import Cells, Pattern, Snapshot
+from fastlife._plane.cells.forms import Cells, ListedCells, Pattern, Snapshot
 from fastlife._plane.engines import DEFAULT_MEMORY, Limits
 from fastlife._plane.engines.plane import ENGINE_NAMES, Plane, find_cycle, same_shape
 from fastlife._plane.guard import Guard, locked
@@ -121,7 +121,7 @@ class Universe:
         comments = with_authors(arguments.texts(self._comments), self._authors)
         return Pattern(cells, self._plane.rule, self.generation, self._name, comments)
 
-    def _with(self, cells: Snapshot) -> Self:
+    def _with(self, cells: Snapshot | ListedCells) -> Self:
         """Return a universe that is like this one but for its cells."""
         result, plane = type(self).__new__(type(self)), self._plane
         result._guard, result._max_memory = Guard(), self._max_memory
@@ -191,16 +191,16 @@ class Universe:
         return self._plane.background
 
     @property
-    @locked
     def population(self) -> int:
         """The number of live cells, which are those in any state but 0."""
-        return self._plane.cells.population
+        with self._guard.lock():
+            return self._plane.cells.population
 
     @property
-    @locked
     def bounds(self) -> tuple[int, int, int, int] | None:
         """The half-open (top, left, bottom, right) of the live cells, or None if there are none."""
-        bounds = self._plane.cells.bounds
+        with self._guard.lock():
+            bounds = self._plane.cells.bounds
         return bounds and (bounds.top, bounds.left, bounds.bottom, bounds.right)
 
     @property
@@ -450,7 +450,6 @@ class Universe:
             raise ValueError("pattern is empty, and so lies everywhere; give it a live cell")
         return matching.offsets_of(whole._plane.cells, wanted._plane.cells, width)
 
-    @locked
     def shifted(self, rows: Integer, cols: Integer) -> Self:
         """Return a copy that lies further down and to the right.
 
@@ -465,7 +464,8 @@ class Universe:
         (10, -3, 11, -1)
         """
         down, across = arguments.position(rows, "rows"), arguments.position(cols, "cols")
-        return self._with(moves.shifted(self._plane.cells, down, across))
+        with self._guard.lock():
+            return self._with(moves.shifted(self._plane.cells, down, across))
 
     def rotated(self, turns: Integer = 1) -> Self:
         """Return a copy turned about cell (0, 0), as `np.rot90` turns. The rule is not turned.
@@ -528,7 +528,8 @@ class Universe:
         first, second = self._locks(other)
         with first, second:
             self._plane.require_alike(other._plane)
-            return self._with(moves.combined(self._snapshot()[0], other._snapshot()[0], operation))
+            mine, theirs = self._plane.cells.snapshot(), other._plane.cells.snapshot()
+            return self._with(moves.combined(mine, theirs, operation))
 
     def __or__(self, other: "Universe") -> Self:
         return self._combined(other, moves.UNION)
@@ -581,10 +582,11 @@ class Universe:
         """
         _formats.write(self._pattern(self._plane.cells), path_or_file, format)
 
-    @locked
     def copy(self) -> Self:
         """Return an independent universe with the same cells and settings."""
-        return self._with(self._plane.cells.snapshot())
+        with self._guard.lock():
+            cells = self._plane.cells
+            return self._with(cells if type(cells) is ListedCells else cells.snapshot())
 
     __copy__ = copy
 

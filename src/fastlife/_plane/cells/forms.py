@@ -1,10 +1,10 @@
 """What every form of cells can be asked, and the forms that need no engine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, Generic, Protocol, TypeAlias, TypeGuard, TypeVar, cast, final
 
 import numpy as np
 
@@ -102,7 +102,10 @@ _FAR = 1 << 62  # blocks from their origin; none lies further
 _NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
 
 
+@final
 class ListedCells(Cells):
+    """Cells as a plain list of blocks. They never change, so universes can share them."""
+
     generation: int = 0
 
     def __init__(self, blocks: Blocks, generation: int) -> None:
@@ -137,24 +140,30 @@ class ListedCells(Cells):
     def all_blocks(self) -> Blocks:
         return self._blocks
 
-    def combined(self, other: "ListedCells", operation: Callable[[int, int], int]) -> Blocks | None:
-        """Return None if the cells lie too far apart."""
-        top, left, rows, cols, words = self._blocks
-        places = zip(rows.tolist(), cols.tolist(), strict=False)
-        own = dict(zip(places, words.tolist(), strict=False))
-        theirs: dict[Place, int] = {}
-        for other_top, other_left, bits in _each_block(other._blocks):
-            (row, down), (col, across) = divmod(other_top - top, 8), divmod(other_left - left, 8)
-            staying = FIRST_COLUMN * (0xFF >> across)
-            west, east = (bits & staying) << across, (bits & ~staying) >> (8 - across)
-            for x, part in (col, west), (col + 1, east):
-                lower, upper = divmod(part << (8 * down), 1 << 64)
-                if upper:
-                    theirs[row, x] = theirs.get((row, x), 0) | upper
-                if lower:
-                    theirs[row + 1, x] = theirs.get((row + 1, x), 0) | lower
-        results = {key: operation(own.get(key, 0), theirs.get(key, 0)) for key in own | theirs}
-        return _from_dict(top, left, {key: bits for key, bits in results.items() if bits})
+    snapshot = live_layer = all_blocks
+
+
+def are_few(cells: Snapshot) -> TypeGuard[Blocks]:
+    return type(cells) is Blocks and len(cells.bits) <= _MAX_BLOCKS
+
+
+def lined_up(one: Blocks, other: Blocks) -> tuple[dict[Place, int], dict[Place, int]]:
+    """Return the bits of each pattern's blocks by place, with the second cut as the first is."""
+    top, left, rows, cols, words = one
+    places = zip(rows.tolist(), cols.tolist(), strict=False)
+    own = dict(zip(places, words.tolist(), strict=False))
+    theirs: dict[Place, int] = {}
+    for other_top, other_left, bits in _each_block(other):
+        (row, down), (col, across) = divmod(other_top - top, 8), divmod(other_left - left, 8)
+        staying = FIRST_COLUMN * (0xFF >> across)
+        west, east = (bits & staying) << across, (bits & ~staying) >> (8 - across)
+        for x, part in (col, west), (col + 1, east):
+            lower, upper = divmod(part << (8 * down), 1 << 64)
+            if upper:
+                theirs[row, x] = theirs.get((row, x), 0) | upper
+            if lower:
+                theirs[row + 1, x] = theirs.get((row + 1, x), 0) | lower
+    return own, theirs
 
 
 def _each_block(blocks: Blocks) -> list[tuple[int, int, int]]:
@@ -171,24 +180,18 @@ def _are_near(places: list[int]) -> bool:
     return not places or (8 * min(places) > -_NEAR and 8 * max(places) < _NEAR)
 
 
-def as_cells(cells: Snapshot, generation: int = 0) -> Cells:
+def as_cells(cells: Snapshot | ListedCells, generation: int = 0) -> Cells:
+    if type(cells) is ListedCells:
+        return cells
     if isinstance(cells, list):
         return layered([as_cells(layer, generation) for layer in cells])
-    return as_listed(cells, generation) or Tree.build(cells, generation)
-
-
-def as_listed(cells: Layer, generation: int = 0) -> ListedCells | None:
-    """Return None unless the cells are a few blocks that lie near each other."""
-    if (
-        isinstance(cells, Blocks)
-        and len(cells.bits) <= _MAX_BLOCKS
-        and _are_near(cells.rows.tolist() + cells.cols.tolist())
-    ):
+    if are_few(cells) and _are_near(cells.rows.tolist() + cells.cols.tolist()):
         return ListedCells(cells, generation)
-    return None
+    return Tree.build(cells, generation)
 
 
-def _from_dict(top: int, left: int, blocks: dict[Place, int]) -> Blocks | None:
+def from_places(top: int, left: int, blocks: dict[Place, int]) -> Blocks | None:
+    """Return None if the blocks lie too far apart."""
     corners = [*chain.from_iterable(blocks)]
     if not _are_near(corners):
         return None

@@ -7,13 +7,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, pack, unpack
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group
 from fastlife._plane.cells.forms import (
     Cells,
     Layer,
     Snapshot,
-    as_listed,
+    are_few,
+    from_places,
+    joined,
     layers_of,
+    lined_up,
 )
 from fastlife._plane.cells.tree import NodeTable, Tree
 from fastlife._shared.types import Array
@@ -60,17 +63,13 @@ def difference(one: Any, other: Any) -> Any:
 
 
 def shifted(cells: Cells, rows: int, cols: int) -> Snapshot:
-    return _each_layer(_shifted, cells.snapshot(), rows, cols)
+    if isinstance(snapshot := cells.snapshot(), list):
+        return [_shifted(layer, rows, cols) for layer in snapshot]
+    return _shifted(snapshot, rows, cols)
 
 
 def turned(cells: Cells, orientation: Orientation) -> Snapshot:
-    return _each_layer(_turned, cells.snapshot(), orientation)
-
-
-def _each_layer(move: Callable[..., Layer], cells: Snapshot, *arguments: Any) -> Snapshot:
-    if isinstance(cells, list):
-        return [move(layer, *arguments) for layer in cells]
-    return move(cells, *arguments)
+    return joined([_turned(layer, orientation) for layer in layers_of(cells.snapshot())])
 
 
 def _shifted(snapshot: Layer, rows: int, cols: int) -> Layer:
@@ -80,8 +79,8 @@ def _shifted(snapshot: Layer, rows: int, cols: int) -> Layer:
 
 def _turned(snapshot: Layer, orientation: Orientation) -> Layer:
     last = 7 if isinstance(snapshot, Blocks) else (1 << snapshot.level) - 1
-    corners = [orientation.place(snapshot.top + far, snapshot.left + far) for far in (0, last)]
-    top, left = map(min, zip(*corners, strict=True))
+    near = orientation.place(snapshot.top, snapshot.left)
+    top, left = map(min, near, orientation.place(snapshot.top + last, snapshot.left + last))
     if isinstance(snapshot, Blocks):
         rows, cols = orientation.place(snapshot.rows, snapshot.cols)
         return Blocks(top, left, rows, cols, _turned_blocks(snapshot.bits, orientation))
@@ -91,11 +90,14 @@ def _turned(snapshot: Layer, orientation: Orientation) -> Layer:
 
 
 def _turned_blocks(bits: Array, orientation: Orientation) -> Array:
-    squares = orientation.array(unpack(bits[:, None]).reshape(-1, 8, 8))
-    return pack(squares.reshape(-1, 8))[:, 0]
+    squares = np.unpackbits(bits.astype("<u8").view(np.uint8), bitorder="little").reshape(-1, 8, 8)
+    return np.packbits(orientation.array(squares), bitorder="little").view("<u8").astype(np.uint64)
 
 
 def are_equal(one: Snapshot, other: Snapshot) -> bool:
+    if are_few(one) and are_few(other):
+        own, theirs = lined_up(one, other)
+        return own == theirs
     return all(_is_empty(_combined(*pair, EITHER)) for pair in _pairs(one, other))
 
 
@@ -132,9 +134,12 @@ def combined(one: Snapshot, other: Snapshot, operation: Operation) -> Snapshot:
 
 
 def _combined(one: Layer, other: Layer, operation: Operation) -> Layer:
-    few, other_few = as_listed(one), as_listed(other)
-    if few and other_few and (blocks := few.combined(other_few, operation)):
-        return blocks
+    if are_few(one) and are_few(other):
+        own, theirs = lined_up(one, other)
+        results = {key: operation(own.get(key, 0), theirs.get(key, 0)) for key in own | theirs}
+        live = {key: bits for key, bits in results.items() if bits}
+        if blocks := from_places(one.top, one.left, live):
+            return blocks
     first, second = _in_one_frame(_node_table(one), _node_table(other))
     # The distinct pairs of nodes that lie in one place are the nodes of the result.
     pairs, levels = np.array([[0, 0], [len(first.levels[-1]) - 1, len(second.levels[-1]) - 1]]), []

@@ -7,7 +7,7 @@ import numpy as np
 from fastlife import _kernels
 from fastlife._arrays.runs import Cycle
 from fastlife._plane.cells import edits, moves
-from fastlife._plane.cells.forms import Cells, Snapshot, as_cells, joined
+from fastlife._plane.cells.forms import Cells, ListedCells, Snapshot, as_cells, joined
 from fastlife._plane.cells.windows import draw
 from fastlife._plane.engines import Engine, Limits
 from fastlife._plane.engines.auto import AutoEngine
@@ -27,7 +27,7 @@ _MAX_DRAWN_CELLS = 1 << 20  # a larger window is filled on the tree, without dra
 class Plane:
     """The engine is made at the first step or edit, since many universes are never stepped."""
 
-    def __init__(self, cells: Snapshot, rule: RuleSpec, generation: int = 0) -> None:
+    def __init__(self, cells: Snapshot | ListedCells, rule: RuleSpec, generation: int = 0) -> None:
         if rule.counting:
             _require_runnable(rule)
         self.rule = rule
@@ -98,7 +98,7 @@ class Plane:
 
     def require_alike(self, other: "Plane") -> None:
         self.rule.require_two_states("operator on sets")
-        if self.rule != other.rule:
+        if self.rule is not other.rule and self.rule != other.rule:
             raise ValueError(
                 f"the rules {brief(self.rule.text)} and {brief(other.rule.text)} differ; "
                 "set one universe's rule to the other's"
