@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from fastlife._formats.fields import fault
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, rises
 from fastlife._plane.cells.forms import Pattern
 from fastlife._shared.types import Ints
 
@@ -26,26 +26,19 @@ def _gap(zeros: int) -> str:
     return "yz" * longest + (_SHORT_GAPS[rest] if rest < 4 else "y" + _DIGITS[rest - 4])
 
 
-def _rises(line: Ints) -> Ints:
-    """This is `np.diff(line, prepend=0)`, which takes six times as long on a short line."""
-    rises = line.copy()
-    rises[1:] -= line[:-1]
-    return rises
-
-
 def shortest_text(poses: Ints, rows: Ints, cols: Ints) -> tuple[str, int]:
     """Return the shortest text after the prefix, the first in ASCII among those, and its pose.
 
     Each cell belongs to a pose. Those are numbered from 0, and their cells lie together in order.
     """
-    firsts = np.flatnonzero(_rises(poses + 1))
+    firsts = np.flatnonzero(rises(poses + 1))
     rows, cols = (line - np.minimum.reduceat(line, firsts)[poses] for line in (rows, cols))
     examples, which = group(poses, rows // 5, cols)
     digits = np.bincount(which, 1 << rows % 5).astype(np.int64)
     poses, strips, cols = poses[examples], rows[examples] // 5, cols[examples]
-    is_first = _rises(poses + 1) > 0
-    breaks = np.where(is_first, strips, _rises(strips))
-    zeros = np.where(is_first | (breaks > 0), cols, _rises(cols) - 1)
+    is_first = rises(poses + 1) > 0
+    breaks = np.where(is_first, strips, rises(strips))
+    zeros = np.where(is_first | (breaks > 0), cols, rises(cols) - 1)
     rest = zeros % _LONGEST_GAP
     lengths = np.bincount(poses, breaks + zeros // _LONGEST_GAP * 2 + (rest > 0) + (rest > 3) + 1)
     items, starts = np.stack([breaks, zeros, digits], axis=1), [*is_first.nonzero()[0], None]

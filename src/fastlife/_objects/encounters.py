@@ -40,6 +40,8 @@ def encounters(
     is untried, which means that it has not been seen beside its neighbours for a whole period.
     """
     velocities = tracks[:, 4:]
+    if not is_untried.any() and (velocities == velocities[:1]).all():
+        return  # every pair is left out
     restless = np.flatnonzero((is_untried | (velocities != 0).any(axis=1))[kinds])
     tracks, is_untried = tracks.take(kinds, axis=0), is_untried[kinds]
     tracks[:, :4] += np.tile(offsets, 2).astype(tracks.dtype)

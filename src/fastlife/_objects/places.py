@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fastlife._plane.cells.blocks import Blocks, group, sort_order
+from fastlife._plane.cells.blocks import Blocks, group, rises, sort_order
 from fastlife._plane.cells.forms import Cells
 from fastlife._plane.cells.windows import coords
 from fastlife._shared.types import BLOCK_LEVEL, Array, Ints, Place
@@ -81,7 +81,7 @@ def drawn_together(places: Array, widest_gap: int) -> Ints:
     lines = []
     for line in places.T:
         values, which = np.unique(line, return_inverse=True)
-        gaps = np.minimum(np.diff(values, prepend=values[:1]), widest_gap).astype(np.int64)
+        gaps = np.minimum(rises(values - values[:1]), widest_gap).astype(np.int64)
         lines.append(gaps.cumsum()[which])
     return np.stack(lines, axis=1)
 
@@ -95,7 +95,7 @@ def shapes_among(places: Ints, labels: Ints) -> Iterator[tuple[bytes, Ints]]:
     if not len(places):
         return
     order = sort_order(labels, *places.T)
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    starts = np.flatnonzero(rises(labels[order] + 1))
     ends = np.append(starts[1:], len(order))
     cells = places[order] - np.repeat(places[order[starts]], ends - starts, axis=0)
     data, firsts = cells.astype(np.int32).tobytes(), dict[bytes, list[int]]()

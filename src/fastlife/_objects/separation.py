@@ -15,6 +15,7 @@ engine, which is far faster, looks for signs of that:
 """
 
 import math
+import operator
 from enum import Enum, auto
 from fractions import Fraction
 from time import perf_counter
@@ -272,8 +273,9 @@ class _Follower:
         kinds = np.repeat(np.arange(len(objects)), [len(offsets) for _, offsets in objects])
         periods = np.array([len(orbit.phases) for orbit, _ in objects])
         offsets = np.concatenate([offsets for _, offsets in objects])
-        number = float if abs(offsets).max() < 1 << 32 else object
-        tracks, last = np.array([orbit.track(Fraction) for orbit, _ in objects], number), 0
+        is_near = abs(offsets).max() < 1 << 32  # further out, floats would not be exact enough
+        divide = operator.truediv if is_near else Fraction
+        tracks, last = np.array([orbit.track(divide) for orbit, _ in objects]), 0
         is_untried, soups = span % periods != 0, np.zeros_like(kinds)
         for ones, others, until in encounters(tracks, is_untried, kinds, offsets, soups):
             is_endless = until == math.inf

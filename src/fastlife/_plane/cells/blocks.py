@@ -41,6 +41,13 @@ def group(*columns: Array) -> tuple[Ints, Ints]:
     return order[is_first], kinds
 
 
+def rises(line: Array) -> Array:
+    """This is `np.diff(line, prepend=0)`, which takes six times as long on a short line."""
+    differences = line.copy()
+    differences[1:] -= line[:-1]
+    return differences
+
+
 _ONE, _FIRST_COLUMN = np.uint64(1), np.uint64(FIRST_COLUMN)
 _BYTE_POPULATIONS = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 _ANCHORED_SPAN = 1 << 56  # blocks; an anchor may double the span, and offsets must stay in int64
