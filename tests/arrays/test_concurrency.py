@@ -98,17 +98,25 @@ def test_threads_start_only_when_allowed_and_useful(native, side, variable, help
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts Linux's threads")
-def test_helpers_end_before_a_fork_and_come_back(native):
+def test_helpers_have_ended_by_a_fork_and_come_back(native):
     code = """
-        import os, time, numpy as np, fastlife
-        threads = lambda: len(os.listdir("/proc/self/task"))
-        os.waitpid(os.fork() or os._exit(0), 0)  # NumPy's own threads end here
-        before, board = threads(), np.ones((3000, 3000), bool)
-        for _ in range(2):
+        import os, pathlib
+        EXITING = 4  # Linux still lists a thread for a moment after its last instruction
+        def is_running(thread):
+            try:
+                return not int((thread / "stat").read_text().rsplit(")")[-1].split()[6]) & EXITING
+            except OSError:
+                return False
+        def count_threads():
+            print(sum(map(is_running, pathlib.Path("/proc/self/task").iterdir())))
+        os.register_at_fork(before=count_threads)  # the first to be registered is the last to run
+
+        import numpy as np, fastlife
+        board = np.ones((3000, 3000), bool)
+        for _ in range(20):
             fastlife.step(board, workers=3)
-            print(threads() - before)
+            count_threads()
             os.waitpid(os.fork() or os._exit(0), 0)
-            while threads() > before:
-                time.sleep(0.01)
     """
-    assert output_of(code, FASTLIFE_BACKEND=native).split() == ["2", "2"]
+    printed = output_of(code, FASTLIFE_BACKEND=native, OPENBLAS_NUM_THREADS="1")
+    assert printed.split() == ["3", "1"] * 20

@@ -92,6 +92,7 @@ def test_deep_trees_in_a_thread_with_a_small_stack(twin):
     assert output_of(code, bits, FASTLIFE_BACKEND=twin) == f"5 {bits} True True"
 
 
+@pytest.mark.mostly_python  # and a child may hang if a thread was in the sanitizer's allocator
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_fork_in_the_middle_of_a_step(twin):
     code = """

@@ -30,9 +30,30 @@ ctypedef void (*Task)(void *context, Py_ssize_t index, Py_ssize_t worker) noexce
 
 
 cdef extern from "pythread.h" nogil:
-    unsigned long PyThread_start_new_thread(void (*function)(void *) noexcept nogil, void *argument)
     int PyThread_acquire_lock_timed(PyThread_type_lock lock, long long microseconds, int interrupt)
-    unsigned long PYTHREAD_INVALID_THREAD_ID
+
+
+cdef extern from * nogil:
+    """
+    /* A fork must wait for threads to end, and those that Python starts cannot be waited for. */
+    #ifdef _WIN32 /* which has no fork */
+    typedef unsigned long fl_thread;
+    static int fl_start_thread(fl_thread *thread, void *(*run)(void *), void *argument) {
+        *thread = PyThread_start_new_thread((void (*)(void *))run, argument);
+        return *thread != PYTHREAD_INVALID_THREAD_ID;
+    }
+    #define fl_join_thread(thread)
+    #else
+    #include <pthread.h>
+    typedef pthread_t fl_thread;
+    #define fl_start_thread(thread, run, argument) !pthread_create(thread, NULL, run, argument)
+    #define fl_join_thread(thread) pthread_join(thread, NULL)
+    #endif
+    """
+    ctypedef struct fl_thread:
+        pass
+    bint fl_start_thread(fl_thread *thread, void *(*run)(void *) noexcept nogil, void *argument)
+    void fl_join_thread(fl_thread thread)
 
 
 # Checking for signals needs the GIL, and may wait 5 ms for it. So check rarely, but within 0.2 s.
@@ -81,6 +102,7 @@ cdef class Watch:
 
 
 cdef class Helper:
+    cdef fl_thread thread
     cdef PyThread_type_lock start, done  # locks used as signals: releasing one wakes its waiter
     cdef void *team  # NULL tells the thread to end
     cdef Py_ssize_t worker
@@ -96,7 +118,10 @@ cdef list idle = []
 
 
 def end_idle_helpers():
-    """Python warns of a fork in a process that has other threads, even sleeping ones."""
+    """Python warns of a fork in a process that has other threads, even sleeping ones.
+
+    A thread that is still ending may hold the allocator's lock, and the child would hang on that.
+    """
     cdef Helper helper
     while True:
         try:
@@ -105,7 +130,7 @@ def end_idle_helpers():
             return
         helper.team = NULL
         PyThread_release_lock(helper.start)
-        PyThread_acquire_lock(helper.done, WAIT_LOCK)
+        fl_join_thread(helper.thread)
         Py_DECREF(helper)
 
 
@@ -122,14 +147,13 @@ cdef bint spin_for(PyThread_type_lock lock) noexcept nogil:
     return True
 
 
-cdef void serve(void *helper) noexcept nogil:
-    cdef bint has_team = True
-    while has_team:
+cdef void *serve(void *helper) noexcept nogil:
+    while True:
         if not spin_for((<Helper>helper).start):
             PyThread_acquire_lock((<Helper>helper).start, WAIT_LOCK)
-        has_team = (<Helper>helper).team != NULL
-        if has_team:
-            (<Team>(<Helper>helper).team).work((<Helper>helper).worker)
+        if (<Helper>helper).team == NULL:
+            return NULL
+        (<Team>(<Helper>helper).team).work((<Helper>helper).worker)
         PyThread_release_lock((<Helper>helper).done)
 
 
@@ -145,7 +169,7 @@ cdef Helper borrow_helper():
         return None
     PyThread_acquire_lock(helper.start, WAIT_LOCK)
     PyThread_acquire_lock(helper.done, WAIT_LOCK)
-    if PyThread_start_new_thread(serve, <void *>helper) == PYTHREAD_INVALID_THREAD_ID:
+    if not fl_start_thread(&helper.thread, serve, <void *>helper):
         return None
     Py_INCREF(helper)  # the thread's own reference
     return helper
