@@ -24,7 +24,7 @@ cdef enum:
     # batches only below this level, and then below each lower one. Larger nodes go one at a time.
     SMALL_LEVEL = 7
     SMALL_POOL = 1 << 16  # records; a smaller pool grows fourfold, to be copied less often
-    LAVISH_MEMORY = 1 << 28  # with this much max_memory, pools reserve space ahead of need
+    LAVISH_MEMORY = 1 << 28  # with this much max_memory, pools trade memory for time
     MIN_FREED_SHARE = 8  # a collection that frees under an eighth would soon be followed by another
     TELLING_NODES = 512  # novelty needs this many new nodes to mean anything
     NODES_BETWEEN_CLOCK_READINGS = 512  # about 30 us, since each node counts once for each stage
@@ -307,12 +307,12 @@ cdef class HashLife:
         """Grow one pool, leaving part of max_memory for its old index and for the other pool."""
         if pool.count + wanted <= pool.capacity:
             return True
+        cdef bint is_lavish = self.max_memory >= LAVISH_MEMORY
         cdef size_t used = <size_t>self.nodes.capacity + self.leaves.capacity
-        cdef size_t allowed = self.max_memory // (BYTES_PER_RECORD + 1)  # and a mark
+        cdef size_t allowed = self.max_memory // (bytes_per_record(is_lavish) + 1)  # and a mark
         cdef size_t left = allowed - min(allowed, used + pool.capacity // 3)
         cdef size_t capacity = pool.capacity
         cdef size_t added = min(3 * capacity if capacity < SMALL_POOL else capacity, left * 3 // 4)
-        cdef bint is_lavish = self.max_memory >= LAVISH_MEMORY
         return (added >= max(wanted, capacity // 8) and not self.store.watch.stopped and
                 resize(pool, capacity + added, is_lavish, self.store.watch))
 

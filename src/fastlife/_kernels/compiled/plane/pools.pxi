@@ -1,13 +1,13 @@
 """Interned 32-byte records, numbered from 1, for HashLife. Record 0 is all zeros.
 
-A pool's index is open-addressed. It is at most a quarter full, since each collision costs a
-mispredicted branch. An entry holds a record's number, and as much of its hash as fits above that,
-so a probe seldom reads any record but the right one.
+A pool's index is open-addressed. An entry holds a record's number, and as much of its hash as fits
+above that, so a probe seldom reads any record but the right one.
+
+A lavish pool trades memory for time. Its index is at most a quarter full, since each collision
+costs a mispredicted branch. Any other's may be half full, which leaves room for more records.
 """
 
 cdef enum:
-    ENTRIES_PER_RECORD = 4
-    BYTES_PER_RECORD = 32 + 4 * ENTRIES_PER_RECORD
     # Records are read at random, so small pages would miss the TLB on nearly every one. From a
     # quarter of this size, one huge page also costs less to fault in than the small ones would.
     HUGE_PAGE = 2 << 20
@@ -42,6 +42,7 @@ cdef struct Pool:
     uint32_t count
     uint32_t untouched  # the first number that has never been used
     uint32_t freed  # the first of a rising list, linked through words[0]
+    size_t index_size  # in entries
     int number_bits  # of an entry
     bint holds_leaves
 
@@ -69,16 +70,20 @@ cdef inline uint32_t hash_of_leaf(const Record *leaf) noexcept nogil:
     return mix(upper ^ (upper >> 32), lower ^ (lower >> 32))
 
 
-cdef inline size_t index_size(const Pool *pool) noexcept nogil:
-    return <size_t>ENTRIES_PER_RECORD * pool.capacity
+cdef inline size_t entries_per_record(bint is_lavish) noexcept nogil:
+    return 4 if is_lavish else 2
+
+
+cdef inline size_t bytes_per_record(bint is_lavish) noexcept nogil:
+    return sizeof(Record) + entries_per_record(is_lavish) * sizeof(uint32_t)
 
 
 cdef inline uint32_t *home(const Pool *pool, uint32_t hashed) noexcept nogil:
-    return pool.index + <uint64_t>hashed * pool.capacity // ((1ULL << 32) // ENTRIES_PER_RECORD)
+    return pool.index + (<uint64_t>hashed * pool.index_size >> 32)
 
 
 cdef inline uint32_t *following(const Pool *pool, uint32_t *entry) noexcept nogil:
-    return pool.index if entry + 1 == pool.index + index_size(pool) else entry + 1
+    return pool.index if entry + 1 == pool.index + pool.index_size else entry + 1
 
 
 cdef inline uint32_t claim(Pool *pool, uint32_t *entry, uint32_t hashed) noexcept nogil:
@@ -234,17 +239,19 @@ cdef bint reserve(Pool *pool, size_t wanted, bint is_lavish) noexcept nogil:
 
 
 cdef bint resize(Pool *pool, size_t capacity, bint is_lavish, Watch watch) noexcept nogil:
-    """Grow, or return False with every record as it was. A lavish pool trades memory for time."""
-    if capacity >> 31 or capacity > SIZE_MAX // (2 * BYTES_PER_RECORD):
+    """Grow, or return False with every record as it was."""
+    if capacity >> 31 or capacity > SIZE_MAX // (2 * bytes_per_record(is_lavish)):
         return False
     cdef bint looks_ahead = is_lavish and HUGE_PAGE // 8 < capacity * sizeof(Record)
     if capacity > pool.reserved and not (
             looks_ahead and capacity <= RESERVING_CAPACITY and reserve(pool, 8 * capacity, True) or
             reserve(pool, capacity, is_lavish)):
         return False
-    cdef size_t size = ENTRIES_PER_RECORD * capacity * sizeof(uint32_t)
-    cdef size_t alignment = alignment_for(size, is_lavish)
     cdef Pool grown = pool[0]
+    # A hash has 32 bits, so it can reach no further entries.
+    grown.index_size = min(<uint64_t>entries_per_record(is_lavish) * capacity, 1ULL << 32)
+    cdef size_t size = grown.index_size * sizeof(uint32_t)
+    cdef size_t alignment = alignment_for(size, is_lavish)
     grown.index_memory = PyMem_RawCalloc(padded(size, alignment), 1)
     if not grown.index_memory:
         return False
@@ -275,5 +282,5 @@ cdef void free_records(Pool *pool, const uint8_t *marks) noexcept nogil:
             pool.count += 1
         else:
             pool.records[number].words[0], pool.freed = pool.freed, number
-    memset(pool.index, 0, index_size(pool) * sizeof(uint32_t))
+    memset(pool.index, 0, pool.index_size * sizeof(uint32_t))
     fill_index(pool, None)
