@@ -136,7 +136,7 @@ cdef class HashLife:
             return self.recall(root, jump)
         batch.nodes[0], batch.count, batch.jump = root, 1, jump
         batch.part_count = batch.done = 0
-        while self.has_time(batch.count) and self.has_room(level, NEW_PARTS * batch.count):
+        while self.has_time(batch.count) and self.has_room(level, batch.count):
             if level == BASE or batch.jump == NONE or is_in_second_half(batch):
                 self.finish(batch, level, futures)
                 if level == self.top_level:
@@ -284,19 +284,23 @@ cdef class HashLife:
         self.store.watch.look_for_signals()
         return not self.store.watch.stopped and self.store.watch.now < self.deadline
 
-    cdef inline bint has_room(self, int level, size_t wanted) noexcept nogil:
-        return (self.nodes.count + wanted <= self.nodes.capacity and
-                self.leaves.count + wanted <= self.leaves.capacity or self.make_room(level, wanted))
+    cdef inline bint has_room(self, int level, size_t count) noexcept nogil:
+        """One stage of each of so many nodes makes a few parts, or one leaf."""
+        return (self.nodes.count + NEW_PARTS * count <= self.nodes.capacity and
+                self.leaves.count + count <= self.leaves.capacity or self.make_room(level, count))
 
-    cdef bint make_room(self, int level, size_t wanted) noexcept nogil:
+    cdef bint make_room(self, int level, size_t count) noexcept nogil:
         """Grow the pools, or collect garbage. Remembered futures are freed as a last resort."""
-        if self.grow(self.nodes, wanted) and self.grow(self.leaves, wanted):
+        cdef size_t parts = NEW_PARTS * count
+        if self.grow(self.nodes, parts) and self.grow(self.leaves, count):
             return True
         cdef int with_results
         for with_results in range(1, -1, -1):
             if (self.collect(level, with_results) and
-                    self.is_roomy(self.nodes, wanted) and self.is_roomy(self.leaves, wanted)):
+                    self.is_roomy(self.nodes, parts) and self.is_roomy(self.leaves, count)):
                 return True
+            if self.nodes.capacity < SMALL_POOL:  # it is in the cache, so large batches gain little
+                self.batched_below = min(self.batched_below, <int>SMALL_LEVEL)
         self.is_full = True
         return False
 
