@@ -7,7 +7,7 @@ import pytest
 
 from fastlife._plane.engines import Limits
 from fastlife._plane.engines.auto import AutoEngine
-from fastlife._plane.engines.policy import Forecast
+from fastlife._plane.engines.policy import Forecast, History, Outcome, next_move
 
 PACE, RUN = 1e-6, 10**6  # so tiles take a second
 LOOP = [RUN // 100] * 100
@@ -145,6 +145,16 @@ def test_one_unlucky_timing_costs_little_more_than_itself(hashlife):
     hashlife = {"expense": 4, **hashlife}
     usual = seconds_for(hashlife)
     assert max(seconds_for(hashlife, unlucky_move=move) for move in range(30)) < usual + 0.2
+
+
+@pytest.mark.parametrize("lead", [0.3, 1, 20])  # a jump is fast if a stopped one did its work
+def test_a_jump_in_debt_risks_little_more_than_is_spare(lead):
+    last = Outcome(generations=8192, seconds=8192 * PACE / lead, pace=PACE)
+    history = History(spent=0.04, debt=0.03, last_jump=last)
+    move = next_move(history, 100_000, Forecast(1e-4, PACE, 0.05), is_on_tiles=False)
+    assert not move.is_on_tiles
+    assert move.generations == last.generations
+    assert move.seconds < 0.04
 
 
 def test_a_clear_lead_counts_however_novel_the_squares_are(monkeypatch):

@@ -23,8 +23,8 @@ import math
 from typing import NamedTuple, Self
 
 # If HashLife knew every square, its allowance would be this share of the run's time on tiles.
-# More would gain a little on machines, and lose as much on chaos that HashLife never learns.
-_STAKE = 0.4
+# With less, it is stopped just before it learns some machines. With more, chaos loses more.
+_STAKE = 0.35
 # At this novelty that share has fallen to nothing. Fresh soups reach it, but no machine does.
 _HOPELESS_NOVELTY = 0.65
 # A soup has settled once the tiles' pace is under the first share of its highest, and has stopped
@@ -37,6 +37,7 @@ _LESSON_GENERATIONS = 2048  # but it learns a tiny pattern in the time that tile
 _WHOLE_RUN_SHARE = 0.1  # of the tiles' time to come, for trying the whole run in one jump
 _FIRST_JUMP = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
 _JUMP_GROWTH = 4  # slower growth would step the top of the tree more often
+_LEARNING_LOSS = 2  # times the tiles' time, which HashLife often loses while it learns a pattern
 _LONG_SECONDS = 0.2  # about how long someone who watches the generation waits for it to move
 _LONGEST_SILENCE = 1.0  # seconds; after that, a run that shows no progress seems to have hung
 _SHORTEST_MOVE = 3e-4  # seconds on tiles; a shorter move would spend most of its time in Python
@@ -174,8 +175,8 @@ def _first_jump(
     # A vast pattern's first jump may be novel and still far faster than tiles.
     grace = _RETRY_SHARE * jump * forecast.pace
     lesson = min(_SHORTEST_TRY, _SHORTEST_MOVE + _LESSON_GENERATIONS * forecast.pace)
-    if is_on_tiles:  # pay for moving there and back, and last as long as earlier tries lost
-        needed = lesson + 2 * forecast.moving + history.debt
+    if is_on_tiles:  # pay for moving there and back, and go well beyond the earlier tries
+        needed = lesson + 2 * forecast.moving + history.debt / 2
     else:  # a try that has begun may use up what is spare
         needed = 0 if history.debt else lesson
     if not forecast.pace or spare + grace < needed:
@@ -190,18 +191,19 @@ def _first_jump(
 
 
 def _next_jump(history: History, last: Outcome, left: int, spare: float) -> Move | None:
-    """Return None if another jump as long as the last would lose more than is spare."""
-    lead = last.forecast_seconds * history.correction / last.seconds
-    # The next jump may take as long as tiles would have over the last. But while there is debt,
-    # a great lead may only be the work of a jump that was stopped.
-    growth = max(_JUMP_GROWTH, 0 if history.debt else lead)
-    if lead < 1:
-        if spare <= 0:
-            return None
-        growth = min(growth, spare / (last.seconds * (1 - lead)))
-    growth = max(1, min(growth, _most_growth(last)))
-    seconds = _JUMP_GROWTH * growth * last.seconds + max(spare, _SHORTEST_TRY)
-    return Move(False, _jump(last.generations, growth, left), seconds)
+    """Return None if HashLife is the slower, and has nothing to spare."""
+    on_tiles = last.forecast_seconds * history.correction
+    if not history.debt:  # the next jump may take as long as tiles would have over the last
+        growth = min(max(_JUMP_GROWTH, on_tiles / last.seconds), _most_growth(last))
+        seconds = _JUMP_GROWTH * growth * last.seconds
+    elif spare > 0 or last.seconds <= on_tiles:
+        # A fast jump may only be the work of one that was stopped, so the next could still lose.
+        risk = max(last.seconds - on_tiles, _LEARNING_LOSS * on_tiles)
+        growth = max(1, min(_JUMP_GROWTH, spare / risk, _most_growth(last)))
+        seconds = growth * max(last.seconds, _LEARNING_LOSS * on_tiles)
+    else:
+        return None
+    return Move(False, _jump(last.generations, growth, left), seconds + max(spare, _SHORTEST_TRY))
 
 
 def _move_without_tiles(history: History, left: int) -> Move:
