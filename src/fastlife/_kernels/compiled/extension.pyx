@@ -13,7 +13,8 @@ cimport numpy as cnp
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.long cimport PyLong_AsLongLongAndOverflow
-from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_RawCalloc, PyMem_RawFree, PyMem_RawRealloc
+from cpython.mem cimport (PyMem_Free, PyMem_Malloc, PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc,
+                          PyMem_RawRealloc)
 from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
                                PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock,
                                PyThread_type_lock)
@@ -26,6 +27,7 @@ from libc.stdlib cimport llabs, qsort
 from libc.string cimport memcmp, memcpy, memmove, memset
 
 from fastlife._kernels.compiled.circuits import Design, circuit_for, turned
+from fastlife._kernels.compiled.plans import Method
 from fastlife._kernels.stepper import Stepper
 from fastlife._shared.machine import WORK_PER_THREAD, note_speedup
 from fastlife._shared.types import CHANNELS, SAMPLE_GENERATIONS, Edge, Ending

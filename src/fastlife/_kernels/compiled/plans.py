@@ -14,6 +14,7 @@ and `limits`, which have a column for each outcome.
 """
 
 import math
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -27,15 +28,33 @@ _BYTE = 256
 _MAX_WIDE_INTERVALS, _MAX_OUTCOMES = 32, 12
 
 
-class CounterPlan(NamedTuple):
+class Method(Enum):
     """How to count: see arrays/counter.pxi."""
 
-    reach: tuple[int, int]
-    runs: Ints | None  # None for a rectangle or a table
-    has_hole: bool  # whether the mask's centre was filled in
+    SQUARE = auto()
+    ROW = auto()
+    NEAR = auto()
+    RECTANGLE = auto()
+    RUNS = auto()
+    TABLE = auto()
+
+
+class CounterPlan(NamedTuple):
+    method: Method
+    mask: Mask  # with its centre, and at least 3x3 for the first three methods
+    has_hole: bool  # whether that centre was filled in
     table: bytes | None
     weights: Ints
     count_bytes: int
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        return reach_of(self.mask)
+
+    @property
+    def runs(self) -> Ints:
+        runs = runs_of(self.mask)
+        return np.pad(runs, ((0, len(runs) % 2), (0, 0)))  # the kernel takes them in pairs
 
 
 class Maps(NamedTuple):
@@ -46,7 +65,7 @@ class Maps(NamedTuple):
     starts: Array
     changes: Bytes  # for the first outcome, and then what each further one adds to the one before
     limits: Bytes  # the top eight bits
-    is_tiny: bool  # whether one shuffle covers the states, and one the entries
+    is_tiny: bool  # see `fl_plan` in simd/kernels.h
 
 
 class Plan(NamedTuple):
@@ -62,12 +81,17 @@ class Plan(NamedTuple):
 def counter_plan_for(
     mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
 ) -> CounterPlan:
-    filled, reach, runs = with_centre(mask, True), reach_of(mask), None
-    if not filled.all():
-        runs = runs_of(filled)
-        runs = np.pad(runs, ((0, len(runs) % 2), (0, 0)))  # the kernel takes them in pairs
+    filled, (down, across) = with_centre(mask, True), reach_of(mask)
     count_bytes = np.min_scalar_type(max_count).itemsize
-    return CounterPlan(reach, runs, not mask[reach], table, weights, count_bytes)
+    if table:
+        method = Method.TABLE
+    elif max(down, across) <= 1 and count_bytes == 1:
+        is_whole = filled.all() and across
+        method = (Method.SQUARE if down else Method.ROW) if is_whole else Method.NEAR
+        filled = np.pad(filled, ((1 - down,), (1 - across,))) if filled.size < 9 else filled
+    else:
+        method = Method.RECTANGLE if filled.all() else Method.RUNS
+    return CounterPlan(method, filled, not mask[down, across], table, weights, count_bytes)
 
 
 def plan_for(rule: Counting) -> Plan:
@@ -139,11 +163,12 @@ def _maps(plan: Plan, starts: Ints) -> Maps | None:
     further_starts[: len(starts) - 1] = starts[1:]
     changes = np.diff(plan.changes[plan.fate_at].T, axis=0, prepend=np.uint8(0))
     limits = np.minimum(plan.limits[plan.fate_at].T >> 32, _BYTE - 1)
+    is_near = plan.counter.method in (Method.SQUARE, Method.ROW, Method.NEAR)
     return Maps(
         plan.row_of.astype(np.uint8),
         column.astype(np.uint8),
         further_starts,
         np.ascontiguousarray(changes, np.uint8),
         np.ascontiguousarray(limits, np.uint8),
-        max(len(plan.row_of), len(plan.fate_at)) <= _SHUFFLE,
+        max(len(plan.row_of), len(plan.fate_at), is_near * len(column)) <= _SHUFFLE,
     )

@@ -111,5 +111,5 @@ cdef RowKernel bit_row_kernel(Stack *stack, Py_ssize_t columns, bint is_big, Com
                             min(<Py_ssize_t>MAX_STRIP_ROWS, STRIP_BYTES // stack.cols & -2))
     cdef Py_ssize_t rows = 3 + layout.strip_rows * (2 - layout.is_direct)
     return RowKernel(stack, save_bit_row_edges, step_bit_row_slab, settings=layout,
-                     scratch_size=rows * layout.pitch + FL_MAX_VECTOR, needs_zeros=False, reach=1,
+                     scratch_size=rows * layout.pitch + FL_MAX_VECTOR, reach=1,
                      work=stack.rows * (columns + ROW_COST))

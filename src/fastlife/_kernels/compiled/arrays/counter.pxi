@@ -1,43 +1,54 @@
-"""Counting the neighbours of one row after another, with a few rows of scratch.
+"""Counting neighbours a strip of rows at a time, with a few rows of scratch.
 
-The board is walked downwards. Each row is taken in once, as soon as the mask reaches it, and after
-that the counter never reads it again. So a row may be overwritten as soon as it has its counts.
+The board is walked downwards. As soon as the mask reaches a row, the row is made into a *line* of
+its cells' weights, and after that the counter never reads it again. So a strip may be overwritten
+as soon as it has its lines. The lines of a slab's own rows lie in a ring, and those of the rows
+above and below it are saved before any slab starts. Rows that repeat, on a torus or beyond a wall,
+share one line, so scratch follows the size of the board and not the radius.
 
-    a rectangle   `sums` has the weights of each column's last 2r + 1 rows. Moving down adds one row
-                  and takes one away. A count is the difference of two running totals along `sums`,
-                  or for three columns simply their sum. The cost does not depend on r.
-    other masks   Each of the last 2r + 1 rows keeps running totals of its own weights. A count adds
-                  one difference for each horizontal run in the mask, so a disc's cost grows as r.
-    a table       The last three rows go through the circuit of a two-state rule, whose verdict
-                  stands for the count. This serves isotropic and MAP Generations rules.
+Each `fl_method` gets counts from the lines in its own way:
 
-A *short* board has fewer rows than the mask reaches, so the rows that a cell sees are mostly walls
-or repeats. Scratch then has a line for each row of the board and one for the wall, and no more.
+    SQUARE, ROW,  The mask is 3x3, its middle row, or any other part of it. simd/near.h counts and
+    NEAR          decides in one pass, straight from the states, so there is no ring.
+    RECTANGLE     `sums` adds up each column's last 2r + 1 lines. Moving down adds one line and
+                  takes one away. A count is the difference of two running totals along `sums`, so
+                  its cost does not depend on r.
+    RUNS          A line holds running totals of the row's weights. A count adds one difference for
+                  each horizontal run in the mask, so a disc's cost grows as r.
+    TABLE         The lines go through the circuit of a two-state rule, whose verdict stands for the
+                  count. This serves isotropic and MAP Generations rules.
 
 The mask always includes its centre here. plans.py allows for that in a rule's table, and
-`count_neighbours` subtracts it. simd/counts.h has the loops along a row.
+`count_neighbours` subtracts it. simd/counts.h has the loops.
 """
 
 cdef enum:
+    MAX_SHELVED_BOARDS = 128
     PIECE = 16  # the entries of one byte shuffle
+    NEAR_STRIP_BYTES = 8192  # a strip stays in L1 with its entries and noise
+    WIDE_STRIP_BYTES = 2048  # and with the lines of a mask that reaches further
 
 
-cdef struct Rows:  # one slab's scratch
-    Py_ssize_t cols, size, staged_rows, weight_rows
-    bint is_short  # see counter.pxi
-    Py_ssize_t pitch, count_pitch  # in bytes, between rows of bytes and between rows of counts
-    uint8_t *edges  # the states of the rows above the slab, and then of those below
-    uint8_t *staged  # the last few rows as bytes, if the board's cells are not
-    uint8_t *weights  # a ring of the rows that `sums` holds
-    uint8_t *sums  # down each column, with a margin on each side
-    uint8_t *totals  # running totals of `sums`; for a mask, a ring of them
-    uint8_t *counts
+cdef struct Walk:  # one slab's scratch, and how far down it we are
+    fl_strip strip
+    Py_ssize_t top  # the strip's first row
+    Py_ssize_t taken  # the first row that has no line yet
+    Py_ssize_t most_rows  # in a strip
+    Py_ssize_t size, line_pitch  # in bytes
+    Py_ssize_t saved_lines, ring_lines, next_in_ring, staged_rows
+    uint8_t *saved  # the wall's line, and then by turns those above and below, from the nearest
+    uint8_t *ring
+    uint8_t **lines  # of each row that the strip can see, from the top
+    uint8_t *staged  # a ring of whole strips of states, if the board's rows are not bytes
+    const uint8_t *leaving  # the line that `sums` is to lose next
+    # Each of these is one row, with a margin on each side:
+    uint8_t *sums
     uint8_t *zeros
-    uint8_t *spare  # wide enough for counts
-    uint8_t *entries
-    uint8_t *noise
-    uint64_t *ties
-    Py_ssize_t next_weights, next_totals  # places in the rings
+    uint8_t *spare
+    # and each of these is a strip:
+    uint8_t *totals
+    uint8_t *counts
+    uint8_t *written
 
 
 cdef struct CounterCall:  # the settings of a `RowKernel`
@@ -48,14 +59,19 @@ cdef struct CounterCall:  # the settings of a `RowKernel`
     const int64_t *numbers  # and each board's place in the user's stack
 
 
-cdef inline uint8_t *states_at(const Stack *boards, const Slab *slab, const Rows *rows,
-                               Py_ssize_t row) noexcept nogil:
-    """Return where a row of the slab lies as bytes, from when it is taken in."""
-    if not rows.staged_rows:
-        return row_at(boards, slab.board, row)
-    return rows.staged + row % rows.staged_rows * rows.pitch
+cdef inline uint8_t *set_aside(uint8_t *scratch, Py_ssize_t *used, Py_ssize_t size) noexcept nogil:
+    used[0] += size
+    return <uint8_t *>(<size_t>scratch + used[0] - size)
 
 
+cdef dict METHODS = {
+    Method.SQUARE: FL_SQUARE,
+    Method.ROW: FL_ROW,
+    Method.NEAR: FL_NEAR,
+    Method.RECTANGLE: FL_RECTANGLE,
+    Method.RUNS: FL_RUNS,
+    Method.TABLE: FL_TABLE,
+}
 cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 
 
@@ -92,9 +108,6 @@ cdef void fill(uint8_t *counts, Py_ssize_t length, int count_bytes, uint32_t val
 cdef inline void wrap(uint8_t *sums, Py_ssize_t size, Py_ssize_t margin) noexcept nogil:
     """Fill the margins of a row from its other end, going round it as often as it takes."""
     cdef Py_ssize_t part, done = 0
-    if margin == 1:
-        (sums - 1)[0], sums[size] = sums[size - 1], sums[0]
-        return
     while done < margin:
         part = min(size, margin - done)
         memcpy(sums + size + done, sums, part)
@@ -102,21 +115,13 @@ cdef inline void wrap(uint8_t *sums, Py_ssize_t size, Py_ssize_t margin) noexcep
         done += part
 
 
-cdef inline Py_ssize_t line_for(Py_ssize_t row, Py_ssize_t height, fl_edge edge) noexcept nogil:
-    """Return the row of a short board that lies at any place, or `height` for the wall."""
-    if edge == FL_WRAP:
-        return (row % height + height) % height
-    return row if 0 <= row < height else height
-
-
 cdef class Counter:
     cdef const fl_kernels *kernels
     cdef fl_plan plan
     cdef fl_edge row_edge, col_edge
     cdef Py_ssize_t down, across  # how far the mask reaches from its centre
-    cdef Py_ssize_t window  # the rows that `sums` holds
     cdef const int64_t[:, ::1] runs
-    cdef bint is_rectangle, has_hole
+    cdef bint has_hole
     cdef CompiledRule table
 
     def __init__(self, str instruction_set, plan, tuple edges):
@@ -125,168 +130,262 @@ cdef class Counter:
         self.kernels = kernels_for(instruction_set)
         self.row_edge, self.col_edge = EDGES[edges[0]], EDGES[edges[1]]
         (self.down, self.across), self.has_hole = plan.reach, plan.has_hole
-        self.is_rectangle = plan.runs is None and plan.table is None
-        self.window = 2 * self.down + 1 if self.is_rectangle else 1
-        if plan.runs is not None:
+        self.plan.method = METHODS[plan.method]
+        if self.plan.method == FL_NEAR:
+            self.plan.near_mask = [0xFF * int(is_counted) for is_counted in plan.mask.flat]
+        elif self.plan.method == FL_RUNS:
             self.runs = plan.runs
-        if plan.table is not None:
+        elif self.plan.method == FL_TABLE:
             self.table = CompiledRule(instruction_set, plan.table, edges)
         self.plan.count_bytes, self.plan.last_state = plan.count_bytes, len(plan.weights) - 1
-        self.plan.is_heavy = plan.weights.max() > 0xFF
+        self.plan.weight_bytes = plan.count_bytes if plan.weights.max() > 0xFF else 1
         for state in range(256):
             self.plan.weights[state] = plan.weights[min(state, self.plan.last_state)]
         set_map(&self.plan.weight, plan.weights.astype("u1"), len(plan.weights) <= PIECE)
 
     @cython.final
-    cdef Rows rows_for(self, const Stack *boards, uint8_t *scratch) noexcept nogil:
-        """Lay out scratch, which must be aligned, and start as zeros. NULL gives only the size."""
-        cdef Rows rows
-        cdef Py_ssize_t count_bytes = self.plan.count_bytes, height = 2 * self.down + 1
-        cdef Py_ssize_t lead = round_up((self.across + 4) * count_bytes, FL_MAX_VECTOR)
+    cdef void lay_out(self, Walk *walk, const Stack *boards, uint8_t *scratch) noexcept nogil:
+        """Share out scratch, which must be aligned. NULL gives only its size."""
+        cdef Py_ssize_t vectors, count_bytes = self.plan.count_bytes, down = self.down
+        cdef Py_ssize_t margin = round_up((self.across + 4) * count_bytes, FL_MAX_VECTOR)
         cdef Py_ssize_t width = round_up(boards.cols, FL_MAX_VECTOR)
-        rows.cols, rows.pitch = boards.cols, width + FL_MAX_VECTOR
-        rows.count_pitch = 2 * lead + width * count_bytes + FL_MAX_VECTOR
-        cdef size_t at = <size_t>scratch
-        rows.is_short = boards.rows < self.down
-        cdef Py_ssize_t most_lines = boards.rows + 1 if rows.is_short else height
-        rows.edges, at = <uint8_t *>at, at + min(2 * self.down, most_lines) * rows.pitch
-        rows.staged_rows = 0 if has_byte_rows(boards) else min(self.down + 1, most_lines)
-        rows.staged, at = <uint8_t *>at, at + rows.staged_rows * rows.pitch
-        rows.weight_rows = min(self.window, most_lines)
-        rows.weights, at = <uint8_t *>at, at + rows.weight_rows * rows.pitch
-        rows.sums, at = <uint8_t *>(at + lead), at + rows.count_pitch
-        rows.totals = <uint8_t *>at
-        at += (1 if self.is_rectangle else most_lines) * rows.count_pitch
-        rows.counts, at = <uint8_t *>at, at + rows.count_pitch
-        rows.zeros, at = <uint8_t *>at, at + rows.count_pitch
-        rows.spare, at = <uint8_t *>at, at + rows.count_pitch
-        rows.entries, at = <uint8_t *>at, at + rows.pitch
-        rows.noise, at = <uint8_t *>at, at + rows.pitch
-        rows.ties, at = <uint64_t *>at, at + rows.pitch
-        rows.size, rows.next_weights, rows.next_totals = at - <size_t>scratch, 0, 0
-        return rows
+        cdef Py_ssize_t pitch = 2 * margin + width * count_bytes + FL_MAX_VECTOR
+        cdef Py_ssize_t rows = (WIDE_STRIP_BYTES if down > 1 else NEAR_STRIP_BYTES) // pitch
+        rows = max(2, rows & -2)  # near.h and noise.h take rows in pairs
+        rows = min(rows, boards.rows, <Py_ssize_t>FL_MAX_STRIP_ROWS)
+        walk.most_rows, walk.strip.cols, walk.strip.pitch = rows, boards.cols, pitch
+        walk.line_pitch = pitch
+        if self.plan.method == FL_RECTANGLE:  # only its sums need margins
+            walk.line_pitch = width * self.plan.weight_bytes + FL_MAX_VECTOR
+        walk.saved_lines = min(down, boards.rows)
+        walk.ring_lines = min(2 * down + rows + 1, boards.rows) * (self.plan.method > FL_NEAR)
+        walk.staged_rows = 0 if has_byte_rows(boards) else rows + round_up(walk.saved_lines, rows)
+
+        cdef Py_ssize_t *used = &walk.size
+        walk.size = margin
+        walk.sums, walk.zeros = set_aside(scratch, used, pitch), set_aside(scratch, used, pitch)
+        walk.spare = set_aside(scratch, used, pitch)
+        walk.saved = set_aside(scratch, used, (1 + 2 * walk.saved_lines) * walk.line_pitch)
+        walk.ring = set_aside(scratch, used, walk.ring_lines * walk.line_pitch)
+        walk.staged = set_aside(scratch, used, walk.staged_rows * width)
+        walk.strip.stride = width if walk.staged_rows else boards.row_stride
+        walk.written = walk.strip.entries = set_aside(scratch, used, rows * pitch)
+        if self.plan.method > FL_NEAR:
+            walk.totals = set_aside(scratch, used, (rows + 2) * pitch)
+            walk.counts = set_aside(scratch, used, rows * pitch)
+        walk.strip.above, walk.strip.sides = walk.sums, self.col_edge
+        if self.plan.further_outcomes:
+            vectors = width // self.kernels.vector_bytes
+            walk.strip.noise = set_aside(scratch, used, round_up(rows, 2) * pitch)
+            walk.strip.ties = <fl_tie *>set_aside(scratch, used, rows * vectors * sizeof(fl_tie))
+            # A board on a shelf may have just one column, and that is a group.
+            walk.strip.groups = <fl_groups *>set_aside(
+                scratch, used, (vectors + min(width, MAX_SHELVED_BOARDS)) * sizeof(fl_groups))
+        walk.lines = <uint8_t **>set_aside(scratch, used, (2 * down + rows) * sizeof(void *))
 
     @cython.final
     cdef int64_t work_for(self, const Stack *boards) noexcept nogil:
         """Estimate one generation of one board, in the cell updates of a plain rule."""
-        cdef int64_t passes = 1 if self.is_rectangle else 2 + self.runs.shape[0] // 4
+        cdef int64_t passes = 2 + self.runs.shape[0] // 4 if self.plan.method == FL_RUNS else 1
         return ((boards.rows + 2 * self.down) * (boards.cols + 2 * self.across + ROW_COST) *
                 self.plan.count_bytes * passes)
 
-    cdef void read(self, const Stack *boards, const uint8_t *cells, uint8_t *states) noexcept nogil:
+    @cython.final
+    cdef inline const uint8_t *states_of_row(self, const Stack *boards, Py_ssize_t board,
+                                             Py_ssize_t row, uint8_t *copy) noexcept nogil:
+        """Return the row itself if it is bytes, and otherwise fill and return the copy."""
+        cdef const uint8_t *cells = row_at(boards, board, row)
+        if has_byte_rows(boards):
+            return cells
         if self.plan.last_state == 1:
-            self.kernels.read_cells(states, cells, boards.col_stride, boards.cols, boards.format)
+            self.kernels.read_cells(copy, cells, boards.col_stride, boards.cols, boards.format)
         else:
-            self.kernels.read_states(states, cells, boards.col_stride, boards.cols, boards.format)
-
-    cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil:
-        cdef Rows rows = self.rows_for(boards, slab.scratch)
-        cdef Py_ssize_t i, row
-        if rows.is_short:
-            for row in range(boards.rows):
-                self.read(boards, row_at(boards, slab.board, row), rows.edges + row * rows.pitch)
-            memset(rows.edges + boards.rows * rows.pitch, self.row_edge & 1, boards.cols)
-            return
-        for i in range(2 * self.down):
-            row = slab.start - self.down + i if i < self.down else slab.stop - self.down + i
-            if not 0 <= row < boards.rows and self.row_edge != FL_WRAP:
-                memset(rows.edges + i * rows.pitch, self.row_edge, boards.cols)
-            else:
-                row = (row % boards.rows + boards.rows) % boards.rows
-                self.read(boards, row_at(boards, slab.board, row), rows.edges + i * rows.pitch)
-
-    cdef void begin(self, const Stack *boards, const Slab *slab, Rows *rows) noexcept nogil:
-        """Take in all but the last of the rows that the slab's first row can see."""
-        cdef int count_bytes = self.plan.count_bytes
-        cdef Py_ssize_t row
-        cdef uint32_t wall = self.window * self.plan.weights[self.col_edge & 1]
-        memset(rows.weights, 0, rows.weight_rows * rows.pitch)
-        # A heavy plan's ring holds states, so its zeros stand for cells in state 0.
-        fill(rows.sums, rows.cols, count_bytes,
-             self.window * self.plan.weights[0] if self.plan.is_heavy else 0)
-        fill(rows.sums - self.across * count_bytes, self.across, count_bytes, wall)
-        fill(rows.sums + rows.cols * count_bytes, self.across, count_bytes, wall)
-        for row in range(slab.start - self.down, slab.start + self.down):
-            self.take_in(boards, slab, rows, row)
-
-    cdef uint8_t *find_in_short(self, const Stack *boards, const Slab *slab, Rows *rows,
-                                Py_ssize_t row) noexcept nogil:
-        """Return the states of a short board's row, and make its places in the rings ready."""
-        cdef Py_ssize_t line = line_for(row, boards.rows, self.row_edge)
-        cdef uint8_t *states = rows.edges + line * rows.pitch
-        rows.next_totals = 0 if self.is_rectangle else line
-        # Only the first few rows ever leave `sums`. The others share the last place, kept empty.
-        if rows.next_weights >= boards.rows:
-            memset(rows.weights + boards.rows * rows.pitch, 0, rows.pitch)
-        if rows.staged_rows and 0 <= row < boards.rows:
-            memcpy(states_at(boards, slab, rows, row), states, rows.cols)
-        return states
+            self.kernels.read_states(copy, cells, boards.col_stride, boards.cols, boards.format)
+        return copy
 
     @cython.final
-    cdef inline void take_in(self, const Stack *boards, const Slab *slab, Rows *rows,
-                             Py_ssize_t row) noexcept nogil:
-        cdef int count_bytes = self.plan.count_bytes
-        cdef uint8_t *states
-        cdef Py_ssize_t ring_place = rows.next_weights
-        if rows.is_short:
-            states = self.find_in_short(boards, slab, rows, row)
-            ring_place = min(ring_place, boards.rows)
-        elif row < slab.start:
-            states = rows.edges + (row - slab.start + self.down) * rows.pitch
-        elif row >= slab.stop:
-            states = rows.edges + (row - slab.stop + self.down) * rows.pitch
-        else:
-            states = states_at(boards, slab, rows, row)
-            if rows.staged_rows:
-                self.read(boards, row_at(boards, slab.board, row), states)
-        self.kernels.slide_columns(rows.sums, rows.weights + ring_place * rows.pitch, states,
-                                   rows.cols, &self.plan, rows.spare)
-        rows.next_weights = rows.next_weights + 1 if rows.next_weights + 1 < self.window else 0
-        if self.is_rectangle and row < slab.start + self.down:
-            return  # no row needs these sums yet
-        if self.col_edge == FL_WRAP:
-            wrap(rows.sums, rows.cols * count_bytes, self.across * count_bytes)
-        if self.table is not None:
-            memmove(rows.totals, rows.totals + rows.count_pitch, 2 * rows.count_pitch)
-            memcpy(rows.totals + 2 * rows.count_pitch, rows.sums - 1, rows.cols + 2)
-        elif not (self.is_rectangle and self.across == count_bytes == 1):
-            # Start from the zero before the margin, so that totals[x] is all that lies before x.
-            self.kernels.add_up(rows.totals + rows.next_totals * rows.count_pitch,
-                                rows.sums - (self.across + 1) * count_bytes,
-                                rows.cols + 2 * self.across + 1, count_bytes)
-            if not self.is_rectangle:
-                rows.next_totals = (rows.next_totals + 1) % (2 * self.down + 1)
+    cdef void clear_sums(self, Walk *walk, uint8_t *scratch) noexcept nogil:
+        """Clear `sums` and `zeros`, which open the scratch, and put any wall in the margins."""
+        cdef Py_ssize_t size = self.plan.count_bytes, across = self.across
+        cdef uint32_t lines = 2 * self.down + 1 if self.plan.method == FL_RECTANGLE else 1
+        cdef uint32_t wall = lines * self.plan.weights[self.col_edge & 1]
+        memset(scratch, 0, walk.spare - scratch)
+        if wall:
+            fill(walk.sums - across * size, across, size, wall)
+            fill(walk.sums + walk.strip.cols * size, across, size, wall)
 
-    cdef fl_counts counts_for(self, const Stack *boards, const Slab *slab, Rows *rows,
-                              Py_ssize_t row) noexcept nogil:
-        """Call this for each row of the slab in turn, after `begin`."""
-        cdef int count_bytes = self.plan.count_bytes
-        cdef fl_counts pair[2]
-        cdef const uint8_t *totals
-        cdef Py_ssize_t run, place
-        self.take_in(boards, slab, rows, row + self.down)
-        if self.is_rectangle:
-            if self.across == count_bytes == 1:
-                return fl_counts(rows.sums - 1, NULL)
-            return fl_counts(rows.totals + (2 * self.across + 1) * count_bytes, rows.totals)
-        if self.table is not None:
-            self.kernels.step_sheet(rows.counts, 0, rows.totals + rows.count_pitch + 1,
-                                    rows.count_pitch, 1, rows.cols, 1,
-                                    &self.table.oriented[0][0].circuit)
-            return fl_counts(rows.counts, rows.zeros)
-        memset(rows.counts, 0, rows.cols * count_bytes)
-        for run in range(self.runs.shape[0]):  # there is an even number of them
-            if rows.is_short:
-                place = line_for(row - self.down + self.runs[run, 0], boards.rows, self.row_edge)
+    @cython.final
+    cdef inline void add_up_sums(self, Walk *walk, uint8_t *totals) noexcept nogil:
+        """Make each of `totals` all that lies before its place in `sums` and their margins."""
+        cdef Py_ssize_t size = self.plan.count_bytes, cols = walk.strip.cols, across = self.across
+        if self.col_edge == FL_WRAP:
+            wrap(walk.sums, cols * size, across * size)
+        self.kernels.add_up(totals, walk.sums - (across + 1) * size, cols + 2 * across + 1, size)
+
+    @cython.final
+    cdef inline void make_line(self, Walk *walk, uint8_t *line,
+                               const uint8_t *states) noexcept nogil:
+        cdef Py_ssize_t cols = walk.strip.cols
+        if self.plan.method <= FL_NEAR:
+            memcpy(line, states, cols)
+            return
+        if self.plan.method == FL_RUNS:
+            memset(walk.sums, 0, cols * self.plan.count_bytes)
+            self.kernels.slide_columns(walk.sums, walk.written, walk.zeros, states, cols,
+                                       &self.plan)
+            self.add_up_sums(walk, line)
+            return
+        self.kernels.weigh(line, states, cols, &self.plan)
+        if self.plan.method == FL_TABLE and self.col_edge == FL_WRAP:
+            (line - 1)[0], line[cols] = line[cols - 1], line[0]
+        elif self.plan.method == FL_TABLE:
+            (line - 1)[0] = line[cols] = self.plan.weights[<int>self.col_edge]
+
+    @cython.final
+    cdef inline uint8_t *saved_line(self, const Walk *walk, const Stack *boards, const Slab *slab,
+                                    Py_ssize_t row) noexcept nogil:
+        """Return the line for a row above or below the slab."""
+        cdef bint is_below = row >= slab.stop
+        cdef Py_ssize_t distance = row - slab.stop if is_below else slab.start - 1 - row
+        if self.row_edge != FL_WRAP and not 0 <= row < boards.rows:
+            return walk.saved
+        if distance >= boards.rows:
+            distance %= boards.rows
+        return walk.saved + (1 + 2 * distance + is_below) * walk.line_pitch
+
+    @cython.final
+    cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil:
+        cdef Walk walk
+        cdef Py_ssize_t i, row, inside
+        self.lay_out(&walk, boards, slab.scratch)
+        if self.plan.method > FL_NEAR:
+            self.clear_sums(&walk, slab.scratch)
+        if self.row_edge != FL_WRAP:
+            memset(walk.spare, self.row_edge, boards.cols)
+            self.make_line(&walk, walk.saved, walk.spare)
+        for i in range(2 * walk.saved_lines):
+            row = slab.stop + i // 2 if i % 2 else slab.start - 1 - i // 2
+            if self.row_edge == FL_WRAP or 0 <= row < boards.rows:
+                inside = row + boards.rows * ((row < 0) - (row >= boards.rows))
+                self.make_line(&walk, self.saved_line(&walk, boards, slab, row),
+                               self.states_of_row(boards, slab.board, inside, walk.spare))
+
+    @cython.final
+    cdef inline uint8_t *staged_row(self, const Walk *walk, const Slab *slab,
+                                    Py_ssize_t row) noexcept nogil:
+        if not walk.staged_rows:
+            return NULL
+        return walk.staged + (row - slab.start) % walk.staged_rows * walk.strip.stride
+
+    @cython.final
+    cdef void begin(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
+        self.lay_out(walk, boards, slab.scratch)
+        walk.top, walk.taken = slab.start, slab.start - self.down
+        walk.strip.rows = walk.next_in_ring = 0
+        walk.leaving = walk.zeros
+
+    @cython.final
+    cdef bint next_strip(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
+        """Move down and count the strip there, or return False at the end of the slab."""
+        cdef fl_strip *strip = &walk.strip
+        walk.top += strip.rows
+        if walk.top == slab.stop:
+            return False
+        strip.rows = min(walk.most_rows, slab.stop - walk.top)
+        strip.states = (self.staged_row(walk, slab, walk.top) if walk.staged_rows else
+                        row_at(boards, slab.board, walk.top))
+        if self.plan.method <= FL_NEAR:
+            self.find_rows_beside(walk, boards, slab)
+            return True
+        self.take_in_lines(walk, boards, slab)
+        if self.plan.method == FL_RUNS:
+            self.count_runs(walk)
+        elif self.plan.method == FL_TABLE:
+            self.apply_table(walk)
+        return True
+
+    @cython.final
+    cdef inline void find_rows_beside(self, Walk *walk, const Stack *boards,
+                                      const Slab *slab) noexcept nogil:
+        cdef Py_ssize_t row, bottom = walk.top + walk.strip.rows
+        cdef bint is_first = walk.top == slab.start
+        if is_first:
+            self.kernels.weigh(walk.strip.above, self.saved_line(walk, boards, slab, walk.top - 1),
+                               boards.cols, &self.plan)
+        for row in range(walk.top + (not is_first), bottom if walk.staged_rows else 0):
+            self.states_of_row(boards, slab.board, row, self.staged_row(walk, slab, row))
+        if bottom == slab.stop:
+            walk.strip.below = self.saved_line(walk, boards, slab, bottom)
+        else:
+            walk.strip.below = self.states_of_row(boards, slab.board, bottom,
+                                                  self.staged_row(walk, slab, bottom))
+
+    @cython.final
+    cdef void take_in_lines(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
+        cdef Py_ssize_t row, down = self.down, end = walk.top + walk.strip.rows + down
+        cdef uint8_t *line
+        cdef const uint8_t *states
+        if walk.top != slab.start:
+            memmove(walk.lines, walk.lines + walk.most_rows, 2 * down * sizeof(void *))
+        for row in range(walk.taken, end):
+            if slab.start <= row < slab.stop:
+                line = walk.ring + walk.next_in_ring * walk.line_pitch
+                walk.next_in_ring += 1
+                if walk.next_in_ring == walk.ring_lines:
+                    walk.next_in_ring = 0
+                states = self.states_of_row(boards, slab.board, row,
+                                            self.staged_row(walk, slab, row))
             else:
-                place = rows.next_totals + self.runs[run, 0]  # the oldest row is the mask's first
-                place -= 2 * self.down + 1 if place > 2 * self.down else 0
-            totals = rows.totals + place * rows.count_pitch
-            pair[run % 2] = fl_counts(totals + self.runs[run, 2] * count_bytes,
-                                      totals + self.runs[run, 1] * count_bytes)
-            if run % 2:
-                self.kernels.add_runs(rows.counts, pair, rows.cols, count_bytes)
-        return fl_counts(rows.counts, rows.zeros)
+                line, states = self.saved_line(walk, boards, slab, row), NULL
+            walk.lines[row - walk.top + down] = line
+            if self.plan.method == FL_RECTANGLE:
+                self.slide_down(walk, row - down - walk.top, line, states)
+            elif states:
+                self.make_line(walk, line, states)
+        walk.taken = end
+
+    @cython.final
+    cdef inline void slide_down(self, Walk *walk, Py_ssize_t row, uint8_t *line,
+                                const uint8_t *states) noexcept nogil:
+        """Add the last line that a row of the strip sees, making it if there are `states`."""
+        self.kernels.slide_columns(walk.sums, line, walk.leaving, states, walk.strip.cols,
+                                   &self.plan)
+        if row < 0:  # it is above the slab
+            return
+        cdef uint8_t *totals = walk.totals + row * walk.strip.pitch
+        self.add_up_sums(walk, totals)
+        walk.strip.counts[row] = fl_counts(totals + (2 * self.across + 1) * self.plan.count_bytes,
+                                           totals)
+        walk.leaving = walk.lines[row]
+
+    @cython.final
+    cdef void count_runs(self, Walk *walk) noexcept nogil:
+        cdef fl_strip *strip = &walk.strip
+        cdef Py_ssize_t row, run, size = self.plan.count_bytes
+        cdef fl_counts pair[2]
+        cdef const uint8_t *line
+        cdef uint8_t *counts
+        for row in range(strip.rows):
+            counts = walk.counts + row * strip.pitch
+            memset(counts, 0, strip.cols * size)
+            for run in range(self.runs.shape[0]):  # there is an even number of them
+                line = walk.lines[row + self.runs[run, 0]]
+                pair[run % 2] = fl_counts(line + self.runs[run, 2] * size,
+                                          line + self.runs[run, 1] * size)
+                if run % 2:
+                    self.kernels.add_runs(counts, pair, strip.cols, size)
+            strip.counts[row] = fl_counts(counts, walk.zeros)
+
+    @cython.final
+    cdef void apply_table(self, Walk *walk) noexcept nogil:
+        cdef fl_strip *strip = &walk.strip
+        cdef Py_ssize_t row, pitch = strip.pitch
+        for row in range(strip.rows + 2):  # the circuit needs its lines evenly spaced
+            memcpy(walk.totals + row * pitch - 1, walk.lines[row] - 1, strip.cols + 2)
+        self.kernels.step_sheet(walk.counts, pitch, walk.totals + pitch, pitch, strip.rows,
+                                strip.cols, 1, &self.table.oriented[0][0].circuit)
+        for row in range(strip.rows):
+            strip.counts[row] = fl_counts(walk.counts + row * pitch, walk.zeros)
 
     def count_neighbours(self, cnp.ndarray boards, counts):
         """Fill and return `counts`, whose rows must be contiguous, or else a new array."""
@@ -310,8 +409,9 @@ cdef class Counter:
     @cython.final
     cdef RowKernel kernel_for(self, const Stack *boards, const CounterCall *call) noexcept:
         """The caller must set its `step_slab`."""
-        return RowKernel(boards, save_counter_edges, NULL, settings=call,
-                         scratch_size=self.rows_for(boards, NULL).size, needs_zeros=True,
+        cdef Walk walk
+        self.lay_out(&walk, boards, NULL)
+        return RowKernel(boards, save_counter_edges, NULL, settings=call, scratch_size=walk.size,
                          reach=self.down, work=self.work_for(boards))
 
 
@@ -322,15 +422,12 @@ cdef void save_counter_edges(const RowKernel *kernel, const Slab *slab) noexcept
 cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const CounterCall *call = <CounterCall *>kernel.settings
     cdef const Stack *boards = kernel.boards
-    cdef Rows rows = (<Counter>call.counter).rows_for(boards, slab.scratch)
-    cdef Py_ssize_t row, row_work = kernel.work // boards.rows if call.watch else 0
-    cdef fl_counts counts
-    (<Counter>call.counter).begin(boards, slab, &rows)
-    for row in range(boards.rows):
-        if call.watch and not (<Watch>call.watch).keep_going(0, row_work):
-            return
-        counts = (<Counter>call.counter).counts_for(boards, slab, &rows, row)
+    cdef Py_ssize_t row_work = kernel.work // boards.rows if call.watch else 0
+    cdef Walk walk
+    (<Counter>call.counter).begin(&walk, boards, slab)
+    while (<Counter>call.counter).next_strip(&walk, boards, slab):
         (<Counter>call.counter).kernels.write_counts(
-            row_at(call.counts, slab.board, row), counts,
-            states_at(boards, slab, &rows, row) if (<Counter>call.counter).has_hole else NULL,
-            boards.cols, (<Counter>call.counter).plan.count_bytes)
+            row_at(call.counts, slab.board, walk.top), call.counts.row_stride, &walk.strip,
+            &(<Counter>call.counter).plan, (<Counter>call.counter).has_hole)
+        if call.watch and not (<Watch>call.watch).keep_going(0, walk.strip.rows * row_work):
+            return

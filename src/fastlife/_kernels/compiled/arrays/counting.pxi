@@ -1,6 +1,6 @@
-"""The driver for counting rules: one generation in place, a row at a time.
+"""The driver for counting rules: one generation in place, a strip of rows at a time.
 
-counter.pxi gives each row its counts, and `decide` turns those into next states, with the tables
+counter.pxi gives a strip its counts, and `decide` turns those into next states, with the tables
 that plans.py describes. `decide_plainly` does that a cell at a time, and serves any rule. Most
 rules' tables are small enough for byte shuffles, and then simd/fates.h does the same with vectors.
 
@@ -8,11 +8,6 @@ Under chance, a cell's random number has 40 bits, and comes from Philox4x32-7 un
 key. The top 8 are byte `col % 16` for the counter (row, col // 16, board, 0). The other 32 are the
 first word for (row, col // 16, board, 1 + col % 16), and are worked out only if they could matter.
 """
-
-cdef struct Noise:
-    const uint32_t *key  # the generation's two words
-    uint32_t board
-
 
 cdef enum:
     # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.
@@ -24,24 +19,26 @@ ctypedef fused count_type:
     uint32_t
 
 
-cdef void decide_plainly(CountingRule rule, uint8_t *states, const count_type *counts,
-                         const Rows *rows, Py_ssize_t row, Noise noise) noexcept nogil:
+cdef void decide_plainly(CountingRule rule, const Walk *walk, const count_type *counts,
+                         Py_ssize_t row, const fl_chance *chance) noexcept nogil:
+    cdef uint8_t *states = walk.strip.states + row * walk.strip.stride
     # Pointers stay in registers, where a memoryview would be read again after every store.
     cdef const int64_t *row_of = &rule.row_of[0]
     cdef const int64_t *fate_at = &rule.fate_at[0]
     cdef const uint32_t *column_of = &rule.column_of[0]
     cdef const uint8_t *changes = &rule.changes[0, 0]
     cdef uint8_t state, last_state = rule.plan.last_state, past_last = last_state + 1
-    cdef Py_ssize_t col, fate, cols = rows.cols
-    cdef bint is_random = rule.plan.further_outcomes
+    cdef Py_ssize_t col, fate, cols = walk.strip.cols
+    if rule.plan.further_outcomes:
+        for col in range(cols):
+            state = min(states[col], last_state)  # with two states, nonzero is alive
+            fate = fate_at[row_of[state] + column_of[counts[col]]]
+            states[col] = rule.next_state(state, fate, walk, row, col, chance)
+        return
     for col in range(cols):
-        state = min(states[col], last_state)  # with two states, nonzero is alive
-        fate = fate_at[row_of[state] + column_of[counts[col]]]
-        if is_random:
-            states[col] = rule.next_state(state, fate, rows.noise, row, col, noise)
-        else:
-            state += changes[fate]
-            states[col] = state * (state != past_last)
+        state = min(states[col], last_state)
+        state += changes[fate_at[row_of[state] + column_of[counts[col]]]]
+        states[col] = state * (state != past_last)
 
 
 cdef class CountingRule(Counter):
@@ -59,13 +56,12 @@ cdef class CountingRule(Counter):
         self.changes, self.limits = plan.changes, plan.limits
         self.plan.further_outcomes = plan.changes.shape[1] - 1
         maps = plan.maps
-        self.uses_maps = maps is not None and self.kernels.decide != NULL
+        self.uses_maps = maps is not None and self.kernels.decide_cells != NULL
         if not self.uses_maps:
             return
         self.plan.is_tiny, self.starts = maps.is_tiny, maps.starts
         set_map(&self.plan.row, maps.row, maps.is_tiny)
-        self.plan.has_few_counts = maps.is_tiny and len(maps.column) <= PIECE
-        set_map(&self.plan.column, maps.column, self.plan.has_few_counts)
+        set_map(&self.plan.column, maps.column, maps.is_tiny and self.plan.method <= FL_NEAR)
         set_map(&self.plan.change, maps.changes[0], maps.is_tiny)
         cdef Py_ssize_t k, count = self.plan.further_outcomes
         self.chance_maps = Scratch(1, 2 * count * sizeof(fl_map))
@@ -75,71 +71,91 @@ cdef class CountingRule(Counter):
             set_map(limits + k, maps.limits[k], maps.is_tiny)
             set_map(limits + count + k, maps.changes[k + 1], maps.is_tiny)
 
-    cdef void step_slab(self, const Stack *boards, const Slab *slab, Noise noise) noexcept nogil:
-        cdef Rows rows = self.rows_for(boards, slab.scratch)
+    @cython.final
+    cdef void step_slab(self, const Stack *boards, const Slab *slab,
+                        const fl_chance *chance) noexcept nogil:
+        cdef Walk walk
         cdef Py_ssize_t row
-        cdef fl_counts counts
-        cdef uint8_t *states
-        self.begin(boards, slab, &rows)
-        for row in range(slab.start, slab.stop):
-            counts = self.counts_for(boards, slab, &rows, row)
-            states = states_at(boards, slab, &rows, row)
-            self.decide(states, counts, &rows, row, noise)
-            if has_byte_rows(boards):
-                continue
-            if self.plan.last_state == 1:
-                self.kernels.write_cells(states, row_at(boards, slab.board, row), boards.col_stride,
-                                         boards.cols, boards.format)
+        self.begin(&walk, boards, slab)
+        if self.plan.further_outcomes:
+            self.kernels.list_groups(&walk.strip, chance)
+        while self.next_strip(&walk, boards, slab):
+            if self.plan.further_outcomes:
+                self.kernels.fill_noise(&walk.strip, walk.top, chance.key)
+            if self.uses_maps:
+                self.decide_by_vectors(&walk, chance)
             else:
-                self.kernels.write_states(states, row_at(boards, slab.board, row),
-                                          boards.col_stride, boards.cols, boards.format)
+                self.decide_by_cells(&walk, chance)
+            for row in range(walk.strip.rows if walk.staged_rows else 0):
+                self.write_row(boards, slab.board, walk.top + row,
+                               walk.strip.states + row * walk.strip.stride)
 
     @cython.final
-    cdef inline void decide(self, uint8_t *states, fl_counts counts, const Rows *rows,
-                            Py_ssize_t row, Noise noise) noexcept nogil:
-        cdef int count_bytes = self.plan.count_bytes
-        cdef Py_ssize_t i, col
-        cdef uint64_t lanes
-        if self.plan.further_outcomes:
-            self.kernels.fill_noise(rows.noise, rows.cols, row, noise.board, noise.key)
-        if not self.uses_maps:
-            self.kernels.write_counts(rows.spare, counts, NULL, rows.cols, count_bytes)
-            if count_bytes == 1:
-                decide_plainly(self, states, <const uint8_t *>rows.spare, rows, row, noise)
-            elif count_bytes == 2:
-                decide_plainly(self, states, <const uint16_t *>rows.spare, rows, row, noise)
-            else:
-                decide_plainly(self, states, <const uint32_t *>rows.spare, rows, row, noise)
-            return
-        if count_bytes > 1:
-            self.kernels.find_intervals(rows.spare, counts, rows.cols, count_bytes, &self.starts[0],
-                                        self.starts.shape[0])
-            counts = fl_counts(rows.spare, rows.zeros)
-        if not self.plan.further_outcomes:
-            self.kernels.decide(states, counts, rows.cols, &self.plan, NULL)
-            return
-        self.kernels.decide(states, counts, rows.cols, &self.plan, rows.entries)
-        for i in range(self.kernels.decide_by_chance(states, rows.entries, rows.noise, rows.cols,
-                                                     &self.plan, rows.ties)):
-            lanes = rows.ties[2 * i + 1]
-            while lanes:
-                col = rows.ties[2 * i] + (fl_lowest_bit(lanes) if <uint32_t>lanes else
-                                          32 + fl_lowest_bit(lanes >> 32))
-                lanes &= lanes - 1
-                states[col] = self.next_state(states[col], self.fate_at[rows.entries[col]],
-                                              rows.noise, row, col, noise)
+    cdef void write_row(self, const Stack *boards, Py_ssize_t board, Py_ssize_t row,
+                        const uint8_t *states) noexcept nogil:
+        cdef uint8_t *cells = row_at(boards, board, row)
+        if self.plan.last_state == 1:
+            self.kernels.write_cells(states, cells, boards.col_stride, boards.cols, boards.format)
+        else:
+            self.kernels.write_states(states, cells, boards.col_stride, boards.cols, boards.format)
 
-    cdef uint8_t next_state(self, uint8_t state, Py_ssize_t fate, const uint8_t *bytes_of_noise,
-                            Py_ssize_t row, Py_ssize_t col, Noise noise) noexcept nogil:
-        """Draw one cell's outcome."""
-        cdef int64_t number = <int64_t>bytes_of_noise[col] << 32
-        cdef Py_ssize_t outcome = 0
+    @cython.final
+    cdef void decide_by_cells(self, const Walk *walk, const fl_chance *chance) noexcept nogil:
+        cdef Py_ssize_t row
+        cdef const uint8_t *counts
+        self.kernels.write_counts(walk.written, walk.strip.pitch, &walk.strip, &self.plan, False)
+        for row in range(walk.strip.rows):
+            counts = walk.written + row * walk.strip.pitch
+            if self.plan.count_bytes == 1:
+                decide_plainly(self, walk, counts, row, chance)
+            elif self.plan.count_bytes == 2:
+                decide_plainly(self, walk, <const uint16_t *>counts, row, chance)
+            else:
+                decide_plainly(self, walk, <const uint32_t *>counts, row, chance)
+
+    @cython.final
+    cdef void decide_by_vectors(self, Walk *walk, const fl_chance *chance) noexcept nogil:
+        cdef fl_strip *strip = &walk.strip
+        cdef Py_ssize_t row, i, col, fate
+        cdef uint8_t *intervals
+        cdef uint8_t *state
+        cdef fl_tie *tie
+        for row in range(strip.rows if self.plan.count_bytes > 1 else 0):
+            intervals = walk.written + row * strip.pitch
+            self.kernels.find_intervals(intervals, strip.counts[row], strip.cols,
+                                        self.plan.count_bytes, &self.starts[0],
+                                        self.starts.shape[0])
+            strip.counts[row] = fl_counts(intervals, walk.zeros)
+        self.kernels.decide_cells(strip, &self.plan)
+        if not self.plan.further_outcomes:
+            return
+        for i in range(self.kernels.draw_outcomes(strip, &self.plan)):
+            tie = &strip.ties[i]
+            while tie.cells:
+                col = tie.col + (fl_lowest_bit(tie.cells) if <uint32_t>tie.cells else
+                                 32 + fl_lowest_bit(tie.cells >> 32))
+                tie.cells &= tie.cells - 1
+                state = strip.states + tie.row * strip.stride + col
+                fate = self.fate_at[strip.entries[tie.row * strip.pitch + col]]
+                state[0] = self.next_state(state[0], fate, walk, tie.row, col, chance)
+
+    @cython.final
+    cdef inline uint8_t next_state(self, uint8_t state, Py_ssize_t fate, const Walk *walk,
+                                   Py_ssize_t row, Py_ssize_t col,
+                                   const fl_chance *chance) noexcept nogil:
+        """Draw the outcome of one cell of a strip."""
+        cdef int64_t noise = walk.strip.noise[row * walk.strip.pitch + col], number = noise << 32
+        cdef Py_ssize_t outcome = 0, board = 0
         cdef uint32_t words[4]
         while self.limits[fate, outcome] <= number:
             outcome += 1
-        if self.limits[fate, outcome] >> 32 == bytes_of_noise[col]:
-            words[:] = [row, col // FL_PHILOX_BYTES, noise.board, 1 + col % FL_PHILOX_BYTES]
-            fl_philox(words, noise.key)
+        if self.limits[fate, outcome] >> 32 == noise:
+            if chance.boards > 1:
+                board = <uint32_t>col // <uint32_t>chance.spacing
+            col -= chance.lead + board * chance.spacing
+            words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, chance.numbers[board],
+                        1 + <size_t>col % FL_PHILOX_BYTES]
+            fl_philox(words, chance.key)
             while self.limits[fate, outcome] <= number + words[0]:
                 outcome += 1
         state += self.changes[fate, outcome]
@@ -183,7 +199,8 @@ cdef bint holds_only_states(CountingRule rule, const Stack *boards) noexcept nog
 
 cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const CounterCall *call = <CounterCall *>kernel.settings
-    cdef Noise noise = Noise(NULL, 0)
+    cdef Py_ssize_t cols = kernel.boards.cols
+    cdef fl_chance chance = fl_chance(NULL, NULL, boards=1, cols=cols, lead=0, spacing=cols)
     if call.keys:
-        noise = Noise(call.keys + 2 * slab.generation, call.numbers[slab.board])
-    (<CountingRule>call.counter).step_slab(kernel.boards, slab, noise)
+        chance.key, chance.numbers = call.keys + 2 * slab.generation, call.numbers + slab.board
+    (<CountingRule>call.counter).step_slab(kernel.boards, slab, &chance)

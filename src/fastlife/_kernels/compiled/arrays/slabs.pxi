@@ -25,7 +25,6 @@ cdef struct RowKernel:
     void (*step_slab)(const RowKernel *kernel, const Slab *slab) noexcept nogil  # one generation
     const void *settings  # whatever else those two need
     Py_ssize_t scratch_size
-    bint needs_zeros  # in its scratch, at first
     Py_ssize_t reach  # the rows that a cell sees above it, and below
     int64_t work  # in one generation of one board, counted in cell updates
 
@@ -36,9 +35,10 @@ cdef inline void step_whole_boards(const RowKernel *kernel, int64_t generations,
     cdef Slab slab
     for board in range(kernel.boards.count):
         slab = Slab(board, 0, kernel.boards.rows, 0, scratch)
-        for _ in range(generations):
+        while slab.generation < generations:
             kernel.save_edges(kernel, &slab)
             kernel.step_slab(kernel, &slab)
+            slab.generation += 1
 
 
 cdef int step_briefly(RowKernel kernel, int64_t generations) except -1:
@@ -47,12 +47,10 @@ cdef int step_briefly(RowKernel kernel, int64_t generations) except -1:
     cdef uint8_t *scratch = aligned(on_stack)
     cdef void *on_heap = NULL
     if kernel.scratch_size > BRIEF_SCRATCH:
-        on_heap = PyMem_RawCalloc(kernel.scratch_size + FL_MAX_VECTOR, 1)
+        on_heap = PyMem_RawMalloc(kernel.scratch_size + FL_MAX_VECTOR)
         if not on_heap:
             raise MemoryError("no memory for a few rows of scratch; the board is unchanged")
         scratch = aligned(on_heap)
-    elif kernel.needs_zeros:
-        memset(scratch, 0, kernel.scratch_size)
     if kernel.work * kernel.boards.count * generations < GIL_WORK:
         step_whole_boards(&kernel, generations, scratch)
     else:

@@ -66,4 +66,4 @@ cdef inline RowKernel sweep_kernel(const Stack *boards) noexcept:
     cdef Py_ssize_t rows = 2 if has_byte_rows(boards) else staged_rows(boards) + 4
     return RowKernel(boards, save_sweep_edges, sweep_slab, settings=NULL,
                      scratch_size=rows * boards.cols + fl_slice_scratch(boards.cols),
-                     needs_zeros=False, reach=1, work=boards.rows * (boards.cols + ROW_COST))
+                     reach=1, work=boards.rows * (boards.cols + ROW_COST))

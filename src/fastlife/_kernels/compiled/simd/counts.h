@@ -1,11 +1,13 @@
-/* The row kernels that count neighbours, for arrays/counting.pxi. fates.h has those that decide.
+/* The kernels that count neighbours, for arrays/counter.pxi. Masks within 3x3 have near.h.
  *
  * A count takes 1, 2 or 4 bytes, whichever holds the largest. Sums wrap round at that size. The
  * difference of two running totals is still right, because the true count fits.
  *
- * Rows of scratch have a vector of zeros before them, and a vector to spare after them. Rows of
- * states may be the user's own memory, so nothing outside them is touched.
+ * Rows of scratch have a vector to spare after them, so their loops run on to a vector's end.
  */
+
+/* How much of a map a loop must allow for. A tiny one starts at 0, and is given no value over 15. */
+typedef enum { TINY, ONE_PIECE, TWO_PIECES, ANY_SIZE } map_size;
 
 #ifdef VEC_HAS_LOOKUP
 /* A map's first two pieces, which a loop can keep in registers. Most maps have no others. */
@@ -18,27 +20,19 @@ FL_INLINE held_map hold(const fl_map *map)
     return held;
 }
 
-FL_INLINE vec piece_of(vec start, vec steps, vec v) { return vec_lookup8(steps, vec_min8(vec_excess8(v, start), vec_splat8(15))); }
+FL_INLINE vec piece_of(vec start, vec steps, vec v)
+{
+    return vec_lookup8(steps, vec_min8(vec_excess8(v, start), vec_splat8(15)));
+}
 
-/* How much of a map a loop must allow for. */
-enum { TINY, ONE_PIECE, TWO_PIECES, MANY_PIECES };
-
-FL_INLINE vec mapped(const int size, held_map held, vec v)
+FL_INLINE vec mapped(const map_size size, held_map held, vec v)
 {
     if (size == TINY) return vec_lookup8(held.steps[0], v);
     vec sum = piece_of(held.starts[0], held.steps[0], v);
     if (size == TWO_PIECES) return vec_add8(sum, piece_of(held.starts[1], held.steps[1], v));
-    for (int k = 1; size == MANY_PIECES && k < held.pieces; k++)
+    for (int k = 1; size == ANY_SIZE && k < held.pieces; k++)
         sum = vec_add8(sum, piece_of(vec_load(held.map->starts[k]), vec_load(held.map->steps[k]), v));
     return sum;
-}
-
-FL_INLINE void slide_vector(const int size, held_map weight, uint8_t *sums, uint8_t *leaving, vec states, ptrdiff_t n)
-{
-    vec entering = mapped(size, weight, states);
-    if (n < VEC_BYTES) entering = vec_and(entering, leading_bytes(n)); /* the margin must stay as it is */
-    vec_store(sums, vec_add8(vec_load(sums), vec_sub8(entering, vec_load(leaving))));
-    vec_store(leaving, entering);
 }
 
 FL_INLINE vec add_counts(const int bytes, vec a, vec b) { return bytes == 1 ? vec_add8(a, b) : bytes == 2 ? vec_add16(a, b) : vec_add32(a, b); }
@@ -80,13 +74,16 @@ FL_INLINE void pass_starts_by_vectors(uint8_t *intervals, fl_counts counts, ptrd
 
 /* Plain loops for each size of count, most of which compilers vectorise for this file's target. */
 #define COUNTS_OF(type) \
-    FL_INLINE void slide_##type(type *__restrict sums, uint8_t *__restrict leaving, const uint8_t *__restrict entering, ptrdiff_t cols) \
+    FL_INLINE void weigh_##type(type *line, const uint8_t *states, ptrdiff_t cols, const uint32_t *weights) \
     { \
-        for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(entering[x] - leaving[x]), leaving[x] = entering[x]; \
+        for (ptrdiff_t x = 0; x < cols; x++) line[x] = (type)weights[states[x]]; \
     } \
-    FL_INLINE void slide_heavy_##type(type *sums, uint8_t *leaving, const uint8_t *states, ptrdiff_t cols, const uint32_t *weights) \
+    FL_INLINE void slide_##type(type *__restrict sums, const uint8_t *entering, const uint8_t *leaving, \
+                                ptrdiff_t cols, int weight_bytes) \
     { \
-        for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(weights[states[x]] - weights[leaving[x]]), leaving[x] = states[x]; \
+        const type *wide_entering = (const type *)entering, *wide_leaving = (const type *)leaving; \
+        if (weight_bytes == 1) for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(entering[x] - leaving[x]); \
+        else for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(wide_entering[x] - wide_leaving[x]); \
     } \
     FL_INLINE void add_up_##type(type *totals, const uint8_t *sums, ptrdiff_t count) \
     { \
@@ -123,31 +120,51 @@ COUNTS_OF(uint8_t) COUNTS_OF(uint16_t) COUNTS_OF(uint32_t)
     else verb##_uint32_t((void *)(first), __VA_ARGS__); \
 } while (0)
 
-/* Moves the sums of the columns down a row. `leaving` holds the weights of the row that drops out,
- * or its states if the plan is heavy, and is replaced by those of the row that enters. */
-static void slide_columns(uint8_t *sums, uint8_t *leaving, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan,
-                          uint8_t *spare)
+/* The plain loops are short only if they need no remainder. */
+FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES - 1) & -(ptrdiff_t)VEC_BYTES; }
+
+FL_INLINE int counts_live_cells(const fl_plan *plan) { return plan->last_state == 1 && !plan->weights[0] && plan->weights[1] == 1; }
+
+/* Weights beyond the end of a row are 0, so that adding them leaves the margins of sums alone. */
+FL_INLINE vec within_row(vec weights, ptrdiff_t n) { return n < VEC_BYTES ? vec_and(weights, leading_bytes(n)) : weights; }
+
+/* Looks up the weight of each state. Under a rule with two states, any state but 0 is alive. */
+static void weigh(uint8_t *line, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan)
 {
-    if (plan->is_heavy) {
-        BY_COUNT_BYTES(plan->count_bytes, slide_heavy, sums, leaving, states, cols, plan->weights);
+    if (counts_live_cells(plan)) {
+        EACH_VECTOR(cols, vec_store(line + x, vec_clamp8(load_some(states + x, n))));
         return;
     }
 #ifdef VEC_HAS_LOOKUP
-    const held_map weight = hold(&plan->weight);
-    const vec last = vec_splat8(plan->last_state);
-    if (plan->count_bytes == 1) {
-        if (plan->last_state < 16) EACH_VECTOR(cols, slide_vector(TINY, weight, sums + x, leaving + x, vec_min8(load_some(states + x, n), last), n));
-        else EACH_VECTOR(cols, slide_vector(MANY_PIECES, weight, sums + x, leaving + x, load_some(states + x, n), n));
+    if (plan->weight_bytes == 1) {
+        const held_map weight = hold(&plan->weight);
+        const vec last = vec_splat8(plan->last_state);
+        if (plan->last_state < 16) EACH_VECTOR(cols, vec_store(line + x, within_row(mapped(TINY, weight, vec_min8(load_some(states + x, n), last)), n)));
+        else EACH_VECTOR(cols, vec_store(line + x, within_row(mapped(ANY_SIZE, weight, load_some(states + x, n)), n)));
         return;
     }
-    if (plan->last_state < 16) EACH_VECTOR(cols, vec_store(spare + x, mapped(TINY, weight, vec_min8(load_some(states + x, n), last))));
-    else EACH_VECTOR(cols, vec_store(spare + x, mapped(MANY_PIECES, weight, load_some(states + x, n))));
-#else
-    if (plan->last_state == 1 && plan->weights[0] == 0 && plan->weights[1] == 1)
-        EACH_VECTOR(cols, vec_store(spare + x, vec_clamp8(load_some(states + x, n))));
-    else for (ptrdiff_t x = 0; x < cols; x++) spare[x] = (uint8_t)plan->weights[states[x]];
 #endif
-    BY_COUNT_BYTES(plan->count_bytes, slide, sums, leaving, spare, cols);
+    BY_COUNT_BYTES(plan->weight_bytes, weigh, line, states, cols, plan->weights);
+    memset(line + cols * plan->weight_bytes, 0, (size_t)((in_whole_vectors(cols) - cols) * plan->weight_bytes));
+}
+
+/* Moves the sums of the columns down a row. Unless `states` is NULL, they are weighed into `entering`. */
+static void slide_columns(uint8_t *sums, uint8_t *entering, const uint8_t *leaving, const uint8_t *states, ptrdiff_t cols,
+                          const fl_plan *plan)
+{
+#ifdef VEC_HAS_LOOKUP
+    if (states && plan->count_bytes == 1 && plan->last_state < 16) {
+        const vec steps = vec_load(plan->weight.steps[0]), last = vec_splat8(plan->last_state);
+        EACH_VECTOR(cols, {
+            const vec weights = within_row(vec_lookup8(steps, vec_min8(load_some(states + x, n), last)), n);
+            vec_store(sums + x, vec_add8(vec_load(sums + x), vec_sub8(weights, vec_load(leaving + x))));
+            vec_store(entering + x, weights);
+        });
+        return;
+    }
+#endif
+    if (states) weigh(entering, states, cols, plan);
+    BY_COUNT_BYTES(plan->count_bytes, slide, sums, entering, leaving, in_whole_vectors(cols), plan->weight_bytes);
 }
 
 /* Running totals: totals[x] is sums[0] + ... + sums[x]. */
@@ -162,22 +179,9 @@ static void add_up(uint8_t *totals, const uint8_t *sums, ptrdiff_t count, int co
 #endif
 }
 
-/* The plain loops are short only if they need no remainder, so they run on to a vector's end. */
-FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES - 1) & -(ptrdiff_t)VEC_BYTES; }
-
 static void add_runs(uint8_t *counts, const fl_counts *two_runs, ptrdiff_t cols, int count_bytes)
 {
     BY_COUNT_BYTES(count_bytes, add_runs, counts, two_runs, in_whole_vectors(cols));
-}
-
-FL_INLINE vec sum_of_three(const uint8_t *sums) { return vec_add8(vec_add8(vec_load(sums), vec_load(sums + 1)), vec_load(sums + 2)); }
-
-/* Writes the counts out, less 1 wherever `centres`, unless NULL, has a live cell. */
-static void write_counts(uint8_t *out, fl_counts counts, const uint8_t *centres, ptrdiff_t cols, int count_bytes)
-{
-    if (counts.before) BY_COUNT_BYTES(count_bytes, write_counts, out, counts, centres, cols);
-    else if (centres) EACH_VECTOR(cols, store_some(out + x, vec_sub8(sum_of_three(counts.after + x), vec_clamp8(load_some(centres + x, n))), n));
-    else EACH_VECTOR(cols, store_some(out + x, sum_of_three(counts.after + x), n));
 }
 
 /* Turns wide counts into bytes: how many of `starts` each has reached. Those come in threes, and
@@ -195,6 +199,21 @@ static void find_intervals(uint8_t *intervals, fl_counts counts, ptrdiff_t cols,
 #endif
     BY_COUNT_BYTES(count_bytes, pass_starts, intervals, counts, cols, starts, 1);
     for (ptrdiff_t i = 3; i < start_count; i += 3) BY_COUNT_BYTES(count_bytes, pass_starts, intervals, counts, cols, starts + i, 0);
+}
+
+/* Sets the gaps of a shelf (arrays/shelves.pxi) to what lies beyond its boards. `gaps` has two rows,
+ * with 0xFF in the cells just before each board, and then in those just after. */
+static void fill_gaps(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
+                      ptrdiff_t board_cols, fl_edge edge)
+{
+    const vec wall = vec_splat8((uint8_t)edge);
+    for (ptrdiff_t x = 0; x < width; x += VEC_BYTES) {
+        const vec before = vec_load(gaps + x), after = vec_load(gaps + pitch + x), either = vec_or(before, after);
+        for (uint8_t *at = cells + x; at < cells + rows * pitch; at += pitch) {
+            const vec beyond = edge == FL_WRAP ? choose(before, vec_load(at + board_cols), vec_load(at - board_cols)) : wall;
+            vec_store(at, choose(either, beyond, vec_load(at)));
+        }
+    }
 }
 
 static uint8_t greatest(const uint8_t *bytes, ptrdiff_t count)

@@ -95,21 +95,60 @@ typedef struct {
     int pieces;
 } fl_map;
 
-/* A counting rule as the row kernels see it. plans.py works it out, and counts.h describes it. */
+/* How a neighbourhood is counted. arrays/counter.pxi describes each way. */
+typedef enum { FL_SQUARE, FL_ROW, FL_NEAR, FL_RECTANGLE, FL_RUNS, FL_TABLE } fl_method;
+
+/* A counting rule as the kernels see it. plans.py works it out, and fates.h describes its maps. */
 typedef struct {
     fl_map weight, row, column, change;
     const fl_map *limits, *further_changes; /* one of each for every outcome after the first */
     uint32_t weights[256];
-    int count_bytes, further_outcomes;
-    int is_tiny;  /* there are at most 16 states and 16 entries, so their maps start at 0 */
-    int has_few_counts; /* and no count is over 15, so the same holds for `column` */
-    int is_heavy; /* a weight is over 255, so `weight` is of no use */
+    fl_method method;
+    uint8_t near_mask[9]; /* for FL_NEAR, 0xFF for each cell that counts */
+    int weight_bytes, count_bytes, further_outcomes;
+    int is_tiny; /* one shuffle covers the states, one the entries, and one any counts of 3x3 cells */
     uint8_t last_state;
 } fl_plan;
 
-/* A row of counts that has not been written out. Each is after[x] - before[x] or, if `before` is
- * NULL, the sum of the three bytes from after[x] on. */
+/* A row of counts that has not been written out. Each is after[x] - before[x]. */
 typedef struct { const uint8_t *after, *before; } fl_counts;
+
+/* A vector in which some cells' bytes of noise did not settle their outcomes. */
+typedef struct {
+    uint64_t cells; /* a bit for each of those */
+    ptrdiff_t row, col;
+} fl_tie;
+
+/* The groups of 16 columns whose noise is drawn together: their counters, and their places in a row. */
+enum { FL_MAX_GROUPS = 8 };
+typedef struct { uint64_t numbers[FL_MAX_GROUPS], boards[FL_MAX_GROUPS], places[FL_MAX_GROUPS]; } fl_groups;
+
+/* A few rows of a board, with what it takes to count and step them. */
+enum { FL_MAX_STRIP_ROWS = 32 };
+typedef struct {
+    uint8_t *states; /* these may be the user's own memory, so nothing beside them is touched */
+    ptrdiff_t stride, rows, cols;
+    /* For the methods up to FL_NEAR: */
+    uint8_t *above;       /* the weights of the row above, which become those of the strip's last */
+    const uint8_t *below; /* the states of the row below */
+    fl_edge sides;
+    /* For the others: */
+    fl_counts counts[FL_MAX_STRIP_ROWS];
+    /* Under chance: */
+    uint8_t *entries, *noise; /* with an even number of rows */
+    ptrdiff_t pitch;          /* between those rows */
+    fl_tie *ties;
+    fl_groups *groups;
+    ptrdiff_t group_count;
+} fl_strip;
+
+/* What a cell's random number depends on, beside its row and column. A row may hold several boards
+ * of `cols` cells, the first at column `lead` and the others `spacing` apart. */
+typedef struct {
+    const uint32_t *key;    /* the generation's two words */
+    const int64_t *numbers; /* each board's place in the user's stack */
+    ptrdiff_t boards, cols, lead, spacing;
+} fl_chance;
 
 /* Philox4x32-7 (Salmon, Moraes, Dror and Shaw, 2011): it turns a counter into four random words. */
 enum { FL_PHILOX_ROUNDS = 7, FL_PHILOX_BYTES = 16 };
@@ -158,19 +197,23 @@ typedef struct {
     /* sweeps.h */
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
     /* counts.h */
-    void (*slide_columns)(uint8_t *sums, uint8_t *leaving, const uint8_t *states, ptrdiff_t cols,
-                          const fl_plan *plan, uint8_t *spare);
+    void (*weigh)(uint8_t *line, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan);
+    void (*slide_columns)(uint8_t *sums, uint8_t *entering, const uint8_t *leaving, const uint8_t *states,
+                          ptrdiff_t cols, const fl_plan *plan);
     void (*add_up)(uint8_t *totals, const uint8_t *sums, ptrdiff_t count, int count_bytes);
     void (*add_runs)(uint8_t *counts, const fl_counts *two_runs, ptrdiff_t cols, int count_bytes);
-    void (*write_counts)(uint8_t *out, fl_counts counts, const uint8_t *centres, ptrdiff_t cols, int count_bytes);
     void (*find_intervals)(uint8_t *intervals, fl_counts counts, ptrdiff_t cols, int count_bytes,
                            const uint32_t *starts, ptrdiff_t start_count);
+    void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
+                      ptrdiff_t board_cols, fl_edge edge);
     uint8_t (*greatest)(const uint8_t *bytes, ptrdiff_t count);
-    /* fates.h; the last two are NULL on instruction sets that have no byte shuffle */
-    void (*fill_noise)(uint8_t *noise, ptrdiff_t cols, uint32_t row, uint32_t board, const uint32_t *key);
-    void (*decide)(uint8_t *states, fl_counts counts, ptrdiff_t cols, const fl_plan *plan, uint8_t *entries);
-    ptrdiff_t (*decide_by_chance)(uint8_t *states, const uint8_t *entries, const uint8_t *noise, ptrdiff_t cols,
-                                  const fl_plan *plan, uint64_t *ties);
+    /* noise.h */
+    void (*list_groups)(fl_strip *strip, const fl_chance *chance);
+    void (*fill_noise)(const fl_strip *strip, uint32_t top, const uint32_t *key);
+    /* fates.h and near.h; the first two are NULL on instruction sets that have no byte shuffle */
+    ptrdiff_t (*draw_outcomes)(const fl_strip *strip, const fl_plan *plan);
+    void (*decide_cells)(const fl_strip *strip, const fl_plan *plan);
+    void (*write_counts)(uint8_t *out, ptrdiff_t stride, const fl_strip *strip, const fl_plan *plan, int has_hole);
     /* convert.h */
     void (*read_cells)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                        const fl_format *format);

@@ -43,6 +43,8 @@
 #include "bit_rows.h"
 #include "counts.h"
 #include "fates.h"
+#include "near.h"
+#include "noise.h"
 #include "slices.h"
 #include "tiles.h"
 
@@ -52,8 +54,8 @@
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    slide_columns, add_up, add_runs, write_counts, find_intervals, greatest,
-    fill_noise, decide_row, decide_by_chance,
+    weigh, slide_columns, add_up, add_runs, find_intervals, fill_gaps, greatest,
+    list_groups, fill_noise, draw_outcomes, decide_cells, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
     step_bit_rows, step_panel, count_panel,
