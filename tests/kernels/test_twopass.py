@@ -47,7 +47,7 @@ def test_the_twopass_backend_steps_every_array_with_it(backend, monkeypatch):
 
 def test_the_shortcut_declines_a_stepper_of_another_kind(twin):
     _kernels.active.known_steppers["B3/S23"] = {"dead": object()}
-    assert not _kernels.try_step(soup((5, 5)), 1, "B3/S23", "dead", None)
+    assert not _kernels.try_step(soup((5, 5)), 1, "B3/S23", "dead", None, None)
 
 
 @rules

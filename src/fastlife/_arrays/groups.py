@@ -66,8 +66,7 @@ class ChanceStepper(Stepper):
         numbers = np.arange(len(source), dtype=np.int64)
         for done in range(0, most or 1, _KEYS_AT_A_TIME):
             length = min(_KEYS_AT_A_TIME, most - done)
-            # NumPy promises that raw output stays the same, but some generators give only 32 bits.
-            keys = np.asarray(self._bits.random_raw((length, 2))).astype(np.uint32)
+            keys = self._draw_keys(length)
             counts: Counts = length
             if not isinstance(generations, int):
                 counts = np.clip(generations - done, 0, length)
@@ -78,6 +77,25 @@ class ChanceStepper(Stepper):
                 if group.boards is not ALL_BOARDS:
                     results[group.boards] = part
             source, target = results, None
+
+    def record(
+        self, cells: Bytes, frames: Array, every: int, workers: int, noise: Chance = None
+    ) -> None:
+        at_a_time, numbers = _KEYS_AT_A_TIME // every, np.arange(len(cells), dtype=np.int64)
+        if not at_a_time:
+            super().record(cells, frames, every, workers)
+            return
+        for first in range(0, len(frames), at_a_time):
+            some = frames[first : first + at_a_time]
+            keys = self._draw_keys(len(some) * every)
+            for boards, stepper in self._groups:
+                part, record = cells[boards], np.ascontiguousarray(some[:, boards])
+                stepper.record(part, record, every, workers, Noise(keys, numbers[boards]))
+                cells[boards], some[:, boards] = part, record
+
+    def _draw_keys(self, generations: int) -> Array:
+        """NumPy promises that raw output stays the same, but some generators give only 32 bits."""
+        return np.asarray(self._bits.random_raw((generations, 2))).astype(np.uint32)
 
 
 def advance(

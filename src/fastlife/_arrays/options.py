@@ -68,10 +68,14 @@ def edges_of(boundary: Any) -> Edges:
 Rules: TypeAlias = str | Rule | Sequence[str | Rule] | ArrayLike
 
 _MAX_KNOWN_RULES = 1024  # about 4 MB; each rule beyond them displaces the oldest
+_MAX_LISTED_RULES = 16 * _MAX_KNOWN_RULES  # or each call with a long list would prepare it again
 
 
-def stepper_for(rule: Any, boundary: Any) -> Stepper:
-    """Check one rule and its boundary, and keep their stepper where `try_step` will look."""
+def stepper_for(rule: Any, boundary: Any, listed: int = 1) -> Stepper:
+    """Check one rule and its boundary, and keep their stepper where `try_step` will look.
+
+    `listed` is the number of rules in the same call.
+    """
     known: dict[Any, dict[Any, Stepper]] = _kernels.active.known_steppers
     key = tuple(boundary) if isinstance(boundary, list) else boundary
     try:
@@ -79,7 +83,7 @@ def stepper_for(rule: Any, boundary: Any) -> Stepper:
     except (KeyError, TypeError):
         pass
     stepper = _kernels.stepper_for(_spec_without_grid(rule), edges_of(boundary))
-    if len(known) >= _MAX_KNOWN_RULES:
+    if len(known) >= _MAX_KNOWN_RULES + min(listed - 1, _MAX_LISTED_RULES):
         with suppress(KeyError, RuntimeError):  # another thread may be doing the same
             del known[next(iter(known))]
     known.setdefault(rule, {})[key] = stepper
@@ -118,7 +122,7 @@ def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGro
     rules = np.array(rule, object) if isinstance(rule, list | tuple) else np.asarray(rule)
     edges = edges_of(boundary)
     if all(map(is_one_rule, rules.flat)):
-        return _group_by_rule(rules, edges, stack)
+        return _group_by_rule(rules, boundary, stack)
     truths = np.array(rules.tolist()) if rules.dtype == object and rules.ndim > 1 else rules
     if truths.dtype.kind not in "biuf" or truths.shape[-2:] != (2, 9):
         raise (ValueError if truths.dtype.kind in "biuf" and truths.ndim else TypeError)(
@@ -133,19 +137,23 @@ def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGro
     return [RuleGroup(ALL_BOARDS, _kernels.stepper_for_codes(codes, edges))] if codes.size else []
 
 
-def _group_by_rule(rules: Array, edges: Edges, stack: tuple[int, ...]) -> list[RuleGroup]:
+def _group_by_rule(rules: Array, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
     """B/S rules share one group, and any other rule has its own."""
     numbers: dict[Any, int] = {}
     numbered = np.array([numbers.setdefault(rule, len(numbers)) for rule in rules.flat], np.int64)
     chosen = for_each_board(numbered.reshape(rules.shape), stack, "rule", "rule").reshape(-1)
     specs = [_spec_without_grid(rule) for rule in numbers]
     codes = np.array([-1 if spec.code is None else spec.code for spec in specs], np.int64)[chosen]
-    groups = [
-        RuleGroup(boards, _kernels.stepper_for(spec, edges))
-        for number, spec in enumerate(specs)
-        if spec.code is None and len(boards := np.flatnonzero(chosen == number))
-    ]
+    order = np.argsort(chosen, kind="stable")
+    ends = np.bincount(chosen, minlength=len(specs)).cumsum().tolist()
+    groups, is_mixed = [], 2 * np.count_nonzero(codes < 0) >= len(codes)
+    for rule, spec, first, end in zip(numbers, specs, [0, *ends], ends, strict=False):
+        # `try_step` needs every stepper of a list. But if most are B/S, it would gain nothing.
+        if first < end and (spec.code is None or is_mixed):
+            stepper = stepper_for(rule, boundary, len(specs))
+            if spec.code is None:
+                groups.append(RuleGroup(order[first:end], stepper))
     if (with_codes := np.flatnonzero(codes >= 0)).size:
-        stepper = _kernels.stepper_for_codes(codes[with_codes], edges)
+        stepper = _kernels.stepper_for_codes(codes[with_codes], edges_of(boundary))
         groups.append(RuleGroup(with_codes if groups else ALL_BOARDS, stepper))
     return groups

@@ -82,7 +82,7 @@ def step(
      [0 1 0]
      [0 1 0]]
     """
-    if _kernels.try_step(board, generations, rule, boundary, workers):
+    if _kernels.try_step(board, generations, rule, boundary, workers, rng):
         return
     array = readable(board) if isinstance(board, list) else writable(board)
     rows = list_rows(board, array.ndim) if isinstance(board, list) else None
@@ -150,7 +150,7 @@ def evolve(
     """
     if out is None and type(board) is np.ndarray and board.nbytes <= _COPIED_BYTES:
         result = board.copy("K")
-        if _kernels.try_step(result, generations, rule, boundary, workers):
+        if _kernels.try_step(result, generations, rule, boundary, workers, rng):
             return result
     array = readable(board, rule=rule)
     warn_of_channels(array)
@@ -170,7 +170,7 @@ def evolved(
 ) -> Array:
     if array.nbytes <= _COPIED_BYTES:
         result = array.copy("K")
-        if not _kernels.try_step(result, generations, rule, boundary, workers):
+        if not _kernels.try_step(result, generations, rule, boundary, workers, rng):
             _step_array(result, generations, rule, boundary, workers, rng)
         if out is None:
             return result

@@ -25,7 +25,7 @@ _RECENT_RULES = 256  # about 10 kB each, though a radius of hundreds takes a few
 
 
 name: str
-try_step: Callable[[Any, Any, Any, Any, Any], bool]  # one lookup fewer on the hottest path
+try_step: Callable[[Any, Any, Any, Any, Any, Any], bool]  # one lookup fewer on the hottest path
 _instruction_set: str
 
 

@@ -116,19 +116,31 @@ class Stepper:
         """Return a copy that holds each cell's state as a byte."""
         return self.start(boards, np.empty(boards.shape, np.uint8), 0)
 
+    def record(
+        self, cells: Bytes, frames: Array, every: int, workers: int, noise: Chance = None
+    ) -> None:
+        """Step contiguous states in place, and fill the next of `frames` every so many generations.
+
+        Those are contiguous too. Each takes the whole stack, or else its boards' populations.
+        """
+        axes = (1, 2) if len(cells) > 1 else None  # NumPy counts a whole array much faster
+        for frame in range(len(frames)):
+            later = noise and noise._replace(keys=noise.keys[frame * every :])
+            self.advance(cells, None, every, workers, later)
+            frames[frame] = cells if frames.ndim > 2 else np.count_nonzero(cells, axis=axes)
+
     def record_history(self, frames: Bytes, every: int, workers: int) -> None:
         """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
-        for frame in range(1, len(frames)):
-            self.advance(frames[frame - 1], frames[frame], every, workers)
+        if len(frames) > 1:  # the last frame is where the cells end, so they are stepped there
+            frames[-1] = frames[0]
+            self.record(frames[-1], frames[1:-1], every, workers)
+            self.advance(frames[-1], None, every, workers)
 
     def record_populations(self, boards: Array, counts: Ints, every: int, workers: int) -> None:
         """Fill a zeroed array of (frames, boards)."""
-        now = self.states_of(boards)
-        axes = (1, 2) if len(now) > 1 else None  # NumPy counts a whole array much faster
-        for frame in range(len(counts)):
-            if frame:
-                self.advance(now, None, every, workers)
-            counts[frame] = np.count_nonzero(now, axis=axes)
+        cells = self.states_of(boards)
+        counts[0] = np.count_nonzero(cells, axis=(1, 2) if len(cells) > 1 else None)
+        self.record(cells, counts[1:], every, workers)
 
     def find_period(self, board: Array, limit: int, workers: int) -> int:
         """Return the generations until a stack of one is as it is now, or 0 beyond the limit."""

@@ -15,7 +15,7 @@ from fastlife._kernels.compiled.plans import counter_plan_for, plan_for
 from fastlife._kernels.stepper import Chance, Stepper
 from fastlife._rules import tables
 from fastlife._rules.counting import Counting, Mask
-from fastlife._shared.types import Array, Counts, Edge, Edges
+from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges
 
 TableStepper, Tiles, settle = extension.TableStepper, extension.Tiles, extension.settle
 NodeStore, HashLife = extension.NodeStore, extension.HashLife
@@ -50,15 +50,19 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
         down, across = map(abs, boards.strides[1:])
         if can_turn and boards.shape[1] > 1 and (boards.shape[2] == 1 or down < across):
             boards, stepper = boards.swapaxes(1, 2), self._transposed
-        keys, numbers = noise or (None, None)
         most = generations if isinstance(generations, int) else generations.max()
         is_direct = boards.strides[2] == 1 or most < _COPIED_GENERATIONS
         cells = boards if is_direct and self._can_convert(boards) else self.states_of(boards)
         try:
-            stepper.step(cells, generations, keys, numbers, workers)
+            extension.step_counting(stepper, cells, generations, workers, noise)
         finally:
             if cells is not boards:
                 boards[...] = cells
+
+    def record(
+        self, cells: Bytes, frames: Array, every: int, workers: int, noise: Chance = None
+    ) -> None:
+        extension.step_counting(self, cells, len(frames) * every, workers, noise, frames, every)
 
     def _can_convert(self, boards: Array) -> bool:
         """Say whether the kernels can read and write the states in these cells."""

@@ -4,6 +4,7 @@ Each of those opens with its layout and invariants, and uses only what comes bef
 """
 
 import os
+import sys
 from time import thread_time
 
 import numpy as np
@@ -15,6 +16,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.mem cimport (PyMem_Free, PyMem_Malloc, PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc,
                           PyMem_RawRealloc)
+from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
                                PyThread_allocate_lock, PyThread_free_lock, PyThread_release_lock,
                                PyThread_type_lock)
@@ -44,6 +46,8 @@ include "arrays/sweeps.pxi"
 include "arrays/bit_rows.pxi"
 include "arrays/counter.pxi"
 include "arrays/counting.pxi"
+include "arrays/shelves.pxi"
+include "arrays/counting_runs.pxi"
 include "arrays/sheet.pxi"
 include "arrays/packed.pxi"
 include "arrays/cycles.pxi"

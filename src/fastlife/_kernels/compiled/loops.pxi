@@ -97,6 +97,7 @@ cdef extern from "kernels.h" nogil:
         void (*write_counts)(...) noexcept nogil
         void (*find_intervals)(...) noexcept nogil
         void (*fill_gaps)(...) noexcept nogil
+        int64_t (*count_nonzero)(...) noexcept nogil
         uint8_t (*greatest)(...) noexcept nogil
         void (*list_groups)(...) noexcept nogil
         void (*fill_noise)(...) noexcept nogil

@@ -110,6 +110,6 @@ cdef RowKernel bit_row_kernel(Stack *stack, Py_ssize_t columns, bint is_big, Com
     layout.strip_rows = max(<Py_ssize_t>MIN_STRIP_ROWS,
                             min(<Py_ssize_t>MAX_STRIP_ROWS, STRIP_BYTES // stack.cols & -2))
     cdef Py_ssize_t rows = 3 + layout.strip_rows * (2 - layout.is_direct)
-    return RowKernel(stack, save_bit_row_edges, step_bit_row_slab, settings=layout,
+    return RowKernel(stack, save_bit_row_edges, step_bit_row_slab, record=NULL, settings=layout,
                      scratch_size=rows * layout.pitch + FL_MAX_VECTOR, reach=1,
                      work=stack.rows * (columns + ROW_COST))

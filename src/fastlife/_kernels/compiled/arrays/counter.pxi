@@ -57,6 +57,9 @@ cdef struct CounterCall:  # the settings of a `RowKernel`
     void *watch  # for Ctrl-C within a large board, and otherwise NULL
     const uint32_t *keys  # under chance, two words for each generation
     const int64_t *numbers  # and each board's place in the user's stack
+    uint8_t *frames  # of a record: each is the whole stack, or the populations of its boards
+    bint are_populations
+    int64_t every  # the generations from one frame to the next
 
 
 cdef inline uint8_t *set_aside(uint8_t *scratch, Py_ssize_t *used, Py_ssize_t size) noexcept nogil:
@@ -395,7 +398,8 @@ cdef class Counter:
         cdef Stack source, target
         as_stack(boards, &source)
         as_stack(counts, &target)
-        cdef CounterCall call = CounterCall(<void *>self, &target, NULL, NULL, NULL)
+        cdef CounterCall call = self.new_call()
+        call.counts = &target
         cdef RowKernel kernel = self.kernel_for(&source, &call)
         kernel.step_slab = count_slab
         if source.count * kernel.work < GIL_WORK:
@@ -407,12 +411,19 @@ cdef class Counter:
         return counts
 
     @cython.final
+    cdef inline CounterCall new_call(self) noexcept:
+        cdef CounterCall call
+        memset(&call, 0, sizeof(call))
+        call.counter = <void *>self
+        return call
+
+    @cython.final
     cdef RowKernel kernel_for(self, const Stack *boards, const CounterCall *call) noexcept:
         """The caller must set its `step_slab`."""
         cdef Walk walk
         self.lay_out(&walk, boards, NULL)
-        return RowKernel(boards, save_counter_edges, NULL, settings=call, scratch_size=walk.size,
-                         reach=self.down, work=self.work_for(boards))
+        return RowKernel(boards, save_counter_edges, NULL, record=NULL, settings=call,
+                         scratch_size=walk.size, reach=self.down, work=self.work_for(boards))
 
 
 cdef void save_counter_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:

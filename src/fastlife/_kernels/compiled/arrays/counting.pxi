@@ -9,10 +9,6 @@ key. The top 8 are byte `col % 16` for the counter (row, col // 16, board, 0). T
 first word for (row, col // 16, board, 1 + col % 16), and are worked out only if they could matter.
 """
 
-cdef enum:
-    # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.
-    COUNTING_BRIEF_WORK = 1 << 22
-
 ctypedef fused count_type:
     uint8_t
     uint16_t
@@ -160,47 +156,3 @@ cdef class CountingRule(Counter):
                 outcome += 1
         state += self.changes[fate, outcome]
         return state * (state != <uint8_t>(self.plan.last_state + 1))
-
-    cdef bint try_step(self, const Stack *boards, int64_t generations, bint is_uint8) except -1:
-        """Step a little work on bytes that are all states, or do nothing and return False."""
-        cdef CounterCall call = CounterCall(<void *>self, NULL, NULL, NULL, NULL)
-        cdef RowKernel kernel = self.kernel_for(boards, &call)
-        if (self.plan.further_outcomes or not has_byte_rows(boards) or
-                <double>kernel.work * boards.count * generations >= COUNTING_BRIEF_WORK):
-            return False
-        if self.plan.last_state > 1 and not (is_uint8 and holds_only_states(self, boards)):
-            return False
-        kernel.step_slab = step_counting_slab
-        step_briefly(kernel, generations)
-        return True
-
-    def step(self, boards, generations, const uint32_t[:, ::1] keys, const int64_t[::1] numbers,
-             Py_ssize_t workers):
-        """Step checked boards in place. Chance needs a key a generation and a number a board."""
-        cdef Boards held = Boards(boards)
-        cdef CounterCall call = CounterCall(<void *>self, NULL, NULL, NULL, NULL)
-        cdef RowKernel kernel = self.kernel_for(&held.stack, &call)
-        kernel.step_slab = step_counting_slab
-        if keys is not None:
-            call.keys, call.numbers = &keys[0, 0], &numbers[0]
-        with Team(workers) as team:
-            SlabJob().run(kernel, counts_of(generations), team)
-
-
-cdef bint holds_only_states(CountingRule rule, const Stack *boards) noexcept nogil:
-    cdef Py_ssize_t board, row, run = boards.rows if boards.row_stride == boards.cols else 1
-    for board in range(boards.count):
-        for row in range(boards.rows // run):
-            if (rule.kernels.greatest(row_at(boards, board, row), run * boards.cols) >
-                    rule.plan.last_state):
-                return False
-    return True
-
-
-cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
-    cdef const CounterCall *call = <CounterCall *>kernel.settings
-    cdef Py_ssize_t cols = kernel.boards.cols
-    cdef fl_chance chance = fl_chance(NULL, NULL, boards=1, cols=cols, lead=0, spacing=cols)
-    if call.keys:
-        chance.key, chance.numbers = call.keys + 2 * slab.generation, call.numbers + slab.board
-    (<CountingRule>call.counter).step_slab(kernel.boards, slab, &chance)

@@ -10,6 +10,10 @@ cdef enum:
     CACHED_CELLS = 1 << 22
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
+    # In a list of rules, so many boards that can be stepped together repay the Python that groups
+    # them. Making one group takes about as long as stepping this many small boards.
+    BOARDS_IN_A_GROUP = 32
+    WHOLE_ARRAY = -1  # in place of the index of one board
 
 # Below this many cell updates the API would start no threads, so the shortcut can take the call.
 cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD
@@ -85,30 +89,85 @@ def try_step_packed(bits, generations, columns, bitorder, rule, boundary, worker
     return True
 
 
-def try_step(board, generations, rule, boundary, workers):
+def try_step(board, generations, rule, boundary, workers, rng):
     """Step a plain board or stack, or return False if there is anything to check or decide."""
-    cdef Stack as_indexed
-    cdef int64_t count = brief_count(board, generations, workers, 1, &as_indexed)
-    if not count:
+    cdef Stack stack
+    if type(rule) is list or type(rule) is tuple:
+        return try_step_each(board, generations, tuple(rule), boundary, workers, rng)
+    cdef int64_t count = brief_count(board, generations, workers, 1, &stack)
+    if not count or stack.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(<cnp.ndarray>board) > 2:
+        return False  # the latter may be a colour picture
+    stepper = known_stepper(rule, boundary)
+    if not can_take(stepper, board, stack, count):
         return False
-    cdef cnp.ndarray array = <cnp.ndarray>board
-    if as_indexed.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(array) > 2:
-        return False  # it may be a colour picture
-    compiled = known_stepper(rule, boundary)
-    if not isinstance(compiled, CompiledRule):
-        return (isinstance(compiled, CountingRule) and cells_are_apart(&as_indexed) and
-                (<CountingRule>compiled).try_step(&as_indexed, count,
-                                                  cnp.PyArray_TYPE(array) == cnp.NPY_UBYTE))
-
-    cdef Stack stack = as_indexed
-    face_memory(&stack, NULL, <CompiledRule>compiled)
-    if not cells_are_apart(&stack):
-        return False
-    if packing_pays(&stack, count, 1):
-        advance(compiled, board, None, count, 1, 0)
-    else:
-        step_briefly(sweep_kernel(&stack), count)
+    cdef bytes keys = None
+    if is_random(stepper):
+        keys = draw_keys(rng, count)
+        if keys is None:
+            return False
+    take(stepper, board, stack, count, keys, WHOLE_ARRAY)
     return True
+
+
+cdef bint try_step_each(boards, generations, tuple rules, boundary, workers, rng) except -1:
+    """The same for a stack with a list of rules, if each board is little work and few share one."""
+    cdef Stack stack
+    cdef Py_ssize_t i
+    if not (type(boards) is ndarray and cnp.PyArray_NDIM(<cnp.ndarray>boards) == 3 and
+            0 < len(rules) == len(boards)):
+        return False
+    cdef int64_t count = brief_count(boards[0], generations, workers, 1, &stack)
+    cdef list each = []
+    if not count or stack.cols <= MOST_CHANNELS or not cnp.PyArray_ISCARRAY(<cnp.ndarray>boards):
+        return False
+    cdef Py_ssize_t size = stack.rows * stack.cols * stack.format.size
+    cdef uint8_t *first = stack.cells
+    cdef bint has_chance = False
+    cdef set unlike = set()  # B/S rules make one group between them
+    for i in range(len(boards)):
+        stepper, stack.cells = known_stepper(rules[i], boundary), first + i * size
+        if not can_take(stepper, boards, stack, count):
+            return False
+        each.append(stepper)
+        has_chance |= is_random(stepper)
+        if (not isinstance(stepper, CompiledRule) or
+                (<CompiledRule>stepper).oriented[0][0].circuit.design > FL_TOTALISTIC):
+            unlike.add(stepper)
+    if len(boards) >= BOARDS_IN_A_GROUP * (1 + len(unlike)):
+        return False
+    cdef bytes keys = draw_keys(rng, count) if has_chance else b""
+    if keys is None:
+        return False
+    for i in range(len(boards)):
+        stack.cells = first + i * size
+        take(each[i], boards, stack, count, keys, i)
+        PyErr_CheckSignals()
+    return True
+
+
+cdef inline bint is_random(stepper) noexcept:
+    return isinstance(stepper, CountingRule) and (<CountingRule>stepper).plan.further_outcomes
+
+
+cdef inline bint can_take(stepper, array, Stack stack, int64_t generations) noexcept:
+    if isinstance(stepper, CompiledRule):
+        face_memory(&stack, NULL, <CompiledRule>stepper)
+        return cells_are_apart(&stack)
+    return (isinstance(stepper, CountingRule) and cells_are_apart(&stack) and
+            can_count_briefly(<CountingRule>stepper, &stack, generations,
+                              cnp.PyArray_TYPE(<cnp.ndarray>array) == cnp.NPY_UBYTE))
+
+
+cdef inline int take(stepper, array, Stack stack, int64_t generations, bytes keys,
+                     Py_ssize_t index) except -1:
+    """Step what `can_take` has passed. The stack is the whole array, or its board at `index`."""
+    if not isinstance(stepper, CompiledRule):
+        return count_briefly(<CountingRule>stepper, &stack, generations, keys, max(index, 0))
+    face_memory(&stack, NULL, <CompiledRule>stepper)
+    if not packing_pays(&stack, generations, 1):
+        return step_briefly(sweep_kernel(&stack), generations)
+    return advance(stepper, array if index == WHOLE_ARRAY else array[index], None, generations,
+                   1, 0)
 
 
 cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:

@@ -23,7 +23,9 @@ cdef struct RowKernel:
     const Stack *boards
     void (*save_edges)(const RowKernel *kernel, const Slab *slab) noexcept nogil
     void (*step_slab)(const RowKernel *kernel, const Slab *slab) noexcept nogil  # one generation
-    const void *settings  # whatever else those two need
+    # Unless it is NULL, this is called when the whole of a board has finished a generation.
+    void (*record)(const RowKernel *kernel, Py_ssize_t board, int64_t generation) noexcept nogil
+    const void *settings  # whatever else those need
     Py_ssize_t scratch_size
     Py_ssize_t reach  # the rows that a cell sees above it, and below
     int64_t work  # in one generation of one board, counted in cell updates
@@ -90,7 +92,7 @@ cdef class SlabJob:
     cdef void step_batch(self, Py_ssize_t first, Py_ssize_t worker) noexcept nogil:
         cdef const RowKernel *kernel = &self.kernel
         cdef const Stack *boards = kernel.boards
-        cdef Py_ssize_t board, part
+        cdef Py_ssize_t board
         cdef int64_t generation, count
         cdef Slab slab
         for board in range(first, min(first + self.batch, boards.count)):
@@ -106,12 +108,20 @@ cdef class SlabJob:
                     slab = Slab(board, 0, boards.rows, generation, slot(self.scratch, worker))
                     kernel.save_edges(kernel, &slab)
                     kernel.step_slab(kernel, &slab)
-                    continue
-                self.shared.board, self.shared.generation = board, generation
-                for part in range(self.slab_count):
-                    slab = self.shared_slab(part)
-                    kernel.save_edges(kernel, &slab)
-                self.team.share(slab_task, <void *>self, self.slab_count, worker)
+                else:
+                    self.share_generation(board, generation, worker)
+                if kernel.record:
+                    kernel.record(kernel, board, generation)
+
+    cdef void share_generation(self, Py_ssize_t board, int64_t generation,
+                               Py_ssize_t worker) noexcept nogil:
+        cdef Py_ssize_t part
+        cdef Slab slab
+        self.shared.board, self.shared.generation = board, generation
+        for part in range(self.slab_count):
+            slab = self.shared_slab(part)
+            self.kernel.save_edges(&self.kernel, &slab)
+        self.team.share(slab_task, <void *>self, self.slab_count, worker)
 
     cdef Slab shared_slab(self, Py_ssize_t part) noexcept nogil:
         cdef int64_t rows = self.kernel.boards.rows

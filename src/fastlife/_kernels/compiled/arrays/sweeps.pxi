@@ -64,6 +64,6 @@ cdef void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
 
 cdef inline RowKernel sweep_kernel(const Stack *boards) noexcept:
     cdef Py_ssize_t rows = 2 if has_byte_rows(boards) else staged_rows(boards) + 4
-    return RowKernel(boards, save_sweep_edges, sweep_slab, settings=NULL,
+    return RowKernel(boards, save_sweep_edges, sweep_slab, record=NULL, settings=NULL,
                      scratch_size=rows * boards.cols + fl_slice_scratch(boards.cols),
                      reach=1, work=boards.rows * (boards.cols + ROW_COST))

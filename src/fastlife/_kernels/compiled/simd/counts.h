@@ -216,6 +216,22 @@ static void fill_gaps(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t
     }
 }
 
+/* Each byte of a vector keeps a count, which is emptied just before it could overflow. */
+static int64_t count_nonzero(const uint8_t *bytes, ptrdiff_t count)
+{
+    int64_t total = 0;
+    for (ptrdiff_t done = 0, most = 255 * VEC_BYTES; done < count; done += most) {
+        uint8_t counts[VEC_BYTES];
+        uint16_t part = 0;
+        vec sums = vec_splat8(0);
+        EACH_VECTOR(count - done < most ? count - done : most, sums = vec_add8(sums, vec_clamp8(load_some(bytes + done + x, n))));
+        vec_store(counts, sums);
+        for (int i = 0; i < VEC_BYTES; i++) part += counts[i];
+        total += part;
+    }
+    return total;
+}
+
 static uint8_t greatest(const uint8_t *bytes, ptrdiff_t count)
 {
     uint8_t most = 0;

@@ -206,6 +206,7 @@ typedef struct {
                            const uint32_t *starts, ptrdiff_t start_count);
     void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
                       ptrdiff_t board_cols, fl_edge edge);
+    int64_t (*count_nonzero)(const uint8_t *bytes, ptrdiff_t count);
     uint8_t (*greatest)(const uint8_t *bytes, ptrdiff_t count);
     /* noise.h */
     void (*list_groups)(fl_strip *strip, const fl_chance *chance);

@@ -131,7 +131,10 @@ static void copy_columns(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrd
         case 8: COPY(8);
         case 16: COPY(16);
         case 32: COPY(32);
-        default: if (size < VEC_BYTES) { COPY((size_t)size); }
+        default:
+            if (size < VEC_BYTES) {
+                for (; height; height--, to += pitch, from += from_pitch) vec_store_part(to, vec_load_part(from, size), size);
+            }
             for (; height; height--, to += pitch, from += from_pitch) {
                 for (ptrdiff_t x = 0; x < size - VEC_BYTES; x += VEC_BYTES) vec_store(to + x, vec_load(from + x));
                 vec_store(to + size - VEC_BYTES, vec_load(from + size - VEC_BYTES));

@@ -1,0 +1,120 @@
+"""Running a counting rule on a stack: in place or on shelves, with its chance and its records."""
+
+cdef enum:
+    # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.
+    COUNTING_BRIEF_WORK = 1 << 22
+
+
+cdef extern from "numpy/random/bitgen.h":
+    ctypedef struct bitgen_t:
+        void *state
+        uint64_t (*next_raw)(void *state) noexcept nogil
+
+
+cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const CounterCall *call = <CounterCall *>kernel.settings
+    cdef Py_ssize_t cols = kernel.boards.cols
+    cdef fl_chance chance = fl_chance(NULL, NULL, boards=1, cols=cols, lead=0, spacing=cols)
+    if call.keys:
+        chance.key, chance.numbers = call.keys + 2 * slab.generation, call.numbers + slab.board
+    (<CountingRule>call.counter).step_slab(kernel.boards, slab, &chance)
+
+
+cdef void record_frame(const RowKernel *kernel, Py_ssize_t board,
+                       int64_t generation) noexcept nogil:
+    """The board must be contiguous bytes."""
+    cdef const CounterCall *call = <CounterCall *>kernel.settings
+    cdef const Stack *boards = kernel.boards
+    cdef Py_ssize_t size = boards.rows * boards.cols
+    cdef Py_ssize_t place = generation // call.every * boards.count + board
+    if (generation + 1) % call.every:
+        return
+    if call.are_populations:
+        (<int64_t *>call.frames)[place] = (<Counter>call.counter).kernels.count_nonzero(
+            row_at(boards, board, 0), size)
+    else:
+        memcpy(call.frames + place * size, row_at(boards, board, 0), size)
+
+
+cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall *call,
+                      Counts generations, Py_ssize_t workers) except -1:
+    cdef RowKernel kernel = rule.kernel_for(boards, call)
+    cdef Py_ssize_t boards_each = boards_per_shelf(rule, boards, generations.most, workers)
+    kernel.step_slab = step_counting_slab
+    if call.frames:
+        kernel.record = record_frame
+    elif not (boards_each or generations.each) and is_brief(rule, boards, generations.most):
+        return step_briefly(kernel, generations.most)
+    with Team(workers) as team:
+        if boards_each:
+            ShelfJob().run(rule, &kernel, generations, boards_each, team)
+        else:
+            SlabJob().run(kernel, generations, team)
+    return 0
+
+
+cdef inline bint is_brief(CountingRule rule, const Stack *boards, int64_t generations) noexcept:
+    return <double>rule.work_for(boards) * boards.count * generations < COUNTING_BRIEF_WORK
+
+
+def step_counting(CountingRule rule, boards, generations, Py_ssize_t workers, noise,
+                  cnp.ndarray frames=None, int64_t every=1):
+    """Step checked boards in place, and fill any contiguous `frames` as `Stepper.record` does."""
+    cdef Boards held = Boards(boards)
+    cdef CounterCall call = rule.new_call()
+    cdef const uint32_t[:, ::1] keys
+    cdef const int64_t[::1] numbers
+    if noise is not None:
+        keys, numbers = noise
+        call.keys, call.numbers = &keys[0, 0], &numbers[0]
+    if frames is not None:
+        call.frames, call.every = <uint8_t *>cnp.PyArray_DATA(frames), every
+        call.are_populations = cnp.PyArray_NDIM(frames) == 2
+    run_counting(rule, &held.stack, &call, counts_of(generations), workers)
+
+
+cdef bint can_count_briefly(CountingRule rule, const Stack *boards, int64_t generations,
+                            bint is_uint8) noexcept:
+    """Say whether this is a little work, on bytes that are all states."""
+    return (has_byte_rows(boards) and is_brief(rule, boards, generations) and
+            (rule.plan.last_state == 1 or is_uint8 and holds_only_states(rule, boards)))
+
+
+cdef int count_briefly(CountingRule rule, const Stack *boards, int64_t generations, bytes keys,
+                       int64_t first_number) except -1:
+    cdef CounterCall call = rule.new_call()
+    cdef bytes numbers
+    cdef Py_ssize_t board
+    if rule.plan.further_outcomes:
+        numbers = PyBytes_FromStringAndSize(NULL, boards.count * sizeof(int64_t))
+        call.keys, call.numbers = <uint32_t *><char *>keys, <int64_t *><char *>numbers
+        for board in range(boards.count):
+            (<int64_t *>call.numbers)[board] = first_number + board
+    return run_counting(rule, boards, &call, Counts(NULL, generations), 1)
+
+
+cdef bytes draw_keys(rng, int64_t generations):
+    """Draw as `ChanceStepper` does, or return None if `rng` needs its checks."""
+    cdef Py_ssize_t i, words = 2 * generations
+    if rng is None:
+        return os.urandom(words * sizeof(uint32_t))
+    module = sys.modules.get("numpy.random")  # slow to import, and a Generator's owner has done so
+    if module is None or type(rng) is not module.Generator:
+        return None
+    source = rng.bit_generator
+    cdef bitgen_t *bits = <bitgen_t *>PyCapsule_GetPointer(source.capsule, "BitGenerator")
+    cdef bytes keys = PyBytes_FromStringAndSize(NULL, words * sizeof(uint32_t))
+    with source.lock:
+        for i in range(words):
+            (<uint32_t *><char *>keys)[i] = <uint32_t>bits.next_raw(bits.state)
+    return keys
+
+
+cdef bint holds_only_states(CountingRule rule, const Stack *boards) noexcept nogil:
+    cdef Py_ssize_t board, row, run = boards.rows if boards.row_stride == boards.cols else 1
+    for board in range(boards.count):
+        for row in range(boards.rows // run):
+            if (rule.kernels.greatest(row_at(boards, board, row), run * boards.cols) >
+                    rule.plan.last_state):
+                return False
+    return True

@@ -1,0 +1,144 @@
+"""Stepping narrow boards side by side, so that they fill the vectors of a counting rule.
+
+A shelf is one wide board in scratch. Each small board has a gap before it, as wide as the mask
+reaches, and on a torus another after it:
+
+    | gap | board 0 | gap | board 1 | gap | board 2 |
+
+Before each generation the gaps are set to what lies beyond the boards, which is the wall or the
+board's other side. The rule then steps the whole shelf, and what it leaves in the gaps is ignored.
+"""
+
+cdef enum:
+    SHELF_COLS = 1024  # a longer row would gain under a twentieth
+    SHELF_CELLS = 1 << 17  # it stays in L2 however tall its boards are
+    # A shelf pays if a board's rows are shorter than this. For one generation, copying the boards
+    # there and back takes most of the gain, so they must be shorter still.
+    SHELVED_COLS = 160
+    COLS_SHELVED_ONCE = 32
+    MIN_SHELVED_BOARDS = 4
+    MIN_SHELVED_ROWS = 128  # in all the boards and generations, to repay setting up
+
+
+cdef inline Py_ssize_t spacing_for(CountingRule rule, const Stack *boards) noexcept:
+    return boards.cols + rule.across * (2 if rule.col_edge == FL_WRAP else 1)
+
+
+cdef Py_ssize_t boards_per_shelf(CountingRule rule, const Stack *boards, int64_t generations,
+                                 Py_ssize_t workers) noexcept:
+    """Return 0 if the boards are to be stepped where they lie."""
+    cdef Py_ssize_t spacing = spacing_for(rule, boards)
+    # A gap holds one copy of a board at most, and the corners must look like the rows' wall.
+    if (rule.across > boards.cols if rule.col_edge == FL_WRAP else
+            rule.row_edge != FL_WRAP and rule.row_edge != rule.col_edge):
+        return 0
+    if (boards.count < MIN_SHELVED_BOARDS or
+            boards.cols >= (SHELVED_COLS if generations > 1 else COLS_SHELVED_ONCE) or
+            <double>boards.count * boards.rows * generations < MIN_SHELVED_ROWS):
+        return 0
+    cdef Py_ssize_t count = min(SHELF_COLS // spacing, SHELF_CELLS // (boards.rows * spacing),
+                                divide_up(boards.count, workers), <Py_ssize_t>MAX_SHELVED_BOARDS)
+    if count < MIN_SHELVED_BOARDS:
+        return 0
+    return divide_up(boards.count, divide_up(boards.count, count))  # so that the last is not bare
+
+
+@cython.final
+cdef class ShelfJob:
+    cdef CountingRule rule
+    cdef const RowKernel *kernel  # for the boards themselves
+    cdef Counts generations
+    cdef Team team
+    cdef Py_ssize_t boards_each, spacing, pitch
+    cdef Scratch gaps  # as `fill_gaps` takes them
+    cdef Scratch shelves, walks  # one of each for each thread
+
+    cdef int run(self, CountingRule rule, const RowKernel *kernel, Counts generations,
+                 Py_ssize_t boards_each, Team team) except -1:
+        cdef const Stack *boards = kernel.boards
+        cdef Py_ssize_t board, across = rule.across
+        cdef uint8_t *gap
+        cdef Walk walk
+        self.rule, self.kernel, self.generations, self.team = rule, kernel, generations, team
+        self.boards_each, self.spacing = boards_each, spacing_for(rule, boards)
+        self.pitch = round_up(boards_each * self.spacing, FL_MAX_VECTOR) + FL_MAX_VECTOR
+        self.gaps = Scratch(2, self.pitch)
+        for board in range(boards_each):
+            gap = self.gaps.start + board * self.spacing
+            memset(gap, 0xFF, across)
+            if rule.col_edge == FL_WRAP:
+                memset(gap + self.pitch + across + boards.cols, 0xFF, across)
+        # `fill_gaps` reads a board's width beyond each end, so there is a spare row there.
+        self.shelves = Scratch(team.size, (boards.rows + 2) * self.pitch)
+        cdef Stack shelf = self.shelf_for(0)
+        rule.lay_out(&walk, &shelf, NULL)
+        self.walks = Scratch(team.size, walk.size)
+        with nogil:
+            team.share(shelf_task, <void *>self, divide_up(boards.count, boards_each), 0)
+        return 0
+
+    cdef inline Stack shelf_for(self, Py_ssize_t worker) noexcept nogil:
+        return Stack(slot(self.shelves, worker) + self.pitch, 1, self.kernel.boards.rows,
+                     self.boards_each * self.spacing, 0, self.pitch, 1, byte_format, NULL)
+
+    cdef inline uint8_t *place_of(self, const Stack *shelf, Py_ssize_t index) noexcept nogil:
+        return shelf.cells + self.rule.across + index * self.spacing
+
+    cdef void put_on(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board) noexcept nogil:
+        cdef const Stack *boards = self.kernel.boards
+        cdef uint8_t *place = self.place_of(shelf, index)
+        cdef Py_ssize_t row
+        if has_byte_rows(boards):
+            self.rule.kernels.copy_columns(place, self.pitch, row_at(boards, board, 0),
+                                           boards.row_stride, boards.rows, boards.cols)
+            return
+        for row in range(boards.rows):
+            self.rule.states_of_row(boards, board, row, place + row * self.pitch)
+
+    cdef void take_off(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board) noexcept nogil:
+        cdef const Stack *boards = self.kernel.boards
+        cdef const uint8_t *place = self.place_of(shelf, index)
+        cdef Py_ssize_t row
+        if has_byte_rows(boards):
+            self.rule.kernels.copy_columns(row_at(boards, board, 0), boards.row_stride, place,
+                                           self.pitch, boards.rows, boards.cols)
+            return
+        for row in range(boards.rows):
+            self.rule.write_row(boards, board, row, place + row * self.pitch)
+
+    cdef void step_shelf(self, Py_ssize_t first, Py_ssize_t worker) noexcept nogil:
+        cdef const RowKernel *kernel = self.kernel
+        cdef const CounterCall *call = <CounterCall *>kernel.settings
+        cdef Py_ssize_t i, cols = kernel.boards.cols
+        cdef Py_ssize_t count = min(self.boards_each, kernel.boards.count - first)
+        cdef Stack shelf = self.shelf_for(worker)
+        cdef Slab slab = Slab(0, 0, shelf.rows, 0, slot(self.walks, worker))
+        cdef fl_chance chance = fl_chance(NULL, NULL, count, cols, self.rule.across, self.spacing)
+        cdef int64_t done = 0, most = 0
+        cdef bint is_frame
+        if self.team.stopped:
+            return
+        for i in range(count):
+            self.put_on(&shelf, i, first + i)
+            most = max(most, count_of(self.generations, first + i))
+        while done < most and self.team.keep_going(worker, count * kernel.work):
+            if call.keys:
+                chance.key, chance.numbers = call.keys + 2 * done, call.numbers + first
+            self.rule.kernels.fill_gaps(shelf.cells, self.pitch, shelf.rows, shelf.cols,
+                                        self.gaps.start, cols, self.rule.col_edge)
+            self.rule.save_edges(&shelf, &slab)
+            self.rule.step_slab(&shelf, &slab, &chance)
+            done += 1
+            is_frame = kernel.record != NULL and done % call.every == 0
+            for i in range(count if is_frame or self.generations.each or done == most else 0):
+                if is_frame or count_of(self.generations, first + i) == done:
+                    self.take_off(&shelf, i, first + i)
+                if is_frame:
+                    kernel.record(kernel, first + i, done - 1)
+        for i in range(count if 0 < done < most else 0):  # after Ctrl-C
+            if count_of(self.generations, first + i) > done:
+                self.take_off(&shelf, i, first + i)
+
+
+cdef void shelf_task(void *job, Py_ssize_t shelf, Py_ssize_t worker) noexcept nogil:
+    (<ShelfJob>job).step_shelf(shelf * (<ShelfJob>job).boards_each, worker)
