@@ -45,6 +45,14 @@ def _counting_cases():
         yield f"{states} states", board, {"rule": f"345/2/{states}"}
     yield "3 states, transposed", soup((1024, 1024)).T, {"rule": "345/2/3"}
     yield "3 states, int64", soup((1024, 1024), "int64"), {"rule": "345/2/3"}
+    noisy = fastlife.Rule.from_function(lambda state, count: {int(count == 3): 0.7})
+    for name, rule in (("WireWorld", "WireWorld"), ("Star Wars", "345/2/4"), ("chance", noisy)):
+        for side in (4, 16, 32, 64, 1024):
+            boards = soup((_CELLS // side**2, side, side))
+            yield f"{name}, stack of {side}x{side}", boards, {"rule": rule}
+    for count in (100, 256, 257, 2000):
+        rules = [fastlife.Rule.from_table(table) for table in soup((count, 512), "bool")]
+        yield f"{count} MAP rules on 16x16", soup((count, 16, 16)), {"rule": rules}
     for name, shape, radii in [
         ("square", "M", (2, 7, 8, 127, 128, 500)),
         ("disc", "C", (2, 8, 32)),

@@ -77,6 +77,33 @@ def test_every_cell_draws_its_own_number(backend, name):
         assert_array_equal(board, wanted)
 
 
+@cache
+def expected_of_stack(name, cols, boundary):
+    function, options = FUNCTIONS[name]
+    boards = mixture((13, 5, cols), options.get("states", 2))
+    return boards, reference.evolve(boards, 2, function, boundary=boundary, rng=5, **options)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize(("cols", "boundary"), [(5, "dead"), (16, "wrap"), (19, "alive")])
+def test_small_boards_draw_their_own_numbers(tuned, name, cols, boundary):
+    rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
+    boards, wanted = expected_of_stack(name, cols, boundary)
+    for rng in (5, np.random.default_rng(5)):  # a Generator may take the shortcut
+        assert_array_equal(
+            fastlife.evolve(boards, 2, rule=rule, boundary=boundary, rng=rng), wanted
+        )
+
+
+@pytest.mark.parametrize("kind", [np.random.PCG64, np.random.MT19937, np.random.Philox])
+@pytest.mark.parametrize("rule", [ASYNCHRONOUS, [ASYNCHRONOUS, "Life", coin(0.3)]], ids=["1", "3"])
+def test_a_generator_is_used_alike_however_the_call_runs(twin, kind, rule):
+    boards, (one, other) = soup((3, 20, 20)), (np.random.Generator(kind(1)) for _ in range(2))
+    wanted = fastlife.evolve(boards, [3, 3, 3], rule=rule, rng=one)  # which takes no shortcut
+    assert_array_equal(fastlife.evolve(boards, 3, rule=rule, rng=other), wanted)
+    assert one.random() == other.random()
+
+
 @pytest.mark.parametrize(
     ("name", "digest"), [("asynchronous", "810e433ad79bb7a9"), ("forest", "98771230ab160b7f")]
 )
@@ -87,8 +114,9 @@ def test_a_seed_gives_the_same_cells_in_every_release(tuned, name, digest):
     assert hashlib.sha256(board).hexdigest()[:16] == digest
 
 
-def test_every_way_of_running_agrees(twin, monkeypatch):
-    monkeypatch.setattr("fastlife._arrays.groups._KEYS_AT_A_TIME", 4)
+@pytest.mark.parametrize("keys", [4, 7, 100])  # fewer than lie between two frames, and more
+def test_every_way_of_running_agrees(twin, monkeypatch, keys):
+    monkeypatch.setattr("fastlife._arrays.groups._KEYS_AT_A_TIME", keys)
     boards, rules = soup((3, 2, 20, 20))[:2].swapaxes(0, 1), [ASYNCHRONOUS, "Life"]
     for rule in (ASYNCHRONOUS, rules):
         rng, board, frames = np.random.default_rng(1), boards.copy(order="K"), [boards]

@@ -129,6 +129,76 @@ def test_generations_is_a_two_state_rule_with_ages(tuned, base, states):
         assert_array_equal(board, wanted)
 
 
+@pytest.mark.parametrize("states", [3, 4, 5, 17, 256])
+@pytest.mark.parametrize("base", ["B2/S345", "B03/S23", "B2/S13H", "B2-a/S12"])
+def test_long_runs_of_generations(tuned, base, states):
+    shapes = (67, 90), (70, 9, 11), (2, 130, 131)
+    for index, boundary in enumerate(BOUNDARIES):
+        board = np.array(mixture(shapes[index % 3], states), order="CF"[index % 3 == 0 < index])
+        wanted = reference.with_ages(board, 21, base, states, boundary)
+        fastlife.step(board, 21, rule=f"{base}/{states}", boundary=boundary)
+        assert_array_equal(board, wanted)
+
+
+@pytest.mark.parametrize("shape", [(1100, 1030), (900, 20, 20)], ids=str)
+def test_threads_share_a_long_run_of_generations(native, monkeypatch, shape):
+    monkeypatch.setattr(worker_choice, "WORK_PER_THREAD", 1)
+    board, options = mixture(shape, 4), {"rule": "Star Wars", "boundary": "wrap", "workers": 3}
+    later = fastlife.evolve(board, 12, **options)
+    for _ in range(12):
+        fastlife.step(board, **options)
+    assert np.array_equal(later, board)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_each_board_of_a_stack_runs_as_it_would_alone(tuned, name):
+    rule, shapes = made(name), [(70, 6, 1), (41, 5, 16), (9, 20, 31), (150, 3, 7)]
+    for index, boundary in enumerate(BOUNDARIES):
+        shape, options = shapes[index % 4], {"rule": rule, "boundary": boundary}
+        boards = mixture(shape, rule.states, ["u1", "i4", "u1"][index % 3])
+        counts = np.arange(len(boards)) % 4 if index % 2 else np.array(3)
+        each = zip(boards, np.broadcast_to(counts, len(boards)), strict=True)
+        wanted = [fastlife.evolve(board, count, **options) for board, count in each]
+        assert_array_equal(fastlife.evolve(boards, counts, **options), wanted)
+
+
+@pytest.mark.parametrize("shape", [(40, 50), (30, 9, 10), (2, 600, 600)], ids=str)
+def test_records_of_one_rule(tuned, shape):
+    board = mixture(shape, 4)
+    frames = np.array([fastlife.evolve(board, n, rule="WireWorld") for n in (0, 2, 4, 6)])
+    options = {"every": 2, "rule": "WireWorld", "workers": 2}
+    for length in (1, 2, 4):
+        assert_array_equal(fastlife.history(board, 2 * length - 1, **options), frames[:length])
+        counts = fastlife.populations(board, 2 * length - 1, **options)
+        assert_array_equal(counts, np.count_nonzero(frames[:length], axis=(-2, -1)))
+
+
+@pytest.mark.parametrize("generations", [1, 30])
+def test_a_list_of_unlike_rules_again_and_again(backend, generations):
+    rules = [map_rule(soup(512, seed=seed)) for seed in range(4)]
+    rules += ["Life", "Star Wars", made("radius 2"), "WireWorld"]
+    boards = np.array([mixture((20, 33), Rule(rule).states) for rule in rules])
+    for _ in range(2):  # the second call may take the shortcut
+        each = zip(boards, rules, strict=True)
+        wanted = [fastlife.evolve(board, generations, rule=rule) for board, rule in each]
+        fastlife.step(boards, generations, rule=rules)
+        assert_array_equal(boards, wanted)
+    boards[-1, -1, -1] = wanted[-1][-1, -1] = 4
+    with pytest.raises(ValueError, match="holds 4"):
+        fastlife.step(boards, generations, rule=rules)
+    assert_array_equal(boards, wanted)
+
+
+def test_a_long_list_of_rules_is_prepared_once(twin, monkeypatch):
+    monkeypatch.setattr("fastlife._arrays.options._MAX_KNOWN_RULES", 4)
+    rules, boards = [map_rule(soup(512, seed=seed)) for seed in range(9)], soup((9, 8, 8))
+    fastlife.step(boards, rule=rules)
+    with monkeypatch.context() as patch:
+        patch.delattr("fastlife._kernels.stepper_for")
+        later = fastlife.history(boards, 1, rule=rules)[1]
+    assert_array_equal(later[3], fastlife.evolve(boards[3], rule=rules[3]))
+
+
 @pytest.mark.parametrize("boundary", BOUNDARIES[::2], ids="-".join)
 def test_the_largest_radius(tuned, boundary):
     board = soup((30, 41), density=0.5)
@@ -238,6 +308,15 @@ def test_ctrl_c_leaves_a_whole_generation(twin, dtype):
     with ctrl_c_after(0.2):
         fastlife.step(board, 400_000, rule=clock, workers=2)
     assert board.min() == board.max() > 0
+
+
+@pytest.mark.parametrize("shape", [(2, 1500, 1500), (300, 16, 16)], ids=str)
+@pytest.mark.parametrize("rule", ["B0/S/C4", "R2,C4,S,B0"])  # empty cells keep time together
+def test_ctrl_c_leaves_each_board_of_a_stack_whole(twin, rule, shape):
+    boards = np.zeros(shape, np.uint8)
+    with ctrl_c_after(0.1):
+        fastlife.step(boards, 10**12, rule=rule, boundary="wrap", workers=2)
+    assert_array_equal(boards.min(axis=(1, 2)), boards.max(axis=(1, 2)))
 
 
 @on_linux

@@ -69,13 +69,19 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
         return self.states == 2 or (boards.dtype.isnative and boards.dtype.char not in "eg")
 
     @cached_property
+    def two_state_rule(self) -> Stepper | None:
+        """For arrays/planes.pxi, the rule to which a Generations rule adds its ages."""
+        table = self._rule.table or self._rule.as_generations()
+        return TableStepper(self._instruction_set, table, self._edges) if table else None
+
+    @cached_property
     def _transposed(self) -> Self:
         table = self._rule.table and tables.turn(self._rule.table, tables.TRANSPOSED)
         rule = replace(self._rule, mask=self._rule.mask.T, table=table)
         return type(self)(self._instruction_set, rule, (self._edges[1], self._edges[0]))
 
 
-class Counter(extension.Counter):  # type: ignore[misc]
+class Counter(extension.NeighbourCounter):  # type: ignore[misc]
     def __init__(self, instruction_set: str, mask: Mask, edges: Edges) -> None:
         plan = counter_plan_for(mask, np.arange(2), int(mask.sum()))
         super().__init__(instruction_set, plan, edges)

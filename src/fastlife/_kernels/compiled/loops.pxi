@@ -111,6 +111,7 @@ cdef extern from "kernels.h" nogil:
         void (*pack)(...) noexcept nogil
         void (*unpack)(...) noexcept nogil
         void (*step_sheet)(...) noexcept nogil
+        void (*age_planes)(...) noexcept nogil
         void (*move_lanes)(...) noexcept nogil
         void (*copy_columns)(...) noexcept nogil
         void (*copy_lanes)(...) noexcept nogil
@@ -142,3 +143,10 @@ cdef inline Py_ssize_t round_up(Py_ssize_t amount, Py_ssize_t unit) noexcept nog
 cdef inline uint8_t *aligned(void *address) noexcept nogil:
     """Return the first address from this one on that suits any vector."""
     return <uint8_t *>address + -<size_t>address % FL_MAX_VECTOR
+
+
+cdef inline int bit_length(uint32_t bits) noexcept nogil:
+    cdef int count = 0
+    while bits >> count:
+        count += 1
+    return count

@@ -23,7 +23,9 @@ _MAX_CELLS = 1 << 20  # beyond this the checks are under a fiftieth of the call
 known_steppers: dict[Any, dict[Any, Any]] = {}
 
 
-def try_step(board: Any, generations: Any, rule: Any, boundary: Any, workers: Any, rng: Any) -> bool:
+def try_step(
+    board: Any, generations: Any, rule: Any, boundary: Any, workers: Any, rng: Any
+) -> bool:
     """Step a board that needs no checks and return True, or do nothing and return False."""
     if not (
         type(board) is np.ndarray

@@ -98,7 +98,7 @@ cdef class Boards:
     cdef object array
     cdef Stack stack
 
-    def __cinit__(self, array):
+    def __init__(self, array):
         self.array = array
         if not as_stack(array, &self.stack):
             raise ValueError("these boards must be reshaped to one stack first")
@@ -210,6 +210,7 @@ cdef void transfer(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8
     cdef uint8_t *cells[8]
     cdef Py_ssize_t k, size, done, row = 0, run = rows_per_run(stack, count, stack.cols)
     cdef bint direct = has_byte_rows(stack)
+    cdef uint8_t bits = stack.format.significant[0] if direct else 0xFF
     while row < count:
         done = 0
         while done < run * stack.cols:
@@ -227,9 +228,9 @@ cdef void transfer(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8
                     stack.rule.kernels.read_cells(staged[k], cells[k], stack.col_stride, size,
                                                   stack.format)
             if packing:
-                stack.rule.kernels.pack(packed, lanes, size)
+                stack.rule.kernels.pack(packed, lanes, size, bits)
             else:
-                stack.rule.kernels.unpack(packed, lanes, size)
+                stack.rule.kernels.unpack(packed, lanes, size, bits)
                 for k in range(8):
                     if firsts[k] and not direct:
                         stack.rule.kernels.write_cells(staged[k], cells[k], stack.col_stride,

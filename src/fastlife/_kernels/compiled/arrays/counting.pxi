@@ -87,15 +87,6 @@ cdef class CountingRule(Counter):
                                walk.strip.states + row * walk.strip.stride)
 
     @cython.final
-    cdef void write_row(self, const Stack *boards, Py_ssize_t board, Py_ssize_t row,
-                        const uint8_t *states) noexcept nogil:
-        cdef uint8_t *cells = row_at(boards, board, row)
-        if self.plan.last_state == 1:
-            self.kernels.write_cells(states, cells, boards.col_stride, boards.cols, boards.format)
-        else:
-            self.kernels.write_states(states, cells, boards.col_stride, boards.cols, boards.format)
-
-    @cython.final
     cdef void decide_by_cells(self, const Walk *walk, const fl_chance *chance) noexcept nogil:
         cdef Py_ssize_t row
         cdef const uint8_t *counts

@@ -10,7 +10,7 @@ board's other side. The rule then steps the whole shelf, and what it leaves in t
 """
 
 cdef enum:
-    SHELF_COLS = 1024  # a longer row would gain under a twentieth
+    SHELF_COLS = 1024  # as on a large board, the ends of such a row cost little
     SHELF_CELLS = 1 << 17  # it stays in L2 however tall its boards are
     # A shelf pays if a board's rows are shorter than this. For one generation, copying the boards
     # there and back takes most of the gain, so they must be shorter still.

@@ -176,10 +176,3 @@ cdef void lay_over(Overlay *overlay, int generation, int64_t top, int64_t left,
             overlay.assigned[generation][row] |= bit
             overlay.states[generation][row] &= ~bit
             overlay.states[generation][row] |= bit * states[row - top, col - left]
-
-
-cdef inline int bit_length(uint32_t bits) noexcept nogil:
-    cdef int count = 0
-    while bits >> count:
-        count += 1
-    return count

@@ -192,19 +192,22 @@ static void write_states(const uint8_t *states, uint8_t *cells, ptrdiff_t stride
     BY_TYPE(write)
 }
 
-FL_INLINE void pack_vector(uint8_t *packed, uint8_t *const *lanes, ptrdiff_t x, ptrdiff_t n)
+FL_INLINE void pack_vector(uint8_t *packed, uint8_t *const *lanes, uint8_t bits, ptrdiff_t x, ptrdiff_t n)
 {
-    vec bits = vec_splat8(0);
+    vec all = vec_splat8(0);
     UNROLLED for (int k = 7; k >= 0; k--)
-        bits = vec_add8(vec_add8(bits, bits), vec_clamp8(load_some(lanes[k] + x, n)));
-    store_some(packed + x, bits, n);
+        all = vec_add8(vec_add8(all, all), vec_clamp8(vec_and(load_some(lanes[k] + x, n), vec_splat8(bits))));
+    store_some(packed + x, all, n);
 }
 
-FL_INLINE void unpack_vector(const uint8_t *packed, uint8_t *const *lanes, ptrdiff_t x, ptrdiff_t n)
+FL_INLINE void unpack_vector(const uint8_t *packed, uint8_t *const *lanes, const int is_whole, int bit, ptrdiff_t x, ptrdiff_t n)
 {
-    const vec bits = load_some(packed + x, n);
-    UNROLLED for (int k = 0; k < 8; k++)
-        store_some(lanes[k] + x, vec_and(vec_shr32(bits, k), vec_splat8(1)), n);
+    const vec all = load_some(packed + x, n);
+    UNROLLED for (int k = 0; k < 8; k++) {
+        vec cells = vec_and(vec_shr32(all, k), vec_splat8(1));
+        if (!is_whole) cells = vec_or(vec_shl32(cells, bit), vec_without(load_some(lanes[k] + x, n), vec_splat8((uint8_t)(1 << bit))));
+        store_some(lanes[k] + x, cells, n);
+    }
 }
 
 /* Shuffles two halves together like cards, or back again. Doing it k times transposes 2^k rows.
@@ -218,17 +221,20 @@ static void riffle(uint8_t *__restrict to, const uint8_t *__restrict from, ptrdi
     }
 }
 
-/* Bit k of packed[x] says whether lanes[k][x] is nonzero. */
-static void pack(uint8_t *packed, uint8_t **lanes, ptrdiff_t count)
+/* Bit k of packed[x] says whether lanes[k][x] has any of `bits`, which are all eight or just one. */
+static void pack(uint8_t *packed, uint8_t **lanes, ptrdiff_t count, uint8_t bits)
 {
     uint8_t *own[8]; /* a copy that no store can alias stays in registers */
     memcpy(own, lanes, sizeof own);
-    EACH_VECTOR(count, pack_vector(packed, own, x, n));
+    if (bits == 0xFF) EACH_VECTOR(count, pack_vector(packed, own, 0xFF, x, n));
+    else EACH_VECTOR(count, pack_vector(packed, own, bits, x, n));
 }
 
-static void unpack(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count)
+/* This writes bytes of 0 and 1, or else sets or clears the one bit. */
+static void unpack(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count, uint8_t bits)
 {
     uint8_t *own[8];
     memcpy(own, lanes, sizeof own);
-    EACH_VECTOR(count, unpack_vector(packed, own, x, n));
+    if (bits == 0xFF) EACH_VECTOR(count, unpack_vector(packed, own, 1, 0, x, n));
+    else EACH_VECTOR(count, unpack_vector(packed, own, 0, fl_lowest_bit(bits), x, n));
 }

@@ -225,11 +225,12 @@ typedef struct {
     void (*write_states)(const uint8_t *states, uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                          const fl_format *format);
     void (*riffle)(uint8_t *to, const uint8_t *from, ptrdiff_t half, int undo);
-    void (*pack)(uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
-    void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count);
+    void (*pack)(uint8_t *packed, uint8_t **lanes, ptrdiff_t count, uint8_t bits);
+    void (*unpack)(const uint8_t *packed, uint8_t **lanes, ptrdiff_t count, uint8_t bits);
     /* sheets.h */
     void (*step_sheet)(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                        ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit);
+    void (*age_planes)(uint8_t *alive, uint8_t *planes, ptrdiff_t plane_size, ptrdiff_t size, int last_state);
     void (*move_lanes)(uint8_t *to, const uint8_t *from, ptrdiff_t width, int shift, uint8_t lanes);
     void (*copy_columns)(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrdiff_t from_pitch,
                          ptrdiff_t height, ptrdiff_t size);

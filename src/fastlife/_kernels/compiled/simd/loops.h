@@ -57,7 +57,7 @@ OPEN_KERNELS(BACKEND)
     weigh, slide_columns, add_up, add_runs, find_intervals, fill_gaps, count_nonzero, greatest,
     list_groups, fill_noise, draw_outcomes, decide_cells, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
-    step_sheet, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
+    step_sheet, age_planes, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
     step_bit_rows, step_panel, count_panel,
     step_leaves, step_square_once, step_tiles,
 };

@@ -1,0 +1,39 @@
+"""`fastlife.neighbors`: the counter, with nothing to decide."""
+
+cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
+
+
+cdef class NeighbourCounter(Counter):
+    def count_neighbours(self, cnp.ndarray boards, counts):
+        """Fill and return `counts`, whose rows must be contiguous, or else a new array."""
+        if counts is None:
+            counts = cnp.PyArray_EMPTY(cnp.PyArray_NDIM(boards), cnp.PyArray_DIMS(boards),
+                                       COUNT_TYPES[self.plan.count_bytes // 2], 0)
+        cdef Stack source, target
+        as_stack(boards, &source)
+        as_stack(counts, &target)
+        cdef CounterCall call = self.new_call()
+        call.counts = &target
+        cdef RowKernel kernel = self.kernel_for(&source, &call)
+        kernel.step_slab = count_slab
+        if source.count * kernel.work < GIL_WORK:
+            step_briefly(kernel, 1)
+            return counts
+        with Team(1) as team:
+            call.watch = <void *>team if kernel.work > BATCH_CELLS else NULL
+            SlabJob().run(kernel, Counts(NULL, 1), team)
+        return counts
+
+
+cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const CounterCall *call = <CounterCall *>kernel.settings
+    cdef const Stack *boards = kernel.boards
+    cdef Py_ssize_t row_work = kernel.work // boards.rows if call.watch else 0
+    cdef Walk walk
+    (<Counter>call.counter).begin(&walk, boards, slab)
+    while (<Counter>call.counter).next_strip(&walk, boards, slab):
+        (<Counter>call.counter).kernels.write_counts(
+            row_at(call.counts, slab.board, walk.top), call.counts.row_stride, &walk.strip,
+            &(<Counter>call.counter).plan, (<Counter>call.counter).has_hole)
+        if call.watch and not (<Watch>call.watch).keep_going(0, walk.strip.rows * row_work):
+            return
