@@ -121,7 +121,7 @@ def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGro
         return [RuleGroup(ALL_BOARDS, stepper_for(rule, boundary))]
     rules = np.array(rule, object) if isinstance(rule, list | tuple) else np.asarray(rule)
     edges = edges_of(boundary)
-    if all(map(is_one_rule, rules.flat)):
+    if all(issubclass(kind, str | Rule) for kind in set(map(type, rules.flat))):
         return _group_by_rule(rules, boundary, stack)
     truths = np.array(rules.tolist()) if rules.dtype == object and rules.ndim > 1 else rules
     if truths.dtype.kind not in "biuf" or truths.shape[-2:] != (2, 9):
@@ -144,16 +144,18 @@ def _group_by_rule(rules: Array, boundary: Any, stack: tuple[int, ...]) -> list[
     chosen = for_each_board(numbered.reshape(rules.shape), stack, "rule", "rule").reshape(-1)
     specs = [_spec_without_grid(rule) for rule in numbers]
     codes = np.array([-1 if spec.code is None else spec.code for spec in specs], np.int64)[chosen]
-    order = np.argsort(chosen, kind="stable")
-    ends = np.bincount(chosen, minlength=len(specs)).cumsum().tolist()
-    groups, is_mixed = [], 2 * np.count_nonzero(codes < 0) >= len(codes)
-    for rule, spec, first, end in zip(numbers, specs, [0, *ends], ends, strict=False):
-        # `try_step` needs every stepper of a list. But if most are B/S, it would gain nothing.
-        if first < end and (spec.code is None or is_mixed):
-            stepper = stepper_for(rule, boundary, len(specs))
-            if spec.code is None:
-                groups.append(RuleGroup(order[first:end], stepper))
-    if (with_codes := np.flatnonzero(codes >= 0)).size:
+    with_codes = np.flatnonzero(codes >= 0)
+    groups = []
+    if len(with_codes) < len(codes):
+        order = np.argsort(chosen, kind="stable")
+        ends = np.bincount(chosen, minlength=len(specs)).cumsum().tolist()
+        for rule, spec, first, end in zip(numbers, specs, [0, *ends], ends, strict=False):
+            if spec.code is None and first < end:
+                groups.append(RuleGroup(order[first:end], stepper_for(rule, boundary, len(specs))))
+    if 2 * len(groups) >= len(specs):  # `try_step` may take the next call, if it knows every rule
+        for rule in numbers:
+            stepper_for(rule, boundary, len(specs))
+    if with_codes.size:
         stepper = _kernels.stepper_for_codes(codes[with_codes], edges_of(boundary))
         groups.append(RuleGroup(with_codes if groups else ALL_BOARDS, stepper))
     return groups

@@ -93,6 +93,7 @@ cdef extern from "kernels.h" nogil:
         void (*weigh)(...) noexcept nogil
         void (*slide_columns)(...) noexcept nogil
         void (*add_up)(...) noexcept nogil
+        void (*add_threes)(...) noexcept nogil
         void (*add_runs)(...) noexcept nogil
         void (*write_counts)(...) noexcept nogil
         void (*find_intervals)(...) noexcept nogil

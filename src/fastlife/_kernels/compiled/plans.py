@@ -79,13 +79,14 @@ class Plan(NamedTuple):
 
 
 def counter_plan_for(
-    mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
+    instruction_set: str, mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
 ) -> CounterPlan:
     filled, (down, across) = with_centre(mask, True), reach_of(mask)
     count_bytes = np.min_scalar_type(max_count).itemsize
+    # Plain C shifts cells sideways so slowly that it gains nothing from the pass of simd/near.h.
     if table:
         method = Method.TABLE
-    elif max(down, across) <= 1 and count_bytes == 1:
+    elif max(down, across) <= 1 and count_bytes == 1 and instruction_set != "portable":
         is_whole = filled.all() and across
         method = (Method.SQUARE if down else Method.ROW) if is_whole else Method.NEAR
         filled = np.pad(filled, ((1 - down,), (1 - across,))) if filled.size < 9 else filled
@@ -94,7 +95,7 @@ def counter_plan_for(
     return CounterPlan(method, filled, not mask[down, across], table, weights, count_bytes)
 
 
-def plan_for(rule: Counting) -> Plan:
+def plan_for(instruction_set: str, rule: Counting) -> Plan:
     starts, fates, max_count = _by_kernel_count(rule)
     fates, changes, limits = _as_changes(rule, fates)
     fates, row_of_state = _distinct(fates)
@@ -106,7 +107,7 @@ def plan_for(rule: Counting) -> Plan:
     lengths = np.diff(starts, append=max_count + 1)
     column_of = np.repeat(column_of_interval.astype(np.uint32), lengths)
 
-    counter = counter_plan_for(rule.mask, rule.weights, max_count, rule.table)
+    counter = counter_plan_for(instruction_set, rule.mask, rule.weights, max_count, rule.table)
     row_of, fate_at = row_of_state * len(columns), columns.T.flatten()
     plan = Plan(counter, row_of, column_of, fate_at, changes, limits, None)
     return plan._replace(maps=_maps(plan, starts))

@@ -62,11 +62,16 @@ cdef class Counter(Walker):
             fill(walk.sums + walk.strip.cols * size, across, size, wall)
 
     @cython.final
+    cdef inline void wrap_sums(self, Walk *walk) noexcept nogil:
+        cdef Py_ssize_t size = self.plan.count_bytes
+        if self.col_edge == FL_WRAP:
+            wrap(walk.sums, walk.strip.cols * size, self.across * size)
+
+    @cython.final
     cdef inline void add_up_sums(self, Walk *walk, uint8_t *totals) noexcept nogil:
         """Make each of `totals` all that lies before its place in `sums` and their margins."""
         cdef Py_ssize_t size = self.plan.count_bytes, cols = walk.strip.cols, across = self.across
-        if self.col_edge == FL_WRAP:
-            wrap(walk.sums, cols * size, across * size)
+        self.wrap_sums(walk)
         self.kernels.add_up(totals, walk.sums - (across + 1) * size, cols + 2 * across + 1, size)
 
     @cython.final
@@ -174,10 +179,15 @@ cdef class Counter(Walker):
         if row < 0:  # it is above the slab
             return
         cdef uint8_t *totals = walk.totals + row * walk.strip.pitch
-        self.add_up_sums(walk, totals)
-        walk.strip.counts[row] = fl_counts(totals + (2 * self.across + 1) * self.plan.count_bytes,
-                                           totals)
+        cdef Py_ssize_t size = self.plan.count_bytes
         walk.leaving = walk.lines[row]
+        if self.across != 1:
+            self.add_up_sums(walk, totals)
+            walk.strip.counts[row] = fl_counts(totals + (2 * self.across + 1) * size, totals)
+            return
+        self.wrap_sums(walk)  # three columns are faster to add than to take from running totals
+        self.kernels.add_threes(totals, walk.sums, walk.strip.cols, size)
+        walk.strip.counts[row] = fl_counts(totals, walk.zeros)
 
     @cython.final
     cdef void count_runs(self, Walk *walk) noexcept nogil:

@@ -10,9 +10,10 @@ cdef enum:
     CACHED_CELLS = 1 << 22
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
-    # In a list of rules, so many boards that can be stepped together repay the Python that groups
-    # them. Making one group takes about as long as stepping this many small boards.
-    BOARDS_IN_A_GROUP = 32
+    # Python can sort a list of rules into groups of boards that are stepped together. That pays if
+    # the groups average so many boards, and so many generations of all their boards.
+    BOARDS_IN_A_GROUP = 4
+    STEPS_IN_A_GROUP = 64
     WHOLE_ARRAY = -1  # in place of the index of one board
 
 # Below this many cell updates the API would start no threads, so the shortcut can take the call.
@@ -133,7 +134,8 @@ cdef bint try_step_each(boards, generations, tuple rules, boundary, workers, rng
         if (not isinstance(stepper, CompiledRule) or
                 (<CompiledRule>stepper).oriented[0][0].circuit.design > FL_TOTALISTIC):
             unlike.add(stepper)
-    if len(boards) >= BOARDS_IN_A_GROUP * (1 + len(unlike)):
+    cdef Py_ssize_t in_a_group = len(boards) // (1 + len(unlike))
+    if in_a_group >= BOARDS_IN_A_GROUP and in_a_group * count >= STEPS_IN_A_GROUP:
         return False
     cdef bytes keys = draw_keys(rng, count) if has_chance else b""
     if keys is None:

@@ -88,7 +88,12 @@ FL_INLINE void pass_starts_by_vectors(uint8_t *intervals, fl_counts counts, ptrd
     FL_INLINE void add_up_##type(type *totals, const uint8_t *sums, ptrdiff_t count) \
     { \
         type total = 0; \
-        for (ptrdiff_t x = 0; x < count; x++) totals[x] = total += ((const type *)sums)[x]; \
+        UNROLLED for (ptrdiff_t x = 0; x < count; x++) totals[x] = total += ((const type *)sums)[x]; \
+    } \
+    FL_INLINE void add_threes_##type(type *__restrict counts, const uint8_t *sums, ptrdiff_t cols) \
+    { \
+        const type *middle = (const type *)sums; \
+        for (ptrdiff_t x = 0; x < cols; x++) counts[x] = (type)(middle[x - 1] + middle[x] + middle[x + 1]); \
     } \
     FL_INLINE void add_runs_##type(type *__restrict counts, const fl_counts *runs, ptrdiff_t cols) \
     { \
@@ -177,6 +182,11 @@ static void add_up(uint8_t *totals, const uint8_t *sums, ptrdiff_t count, int co
 #else
     BY_COUNT_BYTES(count_bytes, add_up, totals, sums, count);
 #endif
+}
+
+static void add_threes(uint8_t *counts, const uint8_t *sums, ptrdiff_t cols, int count_bytes)
+{
+    BY_COUNT_BYTES(count_bytes, add_threes, counts, sums, in_whole_vectors(cols));
 }
 
 static void add_runs(uint8_t *counts, const fl_counts *two_runs, ptrdiff_t cols, int count_bytes)

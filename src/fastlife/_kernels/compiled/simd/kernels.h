@@ -201,6 +201,7 @@ typedef struct {
     void (*slide_columns)(uint8_t *sums, uint8_t *entering, const uint8_t *leaving, const uint8_t *states,
                           ptrdiff_t cols, const fl_plan *plan);
     void (*add_up)(uint8_t *totals, const uint8_t *sums, ptrdiff_t count, int count_bytes);
+    void (*add_threes)(uint8_t *counts, const uint8_t *sums, ptrdiff_t cols, int count_bytes);
     void (*add_runs)(uint8_t *counts, const fl_counts *two_runs, ptrdiff_t cols, int count_bytes);
     void (*find_intervals)(uint8_t *intervals, fl_counts counts, ptrdiff_t cols, int count_bytes,
                            const uint32_t *starts, ptrdiff_t start_count);

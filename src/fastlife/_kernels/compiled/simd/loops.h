@@ -54,7 +54,7 @@
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    weigh, slide_columns, add_up, add_runs, find_intervals, fill_gaps, count_nonzero, greatest,
+    weigh, slide_columns, add_up, add_threes, add_runs, find_intervals, fill_gaps, count_nonzero, greatest,
     list_groups, fill_noise, draw_outcomes, decide_cells, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_planes, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
