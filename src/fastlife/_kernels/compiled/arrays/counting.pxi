@@ -137,8 +137,9 @@ cdef class CountingRule(Counter):
         while self.limits[fate, outcome] <= number:
             outcome += 1
         if self.limits[fate, outcome] >> 32 == noise:
-            if chance.boards > 1:
-                board = <uint32_t>col // <uint32_t>chance.spacing
+            if chance.boards > 1:  # a shelf may have empty places after its last board
+                board = min(<Py_ssize_t>(<uint32_t>col // <uint32_t>chance.spacing),
+                            chance.boards - 1)
             col -= chance.lead + board * chance.spacing
             words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, chance.numbers[board],
                         1 + <size_t>col % FL_PHILOX_BYTES]
