@@ -14,7 +14,6 @@ cdef enum:
     # the groups average so many boards, and so many generations of all their boards.
     BOARDS_IN_A_GROUP = 4
     STEPS_IN_A_GROUP = 64
-    WHOLE_ARRAY = -1  # in place of the index of one board
 
 # Below this many cell updates the API would start no threads, so the shortcut can take the call.
 cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD
@@ -99,20 +98,24 @@ def try_step(board, generations, rule, boundary, workers, rng):
     if not count or stack.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(<cnp.ndarray>board) > 2:
         return False  # the latter may be a colour picture
     stepper = known_stepper(rule, boundary)
-    if not can_take(stepper, board, stack, count):
-        return False
-    cdef bytes keys = None
-    if is_random(stepper):
-        keys = draw_keys(rng, count)
-        if keys is None:
+    if isinstance(stepper, CompiledRule):
+        face_memory(&stack, NULL, <CompiledRule>stepper)
+        if not cells_are_apart(&stack):
             return False
-    take(stepper, board, stack, count, keys, WHOLE_ARRAY)
+        sweep_or_pack(<CompiledRule>stepper, board, &stack, count)
+        return True
+    if not can_count(stepper, board, &stack, count):
+        return False
+    cdef bytes keys = draw_keys(rng, count) if is_random(stepper) else b""
+    if keys is None:
+        return False
+    count_briefly(<CountingRule>stepper, &stack, count, keys, 0)
     return True
 
 
 cdef bint try_step_each(boards, generations, tuple rules, boundary, workers, rng) except -1:
     """The same for a stack with a list of rules, if each board is little work and few share one."""
-    cdef Stack stack
+    cdef Stack stack, one
     cdef Py_ssize_t i
     if not (type(boards) is ndarray and cnp.PyArray_NDIM(<cnp.ndarray>boards) == 3 and
             0 < len(rules) == len(boards)):
@@ -127,7 +130,7 @@ cdef bint try_step_each(boards, generations, tuple rules, boundary, workers, rng
     cdef set unlike = set()  # B/S rules make one group between them
     for i in range(len(boards)):
         stepper, stack.cells = known_stepper(rules[i], boundary), first + i * size
-        if not can_take(stepper, boards, stack, count):
+        if not (isinstance(stepper, CompiledRule) or can_count(stepper, boards, &stack, count)):
             return False
         each.append(stepper)
         has_chance |= is_random(stepper)
@@ -141,8 +144,12 @@ cdef bint try_step_each(boards, generations, tuple rules, boundary, workers, rng
     if keys is None:
         return False
     for i in range(len(boards)):
-        stack.cells = first + i * size
-        take(each[i], boards, stack, count, keys, i)
+        one, one.cells = stack, first + i * size
+        if isinstance(each[i], CompiledRule):
+            face_memory(&one, NULL, <CompiledRule>each[i])
+            sweep_or_pack(<CompiledRule>each[i], boards[i], &one, count)
+        else:
+            count_briefly(<CountingRule>each[i], &one, count, keys, i)
         PyErr_CheckSignals()
     return True
 
@@ -151,25 +158,18 @@ cdef inline bint is_random(stepper) noexcept:
     return isinstance(stepper, CountingRule) and (<CountingRule>stepper).plan.further_outcomes
 
 
-cdef inline bint can_take(stepper, array, Stack stack, int64_t generations) noexcept:
-    if isinstance(stepper, CompiledRule):
-        face_memory(&stack, NULL, <CompiledRule>stepper)
-        return cells_are_apart(&stack)
-    return (isinstance(stepper, CountingRule) and cells_are_apart(&stack) and
-            can_count_briefly(<CountingRule>stepper, &stack, generations,
+cdef inline bint can_count(stepper, array, const Stack *stack, int64_t generations) noexcept:
+    return (isinstance(stepper, CountingRule) and cells_are_apart(stack) and
+            can_count_briefly(<CountingRule>stepper, stack, generations,
                               cnp.PyArray_TYPE(<cnp.ndarray>array) == cnp.NPY_UBYTE))
 
 
-cdef inline int take(stepper, array, Stack stack, int64_t generations, bytes keys,
-                     Py_ssize_t index) except -1:
-    """Step what `can_take` has passed. The stack is the whole array, or its board at `index`."""
-    if not isinstance(stepper, CompiledRule):
-        return count_briefly(<CountingRule>stepper, &stack, generations, keys, max(index, 0))
-    face_memory(&stack, NULL, <CompiledRule>stepper)
-    if not packing_pays(&stack, generations, 1):
-        return step_briefly(sweep_kernel(&stack), generations)
-    return advance(stepper, array if index == WHOLE_ARRAY else array[index], None, generations,
-                   1, 0)
+cdef inline int sweep_or_pack(CompiledRule compiled, array, const Stack *stack,
+                              int64_t generations) except -1:
+    """`stack` is the array, turned to face memory."""
+    if packing_pays(stack, generations, 1):
+        return advance(compiled, array, None, generations, 1, 0)
+    return step_briefly(sweep_kernel(stack), generations)
 
 
 cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:
