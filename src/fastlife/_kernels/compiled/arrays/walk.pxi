@@ -51,6 +51,8 @@ cdef dict METHODS = {
     Method.RUNS: FL_RUNS,
     Method.TABLE: FL_TABLE,
 }
+
+
 cdef int set_map(fl_map *map, const uint8_t[::1] values, bint is_tiny) except -1:
     """Cut a function into pieces that each start just before a change. Its last value goes on."""
     cdef Py_ssize_t i, start = 0, last = len(values) - 1
