@@ -32,7 +32,7 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
     is_counting = True
 
     def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
-        super().__init__(instruction_set, plan_for(instruction_set, rule), edges)
+        super().__init__(instruction_set, plan_for(rule), edges)
         self._instruction_set, self._rule, self._edges = instruction_set, rule, edges
         self.states, self.is_random = rule.states, rule.is_random
 
@@ -70,7 +70,7 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
 
     @cached_property
     def two_state_rule(self) -> Stepper | None:
-        """For arrays/planes.pxi, the rule to which a Generations rule adds its ages."""
+        """For arrays/layers.pxi, the rule to which a Generations rule adds its ages."""
         table = self._rule.table or self._rule.as_generations()
         return TableStepper(self._instruction_set, table, self._edges) if table else None
 
@@ -83,7 +83,7 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
 
 class Counter(extension.NeighbourCounter):  # type: ignore[misc]
     def __init__(self, instruction_set: str, mask: Mask, edges: Edges) -> None:
-        plan = counter_plan_for(instruction_set, mask, np.arange(2), int(mask.sum()))
+        plan = counter_plan_for(mask, np.arange(2), int(mask.sum()))
         super().__init__(instruction_set, plan, edges)
 
 

@@ -4,7 +4,6 @@ cdef extern from "kernels.h" nogil:
     enum:
         FL_MAX_VECTOR, FL_MAX_BACKENDS, FL_TOTALISTIC_TERMS, FL_MAX_PIECES, FL_PHILOX_BYTES
         FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE, FL_CACHED_SQUARES, FL_PANEL_ROWS
-        FL_MAX_STRIP_ROWS
         FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_EMPTY
 
     ctypedef enum fl_edge:
@@ -31,43 +30,49 @@ cdef extern from "kernels.h" nogil:
         uint8_t starts[18][64]
         uint8_t steps[18][64]
         int pieces
+        bint is_tiny
 
     ctypedef enum fl_method:
-        FL_SQUARE, FL_ROW, FL_NEAR, FL_RECTANGLE, FL_RUNS, FL_TABLE
+        FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_TABLE
+
+    ctypedef struct fl_term:
+        pass
 
     ctypedef struct fl_plan:
+        fl_method method
+        fl_edge sides
+        ptrdiff_t down, across, term_count, start_count
+        int line_bytes, count_bytes, further_outcomes
+        uint8_t last_state, added_centre
+        uint32_t weights[256]
+        uint32_t wall
+        const fl_term *terms
+        const uint32_t *starts
         fl_map weight, row, column, change
         const fl_map *limits
         const fl_map *further_changes
-        uint32_t weights[256]
-        fl_method method
-        uint8_t near_mask[9]
-        int weight_bytes, count_bytes, further_outcomes
-        bint is_tiny
-        uint8_t last_state
-
-    ctypedef struct fl_counts:
-        const uint8_t *after
-        const uint8_t *before
 
     ctypedef struct fl_tie:
         uint64_t cells
         ptrdiff_t row, col
 
-    ctypedef struct fl_groups:
+    ctypedef struct fl_spans:
         pass
 
     ctypedef struct fl_strip:
         uint8_t *states
         ptrdiff_t stride, rows, cols, pitch
-        uint8_t *above
+        const uint8_t *above
         const uint8_t *below
-        fl_edge sides
-        fl_counts counts[32]
+        uint8_t **lines
+        uint8_t *weights
+        uint8_t *zeros
+        uint8_t *counts
+        uint8_t *spare
         uint8_t *entries
         uint8_t *noise
         fl_tie *ties
-        fl_groups *groups
+        fl_spans *spans
 
     ctypedef struct fl_chance:
         const uint32_t *key
@@ -90,17 +95,14 @@ cdef extern from "kernels.h" nogil:
         # The C compiler checks the arguments of these against kernels.h.
         void (*mark_rows)(...) noexcept nogil
         void (*shift_row)(...) noexcept nogil
-        void (*weigh)(...) noexcept nogil
-        void (*slide_columns)(...) noexcept nogil
-        void (*add_up)(...) noexcept nogil
-        void (*add_threes)(...) noexcept nogil
-        void (*add_runs)(...) noexcept nogil
+        void (*make_line)(...) noexcept nogil
+        void (*slide_down)(...) noexcept nogil
+        uint8_t *(*count_row)(...) noexcept nogil
         void (*write_counts)(...) noexcept nogil
-        void (*find_intervals)(...) noexcept nogil
         void (*fill_gaps)(...) noexcept nogil
         int64_t (*count_nonzero)(...) noexcept nogil
         uint8_t (*greatest)(...) noexcept nogil
-        void (*list_groups)(...) noexcept nogil
+        void (*list_spans)(...) noexcept nogil
         void (*fill_noise)(...) noexcept nogil
         ptrdiff_t (*draw_outcomes)(...) noexcept nogil
         void (*decide_cells)(...) noexcept nogil
@@ -112,7 +114,7 @@ cdef extern from "kernels.h" nogil:
         void (*pack)(...) noexcept nogil
         void (*unpack)(...) noexcept nogil
         void (*step_sheet)(...) noexcept nogil
-        void (*age_planes)(...) noexcept nogil
+        void (*age_layers)(...) noexcept nogil
         void (*move_lanes)(...) noexcept nogil
         void (*copy_columns)(...) noexcept nogil
         void (*copy_lanes)(...) noexcept nogil

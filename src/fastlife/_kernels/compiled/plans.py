@@ -26,35 +26,27 @@ _SHUFFLE = 16  # the entries of one byte shuffle
 _BYTE = 256
 # Beyond these, the passes over a row would take as long as deciding a cell at a time.
 _MAX_WIDE_INTERVALS, _MAX_OUTCOMES = 32, 12
+_TERMS_FOR_TOTALS = 8  # making a line of running totals takes as long as adding so many terms
 
 
 class Method(Enum):
     """How to count: see arrays/counter.pxi."""
 
-    SQUARE = auto()
-    ROW = auto()
-    NEAR = auto()
     RECTANGLE = auto()
     RUNS = auto()
+    CELLS = auto()
     TABLE = auto()
 
 
 class CounterPlan(NamedTuple):
     method: Method
-    mask: Mask  # with its centre, and at least 3x3 for the first three methods
-    has_hole: bool  # whether that centre was filled in
+    reach: tuple[int, int]
+    terms: Array  # as `fl_term` in simd/kernels.h; a rectangle's are the cells of one row
+    added_centre: bool  # whether the counts take in a centre that the mask leaves out
     table: bytes | None
     weights: Ints
+    line_bytes: int
     count_bytes: int
-
-    @property
-    def reach(self) -> tuple[int, int]:
-        return reach_of(self.mask)
-
-    @property
-    def runs(self) -> Ints:
-        runs = runs_of(self.mask)
-        return np.pad(runs, ((0, len(runs) % 2), (0, 0)))  # the kernel takes them in pairs
 
 
 class Maps(NamedTuple):
@@ -65,7 +57,6 @@ class Maps(NamedTuple):
     starts: Array
     changes: Bytes  # for the first outcome, and then what each further one adds to the one before
     limits: Bytes  # the top eight bits
-    is_tiny: bool  # see `fl_plan` in simd/kernels.h
 
 
 class Plan(NamedTuple):
@@ -79,23 +70,34 @@ class Plan(NamedTuple):
 
 
 def counter_plan_for(
-    instruction_set: str, mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
+    mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
 ) -> CounterPlan:
-    filled, (down, across) = with_centre(mask, True), reach_of(mask)
-    count_bytes = np.min_scalar_type(max_count).itemsize
-    # Plain C shifts cells sideways so slowly that it gains nothing from the pass of simd/near.h.
+    (down, across), runs = reach_of(mask), runs_of(mask)
     if table:
-        method = Method.TABLE
-    elif max(down, across) <= 1 and count_bytes == 1 and instruction_set != "portable":
-        is_whole = filled.all() and across
-        method = (Method.SQUARE if down else Method.ROW) if is_whole else Method.NEAR
-        filled = np.pad(filled, ((1 - down,), (1 - across,))) if filled.size < 9 else filled
-    else:
-        method = Method.RECTANGLE if filled.all() else Method.RUNS
-    return CounterPlan(method, filled, not mask[down, across], table, weights, count_bytes)
+        method, cells_in_a_number, places = Method.TABLE, 1, np.zeros((1, 2))
+    elif _is_rectangle(mask):
+        method, cells_in_a_number = Method.RECTANGLE, mask.shape[1]
+        places = np.argwhere(np.ones_like(mask[:1])) - (0, across)
+    elif np.count_nonzero(mask) <= 2 * len(runs) + _TERMS_FOR_TOTALS:
+        method, cells_in_a_number, places = Method.CELLS, 1, np.argwhere(mask) - (0, across)
+    else:  # the totals start one column before the mask
+        method, cells_in_a_number = Method.RUNS, int((runs[:, 2] - runs[:, 1]).max())
+        places = runs[:, [0, 2, 0, 1]].reshape(-1, 2)
+    count_bytes = np.min_scalar_type(max_count).itemsize
+    line_bytes = np.min_scalar_type(cells_in_a_number * int(weights.max())).itemsize
+    line_bytes = min(max(line_bytes, count_bytes // 2), count_bytes)
+    terms = np.ascontiguousarray(places * (1, line_bytes), np.int32)
+    added_centre = method is Method.RECTANGLE and not mask[down, across]
+    return CounterPlan(
+        method, (down, across), terms, added_centre, table, weights, line_bytes, count_bytes
+    )
 
 
-def plan_for(instruction_set: str, rule: Counting) -> Plan:
+def _is_rectangle(mask: Mask) -> bool:
+    return bool(with_centre(mask, True).all())
+
+
+def plan_for(rule: Counting) -> Plan:
     starts, fates, max_count = _by_kernel_count(rule)
     fates, changes, limits = _as_changes(rule, fates)
     fates, row_of_state = _distinct(fates)
@@ -107,7 +109,7 @@ def plan_for(instruction_set: str, rule: Counting) -> Plan:
     lengths = np.diff(starts, append=max_count + 1)
     column_of = np.repeat(column_of_interval.astype(np.uint32), lengths)
 
-    counter = counter_plan_for(instruction_set, rule.mask, rule.weights, max_count, rule.table)
+    counter = counter_plan_for(rule.mask, rule.weights, max_count, rule.table)
     row_of, fate_at = row_of_state * len(columns), columns.T.flatten()
     plan = Plan(counter, row_of, column_of, fate_at, changes, limits, None)
     return plan._replace(maps=_maps(plan, starts))
@@ -119,11 +121,11 @@ def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
     if rule.table:  # the count is 0 or 1, but under B0 the circuit also sets the byte's other bits
         starts, max_count = np.array([0, 1, 2, 255]), 255 if rule.table[0] else 1
         fates = rule.fates_at(states, [0, 1, 0, 1])
-    else:  # the kernels count the centre too, so each state's intervals start later by its weight
-        max_count = rule.max_count + int(rule.weights.max())
-        shifted = rule.starts + np.unique(rule.weights)[:, None]
-        starts = np.unique(np.append(shifted, 0))
-        fates = rule.fates_at(states, starts - rule.weights[:, None])
+    else:  # if the kernels count the centre, each state's intervals start later by its weight
+        own = rule.weights * _is_rectangle(rule.mask)
+        max_count = rule.max_count + int(own.max())
+        starts = np.unique(np.append(rule.starts + np.unique(own)[:, None], 0))
+        fates = rule.fates_at(states, starts - own[:, None])
     return starts[starts <= max_count], fates[:, starts <= max_count], max_count
 
 
@@ -159,17 +161,15 @@ def _maps(plan: Plan, starts: Ints) -> Maps | None:
     ):
         return None
     column = plan.column_of[starts] if is_wide else plan.column_of
-    threes = max(1, math.ceil((len(starts) - 1) / 3))  # the kernel compares three at a time
-    further_starts = np.zeros(3 * threes, np.uint32)
+    fours = max(1, math.ceil((len(starts) - 1) / 4))  # the kernel compares four at a time
+    further_starts = np.zeros(4 * fours, np.uint32)
     further_starts[: len(starts) - 1] = starts[1:]
     changes = np.diff(plan.changes[plan.fate_at].T, axis=0, prepend=np.uint8(0))
     limits = np.minimum(plan.limits[plan.fate_at].T >> 32, _BYTE - 1)
-    is_near = plan.counter.method in (Method.SQUARE, Method.ROW, Method.NEAR)
     return Maps(
         plan.row_of.astype(np.uint8),
         column.astype(np.uint8),
         further_starts,
         np.ascontiguousarray(changes, np.uint8),
         np.ascontiguousarray(limits, np.uint8),
-        max(len(plan.row_of), len(plan.fate_at), is_near * len(column)) <= _SHUFFLE,
     )

@@ -36,9 +36,9 @@ def philox(counter: list[Any], key: Array) -> list[Array]:
 
 def random_numbers(key: Array, boards: Ints, rows: Ints, cols: Ints) -> Ints:
     """Return 40 bits for each cell. Sixteen cells share the counter that gives their top eight."""
-    group, place = cols // 16, cols % 16
-    shared = np.choose(place // 4, philox([rows, group, boards, 0], key)).astype(np.int64)
-    own = philox([rows, group, boards, 1 + place], key)[0].astype(np.int64)
+    span, place = cols // 16, cols % 16
+    shared = np.choose(place // 4, philox([rows, span, boards, 0], key)).astype(np.int64)
+    own = philox([rows, span, boards, 1 + place], key)[0].astype(np.int64)
     return np.asarray((((shared >> (8 * (place % 4))) & 0xFF) << 32) | own)
 
 

@@ -55,17 +55,20 @@ cdef class CountingRule(Counter):
         self.uses_maps = maps is not None and self.kernels.decide_cells != NULL
         if not self.uses_maps:
             return
-        self.plan.is_tiny, self.starts = maps.is_tiny, maps.starts
-        set_map(&self.plan.row, maps.row, maps.is_tiny)
-        set_map(&self.plan.column, maps.column, maps.is_tiny and self.plan.method <= FL_NEAR)
-        set_map(&self.plan.change, maps.changes[0], maps.is_tiny)
+        if self.plan.last_state > 1 or self.plan.further_outcomes:  # see `states_at` in passes.h
+            self.fuse_if_square()
+        self.starts = maps.starts
+        self.plan.starts, self.plan.start_count = &self.starts[0], len(self.starts)
+        set_map(&self.plan.row, maps.row)
+        set_map(&self.plan.column, maps.column)
+        set_map(&self.plan.change, maps.changes[0])
         cdef Py_ssize_t k, count = self.plan.further_outcomes
         self.chance_maps = Scratch(1, 2 * count * sizeof(fl_map))
         cdef fl_map *limits = <fl_map *>self.chance_maps.start
         self.plan.limits, self.plan.further_changes = limits, limits + count
         for k in range(count):
-            set_map(limits + k, maps.limits[k], maps.is_tiny)
-            set_map(limits + count + k, maps.changes[k + 1], maps.is_tiny)
+            set_map(limits + k, maps.limits[k])
+            set_map(limits + count + k, maps.changes[k + 1])
 
     @cython.final
     cdef void step_slab(self, const Stack *boards, const Slab *slab,
@@ -74,7 +77,7 @@ cdef class CountingRule(Counter):
         cdef Py_ssize_t row
         self.begin(&walk, boards, slab)
         if self.plan.further_outcomes:
-            self.kernels.list_groups(&walk.strip, chance)
+            self.kernels.list_spans(&walk.strip, chance)
         while self.next_strip(&walk, boards, slab):
             if self.plan.further_outcomes:
                 self.kernels.fill_noise(&walk.strip, walk.top, chance.key)
@@ -90,9 +93,8 @@ cdef class CountingRule(Counter):
     cdef void decide_by_cells(self, const Walk *walk, const fl_chance *chance) noexcept nogil:
         cdef Py_ssize_t row
         cdef const uint8_t *counts
-        self.kernels.write_counts(walk.written, walk.strip.pitch, &walk.strip, &self.plan, False)
         for row in range(walk.strip.rows):
-            counts = walk.written + row * walk.strip.pitch
+            counts = self.kernels.count_row(&walk.strip, &self.plan, row)
             if self.plan.count_bytes == 1:
                 decide_plainly(self, walk, counts, row, chance)
             elif self.plan.count_bytes == 2:
@@ -103,16 +105,9 @@ cdef class CountingRule(Counter):
     @cython.final
     cdef void decide_by_vectors(self, Walk *walk, const fl_chance *chance) noexcept nogil:
         cdef fl_strip *strip = &walk.strip
-        cdef Py_ssize_t row, i, col, fate
-        cdef uint8_t *intervals
+        cdef Py_ssize_t i, col, fate
         cdef uint8_t *state
         cdef fl_tie *tie
-        for row in range(strip.rows if self.plan.count_bytes > 1 else 0):
-            intervals = walk.written + row * strip.pitch
-            self.kernels.find_intervals(intervals, strip.counts[row], strip.cols,
-                                        self.plan.count_bytes, &self.starts[0],
-                                        self.starts.shape[0])
-            strip.counts[row] = fl_counts(intervals, walk.zeros)
         self.kernels.decide_cells(strip, &self.plan)
         if not self.plan.further_outcomes:
             return

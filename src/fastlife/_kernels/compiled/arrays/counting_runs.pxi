@@ -1,4 +1,4 @@
-"""Running a counting rule in place, on shelves or on planes, with its chance and its records."""
+"""Running a counting rule in place, on shelves or on layers, with its chance and its records."""
 
 cdef enum:
     # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.
@@ -42,7 +42,7 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
     cdef Py_ssize_t boards_each = boards_per_shelf(rule, boards, generations.most, workers)
     cdef int64_t work = boards.count * (boards.rows * boards.cols if boards_each else kernel.work)
     if (not (call.frames or generations.each) and
-            advance_on_planes(rule, boards[0], generations.most, work, workers)):
+            advance_on_layers(rule, boards[0], generations.most, work, workers)):
         return 0
     kernel.step_slab = step_counting_slab
     if call.frames:

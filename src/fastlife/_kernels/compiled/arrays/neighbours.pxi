@@ -4,6 +4,10 @@ cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 
 
 cdef class NeighbourCounter(Counter):
+    def __init__(self, str instruction_set, counter, tuple edges):
+        Counter.__init__(self, instruction_set, counter, edges)
+        self.fuse_if_square()
+
     def count_neighbours(self, cnp.ndarray boards, counts):
         """Fill and return `counts`, whose rows must be contiguous, or else a new array."""
         if counts is None:
@@ -34,6 +38,6 @@ cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     while (<Counter>call.counter).next_strip(&walk, boards, slab):
         (<Counter>call.counter).kernels.write_counts(
             row_at(call.counts, slab.board, walk.top), call.counts.row_stride, &walk.strip,
-            &(<Counter>call.counter).plan, (<Counter>call.counter).has_hole)
+            &(<Counter>call.counter).plan)
         if call.watch and not (<Watch>call.watch).keep_going(0, walk.strip.rows * row_work):
             return

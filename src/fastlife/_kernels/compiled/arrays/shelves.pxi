@@ -21,7 +21,7 @@ cdef enum:
 
 
 cdef inline Py_ssize_t spacing_for(CountingRule rule, const Stack *boards) noexcept:
-    return boards.cols + rule.across * (2 if rule.col_edge == FL_WRAP else 1)
+    return boards.cols + rule.plan.across * (2 if rule.plan.sides == FL_WRAP else 1)
 
 
 cdef Py_ssize_t boards_per_shelf(CountingRule rule, const Stack *boards, int64_t generations,
@@ -29,8 +29,8 @@ cdef Py_ssize_t boards_per_shelf(CountingRule rule, const Stack *boards, int64_t
     """Return 0 if the boards are to be stepped where they lie."""
     cdef Py_ssize_t spacing = spacing_for(rule, boards)
     # A gap holds one copy of a board at most, and the corners must look like the rows' wall.
-    if (rule.across > boards.cols if rule.col_edge == FL_WRAP else
-            rule.row_edge != FL_WRAP and rule.row_edge != rule.col_edge):
+    if (rule.plan.across > boards.cols if rule.plan.sides == FL_WRAP else
+            rule.row_edge != FL_WRAP and rule.row_edge != rule.plan.sides):
         return 0
     if (boards.count < MIN_SHELVED_BOARDS or
             boards.cols >= (SHELVED_COLS if generations > 1 else COLS_SHELVED_ONCE) or
@@ -56,7 +56,7 @@ cdef class ShelfJob:
     cdef int run(self, CountingRule rule, const RowKernel *kernel, Counts generations,
                  Py_ssize_t boards_each, Team team) except -1:
         cdef const Stack *boards = kernel.boards
-        cdef Py_ssize_t board, across = rule.across
+        cdef Py_ssize_t board, across = rule.plan.across
         cdef uint8_t *gap
         cdef Walk walk
         self.rule, self.kernel, self.generations, self.team = rule, kernel, generations, team
@@ -66,7 +66,7 @@ cdef class ShelfJob:
         for board in range(boards_each):
             gap = self.gaps.start + board * self.spacing
             memset(gap, 0xFF, across)
-            if rule.col_edge == FL_WRAP:
+            if rule.plan.sides == FL_WRAP:
                 memset(gap + self.pitch + across + boards.cols, 0xFF, across)
         # `fill_gaps` reads a board's width beyond each end, so there is a spare row there.
         self.shelves = Scratch(team.size, (boards.rows + 2) * self.pitch)
@@ -82,7 +82,7 @@ cdef class ShelfJob:
                      self.boards_each * self.spacing, 0, self.pitch, 1, byte_format, NULL)
 
     cdef inline uint8_t *place_of(self, const Stack *shelf, Py_ssize_t index) noexcept nogil:
-        return shelf.cells + self.rule.across + index * self.spacing
+        return shelf.cells + self.rule.plan.across + index * self.spacing
 
     cdef void put_on(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board) noexcept nogil:
         cdef const Stack *boards = self.kernel.boards
@@ -113,7 +113,7 @@ cdef class ShelfJob:
         cdef Py_ssize_t count = min(self.boards_each, kernel.boards.count - first)
         cdef Stack shelf = self.shelf_for(worker)
         cdef Slab slab = Slab(0, 0, shelf.rows, 0, slot(self.walks, worker))
-        cdef fl_chance chance = fl_chance(NULL, NULL, count, cols, self.rule.across, self.spacing)
+        cdef fl_chance chance = fl_chance(NULL, NULL, count, cols, self.rule.plan.across, self.spacing)
         cdef int64_t done = 0, most = 0
         cdef bint is_frame
         if self.team.stopped:
@@ -125,7 +125,7 @@ cdef class ShelfJob:
             if call.keys:
                 chance.key, chance.numbers = call.keys + 2 * done, call.numbers + first
             self.rule.kernels.fill_gaps(shelf.cells, self.pitch, shelf.rows, shelf.cols,
-                                        self.gaps.start, cols, self.rule.col_edge)
+                                        self.gaps.start, cols, self.rule.plan.sides)
             self.rule.save_edges(&shelf, &slab)
             self.rule.step_slab(&shelf, &slab, &chance)
             done += 1

@@ -31,6 +31,8 @@ typedef __m256i vec;
 #define vec_sub16 _mm256_sub_epi16
 #define vec_excess16 _mm256_subs_epu16
 #define vec_add32 _mm256_add_epi32
+#define vec_sub32 _mm256_sub_epi32
+#define vec_up_in_pieces _mm256_slli_si256
 #define vec_multiply _mm256_mul_epu32
 #define vec_swap32(v) _mm256_shuffle_epi32(v, 0xB1)
 #define vec_lows64 _mm256_unpacklo_epi64
@@ -53,7 +55,7 @@ FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
 FL_INLINE vec vec_push_zero(vec bits, vec v) { return _mm256_avg_epu8(bits, vec_equal8(v, vec_splat8(0))); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a, b), 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a, b), 12); }
-FL_INLINE vec vec_before(vec a, vec b, const int bytes) { return bytes == 4 ? vec_previous32(a, b) : bytes == 8 ? _mm256_alignr_epi8(b, seam(a, b), 8) : seam(a, b); }
+FL_INLINE vec vec_previous_pieces(vec a, vec b, const int count) { return (void)count, seam(a, b); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 4); }
 FL_INLINE vec vec_squeeze(vec a, vec b) { return _mm256_permute4x64_epi64(_mm256_packs_epi16(a, b), 0xD8); }

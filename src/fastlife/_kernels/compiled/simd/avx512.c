@@ -39,6 +39,8 @@ typedef __m512i vec;
 #define vec_sub16 _mm512_sub_epi16
 #define vec_excess16 _mm512_subs_epu16
 #define vec_add32 _mm512_add_epi32
+#define vec_sub32 _mm512_sub_epi32
+#define vec_up_in_pieces(v, bytes) _mm512_alignr_epi8(v, _mm512_setzero_si512(), 16 - (bytes))
 #define vec_multiply _mm512_mul_epu32
 #define vec_swap32(v) _mm512_rol_epi64(v, 32)
 #define vec_lows64 _mm512_unpacklo_epi64
@@ -67,10 +69,9 @@ FL_INLINE vec vec_expand32(vec v, uint32_t chosen, vec rest) { return _mm512_mas
 FL_INLINE uint32_t vec_nonzero_words(vec v) { return _mm512_test_epi32_mask(v, v); }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return _mm512_test_epi8_mask(v, v); }
 
-FL_INLINE vec vec_before(vec a, vec b, const int bytes)
+FL_INLINE vec vec_previous_pieces(vec a, vec b, const int count)
 {
-    if (bytes <= 8) return bytes == 4 ? _mm512_alignr_epi32(b, a, 15) : _mm512_alignr_epi32(b, a, 14);
-    return bytes == 16 ? _mm512_alignr_epi32(b, a, 12) : _mm512_alignr_epi32(b, a, 8);
+    return count == 1 ? _mm512_alignr_epi32(b, a, 12) : count == 2 ? _mm512_alignr_epi32(b, a, 8) : _mm512_alignr_epi32(b, a, 4);
 }
 
 FL_INLINE vec vec_squeeze(vec a, vec b)

@@ -1,9 +1,9 @@
-/* The kernels that count neighbours, for arrays/counter.pxi. Masks within 3x3 have near.h.
+/* Making lines and adding them up, for arrays/counter.pxi, which describes the methods.
  *
- * A count takes 1, 2 or 4 bytes, whichever holds the largest. Sums wrap round at that size. The
- * difference of two running totals is still right, because the true count fits.
+ * The numbers in a line take 1, 2 or 4 bytes, and the counts take as many or twice as many. Running
+ * totals wrap round. The difference of two is still right, because the true sum fits.
  *
- * Rows of scratch have a vector to spare after them, so their loops run on to a vector's end.
+ * Rows of scratch have a vector to spare at each end, so their loops run on to a vector's end.
  */
 
 /* How much of a map a loop must allow for. A tiny one starts at 0, and is given no value over 15. */
@@ -35,180 +35,166 @@ FL_INLINE vec mapped(const map_size size, held_map held, vec v)
     return sum;
 }
 
-FL_INLINE vec add_counts(const int bytes, vec a, vec b) { return bytes == 1 ? vec_add8(a, b) : bytes == 2 ? vec_add16(a, b) : vec_add32(a, b); }
+FL_INLINE vec add_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_add8(a, b) : bytes == 2 ? vec_add16(a, b) : vec_add32(a, b); }
+FL_INLINE vec subtract_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_sub8(a, b) : bytes == 2 ? vec_sub16(a, b) : vec_sub32(a, b); }
 
-/* Four loads give sums of four. Doubling that gives sums of a whole vector's worth, and each total
- * is such a sum plus the total from one vector before. */
-FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, const uint8_t *sums, ptrdiff_t count)
+/* Doubling gives the running totals within each 16 bytes. `earlier` adds all the pieces before it. */
+FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, uint32_t start)
 {
-    vec earlier[4] = {vec_splat8(0), vec_splat8(0), vec_splat8(0), vec_splat8(0)}, total = vec_splat8(0);
+    const vec last_number = vec_splat32(bytes == 1 ? 0x0F0F0F0F : bytes == 2 ? 0x0F0E0F0E : 0x0F0E0D0C);
+    vec earlier = vec_lookup8(vec_splat32(start << (32 - 8 * bytes)), last_number), previous_ends = vec_splat8(0);
     for (ptrdiff_t x = 0; x < count * bytes; x += VEC_BYTES) {
-        vec sum = add_counts(bytes, add_counts(bytes, vec_load(sums + x), vec_load(sums + x - bytes)),
-                             add_counts(bytes, vec_load(sums + x - 2 * bytes), vec_load(sums + x - 3 * bytes)));
-        UNROLLED for (int i = 0; i < 4; i++) {
-            const int span = (4 * bytes) << i;
-            if (span < VEC_BYTES) {
-                const vec before = vec_before(earlier[i], sum, span);
-                earlier[i] = sum, sum = add_counts(bytes, sum, before);
-            }
-        }
-        vec_store(totals + x, total = add_counts(bytes, total, sum));
+        vec sums = subtract_numbers(bytes, vec_load(plus + x), vec_load(minus + x));
+        if (bytes == 1) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 1));
+        if (bytes <= 2) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 2));
+        sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 4));
+        sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 8));
+        const vec ends = vec_lookup8(sums, last_number);
+        vec passed = previous_ends;
+#if VEC_BYTES > 16
+        UNROLLED for (int k = 1; k < VEC_BYTES / 16; k++) passed = add_numbers(bytes, passed, vec_previous_pieces(previous_ends, ends, k));
+#endif
+        earlier = add_numbers(bytes, earlier, passed), previous_ends = ends;
+        vec_store(totals + x, add_numbers(bytes, sums, earlier));
     }
 }
 
-/* Compilers make a poor job of narrowing 16 bits, which is the size that most wide rules need. */
-FL_INLINE void pass_starts_by_vectors(uint8_t *intervals, fl_counts counts, ptrdiff_t cols, const uint32_t *starts, const int is_first)
-{
-    vec below[3];
-    UNROLLED for (int k = 0; k < 3; k++) below[k] = vec_splat32(((starts[k] - 1) & 0xFFFF) * 0x10001);
-    for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES) {
-        const vec left = vec_sub16(vec_load(counts.after + 2 * x), vec_load(counts.before + 2 * x));
-        const vec right = vec_sub16(vec_load(counts.after + 2 * x + VEC_BYTES), vec_load(counts.before + 2 * x + VEC_BYTES));
-        vec passed = is_first ? vec_splat8(0) : vec_load(intervals + x);
-        UNROLLED for (int k = 0; k < 3; k++)
-            passed = vec_add8(passed, vec_clamp8(vec_squeeze(vec_excess16(left, below[k]), vec_excess16(right, below[k]))));
-        vec_store(intervals + x, passed);
-    }
-}
+/* Running totals of vectors cost as much as adding up this many cells one by one. */
+enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
+#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, plus, minus, count, total)
+#else
+enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
+#define ADD_UP(type) UNROLLED for (ptrdiff_t x = 0; x < count; x++) \
+    totals[x] = total += (type)(((const type *)plus)[x] - ((const type *)minus)[x])
 #endif
 
-/* Plain loops for each size of count, most of which compilers vectorise for this file's target. */
-#define COUNTS_OF(type) \
+/* The plain loops below, which compilers vectorise, are short only if they need no remainder. */
+FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES - 1) & -(ptrdiff_t)VEC_BYTES; }
+
+#define LOOPS_FOR(type) \
     FL_INLINE void weigh_##type(type *line, const uint8_t *states, ptrdiff_t cols, const uint32_t *weights) \
     { \
         for (ptrdiff_t x = 0; x < cols; x++) line[x] = (type)weights[states[x]]; \
     } \
-    FL_INLINE void slide_##type(type *__restrict sums, const uint8_t *entering, const uint8_t *leaving, \
-                                ptrdiff_t cols, int weight_bytes) \
+    FL_INLINE void widen_##type(type *__restrict line, const uint8_t *bytes, ptrdiff_t cols) \
     { \
-        const type *wide_entering = (const type *)entering, *wide_leaving = (const type *)leaving; \
-        if (weight_bytes == 1) for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(entering[x] - leaving[x]); \
-        else for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(wide_entering[x] - wide_leaving[x]); \
+        for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) line[x] = bytes[x]; \
     } \
-    FL_INLINE void add_up_##type(type *totals, const uint8_t *sums, ptrdiff_t count) \
+    /* Each total is the last, plus one number and minus another. They start from `width` of the latter. */ \
+    FL_INLINE void add_up_##type(type *totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, ptrdiff_t width) \
     { \
         type total = 0; \
-        UNROLLED for (ptrdiff_t x = 0; x < count; x++) totals[x] = total += ((const type *)sums)[x]; \
+        for (ptrdiff_t x = 0; x < width; x++) total += ((const type *)minus)[x]; \
+        ADD_UP(type); \
     } \
-    FL_INLINE void add_threes_##type(type *__restrict counts, const uint8_t *sums, ptrdiff_t cols) \
+    FL_INLINE void write_counts_##type(type *__restrict out, const void *counts, const uint8_t *states, ptrdiff_t cols, uint8_t centre) \
     { \
-        const type *middle = (const type *)sums; \
-        for (ptrdiff_t x = 0; x < cols; x++) counts[x] = (type)(middle[x - 1] + middle[x] + middle[x + 1]); \
-    } \
-    FL_INLINE void add_runs_##type(type *__restrict counts, const fl_counts *runs, ptrdiff_t cols) \
-    { \
-        const type *a = (const type *)runs[0].after, *b = (const type *)runs[0].before; \
-        const type *c = (const type *)runs[1].after, *d = (const type *)runs[1].before; \
-        for (ptrdiff_t x = 0; x < cols; x++) counts[x] += (type)(a[x] - b[x] + c[x] - d[x]); \
-    } \
-    FL_INLINE void write_counts_##type(type *__restrict out, fl_counts counts, const uint8_t *centres, ptrdiff_t cols) \
-    { \
-        const type *after = (const type *)counts.after, *before = (const type *)counts.before; \
-        if (centres) for (ptrdiff_t x = 0; x < cols; x++) out[x] = (type)(after[x] - before[x] - (centres[x] != 0)); \
-        else for (ptrdiff_t x = 0; x < cols; x++) out[x] = (type)(after[x] - before[x]); \
-    } \
-    FL_INLINE void pass_starts_##type(uint8_t *__restrict intervals, fl_counts counts, ptrdiff_t cols, const uint32_t *starts, const int is_first) \
-    { \
-        const type *after = (const type *)counts.after, *before = (const type *)counts.before; \
-        const type a = (type)(starts[0] - 1), b = (type)(starts[1] - 1), c = (type)(starts[2] - 1); \
-        for (ptrdiff_t x = 0; x < cols; x++) { \
-            const type count = (type)(after[x] - before[x]); \
-            intervals[x] = (uint8_t)((is_first ? 0 : intervals[x]) + (count > a) + (count > b) + (count > c)); \
-        } \
+        for (ptrdiff_t x = 0; x < cols; x++) out[x] = (type)(((const type *)counts)[x] - (states[x] < centre ? states[x] : centre)); \
     }
 
-COUNTS_OF(uint8_t) COUNTS_OF(uint16_t) COUNTS_OF(uint32_t)
+LOOPS_FOR(uint8_t) LOOPS_FOR(uint16_t) LOOPS_FOR(uint32_t)
 
-#define BY_COUNT_BYTES(bytes, verb, first, ...) do { \
+#define BY_SIZE(bytes, verb, first, ...) do { \
     if (bytes == 1) verb##_uint8_t((void *)(first), __VA_ARGS__); \
     else if (bytes == 2) verb##_uint16_t((void *)(first), __VA_ARGS__); \
     else verb##_uint32_t((void *)(first), __VA_ARGS__); \
 } while (0)
 
-/* The plain loops are short only if they need no remainder. */
-FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES - 1) & -(ptrdiff_t)VEC_BYTES; }
+/* Adds four terms to the sums, or to the first term. A rectangle has two: a line enters and one leaves. */
+#define ADD_FOUR(type, sum_type) do { \
+    const type *const first = (const type *)terms[0], *const a = (const type *)terms[1], *const b = (const type *)terms[2]; \
+    const type *const c = (const type *)terms[3], *const d = (const type *)terms[4]; \
+    for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
+        ((sum_type *)sums)[x] = (sum_type)((is_first ? first[x] : ((sum_type *)sums)[x]) + ( \
+            method == FL_RECTANGLE ? (sum_type)a[x] - b[x] : \
+            method == FL_RUNS ? (sum_type)(type)(a[x] - b[x]) + (type)(c[x] - d[x]) : (sum_type)a[x] + b[x] + c[x] + d[x])); \
+} while (0)
 
-FL_INLINE int counts_live_cells(const fl_plan *plan) { return plan->last_state == 1 && !plan->weights[0] && plan->weights[1] == 1; }
+FL_INLINE void add_four(const fl_method method, const int is_first, void *__restrict sums, const uint8_t *const *terms,
+                        ptrdiff_t cols, int bytes, int sum_bytes)
+{
+    if (sum_bytes == 1) ADD_FOUR(uint8_t, uint8_t);
+    else if (bytes == 1) ADD_FOUR(uint8_t, uint16_t);
+    else if (sum_bytes == 2) ADD_FOUR(uint16_t, uint16_t);
+    else if (bytes == 2) ADD_FOUR(uint16_t, uint32_t);
+    else ADD_FOUR(uint32_t, uint32_t);
+}
 
-/* Weights beyond the end of a row are 0, so that adding them leaves the margins of sums alone. */
-FL_INLINE vec within_row(vec weights, ptrdiff_t n) { return n < VEC_BYTES ? vec_and(weights, leading_bytes(n)) : weights; }
+FL_INLINE void add_terms(const fl_method method, uint8_t *sums, int sum_bytes, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
+{
+    const uint8_t *terms[5];
+    const ptrdiff_t first = method == FL_RUNS ? -1 : 0; /* the terms of runs must stay in pairs */
+    ptrdiff_t k = first;
+    do {
+        UNROLLED for (ptrdiff_t i = 0; i < 5; i++)
+            terms[i] = (size_t)(k + i) < (size_t)plan->term_count ? lines[plan->terms[k + i].line] + plan->terms[k + i].offset : strip->zeros;
+        if (k == first) add_four(method, 1, sums, terms, strip->cols, plan->line_bytes, sum_bytes);
+        else add_four(method, 0, sums, terms, strip->cols, plan->line_bytes, sum_bytes);
+    } while ((k += 4) + 1 < plan->term_count);
+}
 
 /* Looks up the weight of each state. Under a rule with two states, any state but 0 is alive. */
-static void weigh(uint8_t *line, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan)
+FL_INLINE void weigh(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
 {
-    if (counts_live_cells(plan)) {
-        EACH_VECTOR(cols, vec_store(line + x, vec_clamp8(load_some(states + x, n))));
-        return;
-    }
+    const ptrdiff_t cols = strip->cols;
+    uint8_t *const bytes = plan->line_bytes == 1 ? line : strip->spare;
+    if (plan->last_state == 1 && !plan->weights[0] && plan->weights[1] == 1) {
+        EACH_VECTOR(cols, vec_store(bytes + x, vec_clamp8(load_some(states + x, n))));
 #ifdef VEC_HAS_LOOKUP
-    if (plan->weight_bytes == 1) {
+    } else if (plan->weight.pieces) {
         const held_map weight = hold(&plan->weight);
         const vec last = vec_splat8(plan->last_state);
-        if (plan->last_state < 16) EACH_VECTOR(cols, vec_store(line + x, within_row(mapped(TINY, weight, vec_min8(load_some(states + x, n), last)), n)));
-        else EACH_VECTOR(cols, vec_store(line + x, within_row(mapped(ANY_SIZE, weight, load_some(states + x, n)), n)));
+        if (plan->weight.is_tiny) EACH_VECTOR(cols, vec_store(bytes + x, mapped(TINY, weight, vec_min8(load_some(states + x, n), last))));
+        else EACH_VECTOR(cols, vec_store(bytes + x, mapped(ANY_SIZE, weight, load_some(states + x, n))));
+#endif
+    } else {
+        BY_SIZE(plan->line_bytes, weigh, line, states, cols, plan->weights);
         return;
     }
-#endif
-    BY_COUNT_BYTES(plan->weight_bytes, weigh, line, states, cols, plan->weights);
-    memset(line + cols * plan->weight_bytes, 0, (size_t)((in_whole_vectors(cols) - cols) * plan->weight_bytes));
+    if (bytes != line) BY_SIZE(plan->line_bytes, widen, line, bytes, cols);
 }
 
-/* Moves the sums of the columns down a row. Unless `states` is NULL, they are weighed into `entering`. */
-static void slide_columns(uint8_t *sums, uint8_t *entering, const uint8_t *leaving, const uint8_t *states, ptrdiff_t cols,
-                          const fl_plan *plan)
+/* Puts the wall beside a row of weights, or else its other end, going round as often as it takes. */
+FL_INLINE void fill_margins(uint8_t *row, ptrdiff_t size, ptrdiff_t margin, const fl_plan *plan)
 {
-#ifdef VEC_HAS_LOOKUP
-    if (states && plan->count_bytes == 1 && plan->last_state < 16) {
-        const vec steps = vec_load(plan->weight.steps[0]), last = vec_splat8(plan->last_state);
-        EACH_VECTOR(cols, {
-            const vec weights = within_row(vec_lookup8(steps, vec_min8(load_some(states + x, n), last)), n);
-            vec_store(sums + x, vec_add8(vec_load(sums + x), vec_sub8(weights, vec_load(leaving + x))));
-            vec_store(entering + x, weights);
-        });
-        return;
+    const int is_torus = plan->sides == FL_WRAP;
+    const vec wall = vec_splat32(plan->wall);
+    for (ptrdiff_t x = 0; x < margin; x += is_torus && size < VEC_BYTES ? size : VEC_BYTES) {
+        const vec west = is_torus ? vec_load(row + size - x - VEC_BYTES) : wall, east = is_torus ? vec_load(row + x) : wall;
+        vec_store(row - x - VEC_BYTES, west);
+        vec_store(row + size + x, east);
     }
-#endif
-    if (states) weigh(entering, states, cols, plan);
-    BY_COUNT_BYTES(plan->count_bytes, slide, sums, entering, leaving, in_whole_vectors(cols), plan->weight_bytes);
 }
 
-/* Running totals: totals[x] is sums[0] + ... + sums[x]. */
-static void add_up(uint8_t *totals, const uint8_t *sums, ptrdiff_t count, int count_bytes)
+static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
 {
-#ifdef VEC_HAS_LOOKUP
-    if (count_bytes == 1) add_up_vectors(1, totals, sums, count);
-    else if (count_bytes == 2) add_up_vectors(2, totals, sums, count);
-    else add_up_vectors(4, totals, sums, count);
-#else
-    BY_COUNT_BYTES(count_bytes, add_up, totals, sums, count);
-#endif
+    const int bytes = plan->line_bytes;
+    const ptrdiff_t across = plan->across, width = 2 * across + 1;
+    uint8_t *const weights = plan->method >= FL_CELLS ? line : strip->weights;
+    const uint8_t *const before = weights - (across + 1) * bytes; /* which is in no sum, as it cancels */
+    weigh(weights, states, strip, plan);
+    fill_margins(weights, strip->cols * bytes, across * bytes, plan);
+    if (plan->method >= FL_CELLS) return;
+    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, strip->cols + width, 0);
+    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_terms(FL_CELLS, line, bytes, &weights, strip, plan);
+    else BY_SIZE(bytes, add_up, line, before + width * bytes, before, strip->cols, width);
 }
 
-static void add_threes(uint8_t *counts, const uint8_t *sums, ptrdiff_t cols, int count_bytes)
+static void slide_down(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan)
 {
-    BY_COUNT_BYTES(count_bytes, add_threes, counts, sums, in_whole_vectors(cols));
+    const uint8_t *const terms[5] = {NULL, entering, leaving};
+    add_four(FL_RECTANGLE, 0, strip->counts, terms, strip->cols, plan->line_bytes, plan->count_bytes);
 }
 
-static void add_runs(uint8_t *counts, const fl_counts *two_runs, ptrdiff_t cols, int count_bytes)
+/* Returns the counts of a strip's row. The rows must be taken in order, and each once. */
+static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t y)
 {
-    BY_COUNT_BYTES(count_bytes, add_runs, counts, two_runs, in_whole_vectors(cols));
-}
-
-/* Turns wide counts into bytes: how many of `starts` each has reached. Those come in threes, and
- * one of 0 is never reached. */
-static void find_intervals(uint8_t *intervals, fl_counts counts, ptrdiff_t cols, int count_bytes, const uint32_t *starts,
-                           ptrdiff_t start_count)
-{
-    cols = in_whole_vectors(cols);
-#ifdef VEC_HAS_LOOKUP
-    if (count_bytes == 2) {
-        pass_starts_by_vectors(intervals, counts, cols, starts, 1);
-        for (ptrdiff_t i = 3; i < start_count; i += 3) pass_starts_by_vectors(intervals, counts, cols, starts + i, 0);
-        return;
-    }
-#endif
-    BY_COUNT_BYTES(count_bytes, pass_starts, intervals, counts, cols, starts, 1);
-    for (ptrdiff_t i = 3; i < start_count; i += 3) BY_COUNT_BYTES(count_bytes, pass_starts, intervals, counts, cols, starts + i, 0);
+    uint8_t *const *const lines = strip->lines + y;
+    if (plan->method == FL_TABLE) return strip->counts + y * strip->pitch;
+    if (plan->method == FL_RECTANGLE) slide_down(lines[2 * plan->down], lines[-1], strip, plan);
+    else if (plan->method == FL_RUNS) add_terms(FL_RUNS, strip->counts, plan->count_bytes, lines, strip, plan);
+    else add_terms(FL_CELLS, strip->counts, plan->count_bytes, lines, strip, plan);
+    return strip->counts;
 }
 
 /* Sets the gaps of a shelf (arrays/shelves.pxi) to what lies beyond its boards. `gaps` has two rows,

@@ -9,54 +9,83 @@
  * settles its outcome, unless it ties with the top of a limit. The driver settles the ties.
  */
 
-#ifdef VEC_HAS_LOOKUP
-/* All that deciding needs, in a variable that no store to the cells can change. */
+/* What a pass makes of the counts. */
+typedef enum { WRITE_COUNTS, FIND_ENTRIES, STEP_CELLS } pass_task;
+
+/* These are constants, so each choice of them is compiled to a loop of its own. */
+typedef struct { pass_task task; map_size size, column_size; } pass_kind;
+
+/* All that a pass needs of the plan, in a variable that no store to the cells can change. */
 typedef struct {
+#ifdef VEC_HAS_LOOKUP
     held_map weight, row, column, change;
-    vec last_state, past_last;
+#endif
+    vec last_state, past_last, centre;
 } held_plan;
 
 FL_INLINE held_plan hold_plan(const fl_plan *plan)
 {
-    const held_plan held = {hold(&plan->weight), hold(&plan->row), hold(&plan->column), hold(&plan->change),
-                            vec_splat8(plan->last_state), vec_splat8((uint8_t)(plan->last_state + 1))};
+    const held_plan held = {
+#ifdef VEC_HAS_LOOKUP
+        hold(&plan->weight), hold(&plan->row), hold(&plan->column), hold(&plan->change),
+#endif
+        vec_splat8(plan->last_state), vec_splat8((uint8_t)(plan->last_state + 1)), vec_splat8(plan->added_centre)};
     return held;
 }
 
-/* With two states, any but 0 is alive. */
-FL_INLINE vec load_states(const held_plan *plan, const uint8_t *states, ptrdiff_t n)
-{
-    return vec_min8(load_some(states, n), plan->last_state);
-}
-
+#ifdef VEC_HAS_LOOKUP
 FL_INLINE vec changed(const map_size size, const held_plan *plan, vec state, vec change)
 {
     const vec next = vec_add8(state, change);
     return size == TINY ? next : vec_without(next, vec_equal8(next, plan->past_last));
 }
+#endif
 
-/* Steps `n` cells, given their columns of the table. Under chance it only stores their entries. */
-FL_INLINE void decide_vector(const map_size size, const int is_random, const held_plan *plan, uint8_t *states, vec column,
-                             uint8_t *entries, ptrdiff_t x, ptrdiff_t n)
+/* With two states, any byte but 0 is alive. */
+FL_INLINE vec as_states(const pass_kind kind, const held_plan *plan, vec bytes)
 {
-    const vec state = load_states(plan, states + x, n);
-    const vec entry = vec_add8(mapped(size, plan->row, state), column);
-    if (is_random) vec_store(entries + x, entry);
-    else store_some(states + x, changed(size, plan, state, mapped(size, plan->change, entry)), n);
+#ifdef VEC_HAS_LOOKUP
+    if (kind.task != WRITE_COUNTS) return vec_min8(bytes, plan->last_state);
+#endif
+    return vec_clamp8(bytes);
 }
 
-/* The same for a strip whose counts are differences of bytes. */
-FL_INLINE void decide_counted(const map_size size, const map_size column_size, const int is_random, const fl_strip *strip, const fl_plan *plan)
+FL_INLINE vec result_of(const pass_kind kind, const held_plan *plan, vec state, vec count)
 {
-    const held_plan held = hold_plan(plan);
-    for (ptrdiff_t y = 0, cols = strip->cols; y < strip->rows; y++) {
-        const fl_counts counts = strip->counts[y];
-        uint8_t *const states = strip->states + y * strip->stride, *const entries = strip->entries + y * strip->pitch;
-        EACH_VECTOR(cols, {
-            const vec count = vec_sub8(vec_load(counts.after + x), vec_load(counts.before + x));
-            decide_vector(size, is_random, &held, states, mapped(column_size, held.column, count), entries, x, n);
-        });
+#ifdef VEC_HAS_LOOKUP
+    const vec entry = vec_add8(mapped(kind.size, plan->row, state), mapped(kind.column_size, plan->column, count));
+    if (kind.task == FIND_ENTRIES) return entry;
+    if (kind.task == STEP_CELLS) return changed(kind.size, plan, state, mapped(kind.size, plan->change, entry));
+#endif
+    return vec_sub8(count, vec_and(state, plan->centre));
+}
+
+#ifdef VEC_HAS_LOOKUP
+/* Turns wide counts into bytes: how many of four starts each has reached. One of 0 is never reached. */
+FL_INLINE void pass_starts(const int is_first, uint8_t *__restrict intervals, const uint8_t *counts, ptrdiff_t cols, int bytes, const uint32_t *starts)
+{
+    const uint32_t below[4] = {starts[0] - 1, starts[1] - 1, starts[2] - 1, starts[3] - 1};
+    for (ptrdiff_t x = 0; bytes == 4 && x < in_whole_vectors(cols); x++) {
+        const uint32_t count = ((const uint32_t *)counts)[x];
+        intervals[x] = (uint8_t)((is_first ? 0 : intervals[x]) + (count > below[0]) + (count > below[1]) + (count > below[2]) + (count > below[3]));
     }
+    /* Compilers make a poor job of narrowing 16 bits, which is the size that most wide rules need. */
+    for (ptrdiff_t x = 0; bytes == 2 && x < cols; x += VEC_BYTES) {
+        const vec left = vec_load(counts + 2 * x), right = vec_load(counts + 2 * x + VEC_BYTES);
+        vec passed = is_first ? vec_splat8(0) : vec_load(intervals + x);
+        UNROLLED for (int k = 0; k < 4; k++) {
+            const vec limit = vec_splat32((below[k] & 0xFFFF) * 0x10001);
+            passed = vec_add8(passed, vec_clamp8(vec_squeeze(vec_excess16(left, limit), vec_excess16(right, limit))));
+        }
+        vec_store(intervals + x, passed);
+    }
+}
+
+static uint8_t *find_intervals(const uint8_t *counts, const fl_strip *strip, const fl_plan *plan)
+{
+    pass_starts(1, strip->spare, counts, strip->cols, plan->count_bytes, plan->starts);
+    for (ptrdiff_t k = 4; k < plan->start_count; k += 4) pass_starts(0, strip->spare, counts, strip->cols, plan->count_bytes, plan->starts + k);
+    return strip->spare;
 }
 
 /* Adds one further outcome's change where the noise is above its limit, and notes where they tie. */
@@ -84,7 +113,7 @@ FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, c
             for (int k = 1; k < further_outcomes; k++)
                 try_outcome(size, hold(plan->limits + k), hold(plan->further_changes + k), entry, drawn, &change, &tied);
             change = vec_and(change, vec_equal8(tied, vec_splat8(0)));
-            store_some(states + x, changed(size, &held, load_states(&held, states + x, n), change), n);
+            store_some(states + x, changed(size, &held, vec_min8(load_some(states + x, n), held.last_state), change), n);
             /* Under a rule that is mostly chance, one vector in eight has a tie: too many to branch on. */
             const uint64_t cells = vec_nonzero_bytes(n < VEC_BYTES ? vec_and(tied, leading_bytes(n)) : tied);
             tie->cells = cells;
@@ -99,7 +128,7 @@ FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, c
 /* Steps a strip from its entries, but leaves the cells that tie. Returns how many vectors have any. */
 static ptrdiff_t draw_outcomes(const fl_strip *strip, const fl_plan *plan)
 {
-    if (!plan->is_tiny) return draw_each(ANY_SIZE, plan->further_outcomes, strip, plan);
+    if (!plan->change.is_tiny || !plan->row.is_tiny) return draw_each(ANY_SIZE, plan->further_outcomes, strip, plan);
     return plan->further_outcomes == 1 ? draw_each(TINY, 1, strip, plan) : draw_each(TINY, plan->further_outcomes, strip, plan);
 }
 #else

@@ -93,25 +93,29 @@ typedef struct {
     uint8_t starts[FL_MAX_PIECES][FL_MAX_VECTOR];
     uint8_t steps[FL_MAX_PIECES][FL_MAX_VECTOR];
     int pieces;
+    int is_tiny; /* it is one piece that starts at 0, and is never given a value over 15 */
 } fl_map;
 
 /* How a neighbourhood is counted. arrays/counter.pxi describes each way. */
-typedef enum { FL_SQUARE, FL_ROW, FL_NEAR, FL_RECTANGLE, FL_RUNS, FL_TABLE } fl_method;
+typedef enum { FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_TABLE } fl_method;
+
+/* A number that a count takes: from which of the lines under the mask, and how many bytes along. */
+typedef struct { int32_t line, offset; } fl_term;
 
 /* A counting rule as the kernels see it. plans.py works it out, and fates.h describes its maps. */
 typedef struct {
-    fl_map weight, row, column, change;
-    const fl_map *limits, *further_changes; /* one of each for every outcome after the first */
-    uint32_t weights[256];
     fl_method method;
-    uint8_t near_mask[9]; /* for FL_NEAR, 0xFF for each cell that counts */
-    int weight_bytes, count_bytes, further_outcomes;
-    int is_tiny; /* one shuffle covers the states, one the entries, and one any counts of 3x3 cells */
-    uint8_t last_state;
+    fl_edge sides;
+    ptrdiff_t down, across; /* how far the mask reaches from its centre */
+    int line_bytes, count_bytes, further_outcomes;
+    uint8_t last_state, added_centre;
+    uint32_t weights[256], wall; /* the latter is a wall's weight, repeated as in a line */
+    const fl_term *terms;
+    const uint32_t *starts; /* of the intervals of wide counts, in fours */
+    ptrdiff_t term_count, start_count;
+    fl_map weight, row, column, change;     /* `weight` has no pieces unless the weights are bytes */
+    const fl_map *limits, *further_changes; /* one of each for every outcome after the first */
 } fl_plan;
-
-/* A row of counts that has not been written out. Each is after[x] - before[x]. */
-typedef struct { const uint8_t *after, *before; } fl_counts;
 
 /* A vector in which some cells' bytes of noise did not settle their outcomes. */
 typedef struct {
@@ -119,27 +123,23 @@ typedef struct {
     ptrdiff_t row, col;
 } fl_tie;
 
-/* The groups of 16 columns whose noise is drawn together: their counters, and their places in a row. */
-enum { FL_MAX_GROUPS = 8 };
-typedef struct { uint64_t numbers[FL_MAX_GROUPS], boards[FL_MAX_GROUPS], places[FL_MAX_GROUPS]; } fl_groups;
+/* The spans of 16 columns whose noise is drawn together: their counters, and their places in a row. */
+enum { FL_MAX_SPANS = 8 };
+typedef struct { uint64_t numbers[FL_MAX_SPANS], boards[FL_MAX_SPANS], places[FL_MAX_SPANS]; } fl_spans;
 
 /* A few rows of a board, with what it takes to count and step them. */
-enum { FL_MAX_STRIP_ROWS = 32 };
 typedef struct {
     uint8_t *states; /* these may be the user's own memory, so nothing beside them is touched */
     ptrdiff_t stride, rows, cols;
-    /* For the methods up to FL_NEAR: */
-    uint8_t *above;       /* the weights of the row above, which become those of the strip's last */
-    const uint8_t *below; /* the states of the row below */
-    fl_edge sides;
-    /* For the others: */
-    fl_counts counts[FL_MAX_STRIP_ROWS];
+    const uint8_t *above, *below; /* for FL_SQUARE, the states beside it; `above` only at the top of a slab */
+    uint8_t **lines;              /* for the others, of each row that it can see; and the one before, at -1 */
+    uint8_t *weights, *zeros, *counts, *spare; /* a row each, but FL_TABLE counts the whole strip */
     /* Under chance: */
     uint8_t *entries, *noise; /* with an even number of rows */
     ptrdiff_t pitch;          /* between those rows */
     fl_tie *ties;
-    fl_groups *groups;
-    ptrdiff_t group_count;
+    fl_spans *spans;
+    ptrdiff_t span_count;
 } fl_strip;
 
 /* What a cell's random number depends on, beside its row and column. A row may hold several boards
@@ -197,25 +197,20 @@ typedef struct {
     /* sweeps.h */
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
     /* counts.h */
-    void (*weigh)(uint8_t *line, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan);
-    void (*slide_columns)(uint8_t *sums, uint8_t *entering, const uint8_t *leaving, const uint8_t *states,
-                          ptrdiff_t cols, const fl_plan *plan);
-    void (*add_up)(uint8_t *totals, const uint8_t *sums, ptrdiff_t count, int count_bytes);
-    void (*add_threes)(uint8_t *counts, const uint8_t *sums, ptrdiff_t cols, int count_bytes);
-    void (*add_runs)(uint8_t *counts, const fl_counts *two_runs, ptrdiff_t cols, int count_bytes);
-    void (*find_intervals)(uint8_t *intervals, fl_counts counts, ptrdiff_t cols, int count_bytes,
-                           const uint32_t *starts, ptrdiff_t start_count);
+    void (*make_line)(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan);
+    void (*slide_down)(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan);
+    uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
     void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
                       ptrdiff_t board_cols, fl_edge edge);
     int64_t (*count_nonzero)(const uint8_t *bytes, ptrdiff_t count);
     uint8_t (*greatest)(const uint8_t *bytes, ptrdiff_t count);
     /* noise.h */
-    void (*list_groups)(fl_strip *strip, const fl_chance *chance);
+    void (*list_spans)(fl_strip *strip, const fl_chance *chance);
     void (*fill_noise)(const fl_strip *strip, uint32_t top, const uint32_t *key);
-    /* fates.h and near.h; the first two are NULL on instruction sets that have no byte shuffle */
+    /* fates.h and passes.h; the first two are NULL on instruction sets that have no byte shuffle */
     ptrdiff_t (*draw_outcomes)(const fl_strip *strip, const fl_plan *plan);
-    void (*decide_cells)(const fl_strip *strip, const fl_plan *plan);
-    void (*write_counts)(uint8_t *out, ptrdiff_t stride, const fl_strip *strip, const fl_plan *plan, int has_hole);
+    void (*decide_cells)(fl_strip *strip, const fl_plan *plan);
+    void (*write_counts)(uint8_t *out, ptrdiff_t stride, fl_strip *strip, const fl_plan *plan);
     /* convert.h */
     void (*read_cells)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
                        const fl_format *format);
@@ -231,7 +226,7 @@ typedef struct {
     /* sheets.h */
     void (*step_sheet)(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                        ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit);
-    void (*age_planes)(uint8_t *alive, uint8_t *planes, ptrdiff_t plane_size, ptrdiff_t size, int last_state);
+    void (*age_layers)(uint8_t *alive, uint8_t *layers, ptrdiff_t layer_size, ptrdiff_t size, int last_state);
     void (*move_lanes)(uint8_t *to, const uint8_t *from, ptrdiff_t width, int shift, uint8_t lanes);
     void (*copy_columns)(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrdiff_t from_pitch,
                          ptrdiff_t height, ptrdiff_t size);

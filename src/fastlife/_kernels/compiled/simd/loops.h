@@ -19,9 +19,10 @@
  *
  *   VEC_HAS_LOOKUP: vec_lookup8(choices, index), the 16 choices being in every piece. With it,
  *                   vec_add8 and vec_sub8 wrap round, and counting rules also need:
- *                   VEC_HAS_RESIZE; vec_min8; vec_add16, vec_sub16, vec_add32;
+ *                   VEC_HAS_RESIZE; vec_min8; vec_add16, vec_sub16, vec_add32, vec_sub32;
  *                   vec_excess8(a, b) and vec_excess16, which are a - b or else 0;
- *                   vec_before(a, b, bytes), as vec_previous8 for 4, 8 ... half a vector of bytes;
+ *                   vec_up_in_pieces(v, bytes), each piece moved up so many bytes, with zeros in front;
+ *                   vec_previous_pieces(a, b, count), as vec_previous8, if there are several;
  *                   vec_multiply(a, b), the 64-bit products of the even 32-bit words;
  *                   vec_swap32, which swaps the halves of each 64 bits;
  *                   vec_lows64(a, b) and vec_highs64, which pair up those halves of each piece
@@ -43,8 +44,8 @@
 #include "bit_rows.h"
 #include "counts.h"
 #include "fates.h"
-#include "near.h"
 #include "noise.h"
+#include "passes.h"
 #include "slices.h"
 #include "tiles.h"
 
@@ -54,10 +55,10 @@
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    weigh, slide_columns, add_up, add_threes, add_runs, find_intervals, fill_gaps, count_nonzero, greatest,
-    list_groups, fill_noise, draw_outcomes, decide_cells, write_counts,
+    make_line, slide_down, count_row, fill_gaps, count_nonzero, greatest,
+    list_spans, fill_noise, draw_outcomes, decide_cells, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
-    step_sheet, age_planes, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
+    step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
     step_bit_rows, step_panel, count_panel,
     step_leaves, step_square_once, step_tiles,
 };

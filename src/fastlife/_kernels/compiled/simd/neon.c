@@ -31,7 +31,8 @@ FL_INLINE vec vec_add16(vec a, vec b) { return vreinterpretq_u8_u16(vaddq_u16(vr
 FL_INLINE vec vec_sub16(vec a, vec b) { return vreinterpretq_u8_u16(vsubq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
 FL_INLINE vec vec_excess16(vec a, vec b) { return vreinterpretq_u8_u16(vqsubq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
 FL_INLINE vec vec_add32(vec a, vec b) { return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
-FL_INLINE vec vec_before(vec a, vec b, const int bytes) { return bytes == 4 ? vextq_u8(a, b, 12) : vextq_u8(a, b, 8); }
+FL_INLINE vec vec_sub32(vec a, vec b) { return vreinterpretq_u8_u32(vsubq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }
+#define vec_up_in_pieces(v, bytes) vextq_u8(vdupq_n_u8(0), v, 16 - (bytes))
 FL_INLINE vec vec_multiply(vec a, vec b) { return vreinterpretq_u8_u64(vmull_u32(vmovn_u64(vreinterpretq_u64_u8(a)), vmovn_u64(vreinterpretq_u64_u8(b)))); }
 FL_INLINE vec vec_swap32(vec v) { return vreinterpretq_u8_u32(vrev64q_u32(vreinterpretq_u32_u8(v))); }
 FL_INLINE vec vec_lows64(vec a, vec b) { return vcombine_u8(vget_low_u8(a), vget_low_u8(b)); }

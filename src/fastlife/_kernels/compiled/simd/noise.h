@@ -1,22 +1,22 @@
 /* The top byte of each cell's random number. arrays/counting.pxi says how those are defined.
  *
- * Each group of 16 columns of a board takes its bytes from one counter, (row, group, board, 0).
- * `draw` works out GROUPS of them in each of two rows, so that the rows' waits for their products
- * overlap. A board's last group may run on into the next on its shelf, whose noise is written later.
+ * Each span of 16 columns of a board takes its bytes from one counter, (row, span, board, 0).
+ * `draw` works out SPANS of them in each of two rows, so that the rows' waits for their products
+ * overlap. A board's last span may run on into the next on its shelf, whose noise is written later.
  */
 
 #ifdef VEC_HAS_LOOKUP
 /* Each 64 bits of a vector work on one counter, and only their low halves matter until the last
  * round. The even ones give the first vector of noise, and the odd ones the second. */
-enum { GROUPS = 2 * VEC_BYTES / FL_PHILOX_BYTES };
-#define LANE_OF_GROUP(i) ((i) % (GROUPS / 2) * 2 + (i) / (GROUPS / 2))
-FL_INLINE void draw(uint8_t noise[2][GROUPS * FL_PHILOX_BYTES], uint32_t row, const fl_groups *groups, const uint32_t *key)
+enum { SPANS = 2 * VEC_BYTES / FL_PHILOX_BYTES };
+#define LANE_OF_SPAN(i) ((i) % (SPANS / 2) * 2 + (i) / (SPANS / 2))
+FL_INLINE void draw(uint8_t noise[2][SPANS * FL_PHILOX_BYTES], uint32_t row, const fl_spans *spans, const uint32_t *key)
 {
     static const uint32_t halves[16] = {~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0};
     vec rows[2][4];
     UNROLLED for (uint32_t i = 0; i < 2; i++) {
-        rows[i][0] = vec_splat32(row + i), rows[i][1] = vec_load(groups->numbers);
-        rows[i][2] = vec_load(groups->boards), rows[i][3] = vec_splat8(0);
+        rows[i][0] = vec_splat32(row + i), rows[i][1] = vec_load(spans->numbers);
+        rows[i][2] = vec_load(spans->boards), rows[i][3] = vec_splat8(0);
     }
     UNROLLED for (uint32_t turn = 0; turn < 2 * FL_PHILOX_ROUNDS; turn++) {
         const uint32_t round = turn / 2;
@@ -36,32 +36,32 @@ FL_INLINE void draw(uint8_t noise[2][GROUPS * FL_PHILOX_BYTES], uint32_t row, co
     }
 }
 #else
-enum { GROUPS = 1 };
-#define LANE_OF_GROUP(i) 0
-FL_INLINE void draw(uint8_t noise[2][FL_PHILOX_BYTES], uint32_t row, const fl_groups *groups, const uint32_t *key)
+enum { SPANS = 1 };
+#define LANE_OF_SPAN(i) 0
+FL_INLINE void draw(uint8_t noise[2][FL_PHILOX_BYTES], uint32_t row, const fl_spans *spans, const uint32_t *key)
 {
     UNROLLED for (uint32_t i = 0; i < 2; i++) {
-        uint32_t words[4] = {row + i, (uint32_t)groups->numbers[0], (uint32_t)groups->boards[0], 0};
+        uint32_t words[4] = {row + i, (uint32_t)spans->numbers[0], (uint32_t)spans->boards[0], 0};
         fl_philox(words, key);
         memcpy(noise[i], words, sizeof words);
     }
 }
 #endif
 
-/* Any groups that are left over at the end go beyond the last board. */
-static void list_groups(fl_strip *strip, const fl_chance *chance)
+/* Any spans that are left over at the end go beyond the last board. */
+static void list_spans(fl_strip *strip, const fl_chance *chance)
 {
-    fl_groups *groups = strip->groups;
-    for (ptrdiff_t board = 0, col = 0; board < chance->boards; groups++) {
-        for (int i = 0; i < GROUPS; i++) {
-            groups->numbers[LANE_OF_GROUP(i)] = (uint64_t)col / FL_PHILOX_BYTES;
-            groups->boards[LANE_OF_GROUP(i)] = board < chance->boards ? (uint64_t)chance->numbers[board] : 0;
-            groups->places[i] = (uint64_t)(chance->lead + board * chance->spacing + col);
+    fl_spans *spans = strip->spans;
+    for (ptrdiff_t board = 0, col = 0; board < chance->boards; spans++) {
+        for (int i = 0; i < SPANS; i++) {
+            spans->numbers[LANE_OF_SPAN(i)] = (uint64_t)col / FL_PHILOX_BYTES;
+            spans->boards[LANE_OF_SPAN(i)] = board < chance->boards ? (uint64_t)chance->numbers[board] : 0;
+            spans->places[i] = (uint64_t)(chance->lead + board * chance->spacing + col);
             col += FL_PHILOX_BYTES;
             if (col >= chance->cols && board < chance->boards) col = 0, board++;
         }
     }
-    strip->group_count = groups - strip->groups;
+    strip->span_count = spans - strip->spans;
 }
 
 /* Going down the rows lets the compiler lift part of the first rounds out of the loop. */
@@ -69,14 +69,14 @@ static void fill_noise(const fl_strip *strip, uint32_t top, const uint32_t *key)
 {
     const ptrdiff_t rows = strip->rows, pitch = strip->pitch;
     const uint32_t own_key[2] = {key[0], key[1]};
-    for (ptrdiff_t k = 0; k < strip->group_count; k++) {
-        const fl_groups groups = strip->groups[k];
-        uint8_t *const noise = strip->noise, drawn[2][GROUPS * FL_PHILOX_BYTES];
+    for (ptrdiff_t k = 0; k < strip->span_count; k++) {
+        const fl_spans spans = strip->spans[k];
+        uint8_t *const noise = strip->noise, drawn[2][SPANS * FL_PHILOX_BYTES];
         for (ptrdiff_t y = 0; y < rows; y += 2) {
-            draw(drawn, top + (uint32_t)y, &groups, own_key);
-            UNROLLED for (int i = 0; i < 2 * GROUPS; i++)
-                memcpy(noise + (y + i / GROUPS) * pitch + groups.places[i % GROUPS],
-                       drawn[i / GROUPS] + i % GROUPS * FL_PHILOX_BYTES, FL_PHILOX_BYTES);
+            draw(drawn, top + (uint32_t)y, &spans, own_key);
+            UNROLLED for (int i = 0; i < 2 * SPANS; i++)
+                memcpy(noise + (y + i / SPANS) * pitch + spans.places[i % SPANS],
+                       drawn[i / SPANS] + i % SPANS * FL_PHILOX_BYTES, FL_PHILOX_BYTES);
         }
     }
 }

@@ -110,34 +110,34 @@ static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptr
 #undef TIGHT_CASE
 }
 
-FL_INLINE void age_vectors(const int count, uint8_t *alive, uint8_t *planes, ptrdiff_t plane_size, ptrdiff_t size, int last_state)
+FL_INLINE void age_vectors(const int count, uint8_t *alive, uint8_t *layers, ptrdiff_t layer_size, ptrdiff_t size, int last_state)
 {
     for (ptrdiff_t x = 0; x < size; x += VEC_BYTES) {
         vec dying = vec_splat8(0), is_last = vec_splat8(0xFF);
         for (int k = 0; k < count; k++) {
-            const vec bits = vec_load(planes + k * plane_size + x);
+            const vec bits = vec_load(layers + k * layer_size + x);
             if (k) dying = vec_or(dying, bits);
             if ((last_state >> k) & 1) is_last = vec_and(is_last, bits); /* no lesser state has all its bits */
         }
         const vec next = vec_load(alive + x);
-        vec carry = vec_or(dying, vec_xor(vec_load(planes + x), next));
+        vec carry = vec_or(dying, vec_xor(vec_load(layers + x), next));
         for (int k = 0; k < count; k++) {
-            const vec bits = vec_load(planes + k * plane_size + x);
-            vec_store(planes + k * plane_size + x, vec_without(vec_xor(bits, carry), is_last));
+            const vec bits = vec_load(layers + k * layer_size + x);
+            vec_store(layers + k * layer_size + x, vec_without(vec_xor(bits, carry), is_last));
             carry = vec_and(carry, bits);
         }
         vec_store(alive + x, vec_without(next, dying));
     }
 }
 
-/* Finishes a generation of bit planes (planes.pxi), given the two-state rule's verdict in `alive`.
+/* Finishes a generation of layers (layers.pxi), given the two-state rule's verdict in `alive`.
  * A state goes up by one if the cell is dying, or if the verdict changes it. */
-static void age_planes(uint8_t *alive, uint8_t *planes, ptrdiff_t plane_size, ptrdiff_t size, int last_state)
+static void age_layers(uint8_t *alive, uint8_t *layers, ptrdiff_t layer_size, ptrdiff_t size, int last_state)
 {
     int count = 2;
     while (last_state >> count) count++;
-    if (count == 2) age_vectors(2, alive, planes, plane_size, size, last_state);
-    else age_vectors(count, alive, planes, plane_size, size, last_state);
+    if (count == 2) age_vectors(2, alive, layers, layer_size, size, last_state);
+    else age_vectors(count, alive, layers, layer_size, size, last_state);
 }
 
 /* Sets the `lanes` of a row to those `shift` bits higher (or lower, if negative) in another. */

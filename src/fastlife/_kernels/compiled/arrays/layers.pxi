@@ -1,16 +1,16 @@
-"""Long runs of a Generations rule, on bit planes.
+"""Long runs of a Generations rule, on layers of bits.
 
-Each bit of the cells' states has a sheet of its own (sheet.pxi), which is called a plane. One more
+Each bit of the cells' states has a sheet of its own (sheet.pxi), which is called a layer. One more
 sheet says which cells are in state 1. The circuit of the two-state rule steps that, as it does for
-Life, and `age_planes` then adds to the states. Only that sheet needs its margins.
+Life, and `age_layers` then adds to the states. Only that sheet needs its margins.
 """
 
 cdef enum:
-    PLANE_STRIP_BYTES = 8192  # the circuit's verdicts are still in L1 when the states take them
-    MIN_PLANE_GENERATIONS = 6  # repay packing and unpacking, whatever the number of states
-    PLANES_SETUP = 1 << 17  # in cell updates, which take as long as making the sheets
+    LAYER_STRIP_BYTES = 8192  # the circuit's verdicts are still in L1 when the states take them
+    MIN_LAYER_GENERATIONS = 6  # repay packing and unpacking, whatever the number of states
+    LAYERS_SETUP = 1 << 17  # in cell updates, which take as long as making the sheets
     SHEET_BYTE_COST = 3  # cells that could be stepped as bytes, for each byte of a sheet
-    PLANES_ALLOWANCE = 1 << 21  # bytes that the sheets may take beyond one and a half a cell
+    LAYERS_ALLOWANCE = 1 << 21  # bytes that the sheets may take beyond one and a half a cell
 
 
 cdef fl_format[8] ONE_BIT_OF_A_BYTE
@@ -18,22 +18,22 @@ for _bit in range(8):
     ONE_BIT_OF_A_BYTE[_bit].size, ONE_BIT_OF_A_BYTE[_bit].significant[0] = 1, 1 << _bit
 
 
-cdef struct PlaneRound:
+cdef struct LayerRound:
     void *job
     Pair alive
-    uint8_t *planes
+    uint8_t *layers
 
 
-cdef void plane_strip_task(void *context, Py_ssize_t strip, Py_ssize_t _worker) noexcept nogil:
-    cdef const PlaneRound *round = <PlaneRound *>context
-    (<PlanesJob>round.job).step_strip(round, strip)
+cdef void layer_strip_task(void *context, Py_ssize_t strip, Py_ssize_t _worker) noexcept nogil:
+    cdef const LayerRound *round = <LayerRound *>context
+    (<LayersJob>round.job).step_strip(round, strip)
 
 
 @cython.final
-cdef class PlanesJob(SheetJob):
-    """A group's buffers are the two sheets of state 1, and then its planes."""
+cdef class LayersJob(SheetJob):
+    """A group's buffers are the two sheets of state 1, and then its layers."""
 
-    cdef int last_state, plane_count
+    cdef int last_state, layer_count
     cdef int64_t generations
 
     cdef void run_group(self, const Group *group) noexcept nogil:
@@ -41,36 +41,36 @@ cdef class PlanesJob(SheetJob):
         cdef Py_ssize_t i, k, size = self.buffers.size
         cdef Py_ssize_t strip, strips = divide_up(shape.height, self.rows_in_strip())
         cdef uint8_t *alive = self.buffer(group, 0)
-        cdef uint8_t *planes = self.buffer(group, 2)
-        cdef PlaneRound round = PlaneRound(<void *>self, Pair(alive, alive + size), planes)
-        self.transfer_planes(group, True)
-        memcpy(alive, planes, size)
-        for k in range(1, self.plane_count):
+        cdef uint8_t *layers = self.buffer(group, 2)
+        cdef LayerRound round = LayerRound(<void *>self, Pair(alive, alive + size), layers)
+        self.transfer_layers(group, True)
+        memcpy(alive, layers, size)
+        for k in range(1, self.layer_count):
             for i in range(size):
-                alive[i] &= ~planes[k * size + i]
-        for _ in range(self.generations):  # the planes change in place, so a round never stops
+                alive[i] &= ~layers[k * size + i]
+        for _ in range(self.generations):  # the layers change in place, so a round never stops
             if not self.team.keep_going(group.worker, 8 * size + ROUND_COST):
                 break
             self.sheet.fill_margins(round.alive.now)
             if size >= MIN_SHARED_BYTES:
-                self.team.share(plane_strip_task, &round, strips, group.worker)
+                self.team.share(layer_strip_task, &round, strips, group.worker)
             else:
                 for strip in range(strips):
                     self.step_strip(&round, strip)
             round.alive.now, round.alive.spare = round.alive.spare, round.alive.now
-        self.transfer_planes(group, False)
+        self.transfer_layers(group, False)
 
     cdef inline Py_ssize_t rows_in_strip(self) noexcept nogil:
-        return max(<Py_ssize_t>MIN_STRIP_ROWS, PLANE_STRIP_BYTES // self.sheet.shape.pitch & -2)
+        return max(<Py_ssize_t>MIN_STRIP_ROWS, LAYER_STRIP_BYTES // self.sheet.shape.pitch & -2)
 
-    cdef void transfer_planes(self, const Group *group, bint packing) noexcept nogil:
+    cdef void transfer_layers(self, const Group *group, bint packing) noexcept nogil:
         cdef Stack boards = self.source.stack
         cdef int k
-        for k in range(self.plane_count):
+        for k in range(self.layer_count):
             boards.format = &ONE_BIT_OF_A_BYTE[k]
             self.transfer(group, &boards, self.buffer(group, 2 + k), packing)
 
-    cdef void step_strip(self, const PlaneRound *round, Py_ssize_t strip) noexcept nogil:
+    cdef void step_strip(self, const LayerRound *round, Py_ssize_t strip) noexcept nogil:
         cdef const Shape *shape = &self.sheet.shape
         cdef const OrientedRule *rule = self.sheet.rule
         cdef Py_ssize_t top = strip * self.rows_in_strip()
@@ -78,16 +78,16 @@ cdef class PlanesJob(SheetJob):
         cdef Py_ssize_t start = shape.origin + top * shape.pitch
         rule.kernels.step_sheet(round.alive.spare + start, shape.pitch, round.alive.now + start,
                                 shape.pitch, rows, shape.width, shape.element, &rule.circuit)
-        rule.kernels.age_planes(round.alive.spare + start, round.planes + start, self.buffers.size,
+        rule.kernels.age_layers(round.alive.spare + start, round.layers + start, self.buffers.size,
                                 rows * shape.pitch, self.last_state)
 
 
-cdef bint advance_on_planes(CountingRule rule, Stack stack, int64_t generations, int64_t byte_work,
+cdef bint advance_on_layers(CountingRule rule, Stack stack, int64_t generations, int64_t byte_work,
                             Py_ssize_t workers) except -1:
-    """Return False, and do nothing, if planes do not suit. `byte_work` is a generation without."""
-    cdef int plane_count = bit_length(rule.plan.last_state)
-    if (plane_count < 2 or generations < MIN_PLANE_GENERATIONS or
-            <double>byte_work * generations < PLANES_SETUP or not has_byte_rows(&stack)):
+    """Return False, and do nothing, if layers do not suit. `byte_work` is a generation without."""
+    cdef int layer_count = bit_length(rule.plan.last_state)
+    if (layer_count < 2 or generations < MIN_LAYER_GENERATIONS or
+            <double>byte_work * generations < LAYERS_SETUP or not has_byte_rows(&stack)):
         return False
     cdef CompiledRule two_state_rule = rule.two_state_rule
     if two_state_rule is None:
@@ -95,16 +95,16 @@ cdef bint advance_on_planes(CountingRule rule, Stack stack, int64_t generations,
     stack.rule = &two_state_rule.oriented[0][0]
     cdef Shape shape = shape_for(&stack, workers, 1)
     if (SHEET_BYTE_COST * shape.size * divide_up(stack.count, shape.boards) > byte_work or
-            (2 + plane_count) * shape.size > 3 * stack.rows * stack.cols // 2 + PLANES_ALLOWANCE):
+            (2 + layer_count) * shape.size > 3 * stack.rows * stack.cols // 2 + LAYERS_ALLOWANCE):
         return False
     cdef Boards boards = Boards.__new__(Boards)  # the caller keeps the array alive
-    cdef PlanesJob job = PlanesJob()
+    cdef LayersJob job = LayersJob()
     boards.stack = stack
-    job.last_state, job.plane_count = rule.plan.last_state, plane_count
+    job.last_state, job.layer_count = rule.plan.last_state, layer_count
     job.generations = generations
     with Team(workers) as team:
         try:
-            job.start(boards, team, 2 + plane_count, 1)
+            job.start(boards, team, 2 + layer_count, 1)
         except MemoryError:  # no cell has changed, and bytes need only a few rows
             return False
     return True

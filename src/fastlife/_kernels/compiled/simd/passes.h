@@ -1,0 +1,140 @@
+/* The passes that take a strip to its results: next states, entries of the rule's table, or counts.
+ *
+ * The pass over 3x3 squares counts and decides at once. It weighs the row below and adds each three
+ * of its cells, and a count is that sum plus the same from the two rows above. Those two wait in
+ * scratch, and nothing else goes through memory. The first and last vectors of a row overlap the
+ * others, so they are worked out before any is stored, and have the first two places in scratch.
+ */
+
+/* A prefetch may name any address, but a pointer may not. */
+FL_INLINE void prefetch_at(const uint8_t *row, ptrdiff_t offset) { FL_PREFETCH((const void *)((uintptr_t)row + (uintptr_t)offset)); }
+
+/* A rule with two states and no chance never comes this way, so any byte that is stepped is a state. */
+FL_INLINE vec states_at(const pass_kind kind, const held_plan *plan, const uint8_t *bytes, ptrdiff_t n)
+{
+    return kind.task == STEP_CELLS ? load_some(bytes, n) : as_states(kind, plan, load_some(bytes, n));
+}
+
+FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint8_t *bytes, ptrdiff_t n)
+{
+#ifdef VEC_HAS_LOOKUP
+    if (kind.task != WRITE_COUNTS) return mapped(kind.size, plan->weight, states_at(kind, plan, bytes, n));
+#endif
+    return states_at(kind, plan, bytes, n);
+}
+
+typedef struct {
+    uint8_t *upper, *middle; /* the sums of three in the row above, which give way to those below, and in this row */
+    ptrdiff_t cols, head;    /* the second vector starts at column `head` */
+    ptrdiff_t stride;
+    int is_torus;
+    const uint32_t *weights;
+    vec wall;
+} square_pass;
+
+FL_INLINE vec move_down(const square_pass *pass, ptrdiff_t place, vec west, vec own, vec east)
+{
+    const vec lower = vec_add8(vec_add8(west, own), east);
+    const vec count = vec_add8(vec_add8(lower, vec_load(pass->upper + place)), vec_load(pass->middle + place));
+    vec_store(pass->upper + place, lower);
+    return count;
+}
+
+/* Unless it `has_results`, this only takes in the sums of `below`. */
+FL_INLINE void pass_along_row(const pass_kind kind, const int has_results, const held_plan *plan, square_pass *pass,
+                              uint8_t *out, const uint8_t *states, const uint8_t *below)
+{
+    const ptrdiff_t cols = pass->cols, last = cols - VEC_BYTES;
+    const vec west = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[cols - 1]]) : pass->wall;
+    const vec east = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[0]]) : pass->wall;
+#define WEIGHTS(x) weights_at(kind, plan, below + (x), VEC_BYTES)
+#define RESULT(x, n, count) result_of(kind, plan, states_at(kind, plan, states + (x), n), count)
+    if (last <= 0) {
+        const vec own = choose(leading_bytes(cols), weights_at(kind, plan, below, cols), east);
+        const vec count = move_down(pass, 0, vec_previous8(west, own), own, vec_next8(own, east));
+        if (has_results) store_some(out, RESULT(0, cols, count), kind.task == FIND_ENTRIES ? VEC_BYTES : cols);
+    } else {
+        const vec opening = RESULT(0, VEC_BYTES, move_down(pass, 0, vec_previous8(west, WEIGHTS(0)), WEIGHTS(0), WEIGHTS(1)));
+        const vec closing = RESULT(last, VEC_BYTES, move_down(pass, VEC_BYTES, WEIGHTS(last - 1), WEIGHTS(last), vec_next8(WEIGHTS(last), east)));
+        for (ptrdiff_t x = pass->head; x < last; x += VEC_BYTES) {
+            const vec count = move_down(pass, x - pass->head + 2 * VEC_BYTES, WEIGHTS(x - 1), WEIGHTS(x), WEIGHTS(x + 1));
+            if (has_results) vec_store(out + x, RESULT(x, VEC_BYTES, count));
+            prefetch_at(below, pass->stride + x);
+        }
+        if (has_results) vec_store(out, opening), vec_store(out + last, closing);
+    }
+#undef WEIGHTS
+#undef RESULT
+    uint8_t *const lower = pass->upper;
+    pass->upper = pass->middle, pass->middle = lower;
+}
+
+FL_INLINE void pass_over_squares(const pass_kind kind, uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan)
+{
+    const held_plan held = hold_plan(plan);
+    const uint8_t *states = strip->states, *const below = strip->below;
+    const ptrdiff_t stride = strip->stride;
+    const int can_align = strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
+    const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
+    for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, 0, &held, &pass, NULL, states, i ? states : strip->above);
+    for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
+        pass_along_row(kind, 1, &held, &pass, kind.task == STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
+    strip->weights = pass.upper, strip->counts = pass.middle;
+}
+
+/* The pass for every other method. A rectangle whose counts are bytes slides down as it is decided. */
+FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t out_stride, const fl_strip *strip, const fl_plan *plan)
+{
+    const int slides = plan->method == FL_RECTANGLE && plan->count_bytes == 1;
+    const ptrdiff_t cols = strip->cols, coming = (plan->down + strip->rows) * strip->stride;
+    for (ptrdiff_t y = 0; y < strip->rows; y++, out += out_stride) {
+        const uint8_t *const states = strip->states + y * strip->stride;
+        const uint8_t *const entering = strip->lines[y + 2 * plan->down], *const leaving = strip->lines[y - 1];
+        uint8_t *counts = slides ? strip->counts : count_row(strip, plan, y);
+        if (kind.task == WRITE_COUNTS && plan->count_bytes > 1) {
+            BY_SIZE(plan->count_bytes, write_counts, out, counts, states, cols, plan->added_centre);
+            continue;
+        }
+#ifdef VEC_HAS_LOOKUP
+        if (plan->count_bytes > 1) counts = find_intervals(counts, strip, plan);
+#endif
+        const held_plan held = hold_plan(plan);
+        EACH_VECTOR(cols, {
+            vec count = vec_load(counts + x);
+            if (slides) vec_store(counts + x, count = vec_add8(vec_sub8(count, vec_load(leaving + x)), vec_load(entering + x)));
+            const vec result = result_of(kind, &held, as_states(kind, &held, load_some(states + x, n)), count);
+            store_some(out + x, result, kind.task == FIND_ENTRIES ? VEC_BYTES : n);
+            prefetch_at(states, coming + x);
+        });
+    }
+}
+
+#define PASS(task, size, column_size) do { \
+    const pass_kind kind = {task, size, column_size}; \
+    if (plan->method == FL_SQUARE) pass_over_squares(kind, out, out_stride, strip, plan); \
+    else pass_over_counts(kind, out, out_stride, strip, plan); \
+} while (0)
+
+/* Writes out a strip's counts of live cells. */
+static void write_counts(uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan) { PASS(WRITE_COUNTS, TINY, TINY); }
+
+#ifdef VEC_HAS_LOOKUP
+/* Steps a strip or, under chance, finds its entries. */
+static void decide_cells(fl_strip *strip, const fl_plan *plan)
+{
+    const int is_random = plan->further_outcomes, is_tiny = plan->row.is_tiny && plan->change.is_tiny;
+    uint8_t *const out = is_random ? strip->entries : strip->states;
+    const ptrdiff_t out_stride = is_random ? strip->pitch : strip->stride;
+    if (is_random && is_tiny && plan->column.is_tiny) PASS(FIND_ENTRIES, TINY, TINY);
+    else if (is_random) PASS(FIND_ENTRIES, ANY_SIZE, ANY_SIZE);
+    else if (is_tiny && plan->column.is_tiny) PASS(STEP_CELLS, TINY, TINY);
+    else if (is_tiny && plan->column.pieces <= 2) PASS(STEP_CELLS, TINY, TWO_PIECES);
+    else if (is_tiny) PASS(STEP_CELLS, TINY, ANY_SIZE);
+    else if ((plan->weight.pieces | plan->row.pieces | plan->column.pieces | plan->change.pieces) == 1) PASS(STEP_CELLS, ONE_PIECE, ONE_PIECE);
+    else PASS(STEP_CELLS, ANY_SIZE, ANY_SIZE);
+}
+#else
+#define decide_cells NULL
+#endif
+#undef PASS
