@@ -42,10 +42,10 @@ cdef extern from "kernels.h" nogil:
         fl_method method
         fl_edge sides
         ptrdiff_t down, across, term_count, start_count
-        int line_bytes, count_bytes, further_outcomes
+        int line_bytes, count_bytes, further_outcomes, is_direct
         uint8_t last_state, added_centre
         uint32_t weights[256]
-        uint32_t wall
+        uint32_t wall, line_limit
         const fl_term *terms
         const uint32_t *starts
         fl_map weight, row, column, change
@@ -96,6 +96,7 @@ cdef extern from "kernels.h" nogil:
         void (*mark_rows)(...) noexcept nogil
         void (*shift_row)(...) noexcept nogil
         void (*make_line)(...) noexcept nogil
+        void (*make_two_lines)(...) noexcept nogil
         void (*slide_down)(...) noexcept nogil
         uint8_t *(*count_row)(...) noexcept nogil
         void (*write_counts)(...) noexcept nogil

@@ -45,6 +45,7 @@ class CounterPlan(NamedTuple):
     added_centre: bool  # whether the counts take in a centre that the mask leaves out
     table: bytes | None
     weights: Ints
+    line_limit: int
     line_bytes: int
     count_bytes: int
 
@@ -57,6 +58,7 @@ class Maps(NamedTuple):
     starts: Array
     changes: Bytes  # for the first outcome, and then what each further one adds to the one before
     limits: Bytes  # the top eight bits
+    is_direct: bool  # if so, the entry is state + column, and `changes` holds the next states
 
 
 class Plan(NamedTuple):
@@ -84,13 +86,12 @@ def counter_plan_for(
         method, cells_in_a_number = Method.RUNS, int((runs[:, 2] - runs[:, 1]).max())
         places = runs[:, [0, 2, 0, 1]].reshape(-1, 2)
     count_bytes = np.min_scalar_type(max_count).itemsize
-    line_bytes = np.min_scalar_type(cells_in_a_number * int(weights.max())).itemsize
-    line_bytes = min(max(line_bytes, count_bytes // 2), count_bytes)
+    line_limit = cells_in_a_number * int(weights.max())
+    line_bytes = min(max(np.min_scalar_type(line_limit).itemsize, count_bytes // 2), count_bytes)
     terms = np.ascontiguousarray(places * (1, line_bytes), np.int32)
     added_centre = method is Method.RECTANGLE and not mask[down, across]
-    return CounterPlan(
-        method, (down, across), terms, added_centre, table, weights, line_bytes, count_bytes
-    )
+    sizes = line_limit, line_bytes, count_bytes
+    return CounterPlan(method, (down, across), terms, added_centre, table, weights, *sizes)
 
 
 def _is_rectangle(mask: Mask) -> bool:
@@ -166,10 +167,16 @@ def _maps(plan: Plan, starts: Ints) -> Maps | None:
     further_starts[: len(starts) - 1] = starts[1:]
     changes = np.diff(plan.changes[plan.fate_at].T, axis=0, prepend=np.uint8(0))
     limits = np.minimum(plan.limits[plan.fate_at].T >> 32, _BYTE - 1)
+    states, columns = np.arange(len(plan.row_of)), np.arange(column.max() + 1)[:, None]
+    is_direct = len(changes) == 1 and states.size * columns.size <= _SHUFFLE
+    if is_direct:
+        changes = (states + changes[0, plan.row_of + columns]).reshape(1, -1) % _BYTE
+        column = column * len(states)
     return Maps(
         plan.row_of.astype(np.uint8),
         column.astype(np.uint8),
         further_starts,
         np.ascontiguousarray(changes, np.uint8),
         np.ascontiguousarray(limits, np.uint8),
+        is_direct,
     )

@@ -70,6 +70,7 @@ cdef class Counter(Walker):
         plan.method, (plan.down, plan.across) = METHODS[counter.method], counter.reach
         plan.terms, plan.term_count = <const fl_term *>&self.terms[0, 0], len(self.terms)
         plan.line_bytes, plan.count_bytes = counter.line_bytes, counter.count_bytes
+        plan.line_limit = counter.line_limit
         plan.added_centre, plan.last_state = counter.added_centre, len(counter.weights) - 1
         cdef const int64_t[::1] weights = counter.weights
         for state in range(256):
@@ -148,25 +149,34 @@ cdef class Counter(Walker):
         cdef fl_strip *strip = &walk.strip
         cdef Py_ssize_t row, down = self.plan.down, end = walk.top + strip.rows + down
         cdef uint8_t **before = strip.lines - 1
-        cdef uint8_t *line
+        cdef uint8_t **line
+        cdef const uint8_t *states[2]
+        cdef Py_ssize_t waiting = 0  # rows that are to be made into lines, which is done in pairs
         if walk.top == slab.start:
             before[0] = strip.zeros
         else:
             memmove(before, before + walk.most_rows, (2 * down + 1) * sizeof(void *))
         for row in range(walk.taken, end):
-            if slab.start <= row < slab.stop:
-                line = walk.ring + walk.next_in_ring * walk.line_pitch
-                walk.next_in_ring += 1
-                if walk.next_in_ring == walk.ring_lines:
-                    walk.next_in_ring = 0
-                self.kernels.make_line(line, self.states_of_row(
-                    boards, slab.board, row, self.staged_row(walk, slab, row)), strip, &self.plan)
-            else:
-                line = self.saved_line(walk, boards, slab, row)
-            strip.lines[row - walk.top + down] = line
-            if self.plan.method == FL_RECTANGLE and row < slab.start + down:
-                self.kernels.slide_down(line, strip.zeros, strip, &self.plan)
+            line = strip.lines + row - walk.top + down
+            if not slab.start <= row < slab.stop:
+                line[0] = self.saved_line(walk, boards, slab, row)
+                continue
+            line[0] = walk.ring + walk.next_in_ring * walk.line_pitch
+            walk.next_in_ring += 1
+            if walk.next_in_ring == walk.ring_lines:
+                walk.next_in_ring = 0
+            states[waiting] = self.states_of_row(boards, slab.board, row,
+                                                 self.staged_row(walk, slab, row))
+            waiting += 1
+            if waiting == 2:
+                self.kernels.make_two_lines(line - 1, states, strip, &self.plan)
+                waiting = 0
+            elif row + 1 == min(end, slab.stop):
+                self.kernels.make_line(line[0], states[0], strip, &self.plan)
         walk.taken = end
+        if self.plan.method == FL_RECTANGLE and walk.top == slab.start:
+            for row in range(2 * down):
+                self.kernels.slide_down(strip.lines[row], strip.zeros, strip, &self.plan)
 
     @cython.final
     cdef void apply_table(self, const Walk *walk) noexcept nogil:

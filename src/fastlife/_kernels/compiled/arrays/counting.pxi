@@ -57,7 +57,7 @@ cdef class CountingRule(Counter):
             return
         if self.plan.last_state > 1 or self.plan.further_outcomes:  # see `states_at` in passes.h
             self.fuse_if_square()
-        self.starts = maps.starts
+        self.starts, self.plan.is_direct = maps.starts, maps.is_direct
         self.plan.starts, self.plan.start_count = &self.starts[0], len(self.starts)
         set_map(&self.plan.row, maps.row)
         set_map(&self.plan.column, maps.column)

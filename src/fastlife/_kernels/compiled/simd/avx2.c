@@ -33,6 +33,7 @@ typedef __m256i vec;
 #define vec_add32 _mm256_add_epi32
 #define vec_sub32 _mm256_sub_epi32
 #define vec_up_in_pieces _mm256_slli_si256
+#define vec_squeeze_pieces _mm256_packs_epi16
 #define vec_multiply _mm256_mul_epu32
 #define vec_swap32(v) _mm256_shuffle_epi32(v, 0xB1)
 #define vec_lows64 _mm256_unpacklo_epi64
@@ -58,7 +59,7 @@ FL_INLINE vec vec_previous32(vec a, vec b) { return _mm256_alignr_epi8(b, seam(a
 FL_INLINE vec vec_previous_pieces(vec a, vec b, const int count) { return (void)count, seam(a, b); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return _mm256_alignr_epi8(seam(a, b), a, 4); }
-FL_INLINE vec vec_squeeze(vec a, vec b) { return _mm256_permute4x64_epi64(_mm256_packs_epi16(a, b), 0xD8); }
+FL_INLINE vec vec_sort_squeezed(vec v) { return _mm256_permute4x64_epi64(v, 0xD8); }
 FL_INLINE uint32_t vec_nonzero_words(vec v) { return ~_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(v, vec_splat8(0)))) & 0xFFu; }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return ~(uint32_t)_mm256_movemask_epi8(vec_equal8(v, vec_splat8(0))); }
 

@@ -41,6 +41,7 @@ typedef __m512i vec;
 #define vec_add32 _mm512_add_epi32
 #define vec_sub32 _mm512_sub_epi32
 #define vec_up_in_pieces(v, bytes) _mm512_alignr_epi8(v, _mm512_setzero_si512(), 16 - (bytes))
+#define vec_squeeze_pieces _mm512_packs_epi16
 #define vec_multiply _mm512_mul_epu32
 #define vec_swap32(v) _mm512_rol_epi64(v, 32)
 #define vec_lows64 _mm512_unpacklo_epi64
@@ -74,10 +75,7 @@ FL_INLINE vec vec_previous_pieces(vec a, vec b, const int count)
     return count == 1 ? _mm512_alignr_epi32(b, a, 12) : count == 2 ? _mm512_alignr_epi32(b, a, 8) : _mm512_alignr_epi32(b, a, 4);
 }
 
-FL_INLINE vec vec_squeeze(vec a, vec b)
-{
-    return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), _mm512_packs_epi16(a, b));
-}
+FL_INLINE vec vec_sort_squeezed(vec v) { return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), v); }
 
 FL_INLINE vec vec_load_pieces(const void *const *pieces)
 {

@@ -58,7 +58,7 @@ FL_INLINE void read_vectors(const int size, uint8_t *states, const uint8_t *cell
         UNROLLED for (int i = 0; i < size; i++)
             parts[i] = vec_and(vec_load(cells + x * size + i * VEC_BYTES), significant);
         UNROLLED for (int left = size / 2; left; left /= 2) {
-            UNROLLED for (int i = 0; i < left; i++) parts[i] = vec_squeeze(parts[2 * i], parts[2 * i + 1]);
+            UNROLLED for (int i = 0; i < left; i++) parts[i] = vec_sort_squeezed(vec_squeeze_pieces(parts[2 * i], parts[2 * i + 1]));
         }
         vec_store(states + x, vec_clamp8(parts[0]));
     }

@@ -38,8 +38,10 @@ FL_INLINE vec mapped(const map_size size, held_map held, vec v)
 FL_INLINE vec add_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_add8(a, b) : bytes == 2 ? vec_add16(a, b) : vec_add32(a, b); }
 FL_INLINE vec subtract_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_sub8(a, b) : bytes == 2 ? vec_sub16(a, b) : vec_sub32(a, b); }
 
-/* Doubling gives the running totals within each 16 bytes. `earlier` adds all the pieces before it. */
-FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, uint32_t start)
+/* Doubling gives the running totals within each 16 bytes. `earlier` adds all the pieces before it.
+ * If there are `high_totals`, they take the high half of each byte. */
+FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, uint8_t *high_totals, const uint8_t *plus, const uint8_t *minus,
+                              ptrdiff_t count, uint32_t start)
 {
     const vec last_number = vec_splat32(bytes == 1 ? 0x0F0F0F0F : bytes == 2 ? 0x0F0E0F0E : 0x0F0E0D0C);
     vec earlier = vec_lookup8(vec_splat32(start << (32 - 8 * bytes)), last_number), previous_ends = vec_splat8(0);
@@ -55,13 +57,15 @@ FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, const uint8_t *p
         UNROLLED for (int k = 1; k < VEC_BYTES / 16; k++) passed = add_numbers(bytes, passed, vec_previous_pieces(previous_ends, ends, k));
 #endif
         earlier = add_numbers(bytes, earlier, passed), previous_ends = ends;
-        vec_store(totals + x, add_numbers(bytes, sums, earlier));
+        sums = add_numbers(bytes, sums, earlier);
+        vec_store(totals + x, high_totals ? vec_and(sums, vec_splat8(15)) : sums);
+        if (high_totals) vec_store(high_totals + x, vec_and(vec_shr32(sums, 4), vec_splat8(15)));
     }
 }
 
 /* Running totals of vectors cost as much as adding up this many cells one by one. */
 enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
-#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, plus, minus, count, total)
+#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, total)
 #else
 enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
 #define ADD_UP(type) UNROLLED for (ptrdiff_t x = 0; x < count; x++) \
@@ -155,10 +159,9 @@ FL_INLINE void weigh(uint8_t *line, const uint8_t *states, const fl_strip *strip
 }
 
 /* Puts the wall beside a row of weights, or else its other end, going round as often as it takes. */
-FL_INLINE void fill_margins(uint8_t *row, ptrdiff_t size, ptrdiff_t margin, const fl_plan *plan)
+FL_INLINE void fill_margins(uint8_t *row, ptrdiff_t size, ptrdiff_t margin, fl_edge sides, vec wall)
 {
-    const int is_torus = plan->sides == FL_WRAP;
-    const vec wall = vec_splat32(plan->wall);
+    const int is_torus = sides == FL_WRAP;
     for (ptrdiff_t x = 0; x < margin; x += is_torus && size < VEC_BYTES ? size : VEC_BYTES) {
         const vec west = is_torus ? vec_load(row + size - x - VEC_BYTES) : wall, east = is_torus ? vec_load(row + x) : wall;
         vec_store(row - x - VEC_BYTES, west);
@@ -173,17 +176,44 @@ static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *stri
     uint8_t *const weights = plan->method >= FL_CELLS ? line : strip->weights;
     const uint8_t *const before = weights - (across + 1) * bytes; /* which is in no sum, as it cancels */
     weigh(weights, states, strip, plan);
-    fill_margins(weights, strip->cols * bytes, across * bytes, plan);
+    fill_margins(weights, strip->cols * bytes, across * bytes, plan->sides, vec_splat32(plan->wall));
     if (plan->method >= FL_CELLS) return;
     if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, strip->cols + width, 0);
     else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_terms(FL_CELLS, line, bytes, &weights, strip, plan);
     else BY_SIZE(bytes, add_up, line, before + width * bytes, before, strip->cols, width);
 }
 
+/* Makes the lines of two rows. If their sums fit in half a byte each, they share the running totals. */
+static void make_two_lines(uint8_t *const *lines, const uint8_t *const *states, const fl_strip *strip, const fl_plan *plan)
+{
+#ifdef VEC_HAS_LOOKUP
+    const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
+    if (plan->method == FL_RECTANGLE && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny && width > MAX_CELLS_ADDED_IN_A_ROW) {
+        const vec low = vec_load(plan->weight.steps[0]), high = vec_shl32(low, 4), last = vec_splat8(plan->last_state);
+        const uint8_t *const upper = states[0], *const lower = states[1];
+        uint8_t *const weights = strip->weights, *const before = weights - across - 1, total = 0;
+        EACH_VECTOR(cols, vec_store(weights + x, vec_add8(vec_lookup8(low, vec_min8(load_some(upper + x, n), last)),
+                                                          vec_lookup8(high, vec_min8(load_some(lower + x, n), last)))));
+        fill_margins(weights, cols, across, plan->sides, vec_splat32(plan->wall * 0x11));
+        for (ptrdiff_t x = 0; x < width; x++) total += before[x];
+        add_up_vectors(1, lines[0], lines[1], before + width, before, cols, total);
+        return;
+    }
+#endif
+    for (int i = 0; i < 2; i++) make_line(lines[i], states[i], strip, plan);
+}
+
+/* A difference that fits a signed byte need be widened only once. */
+FL_INLINE void slide_by_differences(uint16_t *__restrict counts, const uint8_t *entering, const uint8_t *leaving, ptrdiff_t cols)
+{
+    for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) counts[x] = (uint16_t)(counts[x] + (int8_t)(entering[x] - leaving[x]));
+}
+
 static void slide_down(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan)
 {
     const uint8_t *const terms[5] = {NULL, entering, leaving};
-    add_four(FL_RECTANGLE, 0, strip->counts, terms, strip->cols, plan->line_bytes, plan->count_bytes);
+    if (plan->count_bytes == 2 && plan->line_limit <= INT8_MAX) slide_by_differences((uint16_t *)strip->counts, entering, leaving, strip->cols);
+    else add_four(FL_RECTANGLE, 0, strip->counts, terms, strip->cols, plan->line_bytes, plan->count_bytes);
 }
 
 /* Returns the counts of a strip's row. The rows must be taken in order, and each once. */

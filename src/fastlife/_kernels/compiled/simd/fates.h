@@ -3,14 +3,15 @@
  * States that behave alike share a row of the rule's table, and counts share a column. Two maps
  * give a cell's row and column, whose sum is its entry, and a third gives the change that is added
  * to its state. A state that passes the last one becomes 0. So the ages of a Generations rule all
- * share one row, however many there are.
+ * share one row, however many there are. The smallest tables are direct: a state is its own row,
+ * and the third map gives the next state.
  *
  * Under chance each cell has a byte of noise, which is the top eight bits of its random number. That
  * settles its outcome, unless it ties with the top of a limit. The driver settles the ties.
  */
 
 /* What a pass makes of the counts. */
-typedef enum { WRITE_COUNTS, FIND_ENTRIES, STEP_CELLS } pass_task;
+typedef enum { WRITE_COUNTS, FIND_ENTRIES, STEP_CELLS, STEP_DIRECTLY } pass_task;
 
 /* These are constants, so each choice of them is compiled to a loop of its own. */
 typedef struct { pass_task task; map_size size, column_size; } pass_kind;
@@ -53,7 +54,8 @@ FL_INLINE vec as_states(const pass_kind kind, const held_plan *plan, vec bytes)
 FL_INLINE vec result_of(const pass_kind kind, const held_plan *plan, vec state, vec count)
 {
 #ifdef VEC_HAS_LOOKUP
-    const vec entry = vec_add8(mapped(kind.size, plan->row, state), mapped(kind.column_size, plan->column, count));
+    const vec column = mapped(kind.column_size, plan->column, count), entry = vec_add8(mapped(kind.size, plan->row, state), column);
+    if (kind.task == STEP_DIRECTLY) return mapped(TINY, plan->change, vec_add8(state, column));
     if (kind.task == FIND_ENTRIES) return entry;
     if (kind.task == STEP_CELLS) return changed(kind.size, plan, state, mapped(kind.size, plan->change, entry));
 #endif
@@ -61,30 +63,33 @@ FL_INLINE vec result_of(const pass_kind kind, const held_plan *plan, vec state, 
 }
 
 #ifdef VEC_HAS_LOOKUP
-/* Turns wide counts into bytes: how many of four starts each has reached. One of 0 is never reached. */
-FL_INLINE void pass_starts(const int is_first, uint8_t *__restrict intervals, const uint8_t *counts, ptrdiff_t cols, int bytes, const uint32_t *starts)
+/* Turns wide counts into bytes: how many of up to four starts each has reached. */
+FL_INLINE void pass_starts(const int is_first, const int count, uint8_t *__restrict intervals, const uint8_t *counts, ptrdiff_t cols,
+                           int bytes, const uint32_t *starts)
 {
-    const uint32_t below[4] = {starts[0] - 1, starts[1] - 1, starts[2] - 1, starts[3] - 1};
+    const uint32_t below[4] = {starts[0] - 1, starts[1] - 1, starts[2] - 1, starts[3] - 1}; /* a start of 0 is never reached */
     for (ptrdiff_t x = 0; bytes == 4 && x < in_whole_vectors(cols); x++) {
-        const uint32_t count = ((const uint32_t *)counts)[x];
-        intervals[x] = (uint8_t)((is_first ? 0 : intervals[x]) + (count > below[0]) + (count > below[1]) + (count > below[2]) + (count > below[3]));
+        uint32_t passed = 0;
+        UNROLLED for (int k = 0; k < count; k++) passed += ((const uint32_t *)counts)[x] > below[k];
+        intervals[x] = (uint8_t)((is_first ? 0 : intervals[x]) + passed);
     }
     /* Compilers make a poor job of narrowing 16 bits, which is the size that most wide rules need. */
     for (ptrdiff_t x = 0; bytes == 2 && x < cols; x += VEC_BYTES) {
         const vec left = vec_load(counts + 2 * x), right = vec_load(counts + 2 * x + VEC_BYTES);
-        vec passed = is_first ? vec_splat8(0) : vec_load(intervals + x);
-        UNROLLED for (int k = 0; k < 4; k++) {
+        vec passed = vec_splat8(0);
+        UNROLLED for (int k = 0; k < count; k++) {
             const vec limit = vec_splat32((below[k] & 0xFFFF) * 0x10001);
-            passed = vec_add8(passed, vec_clamp8(vec_squeeze(vec_excess16(left, limit), vec_excess16(right, limit))));
+            passed = vec_add8(passed, vec_clamp8(vec_squeeze_pieces(vec_excess16(left, limit), vec_excess16(right, limit))));
         }
-        vec_store(intervals + x, passed);
+        vec_store(intervals + x, is_first ? vec_sort_squeezed(passed) : vec_add8(vec_load(intervals + x), vec_sort_squeezed(passed)));
     }
 }
 
 static uint8_t *find_intervals(const uint8_t *counts, const fl_strip *strip, const fl_plan *plan)
 {
-    pass_starts(1, strip->spare, counts, strip->cols, plan->count_bytes, plan->starts);
-    for (ptrdiff_t k = 4; k < plan->start_count; k += 4) pass_starts(0, strip->spare, counts, strip->cols, plan->count_bytes, plan->starts + k);
+    if (plan->starts[3]) pass_starts(1, 4, strip->spare, counts, strip->cols, plan->count_bytes, plan->starts);
+    else pass_starts(1, 3, strip->spare, counts, strip->cols, plan->count_bytes, plan->starts);
+    for (ptrdiff_t k = 4; k < plan->start_count; k += 4) pass_starts(0, 4, strip->spare, counts, strip->cols, plan->count_bytes, plan->starts + k);
     return strip->spare;
 }
 

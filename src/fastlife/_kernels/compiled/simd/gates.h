@@ -21,6 +21,10 @@ GATE(choose, (A & B) | (~A & C), vec_xor(c, vec_and(a, vec_xor(b, c))))
 
 FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 
+#if VEC_BYTES == 16
+#define vec_sort_squeezed(v) (v)
+#endif
+
 /* Keeps a loaded value in a register. GCC would load it again for each use, and on x86 an
  * unaligned load costs two cycles. */
 FL_INLINE vec held(vec v)
@@ -50,18 +54,21 @@ FL_INLINE vec leading_bytes(ptrdiff_t n)
     return vec_load((const uint8_t *)ones_then_zeros + 64 - n);
 }
 
-/* Runs `statement` with `x` and `n` set to each whole vector of `count` bytes, then to the rest. */
-#define EACH_VECTOR(count, statement) do { \
-    ptrdiff_t x = 0; \
-    for (; x + VEC_BYTES <= (count); x += VEC_BYTES) { const ptrdiff_t n = VEC_BYTES; statement; } \
-    if (x < (count)) { const ptrdiff_t n = (count) - x; statement; } \
-} while (0)
-
 /* GCC and Clang keep a small array in registers only if every loop over it is unrolled early. */
 #if defined(__clang__)
 #define UNROLLED _Pragma("unroll")
+#define IN_PAIRS
 #elif defined(__GNUC__)
 #define UNROLLED _Pragma("GCC unroll 16")
+#define IN_PAIRS _Pragma("GCC unroll 2")
 #else
 #define UNROLLED
+#define IN_PAIRS
 #endif
+
+/* Runs `statement` with `x` and `n` set to each whole vector of `count` bytes, then to the rest. */
+#define EACH_VECTOR(count, statement) do { \
+    ptrdiff_t x = 0; \
+    IN_PAIRS for (; x + VEC_BYTES <= (count); x += VEC_BYTES) { const ptrdiff_t n = VEC_BYTES; statement; } \
+    if (x < (count)) { const ptrdiff_t n = (count) - x; statement; } \
+} while (0)

@@ -107,9 +107,10 @@ typedef struct {
     fl_method method;
     fl_edge sides;
     ptrdiff_t down, across; /* how far the mask reaches from its centre */
-    int line_bytes, count_bytes, further_outcomes;
+    int line_bytes, count_bytes, further_outcomes, is_direct;
     uint8_t last_state, added_centre;
     uint32_t weights[256], wall; /* the latter is a wall's weight, repeated as in a line */
+    uint32_t line_limit;         /* the most that a number in a line, or a difference of two totals, can be */
     const fl_term *terms;
     const uint32_t *starts; /* of the intervals of wide counts, in fours */
     ptrdiff_t term_count, start_count;
@@ -198,6 +199,7 @@ typedef struct {
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
     /* counts.h */
     void (*make_line)(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan);
+    void (*make_two_lines)(uint8_t *const *lines, const uint8_t *const *states, const fl_strip *strip, const fl_plan *plan);
     void (*slide_down)(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan);
     uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
     void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,

@@ -26,7 +26,8 @@
  *                   vec_multiply(a, b), the 64-bit products of the even 32-bit words;
  *                   vec_swap32, which swaps the halves of each 64 bits;
  *                   vec_lows64(a, b) and vec_highs64, which pair up those halves of each piece
- *   VEC_HAS_RESIZE: vec_squeeze(a, b), a byte for each pair of bytes, 0 only if both are;
+ *   VEC_HAS_RESIZE: vec_squeeze_pieces(a, b), a byte for each pair of bytes, 0 only if both are, from
+ *                   a piece of each by turns; vec_sort_squeezed, which then puts those of a first;
  *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory
  *   VEC_HAS_COMPRESS: vec_compress32(v, chosen), the words that have a bit in `chosen`, moved to the front;
  *                   vec_expand32(v, chosen, rest), which puts them back among the words of `rest`
@@ -55,7 +56,7 @@
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    make_line, slide_down, count_row, fill_gaps, count_nonzero, greatest,
+    make_line, make_two_lines, slide_down, count_row, fill_gaps, count_nonzero, greatest,
     list_spans, fill_noise, draw_outcomes, decide_cells, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,

@@ -45,7 +45,7 @@ FL_INLINE vec vec_previous8(vec a, vec b) { return vextq_u8(a, b, 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return vextq_u8(a, b, 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return vextq_u8(a, b, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return vextq_u8(a, b, 4); }
-FL_INLINE vec vec_squeeze(vec a, vec b) { return vpmaxq_u8(a, b); }
+FL_INLINE vec vec_squeeze_pieces(vec a, vec b) { return vpmaxq_u8(a, b); }
 
 FL_INLINE vec vec_load_part(const uint8_t *from, ptrdiff_t n)
 {

@@ -12,7 +12,7 @@ FL_INLINE void prefetch_at(const uint8_t *row, ptrdiff_t offset) { FL_PREFETCH((
 /* A rule with two states and no chance never comes this way, so any byte that is stepped is a state. */
 FL_INLINE vec states_at(const pass_kind kind, const held_plan *plan, const uint8_t *bytes, ptrdiff_t n)
 {
-    return kind.task == STEP_CELLS ? load_some(bytes, n) : as_states(kind, plan, load_some(bytes, n));
+    return kind.task >= STEP_CELLS ? load_some(bytes, n) : as_states(kind, plan, load_some(bytes, n));
 }
 
 FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint8_t *bytes, ptrdiff_t n)
@@ -79,7 +79,7 @@ FL_INLINE void pass_over_squares(const pass_kind kind, uint8_t *out, ptrdiff_t o
     square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
     for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, 0, &held, &pass, NULL, states, i ? states : strip->above);
     for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
-        pass_along_row(kind, 1, &held, &pass, kind.task == STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
+        pass_along_row(kind, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
     strip->weights = pass.upper, strip->counts = pass.middle;
 }
 
@@ -128,8 +128,10 @@ static void decide_cells(fl_strip *strip, const fl_plan *plan)
     const ptrdiff_t out_stride = is_random ? strip->pitch : strip->stride;
     if (is_random && is_tiny && plan->column.is_tiny) PASS(FIND_ENTRIES, TINY, TINY);
     else if (is_random) PASS(FIND_ENTRIES, ANY_SIZE, ANY_SIZE);
+    else if (plan->is_direct && plan->column.is_tiny) PASS(STEP_DIRECTLY, TINY, TINY);
+    else if (plan->is_direct && plan->column.pieces <= 2) PASS(STEP_DIRECTLY, TINY, TWO_PIECES);
+    else if (plan->is_direct) PASS(STEP_DIRECTLY, TINY, ANY_SIZE);
     else if (is_tiny && plan->column.is_tiny) PASS(STEP_CELLS, TINY, TINY);
-    else if (is_tiny && plan->column.pieces <= 2) PASS(STEP_CELLS, TINY, TWO_PIECES);
     else if (is_tiny) PASS(STEP_CELLS, TINY, ANY_SIZE);
     else if ((plan->weight.pieces | plan->row.pieces | plan->column.pieces | plan->change.pieces) == 1) PASS(STEP_CELLS, ONE_PIECE, ONE_PIECE);
     else PASS(STEP_CELLS, ANY_SIZE, ANY_SIZE);

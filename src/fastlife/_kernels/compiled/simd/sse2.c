@@ -35,7 +35,7 @@ FL_INLINE vec vec_previous8(vec a, vec b) { return JOIN(a, b, 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return JOIN(a, b, 12); }
 FL_INLINE vec vec_next8(vec a, vec b) { return JOIN(a, b, 1); }
 FL_INLINE vec vec_next32(vec a, vec b) { return JOIN(a, b, 4); }
-FL_INLINE vec vec_squeeze(vec a, vec b) { return _mm_packs_epi16(a, b); }
+FL_INLINE vec vec_squeeze_pieces(vec a, vec b) { return _mm_packs_epi16(a, b); }
 FL_INLINE uint32_t vec_nonzero_words(vec v) { return ~_mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(v, vec_splat8(0)))) & 0xFu; }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return (uint16_t)~_mm_movemask_epi8(vec_equal8(v, vec_splat8(0))); }
 
