@@ -1,16 +1,13 @@
-"""A counting rule as the tables that arrays/counting.pxi and simd/fates.h look things up in.
+"""A counting rule as the tables that arrays/counter.pxi and counting.pxi look things up in.
 
-The tables say how much a cell's state changes, not what it becomes. States that change alike then
-share a row, and counts that act alike share a column. Star Wars (345/2/4) comes to
+Counts that act alike share a column, and a cell's fate is `fate_at[column_of[count] + state]`.
+Vectors need a table of at most 256 entries. So theirs says how much a state changes, not what it
+becomes, and states that change alike share a row. Generations with 25 states (345/2/25) comes to
 
     the count, with the centre       2    4 to 6    others
     state 0                         +1       0         0
     state 1                         +1       0        +1
-    state 2                         +1      +1        +1
-    state 3                         -3      -3        -3
-
-A cell's entry is `row_of[state] + column_of[count]`, and `fate_at[entry]` is its row of `changes`
-and `limits`, which have a column for each outcome.
+    states 2 to 24                  +1      +1        +1
 """
 
 import math
@@ -19,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._rules.counting import Counting, Mask, reach_of, runs_of, with_centre
+from fastlife._rules.counting import Counting, Mask, reach_of, runs_of
 from fastlife._shared.types import Array, Bytes, Ints
 
 _SHUFFLE = 16  # the entries of one byte shuffle
@@ -27,6 +24,7 @@ _BYTE = 256
 # Beyond these, the passes over a row would take as long as deciding a cell at a time.
 _MAX_WIDE_INTERVALS, _MAX_OUTCOMES = 32, 12
 _TERMS_FOR_TOTALS = 8  # making a line of running totals takes as long as adding so many terms
+_MAX_FLAT_ENTRIES = 1 << 21  # any rule from a function fits, even with its centre counted
 
 
 class Method(Enum):
@@ -39,10 +37,12 @@ class Method(Enum):
 
 
 class CounterPlan(NamedTuple):
+    """`fl_plan` in simd/kernels.h describes these."""
+
     method: Method
     reach: tuple[int, int]
-    terms: Array  # as `fl_term` in simd/kernels.h; a rectangle's are the cells of one row
-    added_centre: bool  # whether the counts take in a centre that the mask leaves out
+    terms: Array
+    added_centre: bool
     table: bytes | None
     weights: Ints
     line_limit: int
@@ -51,36 +51,42 @@ class CounterPlan(NamedTuple):
 
 
 class Maps(NamedTuple):
-    """The same tables as bytes, for vectors. Each is indexed by entry, or as its name says."""
+    """The table for vectors. A cell's entry is its row plus its column."""
 
     row: Bytes  # by state
     column: Bytes  # by count or, for wide counts, by how many of `starts` the count has reached
     starts: Array
-    changes: Bytes  # for the first outcome, and then what each further one adds to the one before
-    limits: Bytes  # the top eight bits
-    is_direct: bool  # if so, the entry is state + column, and `changes` holds the next states
+    changes: Bytes  # by entry: the first outcome's, and what each further one adds to the last
+    limits: Bytes  # their top eight bits
+    is_direct: bool  # if so, each state is its own row, and `changes` holds the next states
 
 
 class Plan(NamedTuple):
     counter: CounterPlan
-    row_of: Ints
     column_of: Array
     fate_at: Ints
-    changes: Bytes
+    outcomes: Bytes
     limits: Ints
-    maps: Maps | None  # None if the tables are too large
+    maps: Maps | None  # None if the table is too large
+
+    def next_states(self) -> tuple[Bytes, bool]:
+        """Return a certain rule's table, and whether it is flat: a column for each count."""
+        states = len(self.counter.weights)
+        table = self.outcomes[self.fate_at, 0].reshape(-1, states)
+        is_flat = len(self.column_of) * states <= _MAX_FLAT_ENTRIES
+        return (table[self.column_of // states] if is_flat else table).reshape(-1), is_flat
 
 
 def counter_plan_for(
     mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
 ) -> CounterPlan:
-    (down, across), runs = reach_of(mask), runs_of(mask)
+    down, across = reach_of(mask)
     if table:
         method, cells_in_a_number, places = Method.TABLE, 1, np.zeros((1, 2))
-    elif _is_rectangle(mask):
+    elif _is_rectangle(mask):  # its terms are the cells of one row
         method, cells_in_a_number = Method.RECTANGLE, mask.shape[1]
-        places = np.argwhere(np.ones_like(mask[:1])) - (0, across)
-    elif np.count_nonzero(mask) <= 2 * len(runs) + _TERMS_FOR_TOTALS:
+        places = np.arange(-across, across + 1)[:, None] * (0, 1)
+    elif np.count_nonzero(mask) <= 2 * len(runs := runs_of(mask)) + _TERMS_FOR_TOTALS:
         method, cells_in_a_number, places = Method.CELLS, 1, np.argwhere(mask) - (0, across)
     else:  # the totals start one column before the mask
         method, cells_in_a_number = Method.RUNS, int((runs[:, 2] - runs[:, 1]).max())
@@ -95,25 +101,24 @@ def counter_plan_for(
 
 
 def _is_rectangle(mask: Mask) -> bool:
-    return bool(with_centre(mask, True).all())
+    """Its centre may be left out."""
+    return bool(np.count_nonzero(mask) + (not mask[reach_of(mask)]) == mask.size)
 
 
 def plan_for(rule: Counting) -> Plan:
     starts, fates, max_count = _by_kernel_count(rule)
-    fates, changes, limits = _as_changes(rule, fates)
-    fates, row_of_state = _distinct(fates)
     columns, column_of_interval = _distinct(fates.T)
 
     # Intervals that lie side by side and share a column become one.
     is_new = np.append(True, column_of_interval[1:] != column_of_interval[:-1])
     starts, column_of_interval = starts[is_new], column_of_interval[is_new]
-    lengths = np.diff(starts, append=max_count + 1)
+    lengths = np.append(starts[1:], max_count + 1) - starts
     column_of = np.repeat(column_of_interval.astype(np.uint32), lengths)
 
     counter = counter_plan_for(rule.mask, rule.weights, max_count, rule.table)
-    row_of, fate_at = row_of_state * len(columns), columns.T.flatten()
-    plan = Plan(counter, row_of, column_of, fate_at, changes, limits, None)
-    return plan._replace(maps=_maps(plan, starts))
+    maps = _maps(rule, columns.T, column_of, starts if counter.count_bytes > 1 else starts[:0])
+    fate_at = columns.reshape(-1)
+    return Plan(counter, column_of * rule.states, fate_at, rule.outcomes, rule.limits, maps)
 
 
 def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
@@ -138,45 +143,28 @@ def _distinct(rows: Array) -> tuple[Array, Ints]:
     return rows[examples], numbers.astype(np.int64)
 
 
-def _as_changes(rule: Counting, fates: Ints) -> tuple[Ints, Bytes, Ints]:
-    """Renumber the fates by what they add to a state. Return those, their changes and limits."""
-    # A fate gives different changes in different states, so take each pair that occurs.
-    state_of_entry = np.arange(len(fates))[:, None]
-    pairs, pair_of_entry = np.unique(fates * _BYTE + state_of_entry, return_inverse=True)
-    old_fates, states = pairs // _BYTE, pairs[:, None] % _BYTE
-    outcomes = rule.outcomes[old_fates].astype(np.int64)
-    if rule.states > _SHUFFLE:  # going from the last state to 0 then counts as one more step
-        outcomes[(states == rule.states - 1) & (outcomes == 0)] = rule.states
-    changes_and_limits = np.hstack([(outcomes - states) % _BYTE, rule.limits[old_fates]])
-    distinct, fate_of_pair = _distinct(changes_and_limits)
-    changes, limits = np.hsplit(distinct, 2)
-    return fate_of_pair[pair_of_entry].reshape(fates.shape), changes.astype(np.uint8), limits.copy()
-
-
-def _maps(plan: Plan, starts: Ints) -> Maps | None:
-    is_wide = plan.counter.count_bytes > 1
-    if (
-        len(plan.fate_at) > _BYTE
-        or plan.changes.shape[1] > _MAX_OUTCOMES
-        or (is_wide and len(starts) > _MAX_WIDE_INTERVALS)
-    ):
+def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> Maps | None:
+    """`fates` is by state and column. There are `wide_starts` only if counts are not bytes."""
+    (states, columns), choices = fates.shape, rule.outcomes.shape[1]
+    if columns > _BYTE or choices > _MAX_OUTCOMES or len(wide_starts) > _MAX_WIDE_INTERVALS:
         return None
-    column = plan.column_of[starts] if is_wide else plan.column_of
-    fours = max(1, math.ceil((len(starts) - 1) / 4))  # the kernel compares four at a time
-    further_starts = np.zeros(4 * fours, np.uint32)
-    further_starts[: len(starts) - 1] = starts[1:]
-    changes = np.diff(plan.changes[plan.fate_at].T, axis=0, prepend=np.uint8(0))
-    limits = np.minimum(plan.limits[plan.fate_at].T >> 32, _BYTE - 1)
-    states, columns = np.arange(len(plan.row_of)), np.arange(column.max() + 1)[:, None]
-    is_direct = len(changes) == 1 and states.size * columns.size <= _SHUFFLE
-    if is_direct:
-        changes = (states + changes[0, plan.row_of + columns]).reshape(1, -1) % _BYTE
-        column = column * len(states)
-    return Maps(
-        plan.row_of.astype(np.uint8),
-        column.astype(np.uint8),
-        further_starts,
-        np.ascontiguousarray(changes, np.uint8),
-        np.ascontiguousarray(limits, np.uint8),
-        is_direct,
-    )
+    column = (column_of[wide_starts] if len(wide_starts) else column_of).astype(np.uint8)
+    fours = max(1, math.ceil((len(wide_starts) - 1) / 4))  # the kernel compares four at a time
+    starts = np.zeros(4 * fours, np.uint32)
+    starts[: len(wide_starts[1:])] = wide_starts[1:]
+    outcomes, own = rule.outcomes[fates], np.arange(states, dtype=np.uint8)
+    if choices == 1 and fates.size <= _SHUFFLE:
+        next_states = outcomes.T.reshape(1, -1)
+        return Maps(own, column * np.uint8(states), starts, next_states, next_states[:0], True)
+
+    if states > _SHUFFLE:  # going from the last state to 0 then counts as one more step
+        outcomes[-1][outcomes[-1] == 0] = states % _BYTE
+    changes = outcomes - own[:, None, None]
+    changes[..., 1:] = outcomes[..., 1:] - outcomes[..., :-1]
+    limits = np.minimum(rule.limits[fates] >> 32, _BYTE - 1).astype(np.uint8)
+    rows, row_of = _distinct(np.concatenate([changes, limits], axis=2).reshape(states, -1))
+    if len(rows) * columns > _BYTE:
+        return None
+    by_entry = rows.reshape(-1, 2 * choices).T.copy()
+    row = (row_of * columns).astype(np.uint8)
+    return Maps(row, column, starts, by_entry[:choices], by_entry[choices:], False)

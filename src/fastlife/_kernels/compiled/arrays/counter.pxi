@@ -76,7 +76,7 @@ cdef class Counter(Walker):
         for state in range(256):
             plan.weights[state] = weights[min(state, plan.last_state)]
         plan.wall = plan.weights[plan.sides & 1] * (0xFFFFFFFF // (256 ** counter.line_bytes - 1))
-        if max(weights) <= 0xFF:
+        if counter.weights.max() <= 0xFF:
             set_map(&plan.weight, counter.weights.astype("u1"))
         if counter.table:
             self.table = CompiledRule(instruction_set, counter.table, edges)

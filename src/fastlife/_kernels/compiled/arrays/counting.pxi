@@ -18,46 +18,46 @@ ctypedef fused count_type:
 cdef void decide_plainly(CountingRule rule, const Walk *walk, const count_type *counts,
                          Py_ssize_t row, const fl_chance *chance) noexcept nogil:
     cdef uint8_t *states = walk.strip.states + row * walk.strip.stride
+    cdef uint8_t last = rule.plan.last_state  # with two states, any byte but 0 is alive
+    cdef Py_ssize_t col, cols = walk.strip.cols, state_count = last + 1
     # Pointers stay in registers, where a memoryview would be read again after every store.
-    cdef const int64_t *row_of = &rule.row_of[0]
-    cdef const int64_t *fate_at = &rule.fate_at[0]
     cdef const uint32_t *column_of = &rule.column_of[0]
-    cdef const uint8_t *changes = &rule.changes[0, 0]
-    cdef uint8_t state, last_state = rule.plan.last_state, past_last = last_state + 1
-    cdef Py_ssize_t col, fate, cols = walk.strip.cols
+    cdef const uint8_t *next_states = &rule.next_states[0]
     if rule.plan.further_outcomes:
         for col in range(cols):
-            state = min(states[col], last_state)  # with two states, nonzero is alive
-            fate = fate_at[row_of[state] + column_of[counts[col]]]
-            states[col] = rule.next_state(state, fate, walk, row, col, chance)
-        return
-    for col in range(cols):
-        state = min(states[col], last_state)
-        state += changes[fate_at[row_of[state] + column_of[counts[col]]]]
-        states[col] = state * (state != past_last)
+            states[col] = rule.draw(rule.fate_at[column_of[counts[col]] + min(states[col], last)],
+                                    walk, row, col, chance)
+    elif rule.is_flat:
+        for col in range(cols):
+            states[col] = next_states[counts[col] * state_count + min(states[col], last)]
+    else:
+        for col in range(cols):
+            states[col] = next_states[column_of[counts[col]] + min(states[col], last)]
 
 
 cdef class CountingRule(Counter):
-    cdef const int64_t[::1] row_of, fate_at
     cdef const uint32_t[::1] column_of, starts
-    cdef const uint8_t[:, ::1] changes
+    cdef const int64_t[::1] fate_at
+    cdef const uint8_t[:, ::1] outcomes
     cdef const int64_t[:, ::1] limits
+    cdef const uint8_t[::1] next_states, row_of
     cdef Scratch chance_maps
-    cdef bint uses_maps
+    cdef bint uses_maps, is_flat
 
     def __init__(self, str instruction_set, plan, tuple edges):
         """`plan` is a `plans.Plan`."""
         Counter.__init__(self, instruction_set, plan.counter, edges)
-        self.row_of, self.column_of, self.fate_at = plan.row_of, plan.column_of, plan.fate_at
-        self.changes, self.limits = plan.changes, plan.limits
-        self.plan.further_outcomes = plan.changes.shape[1] - 1
+        self.column_of, self.fate_at = plan.column_of, plan.fate_at
+        self.outcomes, self.limits = map(np.ascontiguousarray, (plan.outcomes, plan.limits))
+        self.plan.further_outcomes = self.outcomes.shape[1] - 1
         maps = plan.maps
         self.uses_maps = maps is not None and self.kernels.decide_cells != NULL
         if not self.uses_maps:
+            self.next_states, self.is_flat = plan.next_states()
             return
         if self.plan.last_state > 1 or self.plan.further_outcomes:  # see `states_at` in passes.h
             self.fuse_if_square()
-        self.starts, self.plan.is_direct = maps.starts, maps.is_direct
+        self.starts, self.row_of, self.plan.is_direct = maps.starts, maps.row, maps.is_direct
         self.plan.starts, self.plan.start_count = &self.starts[0], len(self.starts)
         set_map(&self.plan.row, maps.row)
         set_map(&self.plan.column, maps.column)
@@ -105,8 +105,9 @@ cdef class CountingRule(Counter):
     @cython.final
     cdef void decide_by_vectors(self, Walk *walk, const fl_chance *chance) noexcept nogil:
         cdef fl_strip *strip = &walk.strip
-        cdef Py_ssize_t i, col, fate
-        cdef uint8_t *state
+        cdef Py_ssize_t i, col, column, state, state_count = self.plan.last_state + 1
+        cdef size_t place, last_place = self.fate_at.shape[0] - 1
+        cdef uint8_t *cell
         cdef fl_tie *tie
         self.kernels.decide_cells(strip, &self.plan)
         if not self.plan.further_outcomes:
@@ -117,14 +118,16 @@ cdef class CountingRule(Counter):
                 col = tie.col + (fl_lowest_bit(tie.cells) if <uint32_t>tie.cells else
                                  32 + fl_lowest_bit(tie.cells >> 32))
                 tie.cells &= tie.cells - 1
-                state = strip.states + tie.row * strip.stride + col
-                fate = self.fate_at[strip.entries[tie.row * strip.pitch + col]]
-                state[0] = self.next_state(state[0], fate, walk, tie.row, col, chance)
+                cell = strip.states + tie.row * strip.stride + col
+                # The limits keep us within the tables, should another thread change the cell.
+                state = min(cell[0], self.plan.last_state)
+                column = strip.entries[tie.row * strip.pitch + col] - self.row_of[state]
+                place = min(<size_t>(column * state_count + state), last_place)
+                cell[0] = self.draw(self.fate_at[place], walk, tie.row, col, chance)
 
     @cython.final
-    cdef inline uint8_t next_state(self, uint8_t state, Py_ssize_t fate, const Walk *walk,
-                                   Py_ssize_t row, Py_ssize_t col,
-                                   const fl_chance *chance) noexcept nogil:
+    cdef inline uint8_t draw(self, Py_ssize_t fate, const Walk *walk, Py_ssize_t row,
+                             Py_ssize_t col, const fl_chance *chance) noexcept nogil:
         """Draw the outcome of one cell of a strip."""
         cdef int64_t noise = walk.strip.noise[row * walk.strip.pitch + col], number = noise << 32
         cdef Py_ssize_t outcome = 0, board = 0
@@ -141,5 +144,4 @@ cdef class CountingRule(Counter):
             fl_philox(words, chance.key)
             while self.limits[fate, outcome] <= number + words[0]:
                 outcome += 1
-        state += self.changes[fate, outcome]
-        return state * (state != <uint8_t>(self.plan.last_state + 1))
+        return self.outcomes[fate, outcome]

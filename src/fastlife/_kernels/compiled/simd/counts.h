@@ -172,15 +172,17 @@ FL_INLINE void fill_margins(uint8_t *row, ptrdiff_t size, ptrdiff_t margin, fl_e
 static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
 {
     const int bytes = plan->line_bytes;
-    const ptrdiff_t across = plan->across, width = 2 * across + 1;
+    const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
     uint8_t *const weights = plan->method >= FL_CELLS ? line : strip->weights;
     const uint8_t *const before = weights - (across + 1) * bytes; /* which is in no sum, as it cancels */
     weigh(weights, states, strip, plan);
-    fill_margins(weights, strip->cols * bytes, across * bytes, plan->sides, vec_splat32(plan->wall));
+    fill_margins(weights, cols * bytes, across * bytes, plan->sides, vec_splat32(plan->wall));
     if (plan->method >= FL_CELLS) return;
-    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, strip->cols + width, 0);
+    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + width, 0);
+    else if (width == 3 && bytes == 1) for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES)
+        vec_store(line + x, vec_add8(vec_add8(vec_load(weights + x - 1), vec_load(weights + x)), vec_load(weights + x + 1)));
     else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_terms(FL_CELLS, line, bytes, &weights, strip, plan);
-    else BY_SIZE(bytes, add_up, line, before + width * bytes, before, strip->cols, width);
+    else BY_SIZE(bytes, add_up, line, before + width * bytes, before, cols, width);
 }
 
 /* Makes the lines of two rows. If their sums fit in half a byte each, they share the running totals. */
@@ -221,6 +223,7 @@ static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t 
 {
     uint8_t *const *const lines = strip->lines + y;
     if (plan->method == FL_TABLE) return strip->counts + y * strip->pitch;
+    if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
     if (plan->method == FL_RECTANGLE) slide_down(lines[2 * plan->down], lines[-1], strip, plan);
     else if (plan->method == FL_RUNS) add_terms(FL_RUNS, strip->counts, plan->count_bytes, lines, strip, plan);
     else add_terms(FL_CELLS, strip->counts, plan->count_bytes, lines, strip, plan);

@@ -108,7 +108,8 @@ typedef struct {
     fl_edge sides;
     ptrdiff_t down, across; /* how far the mask reaches from its centre */
     int line_bytes, count_bytes, further_outcomes, is_direct;
-    uint8_t last_state, added_centre;
+    uint8_t last_state;
+    uint8_t added_centre;        /* 1 if the counts take in a centre that the mask leaves out */
     uint32_t weights[256], wall; /* the latter is a wall's weight, repeated as in a line */
     uint32_t line_limit;         /* the most that a number in a line, or a difference of two totals, can be */
     const fl_term *terms;
