@@ -6,7 +6,8 @@ cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 cdef class NeighbourCounter(Counter):
     def __init__(self, str instruction_set, counter, tuple edges):
         Counter.__init__(self, instruction_set, counter, edges)
-        self.fuse_if_square()
+        if instruction_set != "portable":  # where finding live cells thrice costs more than it saves
+            self.fuse_if_square()
 
     def count_neighbours(self, cnp.ndarray boards, counts):
         """Fill and return `counts`, whose rows must be contiguous, or else a new array."""

@@ -63,6 +63,8 @@ FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, uint8_t *high_to
     }
 }
 
+static void make_line_of_threes(uint8_t *line, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan);
+
 /* Running totals of vectors cost as much as adding up this many cells one by one. */
 enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
 #define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, total)
@@ -169,7 +171,12 @@ FL_INLINE void fill_margins(uint8_t *row, ptrdiff_t size, ptrdiff_t margin, fl_e
     }
 }
 
-static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
+FL_INLINE void add_threes(uint8_t *__restrict sums, const uint8_t *weights, ptrdiff_t cols)
+{
+    for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) sums[x] = (uint8_t)(weights[x - 1] + weights[x] + weights[x + 1]);
+}
+
+FL_OUTLINE void make_any_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
 {
     const int bytes = plan->line_bytes;
     const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
@@ -179,10 +186,20 @@ static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *stri
     fill_margins(weights, cols * bytes, across * bytes, plan->sides, vec_splat32(plan->wall));
     if (plan->method >= FL_CELLS) return;
     if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + width, 0);
-    else if (width == 3 && bytes == 1) for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES)
-        vec_store(line + x, vec_add8(vec_add8(vec_load(weights + x - 1), vec_load(weights + x)), vec_load(weights + x + 1)));
+    else if (width == 3 && bytes == 1) add_threes(line, weights, cols);
     else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_terms(FL_CELLS, line, bytes, &weights, strip, plan);
     else BY_SIZE(bytes, add_up, line, before + width * bytes, before, cols, width);
+}
+
+static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
+{
+#ifdef VEC_HAS_LOOKUP
+    if (plan->method == FL_RECTANGLE && plan->across == 1 && plan->line_bytes == 1 && plan->weight.is_tiny) {
+        make_line_of_threes(line, states, strip->cols, plan);
+        return;
+    }
+#endif
+    make_any_line(line, states, strip, plan);
 }
 
 /* Makes the lines of two rows. If their sums fit in half a byte each, they share the running totals. */
