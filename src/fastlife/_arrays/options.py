@@ -78,15 +78,16 @@ def stepper_for(rule: Any, boundary: Any, listed: int = 1) -> Stepper:
     """
     known: dict[Any, dict[Any, Stepper]] = _kernels.active.known_steppers
     key = tuple(boundary) if isinstance(boundary, list) else boundary
+    name = rule._key if isinstance(rule, Rule) else rule
     try:
-        return known[rule][key]
+        return known[name][key]
     except (KeyError, TypeError):
         pass
     stepper = _kernels.stepper_for(_spec_without_grid(rule), edges_of(boundary))
     if len(known) >= _MAX_KNOWN_RULES + min(listed - 1, _MAX_LISTED_RULES):
         with suppress(KeyError, RuntimeError):  # another thread may be doing the same
             del known[next(iter(known))]
-    known.setdefault(rule, {})[key] = stepper
+    known.setdefault(name, {})[key] = stepper
     return stepper
 
 

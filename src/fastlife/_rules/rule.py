@@ -37,7 +37,8 @@ class Rule:
     True
     """
 
-    __slots__ = ("_spec",)
+    __slots__ = ("_key", "_spec")
+    _key: tuple[str]  # stands for the rule in a dict, where `__hash__` would slow a small step
     _spec: RuleSpec
 
     def __new__(cls, text: "str | Rule") -> "Rule":
@@ -47,6 +48,7 @@ class Rule:
     def _holding(cls, spec: RuleSpec) -> "Rule":
         rule = object.__new__(cls)
         object.__setattr__(rule, "_spec", spec)
+        object.__setattr__(rule, "_key", (spec.identity,))
         return rule
 
     @classmethod

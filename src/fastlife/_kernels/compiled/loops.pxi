@@ -2,7 +2,7 @@
 
 cdef extern from "kernels.h" nogil:
     enum:
-        FL_MAX_VECTOR, FL_MAX_BACKENDS, FL_TOTALISTIC_TERMS, FL_MAX_PIECES, FL_PHILOX_BYTES
+        FL_MAX_VECTOR, FL_MAX_BACKENDS, FL_TOTALISTIC_TERMS, FL_MAX_SPANS, FL_PHILOX_BYTES
         FL_TILE_SIDE, FL_TILE_HALO, FL_SQUARE_SIDE, FL_LEAF_SIDE, FL_CACHED_SQUARES, FL_PANEL_ROWS
         FL_NW, FL_N, FL_NE, FL_W, FL_E, FL_SW, FL_S, FL_SE, FL_SELF, FL_EMPTY
 
@@ -61,7 +61,7 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef struct fl_strip:
         uint8_t *states
-        ptrdiff_t stride, rows, cols, pitch
+        ptrdiff_t stride, rows, cols, pitch, noise_pitch
         const uint8_t *above
         const uint8_t *below
         uint8_t **lines
@@ -69,10 +69,17 @@ cdef extern from "kernels.h" nogil:
         uint8_t *zeros
         uint8_t *counts
         uint8_t *spare
+        bint has_counts
         uint8_t *entries
         uint8_t *noise
         fl_tie *ties
         fl_spans *spans
+
+    ctypedef struct fl_axis:
+        ptrdiff_t step, length
+        fl_edge edge
+        const uint8_t *is_first
+        const uint8_t *is_last
 
     ctypedef struct fl_chance:
         const uint32_t *key
@@ -92,6 +99,7 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fl_kernels:
         const char *name
         ptrdiff_t vector_bytes
+        const fl_kernels *for_short_rows
         # The C compiler checks the arguments of these against kernels.h.
         void (*mark_rows)(...) noexcept nogil
         void (*shift_row)(...) noexcept nogil
@@ -100,6 +108,7 @@ cdef extern from "kernels.h" nogil:
         void (*slide_down)(...) noexcept nogil
         uint8_t *(*count_row)(...) noexcept nogil
         void (*write_counts)(...) noexcept nogil
+        void (*count_chain)(...) noexcept nogil
         void (*fill_gaps)(...) noexcept nogil
         int64_t (*count_nonzero)(...) noexcept nogil
         uint8_t (*greatest)(...) noexcept nogil
@@ -131,7 +140,7 @@ cdef extern from "kernels.h" nogil:
     int fl_usable_kernels(const fl_kernels **found)
     ptrdiff_t fl_slice_scratch(ptrdiff_t cols)
     void fl_philox(uint32_t *words, const uint32_t *key)
-    int fl_lowest_bit(uint32_t bits)
+    int fl_lowest_bit(uint64_t bits)
     int fl_count_bits(uint64_t bits)
     void FL_PREFETCH(const void *address)
 

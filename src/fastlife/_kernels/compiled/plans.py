@@ -56,7 +56,7 @@ class Maps(NamedTuple):
     row: Bytes  # by state
     column: Bytes  # by count or, for wide counts, by how many of `starts` the count has reached
     starts: Array
-    changes: Bytes  # by entry: the first outcome's, and what each further one adds to the last
+    changes: Bytes  # by entry: the last outcome's, and what each other one adds to the next
     limits: Bytes  # their top eight bits
     is_direct: bool  # if so, each state is its own row, and `changes` holds the next states
 
@@ -159,8 +159,8 @@ def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> M
 
     if states > _SHUFFLE:  # going from the last state to 0 then counts as one more step
         outcomes[-1][outcomes[-1] == 0] = states % _BYTE
-    changes = outcomes - own[:, None, None]
-    changes[..., 1:] = outcomes[..., 1:] - outcomes[..., :-1]
+    changes = np.roll(outcomes, 1, axis=2) - outcomes
+    changes[..., 0] = outcomes[..., -1] - own[:, None]
     limits = np.minimum(rule.limits[fates] >> 32, _BYTE - 1).astype(np.uint8)
     rows, row_of = _distinct(np.concatenate([changes, limits], axis=2).reshape(states, -1))
     if len(rows) * columns > _BYTE:

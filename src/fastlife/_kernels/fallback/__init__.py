@@ -19,7 +19,7 @@ settle: Any = None
 
 _MAX_CELLS = 1 << 20  # beyond this the checks are under a fiftieth of the call
 
-# `try_step` looks here for a stepper, by the rule and then the boundary as the user gave them.
+# `try_step` looks here for a stepper, by a rule's text or a `Rule`'s key, and then by the boundary.
 known_steppers: dict[Any, dict[Any, Any]] = {}
 
 

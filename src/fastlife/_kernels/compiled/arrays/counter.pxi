@@ -60,6 +60,7 @@ cdef int set_map(fl_map *map, const uint8_t[::1] values) except -1:
 cdef class Counter(Walker):
     cdef const int32_t[:, ::1] terms
     cdef CompiledRule table
+    cdef bint has_unlike_walls  # the corners then belong to the columns' wall
 
     def __init__(self, str instruction_set, counter, tuple edges):
         """`counter` is a `plans.CounterPlan`."""
@@ -67,6 +68,7 @@ cdef class Counter(Walker):
         cdef Py_ssize_t state
         self.kernels, self.terms = kernels_for(instruction_set), counter.terms
         self.row_edge, plan.sides = EDGES[edges[0]], EDGES[edges[1]]
+        self.has_unlike_walls = edges[0] != edges[1] and Edge.WRAP not in edges
         plan.method, (plan.down, plan.across) = METHODS[counter.method], counter.reach
         plan.terms, plan.term_count = <const fl_term *>&self.terms[0, 0], len(self.terms)
         plan.line_bytes, plan.count_bytes = counter.line_bytes, counter.count_bytes
@@ -93,7 +95,7 @@ cdef class Counter(Walker):
         if self.plan.method == FL_SQUARE:
             memcpy(line, states, walk.strip.cols)
         else:
-            self.kernels.make_line(line, states, &walk.strip, &self.plan)
+            walk.kernels.make_line(line, states, &walk.strip, &self.plan)
 
     @cython.final
     cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil:
@@ -169,14 +171,14 @@ cdef class Counter(Walker):
                                                  self.staged_row(walk, slab, row))
             waiting += 1
             if waiting == 2:
-                self.kernels.make_two_lines(line - 1, states, strip, &self.plan)
+                walk.kernels.make_two_lines(line - 1, states, strip, &self.plan)
                 waiting = 0
             elif row + 1 == min(end, slab.stop):
-                self.kernels.make_line(line[0], states[0], strip, &self.plan)
+                walk.kernels.make_line(line[0], states[0], strip, &self.plan)
         walk.taken = end
         if self.plan.method == FL_RECTANGLE and walk.top == slab.start:
             for row in range(2 * down):
-                self.kernels.slide_down(strip.lines[row], strip.zeros, strip, &self.plan)
+                walk.kernels.slide_down(strip.lines[row], strip.zeros, strip, &self.plan)
 
     @cython.final
     cdef void apply_table(self, const Walk *walk) noexcept nogil:

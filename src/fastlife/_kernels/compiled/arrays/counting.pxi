@@ -15,6 +15,21 @@ ctypedef fused count_type:
     uint32_t
 
 
+cdef inline int64_t random_number(const Walk *walk, Py_ssize_t row, Py_ssize_t col,
+                                  const fl_chance *chance) noexcept nogil:
+    """Return all 40 bits for a cell of a strip."""
+    cdef int64_t noise = walk.strip.noise[row * walk.strip.noise_pitch + col]
+    cdef Py_ssize_t board = 0
+    cdef uint32_t words[4]
+    if chance.boards > 1:  # a shelf may have empty places after its last board
+        board = min(<Py_ssize_t>(<uint32_t>col // <uint32_t>chance.spacing), chance.boards - 1)
+    col -= chance.lead + board * chance.spacing
+    words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, chance.numbers[board],
+                1 + <size_t>col % FL_PHILOX_BYTES]
+    fl_philox(words, chance.key)
+    return (noise << 32) + words[0]
+
+
 cdef void decide_plainly(CountingRule rule, const Walk *walk, const count_type *counts,
                          Py_ssize_t row, const fl_chance *chance) noexcept nogil:
     cdef uint8_t *states = walk.strip.states + row * walk.strip.stride
@@ -77,7 +92,7 @@ cdef class CountingRule(Counter):
         cdef Py_ssize_t row
         self.begin(&walk, boards, slab)
         if self.plan.further_outcomes:
-            self.kernels.list_spans(&walk.strip, chance)
+            self.kernels.list_spans(&walk.strip, walk.most_rows, chance)
         while self.next_strip(&walk, boards, slab):
             if self.plan.further_outcomes:
                 self.kernels.fill_noise(&walk.strip, walk.top, chance.key)
@@ -94,7 +109,7 @@ cdef class CountingRule(Counter):
         cdef Py_ssize_t row
         cdef const uint8_t *counts
         for row in range(walk.strip.rows):
-            counts = self.kernels.count_row(&walk.strip, &self.plan, row)
+            counts = walk.kernels.count_row(&walk.strip, &self.plan, row)
             if self.plan.count_bytes == 1:
                 decide_plainly(self, walk, counts, row, chance)
             elif self.plan.count_bytes == 2:
@@ -109,39 +124,35 @@ cdef class CountingRule(Counter):
         cdef size_t place, last_place = self.fate_at.shape[0] - 1
         cdef uint8_t *cell
         cdef fl_tie *tie
-        self.kernels.decide_cells(strip, &self.plan)
+        walk.kernels.decide_cells(strip, &self.plan)
         if not self.plan.further_outcomes:
             return
-        for i in range(self.kernels.draw_outcomes(strip, &self.plan)):
+        for i in range(walk.kernels.draw_outcomes(strip, &self.plan)):
             tie = &strip.ties[i]
             while tie.cells:
-                col = tie.col + (fl_lowest_bit(tie.cells) if <uint32_t>tie.cells else
-                                 32 + fl_lowest_bit(tie.cells >> 32))
+                col = tie.col + fl_lowest_bit(tie.cells)
                 tie.cells &= tie.cells - 1
                 cell = strip.states + tie.row * strip.stride + col
                 # The limits keep us within the tables, should another thread change the cell.
                 state = min(cell[0], self.plan.last_state)
-                column = strip.entries[tie.row * strip.pitch + col] - self.row_of[state]
+                column = strip.entries[tie.row * strip.noise_pitch + col] - self.row_of[state]
                 place = min(<size_t>(column * state_count + state), last_place)
-                cell[0] = self.draw(self.fate_at[place], walk, tie.row, col, chance)
+                cell[0] = self.outcome_of(self.fate_at[place],
+                                          random_number(walk, tie.row, col, chance))
+
+    @cython.final
+    cdef inline uint8_t outcome_of(self, Py_ssize_t fate, int64_t number) noexcept nogil:
+        cdef Py_ssize_t k, outcome = 0
+        for k in range(self.plan.further_outcomes):  # a branch on chance would often be missed
+            outcome += self.limits[fate, k] <= number
+        return self.outcomes[fate, outcome]
 
     @cython.final
     cdef inline uint8_t draw(self, Py_ssize_t fate, const Walk *walk, Py_ssize_t row,
                              Py_ssize_t col, const fl_chance *chance) noexcept nogil:
-        """Draw the outcome of one cell of a strip."""
-        cdef int64_t noise = walk.strip.noise[row * walk.strip.pitch + col], number = noise << 32
-        cdef Py_ssize_t outcome = 0, board = 0
-        cdef uint32_t words[4]
-        while self.limits[fate, outcome] <= number:
-            outcome += 1
-        if self.limits[fate, outcome] >> 32 == noise:
-            if chance.boards > 1:  # a shelf may have empty places after its last board
-                board = min(<Py_ssize_t>(<uint32_t>col // <uint32_t>chance.spacing),
-                            chance.boards - 1)
-            col -= chance.lead + board * chance.spacing
-            words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, chance.numbers[board],
-                        1 + <size_t>col % FL_PHILOX_BYTES]
-            fl_philox(words, chance.key)
-            while self.limits[fate, outcome] <= number + words[0]:
-                outcome += 1
-        return self.outcomes[fate, outcome]
+        """Draw the outcome of one cell of a strip, from its byte of noise if that is enough."""
+        cdef int64_t least = <int64_t>walk.strip.noise[row * walk.strip.noise_pitch + col] << 32
+        cdef uint8_t outcome = self.outcome_of(fate, least)
+        if outcome == self.outcome_of(fate, least + <int64_t>0xFFFFFFFF):
+            return outcome
+        return self.outcome_of(fate, random_number(walk, row, col, chance))

@@ -38,16 +38,22 @@ cdef void record_frame(const RowKernel *kernel, Py_ssize_t board,
 
 cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall *call,
                       Counts generations, Py_ssize_t workers) except -1:
-    cdef RowKernel kernel = rule.kernel_for(boards, call)
+    cdef RowKernel kernel
     cdef Py_ssize_t boards_each = boards_per_shelf(rule, boards, generations.most, workers)
-    cdef int64_t work = boards.count * (boards.rows * boards.cols if boards_each else kernel.work)
-    if (not (call.frames or generations.each) and
-            advance_on_layers(rule, boards[0], generations.most, work, workers)):
+    cdef bint is_plain = not (call.frames or generations.each)
+    cdef int64_t work = (boards.count * boards.rows * boards.cols if boards_each else
+                         work_of(rule, boards))
+    if is_plain and advance_on_layers(rule, boards[0], generations.most, work, workers):
         return 0
-    kernel.step_slab = step_counting_slab
-    if call.frames:
-        kernel.record = record_frame
-    elif not (boards_each or generations.each) and is_brief(rule, boards, generations.most):
+    if (is_plain and can_chain(rule, boards, generations.most) and
+            (generations.most < CHAINED_GENERATIONS or not boards_each)):
+        chains, boards_each = Chains(), 0
+        kernel = chains.kernel_for(rule, boards)
+    else:
+        kernel, kernel.step_slab = rule.kernel_for(boards, call), step_counting_slab
+        if call.frames:
+            kernel.record = record_frame
+    if is_plain and not boards_each and is_brief(rule, boards, generations.most):
         return step_briefly(kernel, generations.most)
     with Team(workers) as team:
         if boards_each:
@@ -57,8 +63,15 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
     return 0
 
 
+cdef inline int64_t work_of(CountingRule rule, const Stack *boards) noexcept:
+    """Estimate one generation of the whole stack, in the cell updates of a plain rule."""
+    if can_chain(rule, boards, 1):
+        return boards.count * boards.rows * boards.cols
+    return boards.count * rule.work_for(boards)
+
+
 cdef inline bint is_brief(CountingRule rule, const Stack *boards, int64_t generations) noexcept:
-    return <double>rule.work_for(boards) * boards.count * generations < COUNTING_BRIEF_WORK
+    return <double>work_of(rule, boards) * generations < COUNTING_BRIEF_WORK
 
 
 def step_counting(CountingRule rule, boards, generations, Py_ssize_t workers, noise,
@@ -97,28 +110,36 @@ cdef int count_briefly(CountingRule rule, const Stack *boards, int64_t generatio
     return run_counting(rule, boards, &call, Counts(NULL, generations), 1)
 
 
+cdef object generator_type = None  # np.random is slow to import, so this waits for its user
+
+
 cdef bytes draw_keys(rng, int64_t generations):
     """Draw as `ChanceStepper` does, or return None if `rng` needs its checks."""
+    global generator_type
     cdef Py_ssize_t i, words = 2 * generations
     if rng is None:
         return os.urandom(words * sizeof(uint32_t))
-    module = sys.modules.get("numpy.random")  # slow to import, and a Generator's owner has done so
-    if module is None or type(rng) is not module.Generator:
+    if generator_type is None:
+        generator_type = getattr(sys.modules.get("numpy.random"), "Generator", None)
+    if type(rng) is not generator_type:
         return None
     source = rng.bit_generator
     cdef bitgen_t *bits = <bitgen_t *>PyCapsule_GetPointer(source.capsule, "BitGenerator")
     cdef bytes keys = PyBytes_FromStringAndSize(NULL, words * sizeof(uint32_t))
-    with source.lock:
-        for i in range(words):
-            (<uint32_t *><char *>keys)[i] = <uint32_t>bits.next_raw(bits.state)
+    lock = source.lock
+    lock.acquire()  # `with` takes twice as long, and nothing here can raise
+    for i in range(words):
+        (<uint32_t *><char *>keys)[i] = <uint32_t>bits.next_raw(bits.state)
+    lock.release()
     return keys
 
 
 cdef bint holds_only_states(CountingRule rule, const Stack *boards) noexcept nogil:
-    cdef Py_ssize_t board, row, run = boards.rows if boards.row_stride == boards.cols else 1
-    for board in range(boards.count):
-        for row in range(boards.rows // run):
-            if (rule.kernels.greatest(row_at(boards, board, row), run * boards.cols) >
-                    rule.plan.last_state):
+    cdef Py_ssize_t board, row, rows = boards.rows, count = boards.count, run = boards.cols
+    if is_contiguous(boards):
+        count, rows, run = 1, 1, count * rows * run
+    for board in range(count):
+        for row in range(rows):
+            if rule.kernels.greatest(row_at(boards, board, row), run) > rule.plan.last_state:
                 return False
     return True

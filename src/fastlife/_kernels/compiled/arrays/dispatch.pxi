@@ -21,7 +21,7 @@ cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
 
 cdef object ndarray = np.ndarray, numpy_integer = np.integer
 
-# The API keeps steppers here, by the rule and then the boundary as the user gave them.
+# The API keeps steppers here, by a rule's text or a `Rule`'s key, and then by the user's boundary.
 cdef dict steppers = {}
 known_steppers = steppers
 
@@ -68,8 +68,9 @@ cdef inline int64_t brief_count(board, generations, workers, Py_ssize_t cells_in
 
 cdef inline object known_stepper(rule, boundary):
     try:
-        return steppers[rule][tuple(boundary) if type(boundary) is list else boundary]
-    except (KeyError, TypeError):
+        by_boundary = steppers[rule if isinstance(rule, str) else rule._key]
+        return by_boundary[tuple(boundary) if type(boundary) is list else boundary]
+    except (AttributeError, KeyError, TypeError):
         return None
 
 

@@ -6,7 +6,7 @@ cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 cdef class NeighbourCounter(Counter):
     def __init__(self, str instruction_set, counter, tuple edges):
         Counter.__init__(self, instruction_set, counter, edges)
-        if instruction_set != "portable":  # where finding live cells thrice costs more than it saves
+        if instruction_set != "portable":  # there, finding live cells three times is too slow
             self.fuse_if_square()
 
     def count_neighbours(self, cnp.ndarray boards, counts):
@@ -21,7 +21,10 @@ cdef class NeighbourCounter(Counter):
         call.counts = &target
         cdef RowKernel kernel = self.kernel_for(&source, &call)
         kernel.step_slab = count_slab
-        if source.count * kernel.work < GIL_WORK:
+        if can_chain(self, &source, 1) and is_contiguous(&target):
+            chains = Chains()
+            kernel, chains.counts = chains.kernel_for(self, &source), target.cells
+        if kernel.boards.count * kernel.work < GIL_WORK:
             step_briefly(kernel, 1)
             return counts
         with Team(1) as team:
@@ -37,8 +40,7 @@ cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef Walk walk
     (<Counter>call.counter).begin(&walk, boards, slab)
     while (<Counter>call.counter).next_strip(&walk, boards, slab):
-        (<Counter>call.counter).kernels.write_counts(
-            row_at(call.counts, slab.board, walk.top), call.counts.row_stride, &walk.strip,
-            &(<Counter>call.counter).plan)
+        walk.kernels.write_counts(row_at(call.counts, slab.board, walk.top), call.counts.row_stride,
+                                  &walk.strip, &(<Counter>call.counter).plan)
         if call.watch and not (<Watch>call.watch).keep_going(0, walk.strip.rows * row_work):
             return

@@ -15,7 +15,7 @@ cdef enum:
     # A shelf pays if a board's rows are shorter than this. For one generation, copying the boards
     # there and back takes most of the gain, so they must be shorter still.
     SHELVED_COLS = 160
-    COLS_SHELVED_ONCE = 32
+    COLS_SHELVED_ONCE = 56
     MIN_SHELVED_BOARDS = 4
     MIN_SHELVED_ROWS = 128  # in all the boards and generations, to repay setting up
 
@@ -28,10 +28,8 @@ cdef Py_ssize_t boards_per_shelf(CountingRule rule, const Stack *boards, int64_t
                                  Py_ssize_t workers) noexcept:
     """Return 0 if the boards are to be stepped where they lie."""
     cdef Py_ssize_t spacing = spacing_for(rule, boards)
-    # A gap holds one copy of a board at most, and the corners must look like the rows' wall.
-    if (rule.plan.across > boards.cols if rule.plan.sides == FL_WRAP else
-            rule.row_edge != FL_WRAP and rule.row_edge != rule.plan.sides):
-        return 0
+    if rule.has_unlike_walls or rule.plan.sides == FL_WRAP and rule.plan.across > boards.cols:
+        return 0  # a gap holds one kind of wall, or one copy of a board at most
     if (boards.count < MIN_SHELVED_BOARDS or
             boards.cols >= (SHELVED_COLS if generations > 1 else COLS_SHELVED_ONCE) or
             <double>boards.count * boards.rows * generations < MIN_SHELVED_ROWS):
@@ -81,30 +79,37 @@ cdef class ShelfJob:
         return Stack(slot(self.shelves, worker) + self.pitch, 1, self.kernel.boards.rows,
                      self.boards_each * self.spacing, 0, self.pitch, 1, byte_format, NULL)
 
-    cdef inline uint8_t *place_of(self, const Stack *shelf, Py_ssize_t index) noexcept nogil:
-        return shelf.cells + self.rule.plan.across + index * self.spacing
-
-    cdef void put_on(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board) noexcept nogil:
+    cdef void move(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board, Py_ssize_t count,
+                   bint onto_shelf) noexcept nogil:
+        """Copy some boards that lie next to each other onto the shelf, or else off it."""
         cdef const Stack *boards = self.kernel.boards
-        cdef uint8_t *place = self.place_of(shelf, index)
-        cdef Py_ssize_t row
-        if has_byte_rows(boards):
-            self.rule.kernels.copy_columns(place, self.pitch, row_at(boards, board, 0),
-                                           boards.row_stride, boards.rows, boards.cols)
-            return
-        for row in range(boards.rows):
-            self.rule.states_of_row(boards, board, row, place + row * self.pitch)
+        cdef uint8_t *place = shelf.cells + self.rule.plan.across + index * self.spacing
+        cdef uint8_t *cells = row_at(boards, board, 0)
+        cdef Py_ssize_t i, row
+        if not has_byte_rows(boards):
+            for i in range(count):
+                for row in range(boards.rows):
+                    if onto_shelf:
+                        self.rule.states_of_row(boards, board + i, row, place + row * self.pitch)
+                    else:
+                        self.rule.write_row(boards, board + i, row, place + row * self.pitch)
+                place += self.spacing
+        elif count > boards.rows:  # the fewer calls, the better
+            for row in range(boards.rows):
+                self.copy(place + row * self.pitch, self.spacing, cells + row * boards.row_stride,
+                          boards.board_stride, count, onto_shelf)
+        else:
+            for i in range(count):
+                self.copy(place + i * self.spacing, self.pitch, cells + i * boards.board_stride,
+                          boards.row_stride, boards.rows, onto_shelf)
 
-    cdef void take_off(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board) noexcept nogil:
-        cdef const Stack *boards = self.kernel.boards
-        cdef const uint8_t *place = self.place_of(shelf, index)
-        cdef Py_ssize_t row
-        if has_byte_rows(boards):
-            self.rule.kernels.copy_columns(row_at(boards, board, 0), boards.row_stride, place,
-                                           self.pitch, boards.rows, boards.cols)
-            return
-        for row in range(boards.rows):
-            self.rule.write_row(boards, board, row, place + row * self.pitch)
+    cdef inline void copy(self, uint8_t *place, Py_ssize_t pitch, uint8_t *cells, Py_ssize_t stride,
+                          Py_ssize_t rows, bint onto_shelf) noexcept nogil:
+        cdef Py_ssize_t cols = self.kernel.boards.cols
+        if onto_shelf:
+            self.rule.kernels.copy_columns(place, pitch, cells, stride, rows, cols)
+        else:
+            self.rule.kernels.copy_columns(cells, stride, place, pitch, rows, cols)
 
     cdef void step_shelf(self, Py_ssize_t first, Py_ssize_t worker) noexcept nogil:
         cdef const RowKernel *kernel = self.kernel
@@ -113,13 +118,13 @@ cdef class ShelfJob:
         cdef Py_ssize_t count = min(self.boards_each, kernel.boards.count - first)
         cdef Stack shelf = self.shelf_for(worker)
         cdef Slab slab = Slab(0, 0, shelf.rows, 0, slot(self.walks, worker))
-        cdef fl_chance chance = fl_chance(NULL, NULL, count, cols, self.rule.plan.across, self.spacing)
+        cdef fl_chance chance = fl_chance(NULL, NULL, count, cols, self.rule.plan.across,
+                                          self.spacing)
         cdef int64_t done = 0, most = 0
-        cdef bint is_frame
         if self.team.stopped:
             return
-        for i in range(count):
-            self.put_on(&shelf, i, first + i)
+        self.move(&shelf, 0, first, count, True)
+        for i in range(count if self.generations.each else 1):
             most = max(most, count_of(self.generations, first + i))
         while done < most and self.team.keep_going(worker, count * kernel.work):
             if call.keys:
@@ -129,15 +134,19 @@ cdef class ShelfJob:
             self.rule.save_edges(&shelf, &slab)
             self.rule.step_slab(&shelf, &slab, &chance)
             done += 1
-            is_frame = kernel.record != NULL and done % call.every == 0
-            for i in range(count if is_frame or self.generations.each or done == most else 0):
-                if is_frame or count_of(self.generations, first + i) == done:
-                    self.take_off(&shelf, i, first + i)
-                if is_frame:
+            if kernel.record and done % call.every == 0:
+                self.move(&shelf, 0, first, count, False)
+                for i in range(count):
                     kernel.record(kernel, first + i, done - 1)
+            for i in range(count if self.generations.each else 0):
+                if self.generations.each[first + i] == done:
+                    self.move(&shelf, i, first + i, 1, False)
+        if not self.generations.each:
+            self.move(&shelf, 0, first, count, False)
+            return
         for i in range(count if 0 < done < most else 0):  # after Ctrl-C
-            if count_of(self.generations, first + i) > done:
-                self.take_off(&shelf, i, first + i)
+            if self.generations.each[first + i] > done:
+                self.move(&shelf, i, first + i, 1, False)
 
 
 cdef void shelf_task(void *job, Py_ssize_t shelf, Py_ssize_t worker) noexcept nogil:

@@ -13,10 +13,14 @@ cdef enum:
     # tall mask's lines. A square that has none of these is limited only by checks for Ctrl-C.
     TALL_MASK_STRIP_BYTES = 2048
     SQUARE_STRIP_BYTES = 1 << 17
+    SHORT_ROW = 128  # on shorter ones, the masked stores of AVX-512 hold up the next row's loads
+    NOISY_STRIP_BYTES = 9216
+    NOISY_ROWS = 4  # noise.h is fastest on a multiple of so many
 
 
 cdef struct Walk:  # one slab's scratch, and how far down it we are
     fl_strip strip
+    const fl_kernels *kernels  # those that suit the length of a row
     Py_ssize_t top  # the strip's first row
     Py_ssize_t taken  # the first row that has no line yet
     Py_ssize_t most_rows  # in a strip
@@ -43,14 +47,19 @@ cdef class Walker:
         """Share out scratch, which must be aligned. NULL gives only its size."""
         cdef const fl_plan *plan = &self.plan
         cdef fl_strip *strip = &walk.strip
+        walk.kernels = self.kernels.for_short_rows if boards.cols < SHORT_ROW else self.kernels
         cdef Py_ssize_t width = round_up(boards.cols, FL_MAX_VECTOR), down = plan.down
-        cdef Py_ssize_t margin = round_up(plan.across * plan.line_bytes + self.kernels.vector_bytes,
+        cdef Py_ssize_t margin = round_up(plan.across * plan.line_bytes + walk.kernels.vector_bytes,
                                           FL_MAX_VECTOR)
         cdef Py_ssize_t pitch = 2 * margin + width * plan.count_bytes
         cdef Py_ssize_t rows = TALL_MASK_STRIP_BYTES if down > 1 else STRIP_BYTES
-        if plan.method == FL_SQUARE and has_byte_rows(boards) and not plan.further_outcomes:
+        if plan.method == FL_SQUARE and has_byte_rows(boards):
             rows = SQUARE_STRIP_BYTES
-        rows = min(max(2, rows // pitch & -2), boards.rows)  # noise.h takes rows in pairs
+        rows = max(2, rows // pitch & -2)  # lines are made in pairs
+        if plan.further_outcomes:  # a row's last span may run on beyond it
+            strip.noise_pitch = round_up(boards.cols + FL_PHILOX_BYTES - 1, FL_MAX_VECTOR)
+            rows = max(NOISY_STRIP_BYTES // strip.noise_pitch & -NOISY_ROWS, <Py_ssize_t>NOISY_ROWS)
+        rows = min(rows, boards.rows)
         walk.most_rows, strip.cols, strip.pitch = rows, boards.cols, pitch
         walk.line_pitch = width * plan.line_bytes + (
             2 * margin if plan.method > FL_RECTANGLE else FL_MAX_VECTOR)
@@ -60,25 +69,27 @@ cdef class Walker:
         strip.stride = width if walk.staged_rows else boards.row_stride
 
         cdef Py_ssize_t *used = &walk.size
-        cdef bint is_table = plan.method == FL_TABLE
+        strip.has_counts = plan.method == FL_TABLE
         walk.size = margin  # each row's left margin lies at the end of the row before
         strip.weights = set_aside(scratch, used, pitch)
         strip.zeros = set_aside(scratch, used, pitch)
-        strip.counts = set_aside(scratch, used, rows * pitch if is_table else pitch)
-        walk.sheet = set_aside(scratch, used, (rows + 2) * pitch * is_table)
+        strip.counts = set_aside(scratch, used, rows * pitch if strip.has_counts else pitch)
+        walk.sheet = set_aside(scratch, used, (rows + 2) * pitch * strip.has_counts)
         strip.spare = set_aside(scratch, used, pitch)
         walk.saved = set_aside(scratch, used, (1 + 2 * walk.saved_lines) * walk.line_pitch)
         walk.ring = set_aside(scratch, used, walk.ring_lines * walk.line_pitch)
         walk.staged = set_aside(scratch, used, walk.staged_rows * width)
-        cdef Py_ssize_t vectors
+        cdef Py_ssize_t vectors, spans
         if plan.further_outcomes:
-            vectors = width // self.kernels.vector_bytes
-            strip.entries = set_aside(scratch, used, rows * pitch)
-            strip.noise = set_aside(scratch, used, round_up(rows, 2) * pitch)
+            vectors = width // walk.kernels.vector_bytes
+            strip.entries = set_aside(scratch, used, rows * strip.noise_pitch)
+            strip.noise = set_aside(scratch, used, (rows + FL_MAX_SPANS) * strip.noise_pitch)
             strip.ties = <fl_tie *>set_aside(scratch, used, rows * vectors * sizeof(fl_tie))
-            # A board on a shelf may have just one column, and that is a span.
-            strip.spans = <fl_spans *>set_aside(
-                scratch, used, (vectors + min(width, MAX_SHELVED_BOARDS)) * sizeof(fl_spans))
+            # A band of many rows may take an `fl_spans` for each span of a row. So may a shelf for
+            # each board, however narrow.
+            spans = width // FL_PHILOX_BYTES if rows > NOISY_ROWS else vectors
+            spans += min(boards.cols, <Py_ssize_t>MAX_SHELVED_BOARDS)
+            strip.spans = <fl_spans *>set_aside(scratch, used, spans * sizeof(fl_spans))
         strip.lines = <uint8_t **>set_aside(scratch, used, (2 * down + rows + 1) * sizeof(void *))
         strip.lines += 1
 

@@ -25,6 +25,7 @@ typedef __m256i vec;
 #define vec_sub8 _mm256_sub_epi8
 #define vec_equal8 _mm256_cmpeq_epi8
 #define vec_lookup8 _mm256_shuffle_epi8
+#define vec_max8 _mm256_max_epu8
 #define vec_min8 _mm256_min_epu8
 #define vec_excess8 _mm256_subs_epu8
 #define vec_add16 _mm256_add_epi16

@@ -33,6 +33,7 @@ typedef __m512i vec;
 #define vec_add8 _mm512_add_epi8
 #define vec_sub8 _mm512_sub_epi8
 #define vec_lookup8 _mm512_shuffle_epi8
+#define vec_max8 _mm512_max_epu8
 #define vec_min8 _mm512_min_epu8
 #define vec_excess8 _mm512_subs_epu8
 #define vec_add16 _mm512_add_epi16
@@ -46,6 +47,7 @@ typedef __m512i vec;
 #define vec_swap32(v) _mm512_rol_epi64(v, 32)
 #define vec_lows64 _mm512_unpacklo_epi64
 #define vec_highs64 _mm512_unpackhi_epi64
+#define vec_if_equal8(a, b, v) _mm512_maskz_mov_epi8(_mm512_cmpeq_epi8_mask(a, b), v)
 #define vec_shl32 _mm512_slli_epi32
 #define vec_shr32 _mm512_srli_epi32
 

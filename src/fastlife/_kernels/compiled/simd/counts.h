@@ -207,7 +207,7 @@ static void make_two_lines(uint8_t *const *lines, const uint8_t *const *states, 
 {
 #ifdef VEC_HAS_LOOKUP
     const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
-    if (plan->method == FL_RECTANGLE && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny && width > MAX_CELLS_ADDED_IN_A_ROW) {
+    if (plan->method == FL_RECTANGLE && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny && width > 3) {
         const vec low = vec_load(plan->weight.steps[0]), high = vec_shl32(low, 4), last = vec_splat8(plan->last_state);
         const uint8_t *const upper = states[0], *const lower = states[1];
         uint8_t *const weights = strip->weights, *const before = weights - across - 1, total = 0;
@@ -238,13 +238,36 @@ static void slide_down(const uint8_t *entering, const uint8_t *leaving, const fl
 /* Returns the counts of a strip's row. The rows must be taken in order, and each once. */
 static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t y)
 {
+    if (strip->has_counts) return strip->counts + y * strip->pitch;
     uint8_t *const *const lines = strip->lines + y;
-    if (plan->method == FL_TABLE) return strip->counts + y * strip->pitch;
     if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
     if (plan->method == FL_RECTANGLE) slide_down(lines[2 * plan->down], lines[-1], strip, plan);
     else if (plan->method == FL_RUNS) add_terms(FL_RUNS, strip->counts, plan->count_bytes, lines, strip, plan);
     else add_terms(FL_CELLS, strip->counts, plan->count_bytes, lines, strip, plan);
     return strip->counts;
+}
+
+/* Adds to each number of a chain those before and after it along one axis. */
+FL_INLINE void add_along(const int is_torus, fl_axis axis, vec wall, uint8_t *sums, const uint8_t *numbers, ptrdiff_t count)
+{
+    for (ptrdiff_t x = 0; x < count; x += VEC_BYTES) {
+        const uint8_t *const before = numbers + x - axis.step, *const after = numbers + x + axis.step;
+        const vec first = choose(vec_load(axis.is_first + x), is_torus ? vec_load(before + axis.length) : wall, vec_load(before));
+        const vec last = choose(vec_load(axis.is_last + x), is_torus ? vec_load(after - axis.length) : wall, vec_load(after));
+        vec_store(sums + x, vec_add8(vec_add8(first, last), vec_load(numbers + x)));
+    }
+}
+
+/* Counts the 3x3 squares of a chain (arrays/chains.pxi), across and then down. */
+static void count_chain(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan)
+{
+    uint8_t *const rows[2] = {strip->counts, strip->spare};
+    weigh(strip->counts, strip->states, strip, plan);
+    for (int i = 0; i < 2; i++) {
+        const vec wall = vec_splat8((uint8_t)(plan->weights[axes[i].edge & 1] * (i ? 3 : 1)));
+        if (axes[i].edge == FL_WRAP) add_along(1, axes[i], wall, rows[!i], rows[i], strip->cols);
+        else add_along(0, axes[i], wall, rows[!i], rows[i], strip->cols);
+    }
 }
 
 /* Sets the gaps of a shelf (arrays/shelves.pxi) to what lies beyond its boards. `gaps` has two rows,
@@ -278,9 +301,24 @@ static int64_t count_nonzero(const uint8_t *bytes, ptrdiff_t count)
     return total;
 }
 
+/* This goes backwards. Steps go forwards, so each starts on the part that the other left in the cache. */
 static uint8_t greatest(const uint8_t *bytes, ptrdiff_t count)
 {
     uint8_t most = 0;
+#ifdef VEC_HAS_LOOKUP
+    if (count >= 4 * VEC_BYTES) {
+        uint8_t lanes[VEC_BYTES];
+        const uint8_t *at = bytes + count - (uintptr_t)(bytes + count) % VEC_BYTES;
+        vec so_far = vec_load(bytes + count - VEC_BYTES);
+        for (; at - bytes >= 4 * VEC_BYTES; at -= 4 * VEC_BYTES)
+            so_far = vec_max8(so_far, vec_max8(vec_max8(vec_load(at - VEC_BYTES), vec_load(at - 2 * VEC_BYTES)),
+                                               vec_max8(vec_load(at - 3 * VEC_BYTES), vec_load(at - 4 * VEC_BYTES))));
+        for (int i = 0; i < 4; i++) so_far = vec_max8(so_far, vec_load(bytes + i * VEC_BYTES));
+        vec_store(lanes, so_far);
+        for (int i = 0; i < VEC_BYTES; i++) most = lanes[i] > most ? lanes[i] : most;
+        return most;
+    }
+#endif
     for (ptrdiff_t x = 0; x < count; x++) most = bytes[x] > most ? bytes[x] : most;
     return most;
 }

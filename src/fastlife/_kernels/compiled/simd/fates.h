@@ -93,12 +93,12 @@ static uint8_t *find_intervals(const uint8_t *counts, const fl_strip *strip, con
     return strip->spare;
 }
 
-/* Adds one further outcome's change where the noise is above its limit, and notes where they tie. */
+/* Goes back by one outcome where the noise has not passed that one's limit, and notes where they tie. */
 FL_INLINE void try_outcome(const map_size size, held_map limits, held_map changes, vec entry, vec noise, vec *change, vec *tied)
 {
     const vec limit = mapped(size, limits, entry), further = mapped(size, changes, entry);
-    *change = vec_add8(*change, vec_without(further, vec_equal8(vec_min8(noise, limit), noise)));
-    *tied = vec_or(*tied, vec_and(further, vec_equal8(noise, limit)));
+    *change = vec_add8(*change, vec_if_equal8(vec_min8(noise, limit), noise, further));
+    *tied = vec_or(*tied, vec_if_equal8(noise, limit, further));
 }
 
 FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, const fl_strip *strip, const fl_plan *plan)
@@ -108,7 +108,7 @@ FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, c
     fl_tie *tie = strip->ties;
     for (ptrdiff_t y = 0, cols = strip->cols; y < strip->rows; y++) {
         uint8_t *const states = strip->states + y * strip->stride;
-        const uint8_t *const entries = strip->entries + y * strip->pitch, *const noise = strip->noise + y * strip->pitch;
+        const uint8_t *const entries = strip->entries + y * strip->noise_pitch, *const noise = strip->noise + y * strip->noise_pitch;
         EACH_VECTOR(cols, {
             const vec entry = vec_load(entries + x);
             const vec drawn = vec_load(noise + x);
@@ -117,7 +117,7 @@ FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, c
             try_outcome(size, limits, changes, entry, drawn, &change, &tied);
             for (int k = 1; k < further_outcomes; k++)
                 try_outcome(size, hold(plan->limits + k), hold(plan->further_changes + k), entry, drawn, &change, &tied);
-            change = vec_and(change, vec_equal8(tied, vec_splat8(0)));
+            change = vec_if_equal8(tied, vec_splat8(0), change);
             store_some(states + x, changed(size, &held, vec_min8(load_some(states + x, n), held.last_state), change), n);
             /* Under a rule that is mostly chance, one vector in eight has a tie: too many to branch on. */
             const uint64_t cells = vec_nonzero_bytes(n < VEC_BYTES ? vec_and(tied, leading_bytes(n)) : tied);

@@ -21,6 +21,10 @@ GATE(choose, (A & B) | (~A & C), vec_xor(c, vec_and(a, vec_xor(b, c))))
 
 FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 
+#ifndef vec_if_equal8
+#define vec_if_equal8(a, b, v) vec_and(vec_equal8(a, b), v)
+#endif
+
 #if VEC_BYTES == 16
 #define vec_sort_squeezed(v) (v)
 #endif
@@ -58,12 +62,15 @@ FL_INLINE vec leading_bytes(ptrdiff_t n)
 #if defined(__clang__)
 #define UNROLLED _Pragma("unroll")
 #define IN_PAIRS
+#define IN_FOURS
 #elif defined(__GNUC__)
 #define UNROLLED _Pragma("GCC unroll 16")
 #define IN_PAIRS _Pragma("GCC unroll 2")
+#define IN_FOURS _Pragma("GCC unroll 4")
 #else
 #define UNROLLED
 #define IN_PAIRS
+#define IN_FOURS
 #endif
 
 /* Runs `statement` with `x` and `n` set to each whole vector of `count` bytes, then to the rest. */

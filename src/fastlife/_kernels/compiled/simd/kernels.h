@@ -31,14 +31,15 @@
 #endif
 
 /* The index of the lowest bit that is set. There must be one. */
-FL_INLINE int fl_lowest_bit(uint32_t bits)
+FL_INLINE int fl_lowest_bit(uint64_t bits)
 {
 #ifdef _MSC_VER
     unsigned long index;
-    _BitScanForward(&index, bits);
-    return (int)index;
+    if (_BitScanForward(&index, (uint32_t)bits)) return (int)index;
+    _BitScanForward(&index, (uint32_t)(bits >> 32));
+    return 32 + (int)index;
 #else
-    return __builtin_ctz(bits);
+    return __builtin_ctzll(bits);
 #endif
 }
 
@@ -125,9 +126,9 @@ typedef struct {
     ptrdiff_t row, col;
 } fl_tie;
 
-/* The spans of 16 columns whose noise is drawn together: their counters, and their places in a row. */
+/* The spans of 16 columns whose noise is drawn together: their counters, and their places in a band. */
 enum { FL_MAX_SPANS = 8 };
-typedef struct { uint64_t numbers[FL_MAX_SPANS], boards[FL_MAX_SPANS], places[FL_MAX_SPANS]; } fl_spans;
+typedef struct { uint64_t rows[FL_MAX_SPANS], numbers[FL_MAX_SPANS], boards[FL_MAX_SPANS], places[FL_MAX_SPANS]; } fl_spans;
 
 /* A few rows of a board, with what it takes to count and step them. */
 typedef struct {
@@ -135,14 +136,22 @@ typedef struct {
     ptrdiff_t stride, rows, cols;
     const uint8_t *above, *below; /* for FL_SQUARE, the states beside it; `above` only at the top of a slab */
     uint8_t **lines;              /* for the others, of each row that it can see; and the one before, at -1 */
-    uint8_t *weights, *zeros, *counts, *spare; /* a row each, but FL_TABLE counts the whole strip */
+    uint8_t *weights, *zeros, *counts, *spare; /* a row each, unless it `has_counts` */
+    ptrdiff_t pitch;                           /* between those rows */
+    int has_counts;                            /* if so, all its rows are counted already */
     /* Under chance: */
-    uint8_t *entries, *noise; /* with an even number of rows */
-    ptrdiff_t pitch;          /* between those rows */
+    uint8_t *entries, *noise; /* for the whole strip */
     fl_tie *ties;
     fl_spans *spans;
-    ptrdiff_t span_count;
+    ptrdiff_t noise_pitch, span_count, band_rows;
 } fl_strip;
+
+/* One axis of the boards in a chain (arrays/chains.pxi). */
+typedef struct {
+    ptrdiff_t step, length; /* in bytes: from a cell to the next, and across a whole board */
+    fl_edge edge;
+    const uint8_t *is_first, *is_last; /* 0xFF for the cells at each end */
+} fl_axis;
 
 /* What a cell's random number depends on, beside its row and column. A row may hold several boards
  * of `cols` cells, the first at column `lead` and the others `spacing` apart. */
@@ -190,9 +199,10 @@ typedef struct {
 } fl_cached;
 
 /* Each routine is described where it is defined, in the header named above it. */
-typedef struct {
+typedef struct fl_kernels {
     const char *name;
     ptrdiff_t vector_bytes;
+    const struct fl_kernels *for_short_rows; /* NARROWER in loops.h, or else this same set */
     /* slices.h */
     void (*mark_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
                       const uint8_t *below, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch);
@@ -203,12 +213,13 @@ typedef struct {
     void (*make_two_lines)(uint8_t *const *lines, const uint8_t *const *states, const fl_strip *strip, const fl_plan *plan);
     void (*slide_down)(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan);
     uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
+    void (*count_chain)(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan);
     void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
                       ptrdiff_t board_cols, fl_edge edge);
     int64_t (*count_nonzero)(const uint8_t *bytes, ptrdiff_t count);
     uint8_t (*greatest)(const uint8_t *bytes, ptrdiff_t count);
     /* noise.h */
-    void (*list_spans)(fl_strip *strip, const fl_chance *chance);
+    void (*list_spans)(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *chance);
     void (*fill_noise)(const fl_strip *strip, uint32_t top, const uint32_t *key);
     /* fates.h and passes.h; the first two are NULL on instruction sets that have no byte shuffle */
     ptrdiff_t (*draw_outcomes)(const fl_strip *strip, const fl_plan *plan);

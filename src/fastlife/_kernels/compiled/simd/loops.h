@@ -19,7 +19,7 @@
  *
  *   VEC_HAS_LOOKUP: vec_lookup8(choices, index), the 16 choices being in every piece. With it,
  *                   vec_add8 and vec_sub8 wrap round, and counting rules also need:
- *                   VEC_HAS_RESIZE; vec_min8; vec_add16, vec_sub16, vec_add32, vec_sub32;
+ *                   VEC_HAS_RESIZE; vec_min8, vec_max8; vec_add16, vec_sub16, vec_add32, vec_sub32;
  *                   vec_excess8(a, b) and vec_excess16, which are a - b or else 0;
  *                   vec_up_in_pieces(v, bytes), each piece moved up so many bytes, with zeros in front;
  *                   vec_previous_pieces(a, b, count), as vec_previous8, if there are several;
@@ -32,6 +32,7 @@
  *   VEC_HAS_COMPRESS: vec_compress32(v, chosen), the words that have a bit in `chosen`, moved to the front;
  *                   vec_expand32(v, chosen, rest), which puts them back among the words of `rest`
  *   VEC_TERNARY(a, b, c, truth_values)
+ *   vec_if_equal8(a, b, v): the bytes of v where a and b are equal, and 0 elsewhere
  *   NARROWER: a set of kernels of half the width that need no masked stores, for short rows
  */
 #include "gates.h"
@@ -51,12 +52,16 @@
 #include "tiles.h"
 
 #define QUOTE(name) #name
-#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES,
+#ifdef NARROWER
+#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES, &NARROWER,
+#else
+#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES, &fl_##name,
+#endif
 #define OPEN_KERNELS(name) KERNELS(name)
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    make_line, make_two_lines, slide_down, count_row, fill_gaps, count_nonzero, greatest,
+    make_line, make_two_lines, slide_down, count_row, count_chain, fill_gaps, count_nonzero, greatest,
     list_spans, fill_noise, draw_outcomes, decide_cells, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,

@@ -25,6 +25,7 @@ FL_INLINE vec vec_sub8(vec a, vec b) { return vsubq_u8(a, b); }
 FL_INLINE vec vec_clamp8(vec v) { return vminq_u8(v, vec_splat8(1)); }
 FL_INLINE vec vec_lookup8(vec choices, vec index) { return vqtbl1q_u8(choices, index); }
 FL_INLINE vec vec_equal8(vec a, vec b) { return vceqq_u8(a, b); }
+FL_INLINE vec vec_max8(vec a, vec b) { return vmaxq_u8(a, b); }
 FL_INLINE vec vec_min8(vec a, vec b) { return vminq_u8(a, b); }
 FL_INLINE vec vec_excess8(vec a, vec b) { return vqsubq_u8(a, b); }
 FL_INLINE vec vec_add16(vec a, vec b) { return vreinterpretq_u8_u16(vaddq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }

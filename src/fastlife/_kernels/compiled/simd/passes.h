@@ -103,7 +103,7 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
     const ptrdiff_t cols = strip->cols, coming = (plan->down + strip->rows) * strip->stride;
     for (ptrdiff_t y = 0; y < strip->rows; y++, out += out_stride) {
         const uint8_t *const states = strip->states + y * strip->stride;
-        const uint8_t *const entering = strip->lines[y + 2 * plan->down], *const leaving = strip->lines[y - 1];
+        const uint8_t *const entering = slides ? strip->lines[y + 2 * plan->down] : NULL, *const leaving = slides ? strip->lines[y - 1] : NULL;
         uint8_t *counts = slides ? strip->counts : count_row(strip, plan, y);
         if (kind.task == WRITE_COUNTS && plan->count_bytes > 1) {
             BY_SIZE(plan->count_bytes, write_counts, out, counts, states, cols, plan->added_centre);
@@ -125,7 +125,7 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
 
 #define PASS(task, size, column_size) do { \
     const pass_kind kind = {task, size, column_size}; \
-    if (plan->method == FL_SQUARE) pass_over_squares(kind, out, out_stride, strip, plan); \
+    if (plan->method == FL_SQUARE && !strip->has_counts) pass_over_squares(kind, out, out_stride, strip, plan); \
     else pass_over_counts(kind, out, out_stride, strip, plan); \
 } while (0)
 
@@ -138,7 +138,7 @@ static void decide_cells(fl_strip *strip, const fl_plan *plan)
 {
     const int is_random = plan->further_outcomes, is_tiny = plan->row.is_tiny && plan->change.is_tiny;
     uint8_t *const out = is_random ? strip->entries : strip->states;
-    const ptrdiff_t out_stride = is_random ? strip->pitch : strip->stride;
+    const ptrdiff_t out_stride = is_random ? strip->noise_pitch : strip->stride;
     if (is_random && is_tiny && plan->column.is_tiny) PASS(FIND_ENTRIES, TINY, TINY);
     else if (is_random) PASS(FIND_ENTRIES, ANY_SIZE, ANY_SIZE);
     else if (plan->is_direct && plan->column.is_tiny) PASS(STEP_DIRECTLY, TINY, TINY);

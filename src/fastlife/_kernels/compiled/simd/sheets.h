@@ -153,7 +153,7 @@ static void move_lanes(uint8_t *to, const uint8_t *from, ptrdiff_t width, int sh
 static void copy_columns(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrdiff_t from_pitch,
                          ptrdiff_t height, ptrdiff_t size)
 {
-#define COPY(bytes) for (; height; height--, to += pitch, from += from_pitch) memcpy(to, from, bytes); break
+#define COPY(bytes) IN_FOURS for (; height; height--, to += pitch, from += from_pitch) memcpy(to, from, bytes); break
     switch (size) { /* a constant size is a single move, not a call */
         case 1: COPY(1);
         case 2: COPY(2);
@@ -163,7 +163,7 @@ static void copy_columns(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrd
         case 32: COPY(32);
         default:
             if (size < VEC_BYTES) {
-                for (; height; height--, to += pitch, from += from_pitch) vec_store_part(to, vec_load_part(from, size), size);
+                IN_FOURS for (; height; height--, to += pitch, from += from_pitch) vec_store_part(to, vec_load_part(from, size), size);
             }
             for (; height; height--, to += pitch, from += from_pitch) {
                 for (ptrdiff_t x = 0; x < size - VEC_BYTES; x += VEC_BYTES) vec_store(to + x, vec_load(from + x));
