@@ -91,9 +91,11 @@ def counter_plan_for(
     else:  # the totals start one column before the mask
         method, cells_in_a_number = Method.RUNS, int((runs[:, 2] - runs[:, 1]).max())
         places = runs[:, [0, 2, 0, 1]].reshape(-1, 2)
+        places = np.pad(places, ((0, len(places) % 4), (0, 0)))  # the kernel takes runs in twos
     count_bytes = np.min_scalar_type(max_count).itemsize
     line_limit = cells_in_a_number * int(weights.max())
     line_bytes = min(max(np.min_scalar_type(line_limit).itemsize, count_bytes // 2), count_bytes)
+    line_bytes = count_bytes if method is Method.CELLS else line_bytes
     terms = np.ascontiguousarray(places * (1, line_bytes), np.int32)
     added_centre = method is Method.RECTANGLE and not mask[down, across]
     sizes = line_limit, line_bytes, count_bytes

@@ -38,13 +38,21 @@ FL_INLINE vec mapped(const map_size size, held_map held, vec v)
 FL_INLINE vec add_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_add8(a, b) : bytes == 2 ? vec_add16(a, b) : vec_add32(a, b); }
 FL_INLINE vec subtract_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_sub8(a, b) : bytes == 2 ? vec_sub16(a, b) : vec_sub32(a, b); }
 
+FL_INLINE void store_halves(uint8_t *low, uint8_t *high, vec v)
+{
+    vec_store(low, vec_and(v, vec_splat8(15)));
+    vec_store(high, vec_and(vec_shr32(v, 4), vec_splat8(15)));
+}
+
 /* Doubling gives the running totals within each 16 bytes. `earlier` adds all the pieces before it.
  * If there are `high_totals`, they take the high half of each byte. */
 FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, uint8_t *high_totals, const uint8_t *plus, const uint8_t *minus,
-                              ptrdiff_t count, uint32_t start)
+                              ptrdiff_t count, const uint8_t *last_total)
 {
     const vec last_number = vec_splat32(bytes == 1 ? 0x0F0F0F0F : bytes == 2 ? 0x0F0E0F0E : 0x0F0E0D0C);
-    vec earlier = vec_lookup8(vec_splat32(start << (32 - 8 * bytes)), last_number), previous_ends = vec_splat8(0);
+    uint32_t start = 0;
+    if (last_total) memcpy(&start, last_total, bytes);
+    vec earlier = bytes == 1 ? vec_splat8((uint8_t)start) : vec_splat32(bytes == 2 ? start * 0x10001 : start), previous_ends = vec_splat8(0);
     for (ptrdiff_t x = 0; x < count * bytes; x += VEC_BYTES) {
         vec sums = subtract_numbers(bytes, vec_load(plus + x), vec_load(minus + x));
         if (bytes == 1) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 1));
@@ -58,19 +66,17 @@ FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, uint8_t *high_to
 #endif
         earlier = add_numbers(bytes, earlier, passed), previous_ends = ends;
         sums = add_numbers(bytes, sums, earlier);
-        vec_store(totals + x, high_totals ? vec_and(sums, vec_splat8(15)) : sums);
-        if (high_totals) vec_store(high_totals + x, vec_and(vec_shr32(sums, 4), vec_splat8(15)));
+        if (high_totals) store_halves(totals + x, high_totals + x, sums);
+        else vec_store(totals + x, sums);
     }
 }
 
-static void make_line_of_threes(uint8_t *line, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan);
-
 /* Running totals of vectors cost as much as adding up this many cells one by one. */
 enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
-#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, total)
+#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, last_total)
 #else
 enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
-#define ADD_UP(type) UNROLLED for (ptrdiff_t x = 0; x < count; x++) \
+#define ADD_UP(type) type total = last_total ? *(const type *)last_total : 0; UNROLLED for (ptrdiff_t x = 0; x < count; x++) \
     totals[x] = total += (type)(((const type *)plus)[x] - ((const type *)minus)[x])
 #endif
 
@@ -86,11 +92,9 @@ FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES 
     { \
         for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) line[x] = bytes[x]; \
     } \
-    /* Each total is the last, plus one number and minus another. They start from `width` of the latter. */ \
-    FL_INLINE void add_up_##type(type *totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, ptrdiff_t width) \
+    /* Each total is the last, plus one number and minus another. */ \
+    FL_INLINE void add_up_##type(type *totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, const uint8_t *last_total) \
     { \
-        type total = 0; \
-        for (ptrdiff_t x = 0; x < width; x++) total += ((const type *)minus)[x]; \
         ADD_UP(type); \
     } \
     FL_INLINE void write_counts_##type(type *__restrict out, const void *counts, const uint8_t *states, ptrdiff_t cols, uint8_t centre) \
@@ -106,37 +110,55 @@ LOOPS_FOR(uint8_t) LOOPS_FOR(uint16_t) LOOPS_FOR(uint32_t)
     else verb##_uint32_t((void *)(first), __VA_ARGS__); \
 } while (0)
 
-/* Adds four terms to the sums, or to the first term. A rectangle has two: a line enters and one leaves. */
-#define ADD_FOUR(type, sum_type) do { \
-    const type *const first = (const type *)terms[0], *const a = (const type *)terms[1], *const b = (const type *)terms[2]; \
-    const type *const c = (const type *)terms[3], *const d = (const type *)terms[4]; \
-    for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
-        ((sum_type *)sums)[x] = (sum_type)((is_first ? first[x] : ((sum_type *)sums)[x]) + ( \
-            method == FL_RECTANGLE ? (sum_type)a[x] - b[x] : \
-            method == FL_RUNS ? (sum_type)(type)(a[x] - b[x]) + (type)(c[x] - d[x]) : (sum_type)a[x] + b[x] + c[x] + d[x])); \
-} while (0)
+FL_INLINE const uint8_t *numbers_of(const fl_term *term, uint8_t *const *lines) { return lines[term->line] + term->offset; }
 
-FL_INLINE void add_four(const fl_method method, const int is_first, void *__restrict sums, const uint8_t *const *terms,
-                        ptrdiff_t cols, int bytes, int sum_bytes)
+/* Keeps a few vectors of sums in registers while it goes through the terms. No count overflows, so
+ * the numbers can be added as if they were wider. */
+FL_INLINE void add_cells_at(const int vectors, ptrdiff_t x, uint8_t *sums, uint8_t *const *lines, const fl_term *terms, ptrdiff_t count)
 {
-    if (sum_bytes == 1) ADD_FOUR(uint8_t, uint8_t);
-    else if (bytes == 1) ADD_FOUR(uint8_t, uint16_t);
-    else if (sum_bytes == 2) ADD_FOUR(uint16_t, uint16_t);
-    else if (bytes == 2) ADD_FOUR(uint16_t, uint32_t);
-    else ADD_FOUR(uint32_t, uint32_t);
+    vec totals[4] = {vec_splat8(0), vec_splat8(0), vec_splat8(0), vec_splat8(0)};
+    for (const fl_term *term = terms; term < terms + count; term++)
+        UNROLLED for (int i = 0; i < vectors; i++) totals[i] = vec_add32(totals[i], vec_load(numbers_of(term, lines) + x + i * VEC_BYTES));
+    UNROLLED for (int i = 0; i < vectors; i++) vec_store(sums + x + i * VEC_BYTES, totals[i]);
 }
 
-FL_INLINE void add_terms(const fl_method method, uint8_t *sums, int sum_bytes, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
+static void add_cells(uint8_t *sums, uint8_t *const *lines, ptrdiff_t cols, const fl_plan *plan)
 {
-    const uint8_t *terms[5];
-    const ptrdiff_t first = method == FL_RUNS ? -1 : 0; /* the terms of runs must stay in pairs */
-    ptrdiff_t k = first;
-    do {
-        UNROLLED for (ptrdiff_t i = 0; i < 5; i++)
-            terms[i] = (size_t)(k + i) < (size_t)plan->term_count ? lines[plan->terms[k + i].line] + plan->terms[k + i].offset : strip->zeros;
-        if (k == first) add_four(method, 1, sums, terms, strip->cols, plan->line_bytes, sum_bytes);
-        else add_four(method, 0, sums, terms, strip->cols, plan->line_bytes, sum_bytes);
-    } while ((k += 4) + 1 < plan->term_count);
+    const fl_term *const terms = plan->terms;
+    const ptrdiff_t size = cols * plan->line_bytes, count = plan->term_count;
+    ptrdiff_t x = 0;
+    for (; x + 3 * VEC_BYTES < size; x += 4 * VEC_BYTES) add_cells_at(4, x, sums, lines, terms, count);
+    if (x + 2 * VEC_BYTES < size) add_cells_at(3, x, sums, lines, terms, count);
+    else if (x + VEC_BYTES < size) add_cells_at(2, x, sums, lines, terms, count);
+    else if (x < size) add_cells_at(1, x, sums, lines, terms, count);
+}
+
+#define BY_BOTH_SIZES(verb) do { \
+    if (plan->count_bytes == 1) { verb(uint8_t, uint8_t); } \
+    else if (plan->line_bytes == 1) { verb(uint8_t, uint16_t); } \
+    else if (plan->count_bytes == 2) { verb(uint16_t, uint16_t); } \
+    else if (plan->line_bytes == 2) { verb(uint16_t, uint32_t); } \
+    else { verb(uint32_t, uint32_t); } \
+} while (0)
+
+/* The terms of a run are the totals at its end and before its start. */
+FL_INLINE void add_two_runs(const int is_first, void *__restrict sums, const void *a, const void *b, const void *c, const void *d,
+                            ptrdiff_t cols, const fl_plan *plan)
+{
+#define RUN(type, end, start) (type)(((const type *)end)[x] - ((const type *)start)[x])
+#define ADD_RUNS(type, sum_type) for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
+    ((sum_type *)sums)[x] = (sum_type)((is_first ? 0 : ((sum_type *)sums)[x]) + RUN(type, a, b) + RUN(type, c, d))
+    BY_BOTH_SIZES(ADD_RUNS);
+}
+
+FL_OUTLINE void add_runs(uint8_t *sums, uint8_t *const *lines, ptrdiff_t cols, const fl_plan *plan)
+{
+    for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term += 4) {
+        const uint8_t *const a = numbers_of(term, lines), *const b = numbers_of(term + 1, lines);
+        const uint8_t *const c = numbers_of(term + 2, lines), *const d = numbers_of(term + 3, lines);
+        if (term == plan->terms) add_two_runs(1, sums, a, b, c, d, cols, plan);
+        else add_two_runs(0, sums, a, b, c, d, cols, plan);
+    }
 }
 
 /* Looks up the weight of each state. Under a rule with two states, any state but 0 is alive. */
@@ -176,7 +198,7 @@ FL_INLINE void add_threes(uint8_t *__restrict sums, const uint8_t *weights, ptrd
     for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) sums[x] = (uint8_t)(weights[x - 1] + weights[x] + weights[x + 1]);
 }
 
-FL_OUTLINE void make_any_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
+static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
 {
     const int bytes = plan->line_bytes;
     const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
@@ -185,54 +207,60 @@ FL_OUTLINE void make_any_line(uint8_t *line, const uint8_t *states, const fl_str
     weigh(weights, states, strip, plan);
     fill_margins(weights, cols * bytes, across * bytes, plan->sides, vec_splat32(plan->wall));
     if (plan->method >= FL_CELLS) return;
-    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + width, 0);
+    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + width, NULL);
     else if (width == 3 && bytes == 1) add_threes(line, weights, cols);
-    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_terms(FL_CELLS, line, bytes, &weights, strip, plan);
-    else BY_SIZE(bytes, add_up, line, before + width * bytes, before, cols, width);
+    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_cells(line, &weights, cols, plan);
+    else { /* the first sum is the start for the rest */
+        BY_SIZE(bytes, add_up, strip->spare, before, strip->zeros, width, NULL);
+        BY_SIZE(bytes, add_up, line, before + width * bytes, before, cols, strip->spare + (width - 1) * bytes);
+    }
 }
 
-static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
-{
 #ifdef VEC_HAS_LOOKUP
-    if (plan->method == FL_RECTANGLE && plan->across == 1 && plan->line_bytes == 1 && plan->weight.is_tiny) {
-        make_line_of_threes(line, states, strip->cols, plan);
+/* If the sums of a rectangle's rows fit in half a byte, two rows can be added up as one. */
+FL_INLINE void make_lines_in_halves(uint8_t *first, uint8_t *second, const uint8_t *upper, const uint8_t *lower,
+                                    const fl_strip *strip, const fl_plan *plan)
+{
+    const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
+    const vec low = vec_load(plan->weight.steps[0]), high = vec_shl32(low, 4), last = vec_splat8(plan->last_state);
+    uint8_t *const weights = strip->weights, *const before = weights - across - 1;
+    EACH_VECTOR(cols, vec_store(weights + x, vec_add8(vec_lookup8(low, vec_min8(load_some(upper + x, n), last)),
+                                                      vec_lookup8(high, vec_min8(load_some(lower + x, n), last)))));
+    fill_margins(weights, cols, across, plan->sides, vec_splat32(plan->wall * 0x11));
+    if (width == 3) {
+        for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES)
+            store_halves(first + x, second + x, vec_add8(vec_add8(vec_load(weights + x - 1), vec_load(weights + x)), vec_load(weights + x + 1)));
         return;
     }
-#endif
-    make_any_line(line, states, strip, plan);
+    add_up_vectors(1, strip->spare, NULL, before, strip->zeros, width, NULL);
+    add_up_vectors(1, first, second, before + width, before, cols, strip->spare + width - 1);
 }
+#endif
 
-/* Makes the lines of two rows. If their sums fit in half a byte each, they share the running totals. */
 static void make_two_lines(uint8_t *const *lines, const uint8_t *const *states, const fl_strip *strip, const fl_plan *plan)
 {
 #ifdef VEC_HAS_LOOKUP
-    const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
-    if (plan->method == FL_RECTANGLE && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny && width > 3) {
-        const vec low = vec_load(plan->weight.steps[0]), high = vec_shl32(low, 4), last = vec_splat8(plan->last_state);
-        const uint8_t *const upper = states[0], *const lower = states[1];
-        uint8_t *const weights = strip->weights, *const before = weights - across - 1, total = 0;
-        EACH_VECTOR(cols, vec_store(weights + x, vec_add8(vec_lookup8(low, vec_min8(load_some(upper + x, n), last)),
-                                                          vec_lookup8(high, vec_min8(load_some(lower + x, n), last)))));
-        fill_margins(weights, cols, across, plan->sides, vec_splat32(plan->wall * 0x11));
-        for (ptrdiff_t x = 0; x < width; x++) total += before[x];
-        add_up_vectors(1, lines[0], lines[1], before + width, before, cols, total);
+    if (plan->method == FL_RECTANGLE && plan->across && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny) {
+        make_lines_in_halves(lines[0], lines[1], states[0], states[1], strip, plan);
         return;
     }
 #endif
     for (int i = 0; i < 2; i++) make_line(lines[i], states[i], strip, plan);
 }
 
-/* A difference that fits a signed byte need be widened only once. */
-FL_INLINE void slide_by_differences(uint16_t *__restrict counts, const uint8_t *entering, const uint8_t *leaving, ptrdiff_t cols)
+FL_INLINE void slide_counts(void *__restrict counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan)
 {
-    for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) counts[x] = (uint16_t)(counts[x] + (int8_t)(entering[x] - leaving[x]));
+#define SLIDE_BY(type, sum_type, difference_type) for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
+    ((sum_type *)counts)[x] += (sum_type)(difference_type)(((const type *)entering)[x] - ((const type *)leaving)[x])
+#define SLIDE_DOWN(type, sum_type) SLIDE_BY(type, sum_type, sum_type)
+    /* A difference that fits a signed byte need be widened only once. */
+    if (plan->count_bytes == 2 && plan->line_limit <= INT8_MAX) SLIDE_BY(uint8_t, uint16_t, int8_t);
+    else BY_BOTH_SIZES(SLIDE_DOWN);
 }
 
 static void slide_down(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan)
 {
-    const uint8_t *const terms[5] = {NULL, entering, leaving};
-    if (plan->count_bytes == 2 && plan->line_limit <= INT8_MAX) slide_by_differences((uint16_t *)strip->counts, entering, leaving, strip->cols);
-    else add_four(FL_RECTANGLE, 0, strip->counts, terms, strip->cols, plan->line_bytes, plan->count_bytes);
+    slide_counts(strip->counts, entering, leaving, strip->cols, plan);
 }
 
 /* Returns the counts of a strip's row. The rows must be taken in order, and each once. */
@@ -242,8 +270,8 @@ static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t 
     uint8_t *const *const lines = strip->lines + y;
     if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
     if (plan->method == FL_RECTANGLE) slide_down(lines[2 * plan->down], lines[-1], strip, plan);
-    else if (plan->method == FL_RUNS) add_terms(FL_RUNS, strip->counts, plan->count_bytes, lines, strip, plan);
-    else add_terms(FL_CELLS, strip->counts, plan->count_bytes, lines, strip, plan);
+    else if (plan->method == FL_RUNS) add_runs(strip->counts, lines, strip->cols, plan);
+    else add_cells(strip->counts, lines, strip->cols, plan);
     return strip->counts;
 }
 

@@ -5,7 +5,7 @@
  *   vec_load_pieces                VEC_BYTES / 16 pieces of 16 bytes
  *   vec_splat8, vec_splat32
  *   vec_and, vec_or, vec_xor, vec_without(a, b) = a & ~b
- *   vec_add8, vec_sub8             never asked to carry or borrow
+ *   vec_add8, vec_sub8, vec_add32  never asked to carry or borrow
  *   vec_equal8                     0xFF in each byte that is equal
  *   vec_clamp8                     1 in each byte that is not 0
  *   vec_shl8                       each byte up one bit
@@ -18,8 +18,8 @@
  * and, where the hardware has them:
  *
  *   VEC_HAS_LOOKUP: vec_lookup8(choices, index), the 16 choices being in every piece. With it,
- *                   vec_add8 and vec_sub8 wrap round, and counting rules also need:
- *                   VEC_HAS_RESIZE; vec_min8, vec_max8; vec_add16, vec_sub16, vec_add32, vec_sub32;
+ *                   those three wrap round, and counting rules also need:
+ *                   VEC_HAS_RESIZE; vec_min8, vec_max8; vec_add16, vec_sub16, vec_sub32;
  *                   vec_excess8(a, b) and vec_excess16, which are a - b or else 0;
  *                   vec_up_in_pieces(v, bytes), each piece moved up so many bytes, with zeros in front;
  *                   vec_previous_pieces(a, b, count), as vec_previous8, if there are several;

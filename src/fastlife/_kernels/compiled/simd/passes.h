@@ -27,7 +27,6 @@ typedef struct {
     uint8_t *upper, *middle; /* the sums of three in the row above, which give way to those below, and in this row */
     ptrdiff_t cols, head;    /* the second vector starts at column `head` */
     ptrdiff_t stride;
-    ptrdiff_t second_place, last_place; /* where in those rows of scratch the second vector and the last go */
     int is_torus;
     const uint32_t *weights;
     vec wall;
@@ -56,9 +55,9 @@ FL_INLINE void pass_along_row(const pass_kind kind, const int has_results, const
         if (has_results) store_some(out, RESULT(0, cols, count), kind.task == FIND_ENTRIES ? VEC_BYTES : cols);
     } else {
         const vec opening = RESULT(0, VEC_BYTES, move_down(pass, 0, vec_previous8(west, WEIGHTS(0)), WEIGHTS(0), WEIGHTS(1)));
-        const vec closing = RESULT(last, VEC_BYTES, move_down(pass, pass->last_place, WEIGHTS(last - 1), WEIGHTS(last), vec_next8(WEIGHTS(last), east)));
+        const vec closing = RESULT(last, VEC_BYTES, move_down(pass, VEC_BYTES, WEIGHTS(last - 1), WEIGHTS(last), vec_next8(WEIGHTS(last), east)));
         for (ptrdiff_t x = pass->head; x < last; x += VEC_BYTES) {
-            const vec count = move_down(pass, x - pass->head + pass->second_place, WEIGHTS(x - 1), WEIGHTS(x), WEIGHTS(x + 1));
+            const vec count = move_down(pass, x - pass->head + 2 * VEC_BYTES, WEIGHTS(x - 1), WEIGHTS(x), WEIGHTS(x + 1));
             if (has_results) vec_store(out + x, RESULT(x, VEC_BYTES, count));
             prefetch_at(below, pass->stride + x);
         }
@@ -77,24 +76,12 @@ FL_INLINE void pass_over_squares(const pass_kind kind, uint8_t *out, ptrdiff_t o
     const ptrdiff_t stride = strip->stride;
     const int can_align = strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
     const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
-    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, 2 * VEC_BYTES, VEC_BYTES,
-                        plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
     for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, 0, &held, &pass, NULL, states, i ? states : strip->above);
     for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
         pass_along_row(kind, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
     strip->weights = pass.upper, strip->counts = pass.middle;
 }
-
-#ifdef VEC_HAS_LOOKUP
-/* The same sums of three are the line of any other rectangle that is three cells wide. */
-static void make_line_of_threes(uint8_t *line, const uint8_t *states, ptrdiff_t cols, const fl_plan *plan)
-{
-    const pass_kind kind = {FIND_ENTRIES, TINY, TINY};
-    const held_plan held = hold_plan(plan);
-    square_pass pass = {line, line, cols, VEC_BYTES, 0, VEC_BYTES, cols - VEC_BYTES, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
-    pass_along_row(kind, 0, &held, &pass, NULL, states, states);
-}
-#endif
 
 /* The pass for every other method. A rectangle whose counts are bytes slides down as it is decided. */
 FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t out_stride, const fl_strip *strip, const fl_plan *plan)

@@ -16,6 +16,7 @@ typedef __m128i vec;
 #define vec_and _mm_and_si128
 #define vec_or _mm_or_si128
 #define vec_xor _mm_xor_si128
+#define vec_add32 _mm_add_epi32
 #define vec_add8 _mm_add_epi8
 #define vec_sub8 _mm_sub_epi8
 #define vec_equal8 _mm_cmpeq_epi8
