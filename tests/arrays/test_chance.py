@@ -7,6 +7,7 @@ from functools import cache, partial
 import counting_reference as reference
 import numpy as np
 import pytest
+from helpers.backends import on_the_fallback
 from helpers.inputs import mixture, soup
 from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
@@ -75,6 +76,16 @@ def test_every_cell_draws_its_own_number(backend, name):
     ):
         fastlife.step(board, 2, rule=rule, boundary="wrap", rng=5)
         assert_array_equal(board, wanted)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_noise_is_the_same_however_rows_fill_the_vectors(native, name):
+    rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
+    shapes = [(151, 1), (147, 16), (75, 40), (37, 113), (41, 200), (1, 3000), (9, 1300)]
+    for shape in [*shapes, (200, 1, 3), (7, 70, 17), (5, 37, 100)]:
+        boards, options = mixture(shape, rule.states), {"rule": rule, "rng": 8}
+        wanted = on_the_fallback(fastlife.evolve, boards, 2, **options)
+        assert_array_equal(fastlife.evolve(boards, 2, **options), wanted, shape)
 
 
 @cache

@@ -5,6 +5,7 @@ from functools import cache
 import counting_reference as reference
 import numpy as np
 import pytest
+from helpers.backends import on_the_fallback
 from helpers.inputs import BOUNDARIES, RULES, map_rule, mixture, soup
 from helpers.processes import PRELUDE, ctrl_c_after, on_linux, output_of
 from hypothesis import given, settings
@@ -12,12 +13,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import fastlife
-from fastlife import Rule
+from fastlife import Rule, _kernels
+from fastlife._arrays.options import _REPEATED_CALLS
 from fastlife._kernels.fallback import strips
 from fastlife._shared import machine as worker_choice
 
 LOPSIDED = [[1, 0, 0, 1, 1], [0, 0, 1, 0, 0], [0, 1, 1, 0, 1]]
 DISC = np.hypot(*np.ogrid[-10:11, -10:11]) <= 10
+DIAMOND = sum(map(abs, np.ogrid[-4:5, -4:5])) <= 4
 
 
 def scrambled(states):
@@ -47,6 +50,17 @@ FUNCTIONS = {
     "a column": (scrambled(3), {"states": 3, "neighborhood": [[1], [1], [0], [1], [1]]}),
     "no neighbours": (lambda s, n: (s + 1) % 3, {"states": 3, "neighborhood": [[0]]}),
     "by state": (lambda s, n: (n // 8 + 9) % 60, {"states": 60, "weights": range(60)}),
+    "radius 6": (lambda s, n: int(60 < n + 9 * s < 95), {"neighborhood": 6}),
+    "tall": (lambda s, n: int(9 < n + s < 15), {"neighborhood": np.ones((9, 3))}),
+    "diamond": (scrambled(4), {"states": 4, "neighborhood": DIAMOND}),
+    "heavy cells": (
+        lambda s, n: n // 100 % 3,
+        {"states": 3, "neighborhood": LOPSIDED, "weights": [0, 1, 200]},
+    ),
+    "heavy runs": (
+        lambda s, n: n // 999 % 3,
+        {"states": 3, "neighborhood": DIAMOND, "weights": [0, 1, 4000]},
+    ),
     "heavy": (lambda s, n: n // 9000 % 3, {"states": 3, "weights": [300, 0, 9001]}),
 }
 ages = pytest.mark.parametrize("states", [3, 16, 17, 256])
@@ -162,6 +176,44 @@ def test_each_board_of_a_stack_runs_as_it_would_alone(tuned, name):
         assert_array_equal(fastlife.evolve(boards, counts, **options), wanted)
 
 
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_rows_of_every_length_and_alignment(native, name):
+    """Each board lies among other cells, which must neither count nor change."""
+    rule, lengths = made(name), [*range(13, 140, 18), 16, 32, 64, 128, 129, 255, 257, 513, 1025]
+    for index, cols in enumerate(lengths):
+        options = {"rule": rule, "boundary": BOUNDARIES[index % len(BOUNDARIES)]}
+        memory, start = mixture((7, 1088), rule.states), 3 * index + 1
+        wanted, inside = memory.copy(), np.s_[1:-1, start : start + cols]
+        wanted[inside] = on_the_fallback(fastlife.evolve, memory[inside], 2, **options)
+        fastlife.step(memory[inside], 2, **options)
+        assert_array_equal(memory, wanted, cols)
+
+
+@pytest.mark.parametrize("name", ["tiny", "ages", "256 states", "a row"])
+@pytest.mark.parametrize("shape", [(300, 1, 9), (300, 5), (67, 7, 11), (5, 96, 63), (403, 149)])
+def test_narrow_boards_in_chains_and_folded(native, name, shape):
+    rule = made(name)
+    boards = mixture(shape, rule.states)
+    for index, boundary in enumerate(BOUNDARIES):
+        options, generations = {"rule": rule, "boundary": boundary}, [1, 3, 5][index % 3]
+        wanted = on_the_fallback(fastlife.history, boards, generations, **options)
+        assert_array_equal(fastlife.evolve(boards, generations, **options), wanted[-1])
+        assert_array_equal(fastlife.history(boards, generations, **options), wanted)
+        counts = on_the_fallback(fastlife.neighbors, boards, boundary=boundary)
+        assert_array_equal(fastlife.neighbors(boards, boundary=boundary), counts)
+
+
+@pytest.mark.parametrize("shape", [(3, 9, 10), (600, 1), (40, 700)], ids=str)
+def test_a_bad_state_is_found_wherever_it_lies(native, shape):
+    board = np.zeros(shape, np.uint8)
+    fastlife.step(board, rule="WireWorld")  # so that the shortcut knows the rule
+    for place in [*range(0, board.size, board.size // 90), -1]:
+        board.flat[place] = 4
+        with pytest.raises(ValueError, match="holds 4"):
+            fastlife.step(board, rule="WireWorld")
+        board.flat[place] = 0
+
+
 @pytest.mark.parametrize("shape", [(40, 50), (30, 9, 10), (2, 600, 600)], ids=str)
 def test_records_of_one_rule(tuned, shape):
     board = mixture(shape, 4)
@@ -187,6 +239,15 @@ def test_a_list_of_unlike_rules_again_and_again(backend, generations):
     with pytest.raises(ValueError, match="holds 4"):
         fastlife.step(boards, generations, rule=rules)
     assert_array_equal(boards, wanted)
+
+
+def test_a_list_of_rules_that_keeps_coming_back_is_prepared(native):
+    rules, boards = ["B34/S0", "B35/S01", "B34/S0"], soup((3, 8, 8))
+    options = (1, rules, "dead", None, None)
+    for _ in range(_REPEATED_CALLS):
+        assert not _kernels.try_step(boards, *options)
+        fastlife.step(boards.copy(), rule=rules)
+    assert _kernels.try_step(boards, *options)
 
 
 def test_a_long_list_of_rules_is_prepared_once(twin, monkeypatch):
@@ -310,10 +371,10 @@ def test_ctrl_c_leaves_a_whole_generation(twin, dtype):
     assert board.min() == board.max() > 0
 
 
-@pytest.mark.parametrize("shape", [(2, 1500, 1500), (300, 16, 16)], ids=str)
-@pytest.mark.parametrize("rule", ["B0/S/C4", "R2,C4,S,B0"])  # empty cells keep time together
+@pytest.mark.parametrize("shape", [(2, 1500, 1500), (300, 16, 16), (2, 3000, 40)], ids=str)
+@pytest.mark.parametrize("rule", ["B0/S/C4", "R2,C4,S,B0", made("no neighbours")], ids=str)
 def test_ctrl_c_leaves_each_board_of_a_stack_whole(twin, rule, shape):
-    boards = np.zeros(shape, np.uint8)
+    boards = np.zeros(shape, np.uint8)  # empty cells keep time together
     with ctrl_c_after(0.1):
         fastlife.step(boards, 10**12, rule=rule, boundary="wrap", workers=2)
     assert_array_equal(boards.min(axis=(1, 2)), boards.max(axis=(1, 2)))

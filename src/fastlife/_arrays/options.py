@@ -1,7 +1,9 @@
 """Check the arguments that array functions share: generations, boundary and rule."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -69,6 +71,7 @@ Rules: TypeAlias = str | Rule | Sequence[str | Rule] | ArrayLike
 
 _MAX_KNOWN_RULES = 1024  # about 4 MB; each rule beyond them displaces the oldest
 _MAX_LISTED_RULES = 16 * _MAX_KNOWN_RULES  # or each call with a long list would prepare it again
+_REPEATED_CALLS = 100  # with a list of B/S rules, which by then have cost as much as preparing them
 
 
 def stepper_for(rule: Any, boundary: Any, listed: int = 1) -> Stepper:
@@ -138,6 +141,12 @@ def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGro
     return [RuleGroup(ALL_BOARDS, _kernels.stepper_for_codes(codes, edges))] if codes.size else []
 
 
+@lru_cache(maxsize=16)
+def _calls_with(list_of_rules: int) -> Iterator[int]:
+    """Count the calls with one list round and round, since prepared rules may be dropped again."""
+    return itertools.cycle(reversed(range(_REPEATED_CALLS)))
+
+
 def _group_by_rule(rules: Array, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
     """B/S rules share one group, and any other rule has its own."""
     numbers: dict[Any, int] = {}
@@ -153,7 +162,9 @@ def _group_by_rule(rules: Array, boundary: Any, stack: tuple[int, ...]) -> list[
         for rule, spec, first, end in zip(numbers, specs, [0, *ends], ends, strict=False):
             if spec.code is None and first < end:
                 groups.append(RuleGroup(order[first:end], stepper_for(rule, boundary, len(specs))))
-    if 2 * len(groups) >= len(specs):  # `try_step` may take the next call, if it knows every rule
+    # `try_step` may take the next call, if it knows every rule. Preparing many B/S rules for that
+    # pays only if the list keeps coming back.
+    if 2 * len(groups) >= len(specs) or next(_calls_with(hash(codes.tobytes()))) == 0:
         for rule in numbers:
             stepper_for(rule, boundary, len(specs))
     if with_codes.size:

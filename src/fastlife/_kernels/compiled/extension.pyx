@@ -58,6 +58,7 @@ include "arrays/cycles.pxi"
 include "arrays/quiet.pxi"
 include "arrays/long_runs.pxi"
 include "arrays/dispatch.pxi"
+include "arrays/shortcut.pxi"
 
 include "plane/tile_map.pxi"
 include "plane/pools.pxi"

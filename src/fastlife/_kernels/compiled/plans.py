@@ -23,7 +23,7 @@ _SHUFFLE = 16  # the entries of one byte shuffle
 _BYTE = 256
 # Beyond these, the passes over a row would take as long as deciding a cell at a time.
 _MAX_WIDE_INTERVALS, _MAX_OUTCOMES = 32, 12
-_TERMS_FOR_TOTALS = 8  # making a line of running totals takes as long as adding so many terms
+_TERMS_FOR_TOTALS = 6  # making a line of running totals takes as long as adding so many terms
 _MAX_FLAT_ENTRIES = 1 << 21  # any rule from a function fits, even with its centre counted
 
 

@@ -18,7 +18,7 @@ cdef inline bint is_contiguous(const Stack *boards) noexcept nogil:
 
 
 cdef inline bint can_chain(Counter counter, const Stack *boards, int64_t generations) noexcept:
-    return (counter.plan.method == FL_SQUARE and boards.cols < CHAINED_COLS and
+    return (counter.is_square and boards.cols < CHAINED_COLS and
             <double>boards.count * boards.rows * generations >= MIN_CHAINED_ROWS and
             boards.rows * boards.cols <= 2 * CHAIN_CELLS and is_contiguous(boards) and
             not (counter.plan.further_outcomes or counter.has_unlike_walls))

@@ -60,6 +60,7 @@ cdef int set_map(fl_map *map, const uint8_t[::1] values) except -1:
 cdef class Counter(Walker):
     cdef const int32_t[:, ::1] terms
     cdef CompiledRule table
+    cdef bint is_square  # the mask is 3x3, and vectors can make use of its counts
     cdef bint has_unlike_walls  # the corners then belong to the columns' wall
 
     def __init__(self, str instruction_set, counter, tuple edges):
@@ -84,9 +85,11 @@ cdef class Counter(Walker):
             self.table = CompiledRule(instruction_set, counter.table, edges)
 
     @cython.final
-    cdef void fuse_if_square(self) noexcept:
+    cdef void note_if_square(self, bint may_fuse) noexcept:
         cdef fl_plan *plan = &self.plan
-        if plan.method == FL_RECTANGLE and plan.down == plan.across == plan.count_bytes == 1:
+        self.is_square = (plan.method == FL_RECTANGLE and
+                          plan.down == plan.across == plan.count_bytes == 1)
+        if self.is_square and may_fuse:
             plan.method = FL_SQUARE
 
     @cython.final

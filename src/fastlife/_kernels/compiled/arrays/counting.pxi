@@ -70,8 +70,8 @@ cdef class CountingRule(Counter):
         if not self.uses_maps:
             self.next_states, self.is_flat = plan.next_states()
             return
-        if self.plan.last_state > 1 or self.plan.further_outcomes:  # see `states_at` in passes.h
-            self.fuse_if_square()
+        # `states_at` in passes.h says why a certain rule with two states is not fused.
+        self.note_if_square(may_fuse=self.plan.last_state > 1 or self.plan.further_outcomes)
         self.starts, self.row_of, self.plan.is_direct = maps.starts, maps.row, maps.is_direct
         self.plan.starts, self.plan.start_count = &self.starts[0], len(self.starts)
         set_map(&self.plan.row, maps.row)

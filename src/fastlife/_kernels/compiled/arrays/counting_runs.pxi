@@ -39,25 +39,25 @@ cdef void record_frame(const RowKernel *kernel, Py_ssize_t board,
 cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall *call,
                       Counts generations, Py_ssize_t workers) except -1:
     cdef RowKernel kernel
-    cdef Py_ssize_t boards_each = boards_per_shelf(rule, boards, generations.most, workers)
+    cdef Shelving shelving = shelving_for(rule, boards, generations.most, workers)
     cdef bint is_plain = not (call.frames or generations.each)
-    cdef int64_t work = (boards.count * boards.rows * boards.cols if boards_each else
+    cdef int64_t work = (boards.count * boards.rows * boards.cols if shelving.boards else
                          work_of(rule, boards))
     if is_plain and advance_on_layers(rule, boards[0], generations.most, work, workers):
         return 0
     if (is_plain and can_chain(rule, boards, generations.most) and
-            (generations.most < CHAINED_GENERATIONS or not boards_each)):
-        chains, boards_each = Chains(), 0
+            (generations.most < CHAINED_GENERATIONS or not shelving.boards)):
+        chains, shelving.boards = Chains(), 0
         kernel = chains.kernel_for(rule, boards)
     else:
         kernel, kernel.step_slab = rule.kernel_for(boards, call), step_counting_slab
         if call.frames:
             kernel.record = record_frame
-    if is_plain and not boards_each and is_brief(rule, boards, generations.most):
+    if is_plain and not shelving.boards and is_brief(rule, boards, generations.most):
         return step_briefly(kernel, generations.most)
     with Team(workers) as team:
-        if boards_each:
-            ShelfJob().run(rule, &kernel, generations, boards_each, team)
+        if shelving.boards:
+            ShelfJob().run(rule, &kernel, generations, shelving, team)
         else:
             SlabJob().run(kernel, generations, team)
     return 0

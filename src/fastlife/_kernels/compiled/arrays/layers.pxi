@@ -7,8 +7,8 @@ Life, and `age_layers` then adds to the states. Only that sheet needs its margin
 
 cdef enum:
     LAYER_STRIP_BYTES = 8192  # the circuit's verdicts are still in L1 when the states take them
-    MIN_LAYER_GENERATIONS = 6  # repay packing and unpacking, whatever the number of states
-    LAYERS_SETUP = 1 << 17  # in cell updates, which take as long as making the sheets
+    GENERATIONS_FOR_A_LAYER = 3  # repay packing and unpacking it
+    LAYERS_SETUP = 1 << 18  # in cell updates, which take as long as making the sheets
     SHEET_BYTE_COST = 3  # cells that could be stepped as bytes, for each byte of a sheet
     LAYERS_ALLOWANCE = 1 << 21  # bytes that the sheets may take beyond one and a half a cell
 
@@ -86,7 +86,7 @@ cdef bint advance_on_layers(CountingRule rule, Stack stack, int64_t generations,
                             Py_ssize_t workers) except -1:
     """Return False, and do nothing, if layers do not suit. `byte_work` is a generation without."""
     cdef int layer_count = bit_length(rule.plan.last_state)
-    if (layer_count < 2 or generations < MIN_LAYER_GENERATIONS or
+    if (layer_count < 2 or generations < GENERATIONS_FOR_A_LAYER * layer_count or
             <double>byte_work * generations < LAYERS_SETUP or not has_byte_rows(&stack)):
         return False
     cdef CompiledRule two_state_rule = rule.two_state_rule

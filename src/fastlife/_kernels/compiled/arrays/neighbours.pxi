@@ -6,8 +6,8 @@ cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 cdef class NeighbourCounter(Counter):
     def __init__(self, str instruction_set, counter, tuple edges):
         Counter.__init__(self, instruction_set, counter, edges)
-        if instruction_set != "portable":  # there, finding live cells three times is too slow
-            self.fuse_if_square()
+        # The fused pass finds each live cell three times, which costs too much without vectors.
+        self.note_if_square(may_fuse=instruction_set != "portable")
 
     def count_neighbours(self, cnp.ndarray boards, counts):
         """Fill and return `counts`, whose rows must be contiguous, or else a new array."""

@@ -7,38 +7,53 @@ reaches, and on a torus another after it:
 
 Before each generation the gaps are set to what lies beyond the boards, which is the wall or the
 board's other side. The rule then steps the whole shelf, and what it leaves in the gaps is ignored.
+
+If a rule looks only along a row, the rows of one board can take those places instead. That board is
+*folded*: its first few rows make the first row of the shelf, and so on.
 """
 
 cdef enum:
     SHELF_COLS = 1024  # as on a large board, the ends of such a row cost little
+    LOW_SHELF_CELLS = 8192  # a shelf of few rows is wider, or starting a generation would cost much
     SHELF_CELLS = 1 << 17  # it stays in L2 however tall its boards are
-    # A shelf pays if a board's rows are shorter than this. For one generation, copying the boards
-    # there and back takes most of the gain, so they must be shorter still.
+    FOLDED_CELLS = 1 << 22  # a larger board is not worth its copy, and may be shared among threads
+    # A shelf pays if a board's rows are shorter than this. For one generation of 3x3 squares,
+    # copying the boards there and back takes most of the gain, so they must be shorter still.
     SHELVED_COLS = 160
-    COLS_SHELVED_ONCE = 56
-    MIN_SHELVED_BOARDS = 4
-    MIN_SHELVED_ROWS = 128  # in all the boards and generations, to repay setting up
+    SQUARES_SHELVED_ONCE = 56
+    MIN_PLACES = 4
+    MIN_SHELVED_ROWS = 64  # in all the boards and generations, to repay setting up
 
 
-cdef inline Py_ssize_t spacing_for(CountingRule rule, const Stack *boards) noexcept:
-    return boards.cols + rule.plan.across * (2 if rule.plan.sides == FL_WRAP else 1)
+cdef struct Shelving:
+    Py_ssize_t boards  # on each shelf, or 0 if they are to be stepped where they lie
+    Py_ssize_t fold  # the places that a board takes; unless that is 1, it has a shelf to itself
+    Py_ssize_t spacing  # from one place to the next
 
 
-cdef Py_ssize_t boards_per_shelf(CountingRule rule, const Stack *boards, int64_t generations,
-                                 Py_ssize_t workers) noexcept:
-    """Return 0 if the boards are to be stepped where they lie."""
-    cdef Py_ssize_t spacing = spacing_for(rule, boards)
-    if rule.has_unlike_walls or rule.plan.sides == FL_WRAP and rule.plan.across > boards.cols:
-        return 0  # a gap holds one kind of wall, or one copy of a board at most
-    if (boards.count < MIN_SHELVED_BOARDS or
-            boards.cols >= (SHELVED_COLS if generations > 1 else COLS_SHELVED_ONCE) or
+cdef inline Py_ssize_t evened(Py_ssize_t count, Py_ssize_t most) noexcept:
+    """Return the size of the fewest even parts, so that the last is not nearly bare."""
+    return divide_up(count, divide_up(count, most))
+
+
+cdef Shelving shelving_for(CountingRule rule, const Stack *boards, int64_t generations,
+                           Py_ssize_t workers) noexcept:
+    cdef const fl_plan *plan = &rule.plan
+    cdef Py_ssize_t spacing = boards.cols + plan.across * (2 if plan.sides == FL_WRAP else 1)
+    cdef bint is_square_once = generations == 1 and plan.method == FL_SQUARE
+    if rule.has_unlike_walls or plan.sides == FL_WRAP and plan.across > boards.cols:
+        return Shelving(0, 1, 0)  # a gap holds one kind of wall, or one copy of a board at most
+    if (boards.cols >= (SQUARES_SHELVED_ONCE if is_square_once else SHELVED_COLS) or
             <double>boards.count * boards.rows * generations < MIN_SHELVED_ROWS):
-        return 0
-    cdef Py_ssize_t count = min(SHELF_COLS // spacing, SHELF_CELLS // (boards.rows * spacing),
-                                divide_up(boards.count, workers), <Py_ssize_t>MAX_SHELVED_BOARDS)
-    if count < MIN_SHELVED_BOARDS:
-        return 0
-    return divide_up(boards.count, divide_up(boards.count, count))  # so that the last is not bare
+        return Shelving(0, 1, 0)
+    cdef Py_ssize_t cols = max(<Py_ssize_t>SHELF_COLS, LOW_SHELF_CELLS // boards.rows)
+    cdef Py_ssize_t places = min(cols // spacing, SHELF_CELLS // (boards.rows * spacing),
+                                 divide_up(boards.count, workers), <Py_ssize_t>MAX_SHELVED_BOARDS)
+    cdef Py_ssize_t fold = min(boards.rows, 2 * SHELF_COLS // spacing)
+    if (not (plan.down or plan.further_outcomes) and fold >= MIN_PLACES > places and
+            boards.rows * spacing <= FOLDED_CELLS):
+        return Shelving(1, evened(boards.rows, fold), spacing)
+    return Shelving(evened(boards.count, places) if places >= MIN_PLACES else 0, 1, spacing)
 
 
 @cython.final
@@ -47,37 +62,40 @@ cdef class ShelfJob:
     cdef const RowKernel *kernel  # for the boards themselves
     cdef Counts generations
     cdef Team team
-    cdef Py_ssize_t boards_each, spacing, pitch
+    cdef Py_ssize_t boards_each, fold, spacing, pitch
     cdef Scratch gaps  # as `fill_gaps` takes them
     cdef Scratch shelves, walks  # one of each for each thread
 
     cdef int run(self, CountingRule rule, const RowKernel *kernel, Counts generations,
-                 Py_ssize_t boards_each, Team team) except -1:
+                 Shelving shelving, Team team) except -1:
         cdef const Stack *boards = kernel.boards
-        cdef Py_ssize_t board, across = rule.plan.across
+        cdef Py_ssize_t place, places = shelving.boards * shelving.fold, across = rule.plan.across
         cdef uint8_t *gap
         cdef Walk walk
         self.rule, self.kernel, self.generations, self.team = rule, kernel, generations, team
-        self.boards_each, self.spacing = boards_each, spacing_for(rule, boards)
-        self.pitch = round_up(boards_each * self.spacing, FL_MAX_VECTOR) + FL_MAX_VECTOR
+        self.boards_each, self.fold, self.spacing = shelving.boards, shelving.fold, shelving.spacing
+        self.pitch = round_up(places * self.spacing, FL_MAX_VECTOR) + FL_MAX_VECTOR
         self.gaps = Scratch(2, self.pitch)
-        for board in range(boards_each):
-            gap = self.gaps.start + board * self.spacing
+        for place in range(places):
+            gap = self.gaps.start + place * self.spacing
             memset(gap, 0xFF, across)
             if rule.plan.sides == FL_WRAP:
                 memset(gap + self.pitch + across + boards.cols, 0xFF, across)
         # `fill_gaps` reads a board's width beyond each end, so there is a spare row there.
-        self.shelves = Scratch(team.size, (boards.rows + 2) * self.pitch)
+        cdef Py_ssize_t shelves = divide_up(boards.count, self.boards_each)
+        self.shelves = Scratch(team.size, (divide_up(boards.rows, self.fold) + 2) * self.pitch)
         cdef Stack shelf = self.shelf_for(0)
         rule.lay_out(&walk, &shelf, NULL)
         self.walks = Scratch(team.size, walk.size)
         with nogil:
-            team.share(shelf_task, <void *>self, divide_up(boards.count, boards_each), 0)
+            team.share(shelf_task, <void *>self, shelves, 0)
         return 0
 
     cdef inline Stack shelf_for(self, Py_ssize_t worker) noexcept nogil:
-        return Stack(slot(self.shelves, worker) + self.pitch, 1, self.kernel.boards.rows,
-                     self.boards_each * self.spacing, 0, self.pitch, 1, byte_format, NULL)
+        cdef Py_ssize_t rows = divide_up(self.kernel.boards.rows, self.fold)
+        cdef Py_ssize_t cols = self.boards_each * self.fold * self.spacing
+        return Stack(slot(self.shelves, worker) + self.pitch, 1, rows, cols, 0, self.pitch, 1,
+                     byte_format, NULL)
 
     cdef void move(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board, Py_ssize_t count,
                    bint onto_shelf) noexcept nogil:
@@ -85,31 +103,35 @@ cdef class ShelfJob:
         cdef const Stack *boards = self.kernel.boards
         cdef uint8_t *place = shelf.cells + self.rule.plan.across + index * self.spacing
         cdef uint8_t *cells = row_at(boards, board, 0)
-        cdef Py_ssize_t i, row
-        if not has_byte_rows(boards):
-            for i in range(count):
-                for row in range(boards.rows):
-                    if onto_shelf:
-                        self.rule.states_of_row(boards, board + i, row, place + row * self.pitch)
-                    else:
-                        self.rule.write_row(boards, board + i, row, place + row * self.pitch)
-                place += self.spacing
+        cdef Py_ssize_t i, fold = self.fold, stride = boards.row_stride
+        if fold > 1:
+            for i in range(shelf.rows):
+                self.copy(place + i * self.pitch, self.spacing, cells + i * fold * stride, stride,
+                          min(fold, boards.rows - i * fold), onto_shelf)
         elif count > boards.rows:  # the fewer calls, the better
-            for row in range(boards.rows):
-                self.copy(place + row * self.pitch, self.spacing, cells + row * boards.row_stride,
+            for i in range(boards.rows):
+                self.copy(place + i * self.pitch, self.spacing, cells + i * stride,
                           boards.board_stride, count, onto_shelf)
         else:
             for i in range(count):
                 self.copy(place + i * self.spacing, self.pitch, cells + i * boards.board_stride,
-                          boards.row_stride, boards.rows, onto_shelf)
+                          stride, boards.rows, onto_shelf)
 
-    cdef inline void copy(self, uint8_t *place, Py_ssize_t pitch, uint8_t *cells, Py_ssize_t stride,
-                          Py_ssize_t rows, bint onto_shelf) noexcept nogil:
-        cdef Py_ssize_t cols = self.kernel.boards.cols
-        if onto_shelf:
-            self.rule.kernels.copy_columns(place, pitch, cells, stride, rows, cols)
+    cdef void copy(self, uint8_t *place, Py_ssize_t pitch, uint8_t *cells, Py_ssize_t stride,
+                   Py_ssize_t rows, bint onto_shelf) noexcept nogil:
+        cdef Stack part = self.kernel.boards[0]
+        cdef Py_ssize_t row
+        part.cells, part.row_stride = cells, stride
+        if not has_byte_rows(&part):
+            for row in range(rows):
+                if onto_shelf:
+                    self.rule.states_of_row(&part, 0, row, place + row * pitch)
+                else:
+                    self.rule.write_row(&part, 0, row, place + row * pitch)
+        elif onto_shelf:
+            self.rule.kernels.copy_columns(place, pitch, cells, stride, rows, part.cols)
         else:
-            self.rule.kernels.copy_columns(cells, stride, place, pitch, rows, cols)
+            self.rule.kernels.copy_columns(cells, stride, place, pitch, rows, part.cols)
 
     cdef void step_shelf(self, Py_ssize_t first, Py_ssize_t worker) noexcept nogil:
         cdef const RowKernel *kernel = self.kernel

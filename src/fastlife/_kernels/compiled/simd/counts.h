@@ -76,8 +76,9 @@ enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
 #define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, last_total)
 #else
 enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
-#define ADD_UP(type) type total = last_total ? *(const type *)last_total : 0; UNROLLED for (ptrdiff_t x = 0; x < count; x++) \
-    totals[x] = total += (type)(((const type *)plus)[x] - ((const type *)minus)[x])
+/* Compilers keep the order of signed sums, so each total waits for one addition and not two. */
+#define ADD_UP(type) int64_t total = last_total ? *(const type *)last_total : 0; \
+    UNROLLED for (ptrdiff_t x = 0; x < count; x++) totals[x] = (type)(total += (int64_t)((const type *)plus)[x] - ((const type *)minus)[x])
 #endif
 
 /* The plain loops below, which compilers vectorise, are short only if they need no remainder. */
@@ -93,7 +94,7 @@ FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES 
         for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) line[x] = bytes[x]; \
     } \
     /* Each total is the last, plus one number and minus another. */ \
-    FL_INLINE void add_up_##type(type *totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, const uint8_t *last_total) \
+    FL_INLINE void add_up_##type(type *__restrict totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, const uint8_t *last_total) \
     { \
         ADD_UP(type); \
     } \

@@ -86,7 +86,7 @@ FL_INLINE void pass_over_squares(const pass_kind kind, uint8_t *out, ptrdiff_t o
 /* The pass for every other method. A rectangle whose counts are bytes slides down as it is decided. */
 FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t out_stride, const fl_strip *strip, const fl_plan *plan)
 {
-    const int slides = plan->method == FL_RECTANGLE && plan->count_bytes == 1 && plan->down;
+    const int slides = plan->method == FL_RECTANGLE && plan->count_bytes == 1 && plan->down && !strip->has_counts;
     const ptrdiff_t cols = strip->cols, coming = (plan->down + strip->rows) * strip->stride;
     for (ptrdiff_t y = 0; y < strip->rows; y++, out += out_stride) {
         const uint8_t *const states = strip->states + y * strip->stride;
