@@ -81,6 +81,7 @@ def counter_plan_for(
     mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
 ) -> CounterPlan:
     down, across = reach_of(mask)
+    places: Array  # the line and the column of each term
     if table:
         method, cells_in_a_number, places = Method.TABLE, 1, np.zeros((1, 2))
     elif _is_rectangle(mask):  # its terms are the cells of one row

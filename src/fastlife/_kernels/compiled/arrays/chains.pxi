@@ -6,9 +6,9 @@ wall or the board's other side instead. Unlike a shelf (shelves.pxi), this copie
 """
 
 cdef enum:
-    CHAIN_CELLS = 3072  # with four masks and two rows of sums, these stay in L1
+    CHAIN_CELLS = 2304  # with four masks and two rows of sums, these stay in L1
     CHAINED_COLS = 64  # a row this long fills the vectors by itself
-    CHAINED_GENERATIONS = 4  # from so many, a shelf repays its copying
+    CHAINED_GENERATIONS = 3  # from so many, a shelf repays its copying
     MIN_CHAINED_ROWS = 256  # in all the boards and generations, to repay making the masks
 
 
@@ -20,7 +20,7 @@ cdef inline bint is_contiguous(const Stack *boards) noexcept nogil:
 cdef inline bint can_chain(Counter counter, const Stack *boards, int64_t generations) noexcept:
     return (counter.is_square and boards.cols < CHAINED_COLS and
             <double>boards.count * boards.rows * generations >= MIN_CHAINED_ROWS and
-            boards.rows * boards.cols <= 2 * CHAIN_CELLS and is_contiguous(boards) and
+            boards.rows * boards.cols <= 3 * CHAIN_CELLS and is_contiguous(boards) and
             not (counter.plan.further_outcomes or counter.has_unlike_walls))
 
 

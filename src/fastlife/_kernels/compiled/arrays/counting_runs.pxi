@@ -1,4 +1,4 @@
-"""Running a counting rule in place, on shelves or on layers, with its chance and its records."""
+"""Running a counting rule in place, in chains, on shelves or on layers, with chance and records."""
 
 cdef enum:
     # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.

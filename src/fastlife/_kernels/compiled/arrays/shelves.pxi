@@ -17,10 +17,10 @@ cdef enum:
     LOW_SHELF_CELLS = 8192  # a shelf of few rows is wider, or starting a generation would cost much
     SHELF_CELLS = 1 << 17  # it stays in L2 however tall its boards are
     FOLDED_CELLS = 1 << 22  # a larger board is not worth its copy, and may be shared among threads
-    # A shelf pays if a board's rows are shorter than this. For one generation of 3x3 squares,
+    # A shelf pays if a board's rows are shorter than this. For a generation or two of 3x3 squares,
     # copying the boards there and back takes most of the gain, so they must be shorter still.
     SHELVED_COLS = 160
-    SQUARES_SHELVED_ONCE = 56
+    BRIEFLY_SHELVED_COLS = 56
     MIN_PLACES = 4
     MIN_SHELVED_ROWS = 64  # in all the boards and generations, to repay setting up
 
@@ -40,10 +40,10 @@ cdef Shelving shelving_for(CountingRule rule, const Stack *boards, int64_t gener
                            Py_ssize_t workers) noexcept:
     cdef const fl_plan *plan = &rule.plan
     cdef Py_ssize_t spacing = boards.cols + plan.across * (2 if plan.sides == FL_WRAP else 1)
-    cdef bint is_square_once = generations == 1 and plan.method == FL_SQUARE
+    cdef bint is_brief_square = generations < CHAINED_GENERATIONS and plan.method == FL_SQUARE
     if rule.has_unlike_walls or plan.sides == FL_WRAP and plan.across > boards.cols:
         return Shelving(0, 1, 0)  # a gap holds one kind of wall, or one copy of a board at most
-    if (boards.cols >= (SQUARES_SHELVED_ONCE if is_square_once else SHELVED_COLS) or
+    if (boards.cols >= (BRIEFLY_SHELVED_COLS if is_brief_square else SHELVED_COLS) or
             <double>boards.count * boards.rows * generations < MIN_SHELVED_ROWS):
         return Shelving(0, 1, 0)
     cdef Py_ssize_t cols = max(<Py_ssize_t>SHELF_COLS, LOW_SHELF_CELLS // boards.rows)

@@ -9,13 +9,13 @@ not the radius.
 
 cdef enum:
     MAX_SHELVED_BOARDS = 128  # which bounds the scratch that chance needs; see shelves.pxi
-    # A strip of STRIP_BYTES stays in L1 with its noise or its verdicts, and a smaller one with a
-    # tall mask's lines. A square that has none of these is limited only by checks for Ctrl-C.
+    # A strip of STRIP_BYTES stays in L1 with its lines, and these others with a tall mask's lines
+    # or with noise. A square that has none of those is limited only by checks for Ctrl-C.
     TALL_MASK_STRIP_BYTES = 2048
     SQUARE_STRIP_BYTES = 1 << 17
-    SHORT_ROW = 128  # on shorter ones, the masked stores of AVX-512 hold up the next row's loads
     NOISY_STRIP_BYTES = 9216
     NOISY_ROWS = 4  # noise.h is fastest on a multiple of so many
+    SHORT_ROW = 128  # on shorter ones, the masked stores of AVX-512 hold up the next row's loads
 
 
 cdef struct Walk:  # one slab's scratch, and how far down it we are

@@ -213,9 +213,11 @@ typedef struct fl_kernels {
     void (*make_two_lines)(uint8_t *const *lines, const uint8_t *const *states, const fl_strip *strip, const fl_plan *plan);
     void (*slide_down)(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan);
     uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
+    /* small_boards.h */
     void (*count_chain)(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan);
     void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
                       ptrdiff_t board_cols, fl_edge edge);
+    /* scans.h */
     int64_t (*count_nonzero)(const uint8_t *bytes, ptrdiff_t count);
     uint8_t (*greatest)(const uint8_t *bytes, ptrdiff_t count);
     /* noise.h */

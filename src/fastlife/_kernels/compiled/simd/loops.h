@@ -48,7 +48,9 @@
 #include "fates.h"
 #include "noise.h"
 #include "passes.h"
+#include "scans.h"
 #include "slices.h"
+#include "small_boards.h"
 #include "tiles.h"
 
 #define QUOTE(name) #name
