@@ -13,7 +13,7 @@ import fastlife
 from bench.race import Report
 
 USUAL = ["one_generation", "many_generations", "hot_loops", "everyday", "own_rules"]
-USUAL += ["plane", "collection", "families", "workbench"]
+USUAL += ["local_rules", "plane", "collection", "families", "workbench"]
 
 
 def _processor():

@@ -13,8 +13,11 @@ def square(radius):
 def counts(states, mask, weights, boundary="dead"):
     rows, cols = states.shape[-2:]
     around = reference.padded(states, boundary, [side // 2 for side in mask.shape])
-    amounts = np.array(weights, np.int64)[around]
-    parts = (amounts[..., r : r + rows, c : c + cols] for r, c in np.argwhere(mask))
+    table = np.broadcast_to(np.array(weights, np.int64), (len(weights), len(weights)))
+    parts = (
+        int(mask[r, c]) * table[states, around[..., r : r + rows, c : c + cols]]
+        for r, c in np.argwhere(mask)
+    )
     return sum(parts, np.zeros(states.shape, np.int64))
 
 
@@ -53,6 +56,35 @@ def evolve(board, generations, function, states=2, neighborhood=1, weights=None,
             is_chance = isinstance(result, dict)
             stack[place] = drawn(result, int(state), uniform(key, *place)) if is_chance else result
     return stack.reshape(cells.shape)
+
+
+def evolve_by_cells(board, generations, function, states, mask, boundary="dead", rng=None):
+    mask, bits = np.array(mask, bool), np.random.PCG64(rng)
+    reach = tuple(side // 2 for side in mask.shape)
+    mask[reach] = True
+    cells = np.array(board if states > 2 else np.asarray(board) != 0, np.int64)
+    stack = cells.reshape(-1, *cells.shape[-2:])
+    for _ in range(generations):
+        around = np.array(reference.padded(stack, boundary, reach))
+        key = [int(word) % 2**32 for word in bits.random_raw(2)]
+        for (b, r, c), state in np.ndenumerate(stack):
+            window = around[b, r : r + mask.shape[0], c : c + mask.shape[1]]
+            result = function(tuple(window[mask].tolist()))
+            is_chance = isinstance(result, dict)
+            stack[b, r, c] = (
+                drawn(result, int(state), uniform(key, b, r, c)) if is_chance else result
+            )
+    return stack.reshape(cells.shape)
+
+
+def elementary(rows, generations, number, edge="dead"):
+    cells = np.array(np.asarray(rows) != 0, np.int64)
+    for _ in range(generations):
+        ends = [cells[..., -1:], cells[..., :1]]
+        west, east = ends if edge == "wrap" else [np.full_like(ends[0], edge == "alive")] * 2
+        line = np.concatenate([west, cells, east], axis=-1)
+        cells = (number >> (4 * line[..., :-2] + 2 * cells + line[..., 2:])) & 1
+    return cells
 
 
 def with_ages(board, generations, two_state_rule, states, boundary="dead"):

@@ -16,7 +16,7 @@ SIGNATURES = {
     "step_packed": f"(bits, generations=1, *, columns=None, bitorder='big', {OPTIONS})",
     "evolve": f"(board, generations=1, *, {OPTIONS}, rng=None, out=None)",
     "history": f"(board, generations, *, every=1, {OPTIONS}, rng=None)",
-    "populations": f"(board, generations, *, every=1, {OPTIONS}, rng=None)",
+    "populations": f"(board, generations, *, every=1, {OPTIONS}, rng=None, by_state=False)",
     "find_cycle": f"(board, max_generations, *, {OPTIONS})",
     "frames": f"(board, generations=None, *, every=1, {OPTIONS}, rng=None)",
     "neighbors": "(board, *, boundary='dead', out=None, neighborhood=1)",
@@ -83,7 +83,13 @@ def test_names_and_signatures():
     assert {name: bare_signature(getattr(Universe(), name)) for name in METHODS} == METHODS
     assert public(Cycle(0, 1)) == {"start", "period", "shift", "found"}
     facts = {"birth", "survival", "table", "states", "radius", "is_random"}
-    assert public(Rule("Life")) == {"from_counts", "from_table", "from_function", *facts}
+    assert public(Rule("Life")) == {
+        "from_counts",
+        "from_table",
+        "from_function",
+        "from_cells",
+        *facts,
+    }
     assert {kind.__module__ for kind in (Cycle, Rule, Universe)} == {"fastlife"}
 
 

@@ -120,3 +120,30 @@ def test_chance_and_bad_states_are_refused():
         fastlife.dask.evolve([[True]], rule="Star Wars")
     with pytest.raises(ValueError, match="holds 256"):
         fastlife.dask.evolve([[256]], rule="Star Wars").compute()
+
+
+@pytest.mark.parametrize("boundary", ["dead", "wrap"])
+def test_rules_of_the_cells_and_tables_of_weights(boundary):
+    board, successors = mixture((40, 45), 4), np.roll(np.eye(4, dtype=int), 1, axis=1)
+    for rule in (
+        fastlife.Rule.from_cells(
+            lambda c: (c[0] + 2 * c[3]) % 4, states=4, neighborhood="von neumann"
+        ),
+        fastlife.Rule.from_function(lambda s, n: (s + (n > 1)) % 4, states=4, weights=successors),
+    ):
+        lazy = fastlife.dask.evolve(da.from_array(board, 15), 20, rule=rule, boundary=boundary)
+        assert np.array_equal(lazy, fastlife.evolve(board, 20, rule=rule, boundary=boundary))
+
+
+@pytest.mark.parametrize("boundary", ["dead", "wrap"])
+def test_a_row_is_a_board_under_a_rule_that_looks_along_it(boundary):
+    row, wide = soup(200), fastlife.Rule.from_cells(lambda c: c[0] ^ c[5], neighborhood=[1] * 7)
+    for rule, board in (
+        ("W30", da.from_array(row, 60)),
+        (wide, da.from_array(row, 60)),
+        (wide, row),
+    ):
+        lazy = fastlife.dask.evolve(board, 50, rule=rule, boundary=boundary)
+        assert np.array_equal(lazy, fastlife.evolve(row, 50, rule=rule, boundary=boundary))
+    with pytest.raises(ValueError, match="rows and columns"):
+        fastlife.dask.evolve(row)

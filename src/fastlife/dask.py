@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife._arrays.boards import check_dtype, readable, warn_of_channels
+from fastlife._arrays.boards import check_dtype, is_on_row, readable, warn_of_channels
 from fastlife._arrays.options import Boundary, edges_of, generation_counts, stepper_for
 from fastlife._arrays.stepping import evolved
 from fastlife._rules.rule import Rule
@@ -70,6 +70,9 @@ def evolve(
     array = _as_dask(array)
     if any(math.isnan(side) for side in array.shape):
         raise ValueError("array has chunks of unknown size; call its compute_chunk_sizes() first")
+    if array.ndim == 1 and is_on_row(rule):
+        row: DaskArray = evolve(array[np.newaxis], generations, rule=rule, boundary=boundary)[0]
+        return row
     readable(array._meta if array.ndim > 1 else np.broadcast_to(0, array.shape), "array")
     warn_of_channels(array, "array")
     if stepper_for(rule, boundary).is_random:
@@ -108,7 +111,7 @@ def _as_dask(array: Any) -> Any:
         return array
     if chunks := getattr(array, "chunks", None):  # Zarr and HDF5 are read a chunk at a time
         return _da.from_array(array, chunks)
-    return _da.from_array(array if hasattr(array, "chunks") else readable(array, "array"))
+    return _da.from_array(array if hasattr(array, "chunks") else readable(array, "array", 1))
 
 
 def _as_states(rule: Rule, chunk: Array) -> Array:

@@ -27,6 +27,10 @@ def scrambled(states):
     return lambda state, count: (state * 7 + count * count // 3 + state * count) % states
 
 
+def successors(states):
+    return np.roll(np.eye(states, dtype=int), 1, axis=1)
+
+
 def bugs(state, count):
     return int(100 <= count <= 130 + 40 * state)
 
@@ -61,6 +65,20 @@ FUNCTIONS = {
         lambda s, n: n // 999 % 3,
         {"states": 3, "neighborhood": DIAMOND, "weights": [0, 1, 4000]},
     ),
+    "numbered": (scrambled(3), {"states": 3, "neighborhood": [[1, 2, 1], [2, 3, 2], [1, 2, 0]]}),
+    "large numbers": (lambda s, n: n % 7 % 2, {"neighborhood": [[300, 1, 0, 20, 7]]}),
+    "huge numbers": (lambda s, n: n % 7 % 2, {"neighborhood": [[70_000], [0], [3]]}),
+    "cyclic": (lambda s, n: (s + (n > 0)) % 5, {"states": 5, "weights": successors(5)}),
+    "long cycle": (lambda s, n: (s + (n < 1)) % 256, {"states": 256, "weights": successors(256)}),
+    "wide cycle": (
+        scrambled(3),
+        {"states": 3, "neighborhood": 60 * np.array(LOPSIDED) + 1, "weights": successors(3)},
+    ),
+    "rivals": (
+        scrambled(3),
+        {"states": 3, "neighborhood": [[2, 1, 5]], "weights": [[0, 0, 4], [0, 0, 0], [0, 1, 0]]},
+    ),
+    "pairs": (scrambled(3), {"states": 3, "weights": [[1, 2, 3], [0, 50, 7], [2, 2, 0]]}),
     "heavy": (lambda s, n: n // 9000 % 3, {"states": 3, "weights": [300, 0, 9001]}),
 }
 ages = pytest.mark.parametrize("states", [3, 16, 17, 256])
@@ -117,7 +135,10 @@ def test_every_dtype_and_layout(tuned, name, dtype):
 def test_any_small_rule(tuned, states, reach, shape, boundary, seed):
     random = np.random.default_rng(seed)
     mask = random.random([2 * side + 1 for side in reach]) < random.choice([0.5, 1])
-    weights = random.integers(0, random.choice([2, 4, 12]), states)
+    mask = mask * random.integers(1, random.choice([2, 2, 4]), mask.shape)
+    weights = random.integers(0, random.choice([2, 4, 12]), (states,) * random.choice([1, 1, 2]))
+    if weights.ndim == 2 and random.random() < 0.5:
+        weights *= np.eye(states, dtype=int)[random.integers(0, states, states)]
     table = random.integers(0, states, (states, random.integers(1, 9)))
     options = {"states": states, "neighborhood": mask, "weights": weights}
 
@@ -225,6 +246,37 @@ def test_records_of_one_rule(tuned, shape):
         assert_array_equal(counts, np.count_nonzero(frames[:length], axis=(-2, -1)))
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (7, 33), (2, 20, 5, 6), (2, 150, 131)], ids=str)
+def test_populations_by_state(backend, shape):
+    noisy = Rule.from_function(lambda s, n: {(s + 1) % 3: 0.4}, states=3)
+    noisy_pair = Rule.from_function(lambda s, n: {1 - s: 0.4})
+    cases = [("Life", 2), ("WireWorld", 4), ("/2/200", 200), (noisy, 3), (noisy_pair, 2)]
+    if len(shape) > 2:
+        cases += [(["Life", "/2/5"], 5), (["/2/4", noisy], 4), ([noisy_pair, "/2/3"], 3)]
+        cases += [(["W30", noisy], 3), (soup((2, 2, 9), bool), 2)]
+    for rule, states in cases:
+        stack = (1,) * (len(shape) - 3)
+        if not isinstance(rule, str | Rule):
+            rule = np.array(rule).reshape(2, *stack, *np.shape(rule)[1:])
+        options = {"every": 2, "rule": rule, "rng": 3, "workers": 2}
+        frames = fastlife.history(soup(shape), 5, **options)
+        wanted = [(frames == state).sum(axis=(-2, -1)) for state in range(states)]
+        counts = fastlife.populations(soup(shape), 5, by_state=True, **options)
+        assert counts.dtype == np.int64
+        assert_array_equal(counts, np.stack(wanted, axis=-1))
+
+
+def test_by_state_with_no_cells_or_no_truth_value():
+    assert fastlife.populations(np.zeros((0, 4, 4)), 2, rule="/2/3", by_state=True).shape == (
+        3,
+        0,
+        3,
+    )
+    assert fastlife.populations([], 1, by_state=True).tolist() == [[0, 0], [0, 0]]
+    with pytest.raises(TypeError, match="by_state must be True or False"):
+        fastlife.populations([[1]], 1, by_state="no")
+
+
 @pytest.mark.parametrize("generations", [1, 30])
 def test_a_list_of_unlike_rules_again_and_again(backend, generations):
     rules = [map_rule(soup(512, seed=seed)) for seed in range(4)]
@@ -277,8 +329,17 @@ def test_the_largest_radius(tuned, boundary):
 
 @pytest.mark.parametrize(
     ("mask", "dtype"),
-    [(7, "u1"), (8, "u2"), (LOPSIDED, "u1"), (DISC, "u2"), (np.arange(257)[None] != 128, "u2")],
-    ids=["7", "8", "lopsided", "disc", "256 cells"],
+    [
+        (7, "u1"),
+        (8, "u2"),
+        (LOPSIDED, "u1"),
+        (DISC, "u2"),
+        (np.arange(257)[None] != 128, "u2"),
+        ([[1, 2, 1], [2, 9, 2], [1, 2, 0]], "u1"),
+        ([[200, 0, 56]], "u2"),
+        ([[1], [2**30], [7]], "u4"),
+    ],
+    ids=["7", "8", "lopsided", "disc", "256 cells", "numbers", "large", "huge"],
 )
 def test_neighbors_in_any_neighborhood(tuned, mask, dtype):
     cells = reference.square(mask) if np.isscalar(mask) else np.array(mask)

@@ -39,11 +39,27 @@ def readable(board: Any, name: str = "board", least_axes: int = 2, rule: Any = N
             f"pass rows of numbers, in which nonzero is alive{_other_advice(board)}"
         )
     if array.ndim < least_axes and array.shape != (0,):
-        raise ValueError(
-            f"{name} must have rows and columns, but its shape is {array.shape}; "
-            "reshape it, or write [row] for a single row"
-        )
+        raise _too_few_axes(array, name)
     return array
+
+
+def _too_few_axes(array: Any, name: str, more_advice: str = "") -> ValueError:
+    return ValueError(
+        f"{name} must have rows and columns, but its shape is {array.shape}; "
+        f"reshape it, or write [row] for a single row{more_advice}"
+    )
+
+
+def is_on_row(rule: Any) -> bool:
+    return isinstance(rule, str | Rule) and spec_of(rule).is_on_row
+
+
+def check_axes(array: Any, rule: Any, name: str = "board") -> None:
+    """Refuse a 1-D board unless its rule looks only along a row, and warn of a colour picture."""
+    if array.ndim == 1 and array.size and not is_on_row(rule):
+        advice = ". A 1-D board needs a rule that looks only along a row, such as 'W30'"
+        raise _too_few_axes(array, name, advice)
+    warn_of_channels(array, name)
 
 
 def _other_advice(board: Any) -> str:
@@ -109,7 +125,7 @@ def report_change(board: Any) -> None:
             torch.autograd.graph.increment_version(board)
 
 
-def writable(board: Any, least_axes: int = 2) -> Array:
+def writable(board: Any, least_axes: int = 1) -> Array:
     """Return a view through which `step` changes the caller's own cells."""
     if not isinstance(board, np.ndarray) and hasattr(board, "__dlpack__"):
         board = _tensor_view(board)
@@ -197,7 +213,9 @@ def is_one_stack(array: Array) -> bool:
 
 def as_stack(array: Array) -> Array:
     """Reshape to (boards, rows, cols). That makes a copy unless `is_one_stack` is true."""
-    return array[np.newaxis] if array.ndim == 2 else array.reshape(-1, *array.shape[-2:])
+    if array.ndim <= 2:
+        return array[(np.newaxis,) * (3 - array.ndim)]
+    return array.reshape(-1, *array.shape[-2:])
 
 
 def check_out(out: Any, array: Array, dtype: np.dtype[Any]) -> None:

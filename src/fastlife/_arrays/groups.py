@@ -46,7 +46,7 @@ class ChanceStepper(Stepper):
             raise type(error)(
                 f"rng must be a np.random.Generator, a seed of 0 or more, or None, not {brief(rng)}"
             ) from None
-        self._groups = groups
+        self._groups, self.states = groups, max(group.stepper.states for group in groups)
 
     def states_of(self, boards: Array) -> Bytes:
         states = np.empty(boards.shape, np.uint8)

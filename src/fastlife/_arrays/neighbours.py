@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from fastlife import _kernels
 from fastlife._arrays.boards import as_stack, check_out, readable, warn_of_channels
 from fastlife._arrays.options import Boundary, edges_of
-from fastlife._rules.counting import checked_mask
+from fastlife._rules.masks import checked_mask
 from fastlife._shared.api import public
 from fastlife._shared.machine import require_memory
 from fastlife._shared.types import Array
@@ -37,8 +37,9 @@ def neighbors(
         As for `step`.
     out : ndarray, optional
         Where to put the counts. It needs the result's shape and type, and may not overlap `board`.
-    neighborhood : int or 2-D array of 0 and 1
-        A radius or a mask, as for `Rule.from_function`.
+    neighborhood : int, str or array of ints
+        A radius, a name or a mask, as for `Rule.from_function`. With a mask of one row, the board
+        may be 1-D.
 
     Examples
     --------
@@ -47,14 +48,14 @@ def neighbors(
      [3 2 2]]
     """
     is_array = type(board) is np.ndarray and board.ndim == 2 and board.dtype.kind in "biuf"
-    array: Any = board if is_array else readable(board)
-    is_plain = type(neighborhood) is int and type(boundary) is str
+    array: Any = board if is_array else readable(board, least_axes=1)
+    is_plain = type(neighborhood) in (int, str) and type(boundary) is str
     make: Any = _recent_counter if is_plain else _counter
-    counter, dtype = make(neighborhood, boundary, _kernels.name)
+    counter, dtype, least_axes = make(neighborhood, boundary, _kernels.name)
     if is_array and out is None and 0 < array.size <= _SMALL_CELLS:
         result: Array = counter.count_neighbours(array, None)
         return result
-    warn_of_channels(array)
+    warn_of_channels(readable(array, least_axes=least_axes))
     if out is not None:
         check_out(out, array, dtype)
     if out is not None and out.flags.c_contiguous and out.flags.aligned:
@@ -71,11 +72,12 @@ def neighbors(
     return out
 
 
-def _counter(neighborhood: Any, boundary: Any, backend: str) -> tuple[Any, np.dtype[Any]]:
-    """`backend` is only a key for the cache."""
+def _counter(neighborhood: Any, boundary: Any, backend: str) -> tuple[Any, np.dtype[Any], int]:
+    """Return it, its type of count and the axes that a board needs. `backend` keys the cache."""
     mask = checked_mask(neighborhood)
-    dtype = np.min_scalar_type(np.count_nonzero(mask))
-    return _kernels.counter_for(mask, edges_of(boundary)), dtype
+    is_on_row = np.count_nonzero(mask) == np.count_nonzero(mask[len(mask) // 2])
+    counter = _kernels.counter_for(mask, edges_of(boundary))
+    return counter, np.min_scalar_type(mask.sum()), 1 if is_on_row else 2
 
 
 _recent_counter = lru_cache(maxsize=64)(_counter)

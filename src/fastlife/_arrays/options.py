@@ -133,7 +133,7 @@ def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGro
             "rule must be a string such as 'B3/S23' or a Rule, a list of them, or an array of "
             f"truth values of shape (..., 2, 9), not {brief(rule)}"
         )
-    warn_of_probabilities(truths, "rule")
+    warn_of_probabilities(truths, "rule", "from_function")
     bits = np.zeros((*truths.shape[:-2], 32), bool)
     bits[..., :18] = truths.reshape(*truths.shape[:-2], 18)
     codes = np.packbits(bits.reshape(-1), bitorder="little").view("<u4").reshape(bits.shape[:-1])

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastlife._arrays.boards import as_stack, readable, warn_of_channels
+from fastlife._arrays.boards import as_stack, check_axes, readable
 from fastlife._arrays.groups import RuleGroup, advance
 from fastlife._arrays.options import Boundary, Rules, Seed, generation_count, rule_groups
-from fastlife._shared.api import public
+from fastlife._shared.api import brief, public
 from fastlife._shared.machine import TYPICAL_LIFETIME, require_memory, thread_count
 from fastlife._shared.types import Array, Bytes, Integer, Ints
 
@@ -93,7 +93,7 @@ def history(
     result, spacing, threads = _blank(array, array.shape, np.uint8, generations, every, workers)
     if array.size:
         _copy_states(array, result[0], groups)
-        stacks = result.reshape(len(result), -1, *array.shape[-2:])
+        stacks = result.reshape(len(result), -1, *np.atleast_2d(array).shape[-2:])
         for boards, stepper in groups:
             part = np.ascontiguousarray(stacks[:, boards])
             stepper.record_history(part, spacing, threads)
@@ -159,6 +159,7 @@ def populations(
     boundary: Boundary = "dead",
     workers: int | None = None,
     rng: Seed = None,
+    by_state: bool = False,
 ) -> Ints:
     """Count the nonzero cells of each frame that `history` would return, without keeping any.
 
@@ -170,6 +171,8 @@ def populations(
         The generations from one frame to the next.
     rule, boundary, workers, rng
         As for `step`.
+    by_state : bool
+        If true, a last axis is added, with the number of cells in each state of the rule, from 0.
 
     Returns
     -------
@@ -179,23 +182,33 @@ def populations(
     --------
     >>> print(populations([[1, 1, 1]], 3))
     [3 1 0 0]
+    >>> print(populations([[1, 1, 0]], 1, rule="Brian's Brain", by_state=True))
+    [[1 2 0]
+     [1 0 2]]
     """
+    if not isinstance(by_state, bool | np.bool_):
+        raise TypeError(f"by_state must be True or False, not {brief(by_state)}")
     array, groups = _checked(board, rule, boundary, rng)
-    stack = array.shape[:-2]
-    counts, spacing, threads = _blank(array, stack, np.int64, generations, every, workers)
+    states = (max((group.stepper.states for group in groups), default=2),) if by_state else ()
+    shape = array.shape[:-2] + states
+    counts, spacing, threads = _blank(array, shape, np.int64, generations, every, workers)
+    counts[...] = 0
     if array.size:
-        flat = counts.reshape(len(counts), -1)
-        source = as_stack(array)
+        flat, source = counts.reshape(len(counts), -1, *states), as_stack(array)
         for boards, stepper in groups:
-            part = np.ascontiguousarray(flat[:, boards])
+            counts_live = by_state and stepper.states == 2  # the live cells then tell all
+            own = (slice(None), boards, 1) if counts_live else (slice(None), boards)
+            part = np.ascontiguousarray(flat[own])
             stepper.record_populations(source[boards], part, spacing, threads)
-            flat[:, boards] = part
+            flat[own] = part
+            if counts_live:
+                flat[:, boards, 0] = source[0].size - part
     return counts
 
 
 def _checked(board: Any, rule: Any, boundary: Any, rng: Any) -> tuple[Array, list[RuleGroup]]:
-    array = readable(board, rule=rule)
-    warn_of_channels(array)
+    array = readable(board, least_axes=1, rule=rule)
+    check_axes(array, rule)
     return array, rule_groups(array, rule, boundary, rng)
 
 
@@ -207,13 +220,13 @@ def _copy_states(array: Array, states: Bytes, groups: list[RuleGroup]) -> None:
 def _blank(
     array: Array, shape: tuple[int, ...], dtype: Any, generations: Any, every: Any, workers: Any
 ) -> tuple[Array, int, int]:
-    """Return zeros for the frames of a run, the generations between them and the threads."""
+    """Return room for the frames of a run, the generations between them and the threads."""
     total, spacing = generation_count(generations), generation_count(every, "every", least=1)
     threads = thread_count(workers, array.size * total)
     length = total // spacing + 1
     size = length * max(1, math.prod(shape)) * np.dtype(dtype).itemsize
     require_memory(size, f"a result of {length:,} frames", "raise every, or lower generations")
-    return np.zeros((length, *shape), dtype), spacing, threads
+    return np.empty((length, *shape), dtype), spacing, threads
 
 
 @public

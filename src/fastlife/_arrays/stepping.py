@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from fastlife import _kernels
 from fastlife._arrays.boards import (
     as_stack,
+    check_axes,
     check_out,
+    is_on_row,
     is_one_stack,
     list_rows,
     readable,
     report_change,
-    warn_of_channels,
     writable,
 )
 from fastlife._arrays.groups import advance, advance_scattered
@@ -53,7 +54,8 @@ def step(
     board : ndarray, list of lists, CPU tensor or writable buffer
         Bools, integers or floats, with any strides. Under a two-state rule nonzero is alive, and
         the result holds 0 and 1. With more states, a cell's value is its state. The last two axes
-        are rows and columns; any before them hold independent boards.
+        are rows and columns; any before them hold independent boards. If the rule looks only along
+        a row, a 1-D array or a flat list is a board too.
     generations : int or array of ints
         An array gives each board of a stack its own count.
     rule : str, Rule, a list of them, or an array of truth values of shape (..., 2, 9)
@@ -84,9 +86,9 @@ def step(
     """
     if _kernels.try_step(board, generations, rule, boundary, workers, rng):
         return
-    array = readable(board) if isinstance(board, list) else writable(board)
+    array = readable(board, least_axes=1) if isinstance(board, list) else writable(board)
+    check_axes(array, rule)
     rows = list_rows(board, array.ndim) if isinstance(board, list) else None
-    warn_of_channels(array)
     _step_array(array, generations, rule, boundary, workers, rng, board)
     if rows and array.size:
         stepped = array.reshape(len(rows), -1).tolist()
@@ -152,8 +154,8 @@ def evolve(
         result = board.copy("K")
         if _kernels.try_step(result, generations, rule, boundary, workers, rng):
             return result
-    array = readable(board, rule=rule)
-    warn_of_channels(array)
+    array = readable(board, least_axes=1, rule=rule)
+    check_axes(array, rule)
     if out is not None:
         check_out(out, array, array.dtype)
     return evolved(array, generations, rule, boundary, workers, rng, out)
@@ -223,6 +225,7 @@ def step_packed(
     ----------
     bits : ndarray, CPU tensor or writable buffer of uint8
         The last two axes are rows and their bytes; any before them hold independent boards.
+        Under one of Wolfram's rules it may be a single 1-D row.
     generations : int or array of ints
     columns : int, optional
         The cells in a row, by default eight for each byte. The bits beyond them are ignored, and
@@ -250,7 +253,7 @@ def step_packed(
         bits, generations, columns, bitorder, rule, boundary, workers
     ):
         return
-    array = _packed_array(bits)
+    array = _packed_array(bits, rule)
     if not isinstance(bitorder, str) or bitorder not in ("big", "little"):
         raise ValueError(f"bitorder must be 'big' or 'little', not {brief(bitorder)}")
     packing = Packing(_columns(columns, array.shape[-1]), bitorder, edges_of(boundary)[0])
@@ -277,7 +280,7 @@ def step_packed(
         array[..., -1:] &= np.packbits(np.ones(packing.columns % 8, bool), bitorder=bitorder)
 
 
-def _packed_array(bits: Any) -> Array:
+def _packed_array(bits: Any, rule: Any) -> Array:
     array = None if isinstance(bits, list | tuple) else writable(bits, least_axes=0)
     if array is None or array.dtype != np.uint8:
         got = f"a {type(bits).__name__}" if array is None else f"of {array.dtype}"
@@ -285,6 +288,8 @@ def _packed_array(bits: Any) -> Array:
             f"bits must be an array of uint8, not {got}; pass np.packbits(board, axis=-1), "
             "or use step()"
         )
+    if array.ndim == 1 and array.size and is_on_row(rule):
+        return array[np.newaxis]
     if array.ndim < 2 and array.size:
         raise ValueError(
             f"bits must have rows and columns, but its shape is {array.shape}; pass "

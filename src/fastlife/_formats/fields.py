@@ -9,6 +9,7 @@ import numpy as np
 from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
 from fastlife._plane.cells.forms import Author, Cells, Pattern
 from fastlife._plane.cells.windows import MAX_COORDS
+from fastlife._rules.notation import ELEMENTARY
 from fastlife._rules.spec import RuleSpec, parse_rule
 from fastlife._shared.api import brief, warn
 from fastlife._shared.types import MAX_BITS, NOWHERE, Bounds, Bytes
@@ -117,6 +118,13 @@ TWO_STATES = FileStates()
 def rule_at(text: str, index: int) -> tuple[RuleSpec, FileStates]:
     name, colon, grid = text.partition(":")
     marked = re.fullmatch(r"(.+?) ?(history|super)", name.strip(), re.IGNORECASE)
+    if ELEMENTARY.fullmatch((marked[1] if marked else name).strip()):
+        raise fault(
+            index,
+            f"rule {brief(text)} in a file is Golly's drawing of a one-dimensional rule's whole "
+            "history, which fastlife does not read; to draw one, use "
+            "fastlife.history(row, 100, rule='W30')",
+        )
     try:
         rule = parse_rule(marked[1] + colon + grid if marked else text)
         if marked:

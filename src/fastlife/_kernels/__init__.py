@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastlife._kernels.stepper import Stepper
-from fastlife._rules.counting import Mask
+from fastlife._rules.masks import Mask
 from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.types import Array, Edge, Edges
 
@@ -57,9 +57,13 @@ def _table_stepper(table: bytes, edges: Edges, codes: Array | None = None) -> St
 
 @lru_cache(maxsize=_RECENT_RULES)
 def stepper_for(rule: RuleSpec, edges: Edges) -> Stepper:
+    stepper: Stepper
     if rule.counting:
-        return active.CountingStepper(_instruction_set, rule.counting, edges)
-    return _table_stepper(rule.table, edges)
+        stepper = active.CountingStepper(_instruction_set, rule.counting, edges)
+    else:
+        stepper = _table_stepper(rule.table, edges)
+    stepper.is_on_row = rule.is_on_row
+    return stepper
 
 
 def counter_for(mask: Mask, edges: Edges) -> "active.Counter":

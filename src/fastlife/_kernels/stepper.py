@@ -52,7 +52,7 @@ class Stepper:
     """
 
     states = 2
-    is_random = is_counting = False
+    is_random = is_counting = is_on_row = False
 
     def advance(
         self,
@@ -121,13 +121,12 @@ class Stepper:
     ) -> None:
         """Step contiguous states in place, and fill the next of `frames` every so many generations.
 
-        Those are contiguous too. Each takes the whole stack, or else its boards' populations.
+        Those are contiguous too. Each takes the whole stack, or else what `_count_cells` gives.
         """
-        axes = (1, 2) if len(cells) > 1 else None  # NumPy counts a whole array much faster
         for frame in range(len(frames)):
             later = noise and noise._replace(keys=noise.keys[frame * every :])
             self.advance(cells, None, every, workers, later)
-            frames[frame] = cells if frames.ndim > 2 else np.count_nonzero(cells, axis=axes)
+            frames[frame] = cells if frames.ndim > 3 else _count_cells(cells, *frames.shape[2:])
 
     def record_history(self, frames: Bytes, every: int, workers: int) -> None:
         """Fill a contiguous array of (frames, boards, rows, cols) from its first frame."""
@@ -137,9 +136,9 @@ class Stepper:
             self.advance(frames[-1], None, every, workers)
 
     def record_populations(self, boards: Array, counts: Ints, every: int, workers: int) -> None:
-        """Fill a zeroed array of (frames, boards)."""
+        """Fill a zeroed array of (frames, boards), or of (frames, boards, states) if over two."""
         cells = self.states_of(boards)
-        counts[0] = np.count_nonzero(cells, axis=(1, 2) if len(cells) > 1 else None)
+        counts[0] = _count_cells(cells, *counts.shape[2:])
         self.record(cells, counts[1:], every, workers)
 
     def find_period(self, board: Array, limit: int, workers: int) -> int:
@@ -166,6 +165,14 @@ class Stepper:
         is_late = (starts < 0) | (periods > limit - starts)
         starts[is_late] = periods[is_late] = -1
         return starts, periods
+
+
+def _count_cells(cells: Bytes, states: int = 0) -> Array:
+    """Count each board's live cells or, given a number of states, those in each."""
+    if states:
+        return np.array([np.bincount(board.reshape(-1), minlength=states) for board in cells])
+    # NumPy counts a whole array much faster.
+    return np.asarray(np.count_nonzero(cells, axis=(1, 2) if len(cells) > 1 else None))
 
 
 def _step_by_unpacking(stepper: Stepper, bits: Bytes, packing: Packing) -> None:

@@ -10,105 +10,22 @@ entries. Bosco's rule, which has birth from 34 to 45 and survival from 33 to 57,
     outcomes      [[0], [1]]             the next states that each fate may give
     limits        [[2^40], [2^40]]
 
+The count adds, for each place of the mask, the number there times the weight of the cell there.
+
 A fate with chance has several outcomes, in ascending order. A cell draws a number below 2^40, and
 takes the first outcome whose limit is above that number. Shorter fates repeat their last outcome.
 """
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastlife._rules import tables
-from fastlife._shared.api import brief, integer
+from fastlife._rules.masks import Mask, as_mask, reach_of, trimmed, with_centre
 from fastlife._shared.types import Array, Bytes, Ints
-
-Mask: TypeAlias = NDArray[np.bool_]  # a neighbourhood: its sides are odd, and the cell is central
-
-MAX_RADIUS = 500  # as in Golly
-
-# Larger than Life's shapes by their letters. x runs east and y south, and both are within r.
-SHAPES: dict[str, Callable[[Any, Any, int], Any]] = {
-    "M": lambda x, y, r: (x == x) & (y == y),
-    "N": lambda x, y, r: abs(x) + abs(y) <= r,
-    "C": lambda x, y, r: x * x + y * y <= r * r + r,
-    "2": lambda x, y, r: x * x + y * y <= r * r,
-    "+": lambda x, y, r: (x == 0) | (y == 0),
-    "X": lambda x, y, r: abs(x) == abs(y),
-    "*": lambda x, y, r: (x == 0) | (y == 0) | (abs(x) == abs(y)),
-    "#": lambda x, y, r: (abs(x) == 1) | (abs(y) == 1),
-    "B": lambda x, y, r: (x + y) % 2 == 1,
-    "D": lambda x, y, r: (x + y) % 2 == 0,
-    "H": lambda x, y, r: abs(x - y) <= r,
-    "A": lambda x, y, r: (x == 0) | (y == 0) | (x == y),
-}
-
-
-def shaped(letter: str, radius: int) -> Mask:
-    """Return a named shape, without its centre."""
-    offsets = np.arange(-radius, radius + 1, dtype=np.int32)
-    return with_centre(SHAPES[letter](offsets, offsets[:, None], radius), False)
-
-
-def reach_of(mask: Mask) -> tuple[int, int]:
-    """Return how many rows and columns lie on each side of the centre, which is also its index."""
-    return mask.shape[0] // 2, mask.shape[1] // 2
-
-
-def with_centre(mask: Mask, is_counted: bool) -> Mask:
-    copy = mask.copy()
-    copy[reach_of(mask)] = is_counted
-    return copy
-
-
-def trimmed(mask: Mask) -> Mask:
-    """Drop the outer rows and columns that count nothing, from both sides alike."""
-    lines = np.asarray(mask.any(axis=1)), np.asarray(mask.any(axis=0))
-    top, left = (
-        int((line | line[::-1]).argmax() if line.any() else len(line) // 2) for line in lines
-    )
-    return mask[top : mask.shape[0] - top, left : mask.shape[1] - left]
-
-
-def runs_of(mask: Mask) -> Ints:
-    """Return the row, first column and end column of each horizontal run of counted cells."""
-    rows, edges = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
-    return np.stack([rows[::2], edges[::2], edges[1::2]], axis=1).astype(np.int64)
-
-
-def checked_mask(neighborhood: Any) -> Mask:
-    """Check a user's `neighborhood`, which is a radius or a mask."""
-    try:
-        array = np.asarray(neighborhood)
-    except ValueError:
-        raise ValueError("neighborhood is ragged; make all its rows the same length") from None
-    if array.ndim == 0:
-        return shaped("M", integer(neighborhood, "neighborhood", least=1, most=MAX_RADIUS))
-    if array.dtype.kind not in "biuf":
-        raise TypeError(
-            f"neighborhood must be a radius or an array of 0 and 1, not {brief(neighborhood)}"
-        )
-    if array.ndim != 2 or not all(side % 2 for side in array.shape):
-        raise ValueError(
-            f"neighborhood has shape {array.shape}; give it rows and columns, an odd number of "
-            "each, so that it has a centre"
-        )
-    if max(array.shape) > 2 * MAX_RADIUS + 1:
-        raise ValueError(
-            f"neighborhood has shape {array.shape}, which reaches beyond the limit of "
-            f"{MAX_RADIUS} cells from its centre"
-        )
-    if (wrong := array[(array != 0) & (array != 1)]).size:
-        raise ValueError(
-            f"neighborhood holds {wrong[0]}, but may hold only 0 and 1; each cell counts once or "
-            "not at all"
-        )
-    return np.asarray(array != 0)
-
 
 MAX_STATES = 256
 CERTAIN = 1 << 40  # a probability of 1
@@ -117,7 +34,7 @@ CERTAIN = 1 << 40  # a probability of 1
 @dataclass(frozen=True, eq=False)
 class Counting:
     mask: Mask  # its centre is never set
-    weights: Ints  # what a neighbour in each state adds to the count
+    weights: Ints  # by a neighbour's state; or a table, by the cell's own state and then that
     starts: Ints
     fates: Ints
     outcomes: Bytes
@@ -147,9 +64,16 @@ class Counting:
     def is_random(self) -> bool:
         return bool(self.outcomes.shape[1] > 1)
 
+    @property
+    def is_on_row(self) -> bool:
+        """Whether no other row makes a difference to a cell."""
+        if self.table:
+            return tables.as_elementary(self.table) is not None
+        return len(self.mask) == 1 or len(self.starts) == 1
+
     @cached_property
     def max_count(self) -> int:
-        return int(np.count_nonzero(self.mask)) * int(self.weights.max())
+        return int(self.mask.sum()) * int(self.weights.max())
 
     def fates_at(self, states: Any, counts: Any) -> Array:
         """A count below 0 is taken as 0."""
@@ -173,24 +97,29 @@ class Counting:
     def as_data(self) -> dict[str, Any]:
         """Return built-in types alone. Pickles hold this, so it must stay readable."""
         numbers = {name: getattr(self, name).tolist() for name in _NUMBER_FIELDS}
+        if self.mask.dtype != bool:
+            numbers["mask_numbers"] = self.mask[self.mask > 0].tolist()
         return {"shape": self.mask.shape, "mask": np.packbits(self.mask).tobytes(), **numbers}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Counting":
         rows, cols = data["shape"]
         bits = np.unpackbits(np.frombuffer(data["mask"], np.uint8), count=rows * cols)
+        mask = bits.reshape(rows, cols).astype(np.int64)
+        mask[mask > 0] = data.get("mask_numbers", 1)
         weights, starts, fates, outcomes, limits = (
             np.array(data[name], np.int64) for name in _NUMBER_FIELDS
         )
         if not (
             rows % 2 == cols % 2 == 1
             and 2 <= len(weights) <= MAX_STATES
-            and weights.min() >= 0
+            and weights.shape in {(len(weights),), (len(weights),) * 2}
+            and min(weights.min(), mask.min()) >= 0
             and 0 <= outcomes.min() <= outcomes.max() < len(weights)
             and (limits[:, -1] == CERTAIN).all()
         ):
             raise ValueError("its rule is not one that fastlife made")
-        mask = with_centre(bits.reshape(rows, cols) != 0, False)
+        mask = as_mask(with_centre(mask, False))
         return cls(mask, weights, starts, fates, outcomes.astype(np.uint8), limits).simplified()
 
     def digest(self) -> str:
@@ -198,18 +127,19 @@ class Counting:
 
     def as_generations(self) -> bytes | None:
         """Return the two-state table, if this is a Generations rule or a two-state rule on 3x3."""
-        others = np.delete(self.weights, 1)
-        if self.is_random or self.radius > 1 or (others != others[0]).any():
+        weights = np.broadcast_to(self.weights, (self.states, self.states))[:2]
+        others = np.delete(weights, 1, axis=1)
+        if self.is_random or self.radius > 1 or (others != others[:, :1]).any():
             return None
         down, across = reach_of(self.mask)
         cells = np.zeros((3, 3), np.int64)
         cells[1 - down : 2 + down, 1 - across : 2 + across] = self.mask
-        dead, live = self.weights[:2]
-        counts = dead * cells.sum() + (live - dead) * (tables.ALIVE @ cells.reshape(9))
         centres = tables.ALIVE[:, 4].astype(np.int64)
+        dead, live = weights[centres, 0], weights[centres, 1]
+        counts = dead * cells.sum() + (live - dead) * (tables.ALIVE @ cells.reshape(9))
         following = self.outcomes[self.fates_at(centres, counts), 0]
         dying = np.arange(2, self.states)[:, None]
-        ages = self.outcomes[self.fates_at(dying, counts), 0] == (dying + 1) % self.states
+        ages = self.outcomes[self.fates[2:], 0] == (dying + 1) % self.states
         if ages.all() and ((following == 1) | (following == 2 * centres % self.states)).all():
             return bytes(following == 1)
         return None

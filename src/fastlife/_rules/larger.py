@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._rules.counting import MAX_RADIUS, MAX_STATES, SHAPES, Counting, shaped, with_ages
+from fastlife._rules.counting import MAX_STATES, Counting, with_ages
+from fastlife._rules.masks import MAX_RADIUS, SHAPES, shaped
 from fastlife._shared.types import Ints
 
 START = re.compile(r"r[0-9]+,|[(\[]? ?[0-9]+(,[0-9]+){4} ?[)\]]?$|(g[0-9]+)?r[0-9]+b[0-9]+t")
@@ -17,7 +18,7 @@ _FIELDS = re.compile(
     r"r([0-9]{1,9}),c([0-9]{1,9})(?:,m([01]))?,s([0-9,.-]*),b([0-9,.-]*?)(?:,n(.).*)?"
 )
 _BY_MASK = "give its cells to Rule.from_function as a mask of 0 and 1"
-_BY_WEIGHTS = "step it in a loop that adds up fastlife.neighbors with a mask for each weight"
+_BY_WEIGHTS = "give its weights to Rule.from_function as a mask of integers from 0"
 _OTHER_SHAPES = {
     "3": ("tripod", _BY_MASK),
     "@": ("custom", _BY_MASK),

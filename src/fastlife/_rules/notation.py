@@ -1,4 +1,4 @@
-"""Rules' names, and 3x3 rules to tables and back: B/S, Hensel's letters, MAP and Generations."""
+"""Rules' names, and 3x3 rules to tables and back: B/S, Hensel's, MAP, Wolfram's and Generations."""
 
 import base64
 import re
@@ -99,17 +99,21 @@ _SPELLINGS = (
     f"{_SURVIVAL}[/_]b?{_BIRTH}",
     f"{_BIRTH}[/_]s{_SURVIVAL}",
 )
-_BY_TABLE = "give its 512 next states to Rule.from_table"
+ELEMENTARY = re.compile(r"(?:w|rule)[ _-]?([0-9]+)", re.IGNORECASE)
 # What each notation looks like, what it is, and what to do about it.
 _OTHER_FAMILIES = [
-    (r"w\d+", "a one-dimensional (Wolfram) rule", _BY_TABLE),
-    (r"(?=.*[0-6]-?[omp])[bs0-6omp/_-]*h", "a hexagonal isotropic rule", _BY_TABLE),
+    (
+        r"(?=.*[0-6]-?[omp])[bs0-6omp/_-]*h",
+        "a hexagonal isotropic rule",
+        "write it as a function of the seven cells, for Rule.from_cells",
+    ),
     (r".*(history|super)", "a History or Super rule", "drop the suffix to run its live cells"),
     (r"(?=.*\d)[bsgc0-9xyz/]+l[eiov]?", "a triangular rule", "fastlife has only square cells"),
     (
         r"r\d+/t\d+/c\d+(/.*)?",
         "a cyclic rule",
-        "step it in a loop that counts each state with fastlife.neighbors(board == state)",
+        "give Rule.from_function the weights np.roll(np.eye(states, dtype=int), 1, axis=1), "
+        "which count the neighbours that are one state ahead",
     ),
     (
         r"<(rule from )?function.*",
@@ -132,6 +136,13 @@ def parse_table(text: str) -> tuple[bytes, int]:
     """Return the table and the number of states. An error's text follows on from "rule 'B9' "."""
     if text.startswith("MAP") or (text[:3].lower() == "map" and _is_map_data(text[3:])):
         return _parse_map(text[3:])
+    if found := ELEMENTARY.fullmatch(text):
+        if len(found[1]) > 9 or int(found[1]) > 255:
+            raise ValueError(
+                "is beyond Wolfram's elementary rules, which are W0 to W255; for a wider one, give "
+                "Rule.from_cells a neighborhood such as [1, 1, 1, 1, 1]"
+            )
+        return tables.elementary(int(found[1])), 2
     lower = text.lower() if text.isascii() else text
     parted = lower.replace(" b", "/b").replace(" s", "/s")  # as in "B3 S23"
     may_have_states = parted.count("/") + parted.count("_") > 1 or parted[:1] == "g"
@@ -185,7 +196,8 @@ def _unreadable(lower: str) -> ValueError:
     if re.fullmatch(_NAME, lower):
         return ValueError(
             f"is an unknown name, and the nearest is {nearest_name(lower, 0)!r}; spell the rule "
-            "out, as in 'B3/S23' or '345/2/4'. fastlife does not run Golly's rule tables"
+            "out, as in 'B3/S23' or '345/2/4'. fastlife does not read Golly's rule tables, but "
+            "Rule.from_cells makes such a rule from a function"
         )
     return ValueError(
         "cannot be read; write one such as 'B3/S23', 'B2-a/S12', '345/2/4', "

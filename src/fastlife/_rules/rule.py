@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastlife._rules import tables
 from fastlife._rules.counting import Counting
-from fastlife._rules.functions import tabulated
+from fastlife._rules.functions import rule_of_cells, rule_of_counts
 from fastlife._rules.spec import Family, RuleSpec, parse_rule, spec_for, spec_for_counting
 from fastlife._shared.api import brief, integer, public, warn
 
@@ -19,15 +19,16 @@ class Rule:
 
     Rules are immutable and hashable, and equal when they behave alike on the same grid. `str()`
     gives the canonical spelling: B/S if there is one, then Hensel's notation, then MAP. A rule
-    from `from_function` may have no spelling, and then `str()` describes it.
+    made from a function may have no spelling, and then `str()` describes it.
 
     Parameters
     ----------
     text : str or Rule
         B/S notation in any usual spelling, with a final ``V`` or ``H`` for the von Neumann or
         hexagonal neighbourhood; Hensel's isotropic notation; a MAP string; Generations, as in
-        ``345/2/4``; Larger than Life, as in ``R5,C2,S33-57,B34-45``; or a common name such as
-        ``HighLife`` or ``WireWorld``. For a `Universe`, a grid such as ``:T30,20`` may follow.
+        ``345/2/4``; Larger than Life, as in ``R5,C2,S33-57,B34-45``; Wolfram's ``W30`` or
+        ``Rule 30``; or a common name such as ``HighLife`` or ``WireWorld``. For a `Universe`, a
+        grid such as ``:T30,20`` may follow.
 
     Examples
     --------
@@ -95,7 +96,7 @@ class Rule:
             raise ValueError(
                 f"table has shape {states.shape}; give 512 values, one for each neighbourhood"
             )
-        warn_of_probabilities(states, "table")
+        warn_of_probabilities(states, "table", "from_cells")
         return cls._holding(spec_for((states != 0).tobytes()))
 
     @classmethod
@@ -105,7 +106,7 @@ class Rule:
         *,
         states: int = 2,
         neighborhood: ArrayLike = 1,
-        weights: Iterable[int] | None = None,
+        weights: Iterable[int] | Iterable[Iterable[int]] | None = None,
     ) -> "Rule":
         """Make a rule in which a cell's state and a count of its neighbours decide its next state.
 
@@ -118,11 +119,13 @@ class Rule:
             probabilities. Whatever those leave of 1 is the chance that the cell stays as it is.
         states : int
             From 2 to 256. States times counts may be 2^20 at most.
-        neighborhood : int or 2-D array of 0 and 1
-            A radius, up to 500, for a square without its centre. Or a mask with odd sides, whose
-            ``[0, 0]`` lies to the north-west and whose centre counts if it is set.
-        weights : list of int, optional
-            What a neighbour in each state adds to the count. By default only state 1 adds 1.
+        neighborhood : int, str or array of ints
+            A radius, up to 500, for a square without its centre; or "moore" or "von neumann". Or
+            a mask with odd sides, which says how many times each cell counts, the centre too. Its
+            ``[0, 0]`` lies to the north-west, and a flat list is one row.
+        weights : list of int, or a table of shape (states, states), optional
+            What a neighbour in each state adds to the count. By default only state 1 adds 1. In a
+            table, ``weights[own][other]`` is what it adds for a cell in state `own`.
 
         Examples
         --------
@@ -132,7 +135,37 @@ class Rule:
         >>> spreading.is_random
         True
         """
-        return cls._holding(spec_for_counting(tabulated(function, states, neighborhood, weights)))
+        counting = rule_of_counts(function, states, neighborhood, weights)
+        return cls._holding(spec_for_counting(counting))
+
+    @classmethod
+    def from_cells(
+        cls,
+        function: Callable[[tuple[int, ...]], int | Mapping[int, float]],
+        *,
+        states: int = 2,
+        neighborhood: ArrayLike = 1,
+    ) -> "Rule":
+        """Make a rule in which the cells of a neighbourhood, each in its place, decide its centre.
+
+        The function is called now, once for each way to fill the neighbourhood, and is not kept.
+
+        Parameters
+        ----------
+        function : callable
+            ``function(cells)`` returns what that of `from_function` does. `cells` is a tuple of
+            states in reading order, and always holds the centre.
+        states : int
+            From 2 to 256. To the power of the number of cells, that may be 2^20 at most.
+        neighborhood : int, str or array of 0 and 1
+            As for `from_function`. With "von neumann" the cells are N, W, the centre, E and S.
+
+        Examples
+        --------
+        >>> Rule.from_cells(lambda c: c[0] ^ (c[1] | c[2]), neighborhood=[1, 1, 1]) == Rule("W30")
+        True
+        """
+        return cls._holding(spec_for_counting(rule_of_cells(function, states, neighborhood)))
 
     @classmethod
     def _from_data(cls, data: dict[str, Any]) -> "Rule":
@@ -204,11 +237,11 @@ def _counts(counts: Any, name: str) -> list[int]:
     return [integer(count, f"each count in {name}", most=8) for count in counts]
 
 
-def warn_of_probabilities(truths: NDArray[Any], name: str) -> None:
+def warn_of_probabilities(truths: NDArray[Any], name: str, maker: str) -> None:
     if truths.dtype.kind == "f" and ((truths > 0) & (truths < 1)).any():
         warn(
             f"{name} holds fractions, but anything other than 0 counts as true; "
-            "for a rule with chance, use Rule.from_function"
+            f"for a rule with chance, use Rule.{maker}"
         )
 
 

@@ -6,8 +6,9 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 
 from fastlife._rules import larger, tables
-from fastlife._rules.counting import Counting, generations, shaped
+from fastlife._rules.counting import Counting, generations
 from fastlife._rules.grids import Grid, parse_grid
+from fastlife._rules.masks import shaped
 from fastlife._rules.notation import (
     generations_lookalike,
     parse_table,
@@ -70,6 +71,13 @@ class RuleSpec:
         return None if self.counting else tables.as_code(self.table)
 
     @cached_property
+    def is_on_row(self) -> bool:
+        """Whether the rule looks only along a cell's own row, so that a 1-D array is a board."""
+        if self.counting:
+            return self.counting.is_on_row
+        return tables.as_elementary(self.table) is not None
+
+    @cached_property
     def is_isotropic(self) -> bool:
         return not self.counting and tables.is_isotropic(self.table)
 
@@ -77,7 +85,7 @@ class RuleSpec:
     def keeps_space_empty(self) -> bool:
         if not (rule := self.counting):
             return not self.table[0]
-        count = rule.table[0] if rule.table else rule.weights[0] * rule.mask.sum()
+        count = rule.table[0] if rule.table else rule.weights.flat[0] * rule.mask.sum()
         return not rule.outcomes[rule.fates_at(0, count)].any()
 
     @cached_property

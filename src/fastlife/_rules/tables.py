@@ -27,6 +27,7 @@ def renumber(cells: tuple[int, ...]) -> NDArray[np.intp]:
 
 TRANSPOSED = renumber((NW, W, SW, N, CENTRE, S, NE, E, SE))
 MIRRORED = renumber((NE, N, NW, E, CENTRE, W, SE, S, SW))
+_IN_ROW = renumber((W, CENTRE, E))
 
 
 def turn(table: bytes, numbering: NDArray[np.intp]) -> bytes:
@@ -35,6 +36,18 @@ def turn(table: bytes, numbering: NDArray[np.intp]) -> bytes:
 
 def is_isotropic(table: bytes) -> bool:
     return table == turn(table, TRANSPOSED) == turn(table, MIRRORED)
+
+
+def elementary(number: int) -> bytes:
+    """Return the table for Wolfram's number, whose bits are numbered by W, the centre and E."""
+    return bytes((number >> _IN_ROW).astype(np.uint8) & 1)
+
+
+@lru_cache(maxsize=8)
+def as_elementary(table: bytes) -> int | None:
+    """Return Wolfram's number for a rule, if it looks only along a cell's own row."""
+    number = sum(table[E * cells] << cells for cells in range(8))
+    return number if table == elementary(number) else None
 
 
 def code_of(birth: Iterable[int], survival: Iterable[int]) -> int:

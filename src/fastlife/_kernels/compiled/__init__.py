@@ -14,7 +14,8 @@ from fastlife._kernels.compiled import extension
 from fastlife._kernels.compiled.plans import counter_plan_for, plan_for
 from fastlife._kernels.stepper import Chance, Stepper
 from fastlife._rules import tables
-from fastlife._rules.counting import Counting, Mask
+from fastlife._rules.counting import Counting
+from fastlife._rules.masks import Mask
 from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges
 
 TableStepper, Tiles, settle = extension.TableStepper, extension.Tiles, extension.settle

@@ -31,6 +31,7 @@ class Circuit(NamedTuple):
     terms: Sequence[int] = ()
     code: int = 0  # in place of terms, if the rule only counts
     diagonals: tuple[bool, bool] = (True, True)
+    row_terms: Sequence[int] = ()  # as well as the terms, if the rule looks only along a row
 
 
 def turned(table: bytes, transposed: int, mirrored: int) -> bytes:
@@ -53,7 +54,10 @@ def circuit_for(table: bytes) -> Circuit:
             return Circuit(design, code=code, diagonals=(falling, rising))
     if tables.is_isotropic(table):
         return Circuit(Design.ISOTROPIC, _isotropic_terms(table))
-    return Circuit(Design.GENERAL, _terms(table, 0, [NE, SW, CENTRE, N, S, W, E]))
+    circuit = Circuit(Design.GENERAL, _terms(table, 0, [NE, SW, CENTRE, N, S, W, E]))
+    if tables.as_elementary(table) is None:
+        return circuit
+    return circuit._replace(row_terms=_coefficients([table[E * cells] for cells in range(8)]))
 
 
 def _isotropic_terms(table: bytes) -> list[int]:

@@ -16,6 +16,8 @@ cdef extern from "kernels.h" nogil:
         fl_design design
         uint8_t by_total[16]
         uint8_t diagonals[2]
+        uint8_t is_elementary
+        uint8_t row_terms[8]
         uint16_t terms[128]
         const uint8_t *lane_terms
         const fl_circuit *following
@@ -33,7 +35,7 @@ cdef extern from "kernels.h" nogil:
         bint is_tiny
 
     ctypedef enum fl_method:
-        FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_TABLE
+        FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_MATCHES, FL_PAIRS, FL_TABLE
 
     ctypedef struct fl_term:
         pass
@@ -42,13 +44,15 @@ cdef extern from "kernels.h" nogil:
         fl_method method
         fl_edge sides
         ptrdiff_t down, across, term_count, start_count
-        int line_bytes, count_bytes, further_outcomes, is_direct
+        int line_bytes, count_bytes, further_outcomes, is_direct, has_factors, lines_hold_states
         uint8_t last_state, added_centre
         uint32_t weights[256]
         uint32_t wall, line_limit
         const fl_term *terms
         const uint32_t *starts
-        fl_map weight, row, column, change
+        const uint32_t *pair_weights
+        uint8_t sought[256]
+        fl_map weight, row, column, change, to_sought
         const fl_map *limits
         const fl_map *further_changes
 
@@ -107,10 +111,12 @@ cdef extern from "kernels.h" nogil:
         void (*make_two_lines)(...) noexcept nogil
         void (*slide_down)(...) noexcept nogil
         uint8_t *(*count_row)(...) noexcept nogil
+        void (*look_up_row)(...) noexcept nogil
         void (*write_counts)(...) noexcept nogil
         void (*count_chain)(...) noexcept nogil
         void (*fill_gaps)(...) noexcept nogil
-        int64_t (*count_nonzero)(...) noexcept nogil
+        int64_t (*count_equal)(...) noexcept nogil
+        void (*count_states)(...) noexcept nogil
         uint8_t (*greatest)(...) noexcept nogil
         void (*list_spans)(...) noexcept nogil
         void (*fill_noise)(...) noexcept nogil
@@ -131,6 +137,7 @@ cdef extern from "kernels.h" nogil:
         void (*compare_lanes)(...) noexcept nogil
         void (*count_lanes)(...) noexcept nogil
         void (*step_bit_rows)(...) noexcept nogil
+        void (*step_lone_row)(...) noexcept nogil
         void (*step_panel)(...) noexcept nogil
         int (*count_panel)(...) noexcept nogil
         ptrdiff_t (*step_tiles)(...) noexcept nogil

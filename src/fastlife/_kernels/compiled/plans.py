@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._rules.counting import Counting, Mask, reach_of, runs_of
+from fastlife._rules.counting import Counting
+from fastlife._rules.masks import Mask, reach_of, runs_of
 from fastlife._shared.types import Array, Bytes, Ints
 
 _SHUFFLE = 16  # the entries of one byte shuffle
@@ -33,6 +34,8 @@ class Method(Enum):
     RECTANGLE = auto()
     RUNS = auto()
     CELLS = auto()
+    MATCHES = auto()
+    PAIRS = auto()
     TABLE = auto()
 
 
@@ -44,7 +47,8 @@ class CounterPlan(NamedTuple):
     terms: Array
     added_centre: bool
     table: bytes | None
-    weights: Ints
+    weights: Ints  # what the lines hold for each state
+    pair_weights: Array | None
     line_limit: int
     line_bytes: int
     count_bytes: int
@@ -80,32 +84,43 @@ class Plan(NamedTuple):
 def counter_plan_for(
     mask: Mask, weights: Ints, max_count: int, table: bytes | None = None
 ) -> CounterPlan:
-    down, across = reach_of(mask)
-    places: Array  # the line and the column of each term
-    if table:
-        method, cells_in_a_number, places = Method.TABLE, 1, np.zeros((1, 2))
-    elif _is_rectangle(mask):  # its terms are the cells of one row
-        method, cells_in_a_number = Method.RECTANGLE, mask.shape[1]
-        places = np.arange(-across, across + 1)[:, None] * (0, 1)
-    elif np.count_nonzero(mask) <= 2 * len(runs := runs_of(mask)) + _TERMS_FOR_TOTALS:
-        method, cells_in_a_number, places = Method.CELLS, 1, np.argwhere(mask) - (0, across)
-    else:  # the totals start one column before the mask
-        method, cells_in_a_number = Method.RUNS, int((runs[:, 2] - runs[:, 1]).max())
-        places = runs[:, [0, 2, 0, 1]].reshape(-1, 2)
-        places = np.pad(places, ((0, len(places) % 4), (0, 0)))  # the kernel takes runs in twos
-    count_bytes = np.min_scalar_type(max_count).itemsize
+    method, places, cells_in_a_number = _method_for(mask, weights, table)
+    pair_weights = np.ascontiguousarray(weights, np.uint32) if weights.ndim == 2 else None
+    line_bytes = count_bytes = np.min_scalar_type(max_count).itemsize
+    if pair_weights is not None:  # the lines then hold states
+        weights, line_bytes = np.arange(len(weights), dtype=np.int64), 1
     line_limit = cells_in_a_number * int(weights.max())
-    line_bytes = min(max(np.min_scalar_type(line_limit).itemsize, count_bytes // 2), count_bytes)
-    line_bytes = count_bytes if method is Method.CELLS else line_bytes
-    terms = np.ascontiguousarray(places * (1, line_bytes), np.int32)
-    added_centre = method is Method.RECTANGLE and not mask[down, across]
-    sizes = line_limit, line_bytes, count_bytes
-    return CounterPlan(method, (down, across), terms, added_centre, table, weights, *sizes)
+    if method in (Method.RECTANGLE, Method.RUNS):
+        line_bytes = min(max(np.min_scalar_type(line_limit).itemsize, count_bytes // 2), line_bytes)
+    factors = np.ones(len(places)) if mask.dtype == bool else mask[mask > 0]
+    terms = np.column_stack([places * (1, line_bytes), factors]).astype(np.int32, order="C")
+    reach, sizes = reach_of(mask), (line_limit, line_bytes, count_bytes)
+    added_centre = method is Method.RECTANGLE and not mask[reach]
+    return CounterPlan(method, reach, terms, added_centre, table, weights, pair_weights, *sizes)
 
 
-def _is_rectangle(mask: Mask) -> bool:
-    """Its centre may be left out."""
-    return bool(np.count_nonzero(mask) + (not mask[reach_of(mask)]) == mask.size)
+def _method_for(mask: Mask, weights: Ints, table: bytes | None) -> tuple[Method, Array, int]:
+    """Also return the line and column of each term, and the most cells that a term adds up."""
+    across = reach_of(mask)[1]
+    if table:
+        return Method.TABLE, np.zeros((1, 2)), 1
+    if _is_rectangle(mask, weights):  # its terms are the cells of one row
+        return Method.RECTANGLE, np.arange(-across, across + 1)[:, None] * (0, 1), mask.shape[1]
+    if weights.ndim == 2:
+        method = Method.MATCHES if np.count_nonzero(weights, axis=1).max() == 1 else Method.PAIRS
+    elif mask.dtype != bool or mask.sum() <= 2 * len(runs := runs_of(mask)) + _TERMS_FOR_TOTALS:
+        method = Method.CELLS
+    else:  # the totals start one column before the mask, and the kernel takes runs in twos
+        ends = runs[:, [0, 2, 0, 1]].reshape(-1, 2)
+        longest = int((runs[:, 2] - runs[:, 1]).max())
+        return Method.RUNS, np.pad(ends, ((0, len(ends) % 4), (0, 0))), longest
+    return method, np.argwhere(mask) - (0, across), 1
+
+
+def _is_rectangle(mask: Mask, weights: Ints) -> bool:
+    """Say whether all its cells count alike. Its centre may be left out."""
+    is_full = np.count_nonzero(mask) + (not mask[reach_of(mask)]) == mask.size
+    return bool(is_full and mask.dtype == bool and weights.ndim == 1)
 
 
 def plan_for(rule: Counting) -> Plan:
@@ -131,7 +146,7 @@ def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
         starts, max_count = np.array([0, 1, 2, 255]), 255 if rule.table[0] else 1
         fates = rule.fates_at(states, [0, 1, 0, 1])
     else:  # if the kernels count the centre, each state's intervals start later by its weight
-        own = rule.weights * _is_rectangle(rule.mask)
+        own = rule.weights if _is_rectangle(rule.mask, rule.weights) else 0 * states[:, 0]
         max_count = rule.max_count + int(own.max())
         starts = np.unique(np.append(rule.starts + np.unique(own)[:, None], 0))
         fates = rule.fates_at(states, starts - own[:, None])

@@ -137,6 +137,9 @@ cdef class CompiledRule:
 cdef int set_circuit(OrientedRule *rule, circuit) except -1:
     rule.circuit.design, rule.circuit.following = DESIGNS[circuit.design], &rule.circuit
     rule.circuit.diagonals = [0xFF * counts for counts in circuit.diagonals]
+    rule.circuit.is_elementary = bool(circuit.row_terms)
+    for i, term in enumerate(circuit.row_terms):
+        rule.circuit.row_terms[i] = 0xFF * term
     set_code(&rule.circuit, circuit.code, rule.kernels.vector_bytes)
     for i, term in enumerate(circuit.terms):
         rule.circuit.terms[i] = term * rule.kernels.vector_bytes

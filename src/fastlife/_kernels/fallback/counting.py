@@ -4,13 +4,15 @@ Those come from Philox4x32-7 (Salmon, Moraes, Dror and Shaw, 2011). Seeded runs 
 cells in every release, so `philox` and `random_numbers` may never change.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from fastlife._kernels.fallback.strips import StripStepper, eight_neighbours, looked_up
 from fastlife._kernels.stepper import Chance, batches
-from fastlife._rules.counting import Counting, Mask, reach_of, runs_of, with_centre
+from fastlife._rules.counting import Counting
+from fastlife._rules.masks import Mask, reach_of, runs_of, with_centre
 from fastlife._shared.types import Array, Bytes, Edges, Ints, Place
 
 _ROUNDS = 7
@@ -44,7 +46,8 @@ def random_numbers(key: Array, boards: Ints, rows: Ints, cols: Ints) -> Ints:
 
 class Counter(StripStepper):
     def __init__(self, instruction_set: str, mask: Mask, edges: Edges) -> None:
-        self.edges, self.reach, filled = edges, reach_of(mask), with_centre(mask, True)
+        self.edges, self.reach, filled = edges, reach_of(mask), with_centre(mask > 0, True)
+        self._mask = mask
         self._has_hole, self._count_type = not mask[self.reach], np.min_scalar_type(mask.sum())
         self._runs = None if filled.all() else runs_of(filled).tolist()
 
@@ -61,6 +64,8 @@ class Counter(StripStepper):
         """Count in a padded strip. Sums may wrap round, since only their differences matter."""
         (down, across), (count, height, width) = self.reach, weights.shape
         rows, cols = height - 2 * down, width - 2 * across
+        if self._mask.dtype != bool:
+            return self.added_by_places(weights, lambda neighbours: neighbours)
         if self._runs is None and self._has_hole and self.reach == (1, 1):
             return eight_neighbours(weights)[:, 1:-1, 1:-1]
         totals = np.zeros((count, height + 1, width + 1), weights.dtype)  # of all that lie before
@@ -77,6 +82,15 @@ class Counter(StripStepper):
             counts -= weights[:, down : down + rows, across : across + cols]
         return np.asarray(counts)
 
+    def added_by_places(self, padded: Array, weigh: Callable[[Array], Array]) -> Array:
+        """Count one place of the mask at a time, which serves any mask and any weights."""
+        rows, cols = np.subtract(padded.shape[1:], self._mask.shape) + 1
+        counts = np.zeros((len(padded), rows, cols), self._count_type)
+        for row, col in np.argwhere(self._mask):
+            amounts = weigh(padded[:, row : row + rows, col : col + cols])
+            counts += amounts * self._mask[row, col].astype(self._count_type)
+        return counts
+
 
 class CountingStepper(Counter):
     is_counting = True
@@ -84,7 +98,8 @@ class CountingStepper(Counter):
     def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
         super().__init__(instruction_set, rule.mask, edges)
         self._rule, self.states, self.is_random = rule, rule.states, rule.is_random
-        self._weights = rule.weights.astype(np.min_scalar_type(rule.max_count))
+        self._count_type = np.min_scalar_type(rule.max_count)
+        self._weights = rule.weights.astype(self._count_type)
         lengths = np.diff(rule.starts, append=rule.max_count + 1)
         self._first_entries = np.repeat(np.arange(len(lengths)) * rule.states, lengths)
         self._fates = rule.fates.T.flatten()
@@ -92,9 +107,15 @@ class CountingStepper(Counter):
     def apply(
         self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Chance = None
     ) -> None:
-        rule, (down, across), weights = self._rule, self.reach, self._weights.take(padded)
-        counts = looked_up(weights, rule.table) if rule.table else self.counts(weights)
+        rule, (down, across), weights = self._rule, self.reach, self._weights
         states = padded[:, down : down + out.shape[1], across : across + out.shape[2]]
+        if weights.ndim == 2:
+            firsts = states.astype(np.uint16) * rule.states  # of each cell's row of weights
+            counts = self.added_by_places(padded, lambda others: weights.take(firsts + others))
+        elif rule.table:
+            counts = looked_up(weights.take(padded), rule.table)
+        else:
+            counts = self.counts(weights.take(padded))
         fates = self._fates.take(self._first_entries.take(counts) + states)
         next_states = rule.outcomes[:, 0].take(fates)
         if rule.is_random:

@@ -79,8 +79,9 @@ cdef bint as_stack(array, Stack *stack) except -1:
     cdef const cnp.npy_intp *shape = cnp.PyArray_DIMS(cells)
     cdef const cnp.npy_intp *strides = cnp.PyArray_STRIDES(cells)
     cdef int axis, last = cnp.PyArray_NDIM(cells) - 1
-    stack[0] = Stack(<uint8_t *>cnp.PyArray_DATA(cells), 1, shape[last - 1], shape[last],
-                     0, strides[last - 1], strides[last], byte_format, NULL)
+    cdef int down = max(0, last - 1)  # a 1-D array is one row
+    stack[0] = Stack(<uint8_t *>cnp.PyArray_DATA(cells), 1, shape[down] if last else 1, shape[last],
+                     0, strides[down], strides[last], byte_format, NULL)
     if cnp.PyArray_ITEMSIZE(cells) > 1:
         stack.format = format_of(cells.descr)
     for axis in reversed(range(last - 1)):

@@ -8,7 +8,9 @@ Each `fl_method` has its own kind of line, and its own way from the lines to the
                counts and takes one away, so the cost does not depend on the radius.
     RUNS       A line holds running totals of the weights. A count adds one difference of those for
                each horizontal run in the mask, so a disc's cost grows as its radius.
-    CELLS      A line holds weights, and a count adds one for each cell of the mask.
+    CELLS      A line holds weights, and a count adds one for each cell of the mask, times its factor.
+    MATCHES    A line holds states. Each state counts just one other, so a term is a comparison.
+    PAIRS      A line holds states, and a term is looked up by the cell's state and the neighbour's.
     TABLE      Lines of weights go through the circuit of a two-state rule, whose verdict stands for
                the count. This serves isotropic and MAP Generations rules.
 
@@ -20,14 +22,21 @@ cdef enum:
     PIECE = 16  # the entries of one byte shuffle
 
 
+cdef enum FrameAxes:  # what a record's frames hold, by the axes of its array
+    POPULATIONS = 2
+    POPULATIONS_BY_STATE = 3
+    CELLS = 4
+
+
 cdef struct CounterCall:  # the settings of a `RowKernel`
     void *counter
     const Stack *counts  # where `count_neighbours` writes
     void *watch  # for Ctrl-C within a large board, and otherwise NULL
     const uint32_t *keys  # under chance, two words for each generation
     const int64_t *numbers  # and each board's place in the user's stack
-    uint8_t *frames  # of a record: each is the whole stack, or the populations of its boards
-    bint are_populations
+    uint8_t *frames  # of a record
+    FrameAxes frames_hold
+    Py_ssize_t states_in_frames
     int64_t every  # the generations from one frame to the next
 
 
@@ -35,6 +44,8 @@ cdef dict METHODS = {
     Method.RECTANGLE: FL_RECTANGLE,
     Method.RUNS: FL_RUNS,
     Method.CELLS: FL_CELLS,
+    Method.MATCHES: FL_MATCHES,
+    Method.PAIRS: FL_PAIRS,
     Method.TABLE: FL_TABLE,
 }
 
@@ -59,6 +70,7 @@ cdef int set_map(fl_map *map, const uint8_t[::1] values) except -1:
 
 cdef class Counter(Walker):
     cdef const int32_t[:, ::1] terms
+    cdef const uint32_t[:, ::1] pair_weights
     cdef CompiledRule table
     cdef bint is_square  # the mask is 3x3, and vectors can make use of its counts
     cdef bint has_unlike_walls  # the corners then belong to the columns' wall
@@ -81,6 +93,15 @@ cdef class Counter(Walker):
         plan.wall = plan.weights[plan.sides & 1] * (0xFFFFFFFF // (256 ** counter.line_bytes - 1))
         if counter.weights.max() <= 0xFF:
             set_map(&plan.weight, counter.weights.astype("u1"))
+        plan.has_factors = counter.terms[:, 2].max(initial=1) > 1
+        plan.lines_hold_states = all([weights[state] == state for state in range(len(weights))])
+        if counter.pair_weights is not None:
+            self.pair_weights = counter.pair_weights
+            plan.pair_weights = &self.pair_weights[0, 0]
+            sought = counter.pair_weights.argmax(axis=1)
+            for state in range(len(weights)):
+                plan.sought[state] = sought[state]
+            set_map(&plan.to_sought, (sought - counter.weights).astype("u1"))
         if counter.table:
             self.table = CompiledRule(instruction_set, counter.table, edges)
 
@@ -105,9 +126,9 @@ cdef class Counter(Walker):
         cdef Walk walk
         cdef Py_ssize_t i, row, inside
         self.lay_out(&walk, boards, slab.scratch)
-        if self.plan.method != FL_SQUARE:  # a rectangle's counts start from nothing
+        if self.plan.method in (FL_RECTANGLE, FL_RUNS):  # a rectangle's counts start from nothing
             memset(walk.strip.zeros, 0, 2 * walk.strip.pitch)
-        if self.row_edge != FL_WRAP:
+        if self.row_edge != FL_WRAP and self.plan.down:
             memset(walk.strip.spare, self.row_edge, boards.cols)
             self.save_line(&walk, walk.saved, walk.strip.spare)
         for i in range(2 * walk.saved_lines):

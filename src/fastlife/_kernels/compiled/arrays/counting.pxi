@@ -34,7 +34,7 @@ cdef void decide_plainly(CountingRule rule, const Walk *walk, const count_type *
                          Py_ssize_t row, const fl_chance *chance) noexcept nogil:
     cdef uint8_t *states = walk.strip.states + row * walk.strip.stride
     cdef uint8_t last = rule.plan.last_state  # with two states, any byte but 0 is alive
-    cdef Py_ssize_t col, cols = walk.strip.cols, state_count = last + 1
+    cdef Py_ssize_t col, cols = walk.strip.cols
     # Pointers stay in registers, where a memoryview would be read again after every store.
     cdef const uint32_t *column_of = &rule.column_of[0]
     cdef const uint8_t *next_states = &rule.next_states[0]
@@ -43,8 +43,7 @@ cdef void decide_plainly(CountingRule rule, const Walk *walk, const count_type *
             states[col] = rule.draw(rule.fate_at[column_of[counts[col]] + min(states[col], last)],
                                     walk, row, col, chance)
     elif rule.is_flat:
-        for col in range(cols):
-            states[col] = next_states[counts[col] * state_count + min(states[col], last)]
+        walk.kernels.look_up_row(states, <const uint8_t *>counts, cols, next_states, &rule.plan)
     else:
         for col in range(cols):
             states[col] = next_states[column_of[counts[col]] + min(states[col], last)]

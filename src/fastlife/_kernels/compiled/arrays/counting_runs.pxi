@@ -29,11 +29,15 @@ cdef void record_frame(const RowKernel *kernel, Py_ssize_t board,
     cdef Py_ssize_t place = generation // call.every * boards.count + board
     if (generation + 1) % call.every:
         return
-    if call.are_populations:
-        (<int64_t *>call.frames)[place] = (<Counter>call.counter).kernels.count_nonzero(
-            row_at(boards, board, 0), size)
+    cells = row_at(boards, board, 0)
+    kernels = (<Counter>call.counter).kernels
+    if call.frames_hold == CELLS:
+        memcpy(call.frames + place * size, cells, size)
+    elif call.frames_hold == POPULATIONS:
+        (<int64_t *>call.frames)[place] = size - kernels.count_equal(cells, size, 0)
     else:
-        memcpy(call.frames + place * size, row_at(boards, board, 0), size)
+        kernels.count_states(cells, size, (<Counter>call.counter).plan.last_state + 1,
+                             <int64_t *>call.frames + place * call.states_in_frames)
 
 
 cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall *call,
@@ -86,7 +90,8 @@ def step_counting(CountingRule rule, boards, generations, Py_ssize_t workers, no
         call.keys, call.numbers = &keys[0, 0], &numbers[0]
     if frames is not None:
         call.frames, call.every = <uint8_t *>cnp.PyArray_DATA(frames), every
-        call.are_populations = cnp.PyArray_NDIM(frames) == 2
+        call.frames_hold = <FrameAxes>cnp.PyArray_NDIM(frames)
+        call.states_in_frames = cnp.PyArray_DIMS(frames)[call.frames_hold - 1]
     run_counting(rule, &held.stack, &call, counts_of(generations), workers)
 
 

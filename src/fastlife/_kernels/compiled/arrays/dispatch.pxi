@@ -1,4 +1,4 @@
-"""Choosing between sweeps and sheets for a two-state rule."""
+"""Choosing between sweeps, sheets and lone rows for a two-state rule."""
 
 cdef enum:
     # Costs are in the cells that a sweep could step in the same time. Converting cells that are not
@@ -15,7 +15,7 @@ cdef enum:
 cdef inline int sweep_or_pack(CompiledRule compiled, array, const Stack *stack,
                               int64_t generations) except -1:
     """`stack` is the array, turned to face memory."""
-    if packing_pays(stack, generations, 1):
+    if has_lone_rows(stack) or packing_pays(stack, generations, 1):
         return advance(compiled, array, None, generations, 1, 0)
     return step_briefly(sweep_kernel(stack), generations)
 
@@ -46,6 +46,11 @@ cdef int64_t advance(CompiledRule compiled, source, target, generations, Py_ssiz
     cdef Counts counts = counts_of(generations)
     face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
+        if has_lone_rows(&before.stack):
+            job = LoneRowsJob()
+            job.target = after.stack
+            job.run(&before.stack, counts, team)
+            return 0
         if is_worth_watching(&before.stack, counts.most):
             run = LongRun()
             run.least, run.between = counts.most, after

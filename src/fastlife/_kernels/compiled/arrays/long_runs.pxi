@@ -180,7 +180,12 @@ def record_history(CompiledRule compiled, frames, int64_t every, Py_ssize_t work
     run.least = run.most = (len(frames) - 1) * every
     face_memory(&source.stack, &run.target.stack, compiled)
     with Team(workers) as team:
-        run.run(source, team)
+        if has_lone_rows(&source.stack):
+            job = LoneRowsJob()
+            job.every, job.target = every, run.target.stack
+            job.run(&source.stack, Counts(NULL, run.most), team)
+        else:
+            run.run(source, team)
 
 
 def record_populations(CompiledRule compiled, boards, counts, int64_t every, Py_ssize_t workers):
@@ -191,4 +196,9 @@ def record_populations(CompiledRule compiled, boards, counts, int64_t every, Py_
     run.subtotals = Scratch(workers, workers * sizeof(int64_t))
     face_memory(&source.stack, NULL, compiled)
     with Team(workers) as team:
-        run.run(source, team)
+        if has_lone_rows(&source.stack):
+            job = LoneRowsJob()
+            job.every, job.counts = every, &run.counts[0, 0]
+            job.run(&source.stack, Counts(NULL, run.most), team)
+        else:
+            run.run(source, team)

@@ -52,7 +52,7 @@ cdef inline int64_t brief_count(board, generations, workers, Py_ssize_t cells_in
     cdef int64_t count = small_integer(generations)
     cdef int64_t threads = 1 if workers is None else small_integer(workers)
     if not (0 < count < SINGLE_THREAD_WORK and (threads > 0 or threads == -1) and
-            cnp.PyArray_NDIM(array) >= 2 and cnp.PyArray_ISWRITEABLE(array) and
+            cnp.PyArray_NDIM(array) >= 1 and cnp.PyArray_ISWRITEABLE(array) and
             cnp.PyArray_ISNUMBER(array) and not cnp.PyArray_ISCOMPLEX(array) and
             as_stack(array, stack)):
         return 0
@@ -73,6 +73,10 @@ cdef inline object known_stepper(rule, boundary):
         return None
 
 
+cdef inline bint has_enough_axes(cnp.ndarray board, stepper) except -1:
+    return cnp.PyArray_NDIM(board) > 1 or stepper is not None and stepper.is_on_row
+
+
 def try_step_packed(bits, generations, columns, bitorder, rule, boundary, workers):
     """The same as `try_step`, for `step_packed`."""
     cdef Stack stack
@@ -82,7 +86,8 @@ def try_step_packed(bits, generations, columns, bitorder, rule, boundary, worker
         return False
     cdef int64_t cols = 8 * stack.cols if columns is None else small_integer(columns)
     compiled = known_stepper(rule, boundary)
-    if not (8 * stack.cols - 8 < cols <= 8 * stack.cols and isinstance(compiled, CompiledRule)):
+    if not (8 * stack.cols - 8 < cols <= 8 * stack.cols and isinstance(compiled, CompiledRule) and
+            has_enough_axes(<cnp.ndarray>bits, compiled)):
         return False
     cdef StripLayout layout
     step_briefly(bit_row_kernel(&stack, cols, bitorder == "big", compiled, &layout), count)
@@ -98,6 +103,8 @@ def try_step(board, generations, rule, boundary, workers, rng):
     if not count or stack.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(<cnp.ndarray>board) > 2:
         return False  # the latter may be a colour picture
     stepper = known_stepper(rule, boundary)
+    if not has_enough_axes(<cnp.ndarray>board, stepper):
+        return False
     if isinstance(stepper, CompiledRule):
         face_memory(&stack, NULL, <CompiledRule>stepper)
         if not cells_are_apart(&stack):

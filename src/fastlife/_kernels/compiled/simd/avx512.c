@@ -58,6 +58,7 @@ FL_INLINE vec vec_load_part(const uint8_t *from, ptrdiff_t n) { return _mm512_ma
 FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n) { _mm512_mask_storeu_epi8(to, first_bytes(n), v); }
 FL_INLINE vec vec_splat8(uint8_t value) { return _mm512_set1_epi8((char)value); }
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm512_set1_epi32((int)value); }
+FL_INLINE vec vec_times16(vec v, uint16_t factor) { return _mm512_mullo_epi16(v, _mm512_set1_epi16((short)factor)); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm512_andnot_si512(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm512_min_epu8(v, vec_splat8(1)); }
 FL_INLINE vec vec_equal8(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)); }

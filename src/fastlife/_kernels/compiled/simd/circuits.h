@@ -168,6 +168,28 @@ FL_INLINE vec general(const uint16_t *terms, vec *palette, window v)
                    xor_and(by_north_south[2], v.w, by_north_south[3]));
 }
 
+/* Any of Wolfram's rules, as a polynomial in the three cells of a row. */
+typedef struct { vec of[8]; } row_terms;
+
+FL_INLINE row_terms hold_row_terms(const fl_circuit *circuit)
+{
+    row_terms terms;
+    UNROLLED for (int i = 0; i < 8; i++) terms.of[i] = vec_splat8(circuit->row_terms[i]);
+    return terms;
+}
+
+FL_INLINE vec elementary(const row_terms *terms, vec west, vec centre, vec east)
+{
+    vec by_east[4];
+    UNROLLED for (int i = 0; i < 4; i++) by_east[i] = xor_and(terms->of[2 * i], east, terms->of[2 * i + 1]);
+    return xor_and(xor_and(by_east[0], centre, by_east[1]), west, xor_and(by_east[2], centre, by_east[3]));
+}
+
+FL_INLINE fl_design design_for_rows(const fl_circuit *circuit)
+{
+    return circuit->design == FL_GENERAL && circuit->is_elementary ? FL_ELEMENTARY : circuit->design;
+}
+
 /* Totalistic on a neighbourhood that may lack diagonals, as von Neumann and hexagonal ones do. */
 FL_INLINE vec fewer_corners(const fl_circuit *circuit, vec *palette, window v)
 {

@@ -98,6 +98,18 @@ FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES 
     { \
         ADD_UP(type); \
     } \
+    FL_INLINE void add_term_##type(type *__restrict sums, const uint8_t *others, uint32_t factor, const uint8_t *own, \
+                                   const uint8_t *sought, ptrdiff_t cols, const fl_plan *plan) \
+    { \
+        const uint32_t *const pairs = plan->pair_weights, states = plan->last_state + 1u; \
+        if (plan->method == FL_CELLS) for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(factor * ((const type *)others)[x]); \
+        else if (plan->method == FL_MATCHES) for (ptrdiff_t x = 0; x < cols; x++) sums[x] += others[x] == sought[x] ? (type)factor : 0; \
+        else for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(factor * pairs[own[x] * states + others[x]]); \
+    } \
+    FL_INLINE void find_entries_##type(uint32_t *__restrict entries, const void *counts, const uint8_t *states, ptrdiff_t cols, uint8_t last) \
+    { \
+        for (ptrdiff_t x = 0; x < cols; x++) entries[x] = ((const type *)counts)[x] * (last + 1u) + (states[x] < last ? states[x] : last); \
+    } \
     FL_INLINE void write_counts_##type(type *__restrict out, const void *counts, const uint8_t *states, ptrdiff_t cols, uint8_t centre) \
     { \
         for (ptrdiff_t x = 0; x < cols; x++) out[x] = (type)(((const type *)counts)[x] - (states[x] < centre ? states[x] : centre)); \
@@ -114,24 +126,58 @@ LOOPS_FOR(uint8_t) LOOPS_FOR(uint16_t) LOOPS_FOR(uint32_t)
 FL_INLINE const uint8_t *numbers_of(const fl_term *term, uint8_t *const *lines) { return lines[term->line] + term->offset; }
 
 /* Keeps a few vectors of sums in registers while it goes through the terms. No count overflows, so
- * the numbers can be added as if they were wider. */
-FL_INLINE void add_cells_at(const int vectors, ptrdiff_t x, uint8_t *sums, uint8_t *const *lines, const fl_term *terms, ptrdiff_t count)
+ * the numbers can be added and multiplied as if they were wider. */
+FL_INLINE void add_terms_at(const fl_method method, const int has_factors, const int vectors, ptrdiff_t x, uint8_t *sums, uint8_t *const *lines,
+                            const uint8_t *sought, const fl_plan *plan)
 {
     vec totals[4] = {vec_splat8(0), vec_splat8(0), vec_splat8(0), vec_splat8(0)};
-    for (const fl_term *term = terms; term < terms + count; term++)
-        UNROLLED for (int i = 0; i < vectors; i++) totals[i] = vec_add32(totals[i], vec_load(numbers_of(term, lines) + x + i * VEC_BYTES));
+    for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
+        UNROLLED for (int i = 0; i < vectors; i++) {
+            const vec numbers = vec_load(numbers_of(term, lines) + x + i * VEC_BYTES);
+            if (method == FL_MATCHES) totals[i] = vec_add8(totals[i], vec_if_equal8(numbers, vec_load(sought + x + i * VEC_BYTES), vec_splat8(has_factors ? (uint8_t)term->factor : 1)));
+            else totals[i] = vec_add32(totals[i], has_factors ? vec_times16(numbers, (uint16_t)term->factor) : numbers);
+        }
+    }
     UNROLLED for (int i = 0; i < vectors; i++) vec_store(sums + x + i * VEC_BYTES, totals[i]);
+}
+
+FL_INLINE void add_terms(const fl_method method, const int has_factors, uint8_t *sums, uint8_t *const *lines, const uint8_t *sought, ptrdiff_t cols, const fl_plan *plan)
+{
+    const ptrdiff_t size = cols * plan->line_bytes;
+    ptrdiff_t x = 0;
+    for (; x + 3 * VEC_BYTES < size; x += 4 * VEC_BYTES) add_terms_at(method, has_factors, 4, x, sums, lines, sought, plan);
+    if (x + 2 * VEC_BYTES < size) add_terms_at(method, has_factors, 3, x, sums, lines, sought, plan);
+    else if (x + VEC_BYTES < size) add_terms_at(method, has_factors, 2, x, sums, lines, sought, plan);
+    else if (x < size) add_terms_at(method, has_factors, 1, x, sums, lines, sought, plan);
+}
+
+/* Takes a pass for each term, which serves any size of count and any weights. */
+FL_OUTLINE void add_terms_plainly(uint8_t *sums, uint8_t *const *lines, const uint8_t *sought, ptrdiff_t cols, const fl_plan *plan)
+{
+    memset(sums, 0, (size_t)(cols * plan->count_bytes));
+    for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++)
+        BY_SIZE(plan->count_bytes, add_term, sums, numbers_of(term, lines), (uint32_t)term->factor, lines[plan->down], sought, cols, plan);
 }
 
 static void add_cells(uint8_t *sums, uint8_t *const *lines, ptrdiff_t cols, const fl_plan *plan)
 {
-    const fl_term *const terms = plan->terms;
-    const ptrdiff_t size = cols * plan->line_bytes, count = plan->term_count;
-    ptrdiff_t x = 0;
-    for (; x + 3 * VEC_BYTES < size; x += 4 * VEC_BYTES) add_cells_at(4, x, sums, lines, terms, count);
-    if (x + 2 * VEC_BYTES < size) add_cells_at(3, x, sums, lines, terms, count);
-    else if (x + VEC_BYTES < size) add_cells_at(2, x, sums, lines, terms, count);
-    else if (x < size) add_cells_at(1, x, sums, lines, terms, count);
+    if (!plan->has_factors) add_terms(FL_CELLS, 0, sums, lines, NULL, cols, plan);
+    else if (plan->count_bytes <= 2) add_terms(FL_CELLS, 1, sums, lines, NULL, cols, plan);
+    else add_terms_plainly(sums, lines, NULL, cols, plan);
+}
+
+FL_OUTLINE void add_matches(uint8_t *sums, uint8_t *const *lines, uint8_t *sought, ptrdiff_t cols, const fl_plan *plan)
+{
+    const uint8_t *const own = lines[plan->down];
+#ifdef VEC_HAS_LOOKUP
+    const held_map step = hold(&plan->to_sought);
+    for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES) vec_store(sought + x, vec_add8(vec_load(own + x), mapped(ANY_SIZE, step, vec_load(own + x))));
+#else
+    for (ptrdiff_t x = 0; x < cols; x++) sought[x] = plan->sought[own[x]];
+#endif
+    if (plan->count_bytes > 1) add_terms_plainly(sums, lines, sought, cols, plan);
+    else if (plan->has_factors) add_terms(FL_MATCHES, 1, sums, lines, sought, cols, plan);
+    else add_terms(FL_MATCHES, 0, sums, lines, sought, cols, plan);
 }
 
 #define BY_BOTH_SIZES(verb) do { \
@@ -170,6 +216,9 @@ FL_INLINE void weigh(uint8_t *line, const uint8_t *states, const fl_strip *strip
     if (plan->last_state == 1 && !plan->weights[0] && plan->weights[1] == 1) {
         EACH_VECTOR(cols, vec_store(bytes + x, vec_clamp8(load_some(states + x, n))));
 #ifdef VEC_HAS_LOOKUP
+    } else if (plan->lines_hold_states) {
+        const vec last = vec_splat8(plan->last_state);
+        EACH_VECTOR(cols, vec_store(bytes + x, vec_min8(load_some(states + x, n), last)));
     } else if (plan->weight.pieces) {
         const held_map weight = hold(&plan->weight);
         const vec last = vec_splat8(plan->last_state);
@@ -272,6 +321,8 @@ static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t 
     if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
     if (plan->method == FL_RECTANGLE) slide_down(lines[2 * plan->down], lines[-1], strip, plan);
     else if (plan->method == FL_RUNS) add_runs(strip->counts, lines, strip->cols, plan);
-    else add_cells(strip->counts, lines, strip->cols, plan);
+    else if (plan->method == FL_CELLS) add_cells(strip->counts, lines, strip->cols, plan);
+    else if (plan->method == FL_MATCHES) add_matches(strip->counts, lines, strip->spare, strip->cols, plan);
+    else add_terms_plainly(strip->counts, lines, NULL, strip->cols, plan);
     return strip->counts;
 }

@@ -61,7 +61,7 @@ FL_INLINE ptrdiff_t fl_slice_scratch(ptrdiff_t cols) { return 4 * fl_line_pitch(
 typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;
 
 /* The designs of circuit, from the fewest gates to the most. circuits.py picks one and works out its terms. */
-typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL, FL_BY_LANE } fl_design;
+typedef enum { FL_LIFE, FL_TOTALISTIC, FL_FEWER_CORNERS, FL_ISOTROPIC, FL_GENERAL, FL_BY_LANE, FL_ELEMENTARY } fl_design;
 
 enum { FL_TOTALISTIC_TERMS = 10 };
 
@@ -69,6 +69,9 @@ typedef struct fl_circuit {
     fl_design design;
     uint8_t by_total[16]; /* the fate for each sum of all nine cells, as sweeps.h numbers them */
     uint8_t diagonals[2]; /* 0xFF if NW and SE count; the same for NE and SW */
+    /* A rule that looks only along a row is FL_GENERAL, but loops over sheets and bit rows take it as
+     * FL_ELEMENTARY. Its coefficients, of 0 or 0xFF, are numbered by W, the centre and E. */
+    uint8_t is_elementary, row_terms[8];
     uint16_t terms[128];  /* byte offsets into a circuit's palette of vectors */
     /* FL_BY_LANE, for sheets alone: two vectors for each totalistic term, with a bit for each lane's
      * own rule. They are its value for a dead centre, and whether a live one changes that. */
@@ -98,10 +101,10 @@ typedef struct {
 } fl_map;
 
 /* How a neighbourhood is counted. arrays/counter.pxi describes each way. */
-typedef enum { FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_TABLE } fl_method;
+typedef enum { FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_MATCHES, FL_PAIRS, FL_TABLE } fl_method;
 
-/* A number that a count takes: from which of the lines under the mask, and how many bytes along. */
-typedef struct { int32_t line, offset; } fl_term;
+/* A number that a count takes: from which of the lines under the mask, how many bytes along, and how many times. */
+typedef struct { int32_t line, offset, factor; } fl_term;
 
 /* A counting rule as the kernels see it. plans.py works it out, and fates.h describes its maps. */
 typedef struct {
@@ -109,11 +112,15 @@ typedef struct {
     fl_edge sides;
     ptrdiff_t down, across; /* how far the mask reaches from its centre */
     int line_bytes, count_bytes, further_outcomes, is_direct;
+    int has_factors, lines_hold_states; /* whether any term's is not 1; whether each state is its own weight */
     uint8_t last_state;
     uint8_t added_centre;        /* 1 if the counts take in a centre that the mask leaves out */
     uint32_t weights[256], wall; /* the latter is a wall's weight, repeated as in a line */
     uint32_t line_limit;         /* the most that a number in a line, or a difference of two totals, can be */
     const fl_term *terms;
+    const uint32_t *pair_weights; /* for FL_PAIRS, by a cell's state and then its neighbour's */
+    uint8_t sought[256];          /* for FL_MATCHES, the state that each state counts */
+    fl_map to_sought;             /* and what must be added to each to give that */
     const uint32_t *starts; /* of the intervals of wide counts, in fours */
     ptrdiff_t term_count, start_count;
     fl_map weight, row, column, change;     /* `weight` has no pieces unless the weights are bytes */
@@ -218,7 +225,8 @@ typedef struct fl_kernels {
     void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
                       ptrdiff_t board_cols, fl_edge edge);
     /* scans.h */
-    int64_t (*count_nonzero)(const uint8_t *bytes, ptrdiff_t count);
+    int64_t (*count_equal)(const uint8_t *bytes, ptrdiff_t count, uint8_t value);
+    void (*count_states)(const uint8_t *bytes, ptrdiff_t count, int states, int64_t *totals);
     uint8_t (*greatest)(const uint8_t *bytes, ptrdiff_t count);
     /* noise.h */
     void (*list_spans)(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *chance);
@@ -226,6 +234,7 @@ typedef struct fl_kernels {
     /* fates.h and passes.h; the first two are NULL on instruction sets that have no byte shuffle */
     ptrdiff_t (*draw_outcomes)(const fl_strip *strip, const fl_plan *plan);
     void (*decide_cells)(fl_strip *strip, const fl_plan *plan);
+    void (*look_up_row)(uint8_t *states, const uint8_t *counts, ptrdiff_t cols, const uint8_t *table, const fl_plan *plan);
     void (*write_counts)(uint8_t *out, ptrdiff_t stride, fl_strip *strip, const fl_plan *plan);
     /* convert.h */
     void (*read_cells)(uint8_t *states, const uint8_t *cells, ptrdiff_t stride, ptrdiff_t count,
@@ -254,6 +263,8 @@ typedef struct fl_kernels {
     /* bit_rows.h */
     void (*step_bit_rows)(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                           ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit);
+    void (*step_lone_row)(uint8_t *row, ptrdiff_t cols, const uint8_t *in_last, int64_t generations, fl_edge sides,
+                          const fl_circuit *circuit);
     void (*step_panel)(uint8_t *to, const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height,
                        const uint8_t *mask, const fl_circuit *circuit, fl_changes *changes);
     int (*count_panel)(const uint8_t *cells, ptrdiff_t pitch, ptrdiff_t height, const uint8_t *mask);

@@ -6,6 +6,7 @@
  *   vec_splat8, vec_splat32
  *   vec_and, vec_or, vec_xor, vec_without(a, b) = a & ~b
  *   vec_add8, vec_sub8, vec_add32  never asked to carry or borrow
+ *   vec_times16(v, factor)         each 16 bits; never asked to overflow
  *   vec_equal8                     0xFF in each byte that is equal
  *   vec_clamp8                     1 in each byte that is not 0
  *   vec_shl8                       each byte up one bit
@@ -63,10 +64,10 @@
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    make_line, make_two_lines, slide_down, count_row, count_chain, fill_gaps, count_nonzero, greatest,
-    list_spans, fill_noise, draw_outcomes, decide_cells, write_counts,
+    make_line, make_two_lines, slide_down, count_row, count_chain, fill_gaps, count_equal, count_states, greatest,
+    list_spans, fill_noise, draw_outcomes, decide_cells, look_up_row, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
-    step_bit_rows, step_panel, count_panel,
+    step_bit_rows, step_lone_row, step_panel, count_panel,
     step_leaves, step_square_once, step_tiles,
 };

@@ -29,6 +29,7 @@ FL_INLINE vec vec_max8(vec a, vec b) { return vmaxq_u8(a, b); }
 FL_INLINE vec vec_min8(vec a, vec b) { return vminq_u8(a, b); }
 FL_INLINE vec vec_excess8(vec a, vec b) { return vqsubq_u8(a, b); }
 FL_INLINE vec vec_add16(vec a, vec b) { return vreinterpretq_u8_u16(vaddq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
+FL_INLINE vec vec_times16(vec v, uint16_t factor) { return vreinterpretq_u8_u16(vmulq_n_u16(vreinterpretq_u16_u8(v), factor)); }
 FL_INLINE vec vec_sub16(vec a, vec b) { return vreinterpretq_u8_u16(vsubq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
 FL_INLINE vec vec_excess16(vec a, vec b) { return vreinterpretq_u8_u16(vqsubq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b))); }
 FL_INLINE vec vec_add32(vec a, vec b) { return vreinterpretq_u8_u32(vaddq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b))); }

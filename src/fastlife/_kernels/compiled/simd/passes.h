@@ -119,6 +119,19 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
 /* Writes out a strip's counts of live cells. */
 static void write_counts(uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan) { PASS(WRITE_COUNTS, TINY, TINY); }
 
+/* Steps a row by a table of any size, which has an entry for each count and state. Vectors work
+ * out the entries of many cells before any is looked up. */
+static void look_up_row(uint8_t *states, const uint8_t *counts, ptrdiff_t cols, const uint8_t *table, const fl_plan *plan)
+{
+    enum { AT_A_TIME = 256 };
+    uint32_t entries[AT_A_TIME];
+    for (ptrdiff_t done = 0; done < cols; done += AT_A_TIME, states += AT_A_TIME) {
+        const ptrdiff_t count = cols - done < AT_A_TIME ? cols - done : AT_A_TIME;
+        BY_SIZE(plan->count_bytes, find_entries, entries, counts + done * plan->count_bytes, states, count, plan->last_state);
+        UNROLLED for (ptrdiff_t x = 0; x < count; x++) states[x] = table[entries[x]];
+    }
+}
+
 #ifdef VEC_HAS_LOOKUP
 /* Steps a strip or, under chance, finds its entries. */
 static void decide_cells(fl_strip *strip, const fl_plan *plan)

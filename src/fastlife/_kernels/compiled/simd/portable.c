@@ -22,6 +22,7 @@ FL_INLINE vec vec_xor(vec a, vec b) { return pair(a.low ^ b.low, a.high ^ b.high
 FL_INLINE vec vec_without(vec a, vec b) { return pair(a.low & ~b.low, a.high & ~b.high); }
 FL_INLINE vec vec_add8(vec a, vec b) { return pair(a.low + b.low, a.high + b.high); }
 FL_INLINE vec vec_add32(vec a, vec b) { return vec_add8(a, b); }
+FL_INLINE vec vec_times16(vec v, uint16_t factor) { return pair(v.low * factor, v.high * factor); }
 FL_INLINE vec vec_sub8(vec a, vec b) { return pair(a.low - b.low, a.high - b.high); }
 FL_INLINE vec vec_shl32(vec v, int n) { return vec_and(pair(v.low << n, v.high << n), vec_splat32(~0u << n)); }
 FL_INLINE vec vec_shr32(vec v, int n) { return vec_and(pair(v.low >> n, v.high >> n), vec_splat32(~0u >> n)); }

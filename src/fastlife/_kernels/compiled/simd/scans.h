@@ -1,19 +1,36 @@
-/* Going once through a run of states, to count the live ones or to find the greatest. */
+/* Going once through a run of states, to count them or to find the greatest. */
 
 /* Each byte of a vector keeps a count, which is emptied just before it could overflow. */
-static int64_t count_nonzero(const uint8_t *bytes, ptrdiff_t count)
+static int64_t count_equal(const uint8_t *bytes, ptrdiff_t count, uint8_t value)
 {
     int64_t total = 0;
     for (ptrdiff_t done = 0, most = 255 * VEC_BYTES; done < count; done += most) {
         uint8_t counts[VEC_BYTES];
         uint16_t part = 0;
         vec sums = vec_splat8(0);
-        EACH_VECTOR(count - done < most ? count - done : most, sums = vec_add8(sums, vec_clamp8(load_some(bytes + done + x, n))));
+        EACH_VECTOR(count - done < most ? count - done : most, {
+            const vec ones = n < VEC_BYTES ? vec_and(leading_bytes(n), vec_splat8(1)) : vec_splat8(1);
+            sums = vec_add8(sums, vec_if_equal8(load_some(bytes + done + x, n), vec_splat8(value), ones));
+        });
         vec_store(counts, sums);
         for (int i = 0; i < VEC_BYTES; i++) part += counts[i];
         total += part;
     }
     return total;
+}
+
+/* Adds to the total of each state. A few take a pass each, over a part that stays in L1. */
+static void count_states(const uint8_t *bytes, ptrdiff_t count, int states, int64_t *totals)
+{
+    if (states > VEC_BYTES) {
+        for (ptrdiff_t x = 0; x < count; x++) totals[bytes[x]]++;
+        return;
+    }
+    totals[0] += count;
+    for (ptrdiff_t done = 0, most = 255 * VEC_BYTES; done < count; done += most) for (int state = 1; state < states; state++) {
+        const int64_t found = count_equal(bytes + done, count - done < most ? count - done : most, (uint8_t)state);
+        totals[state] += found, totals[0] -= found;
+    }
 }
 
 /* This goes backwards. Steps go forwards, so each starts on the part that the other left in the cache. */

@@ -73,12 +73,17 @@ FL_INLINE void step_rows(const fl_design design, const int in_bits, uint8_t *to,
         return;
     }
     vec palette[WINDOW_PALETTE];
+    const row_terms terms = hold_row_terms(circuit);
     start_palette(design, palette);
     for (ptrdiff_t y = 0; y < height; y++) {
         for (ptrdiff_t x = 0; x < width; x = next_vector(in_bits, x, width)) {
             const uint8_t *centre = from + y * pitch + x;
-            const cell_line up = load_line(in_bits, centre - pitch, element), here = load_line(in_bits, centre, element);
-            const cell_line down = load_line(in_bits, centre + pitch, element);
+            const cell_line here = load_line(in_bits, centre, element);
+            if (design == FL_ELEMENTARY) {
+                vec_store(to + y * to_pitch + x, elementary(&terms, here.west, here.middle, here.east));
+                continue;
+            }
+            const cell_line up = load_line(in_bits, centre - pitch, element), down = load_line(in_bits, centre + pitch, element);
             window cells = {up.west, up.middle, up.east, here.west, here.middle, here.east, down.west, down.middle, down.east};
             vec_store(to + y * to_pitch + x, by_window(design, circuit, palette, cells));
         }
@@ -97,13 +102,14 @@ static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptr
     else if (to_pitch != pitch) STEP(design, to_pitch, 1); \
     else STEP(design, pitch, 1); \
     break
-    switch (circuit->design) {
+    switch (design_for_rows(circuit)) {
         TIGHT_CASE(FL_LIFE);
         TIGHT_CASE(FL_TOTALISTIC);
         CASE(FL_FEWER_CORNERS);
         CASE(FL_ISOTROPIC);
         CASE(FL_GENERAL);
         CASE(FL_BY_LANE);
+        CASE(FL_ELEMENTARY);
     }
 #undef STEP
 #undef CASE

@@ -28,6 +28,7 @@ FL_INLINE void vec_store(void *to, vec v) { _mm_storeu_si128((vec *)to, v); }
 FL_INLINE vec vec_load_pieces(const void *const *pieces) { return xmm_load(pieces[0]); }
 FL_INLINE vec vec_splat8(uint8_t value) { return _mm_set1_epi8((char)value); }
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm_set1_epi32((int)value); }
+FL_INLINE vec vec_times16(vec v, uint16_t factor) { return _mm_mullo_epi16(v, _mm_set1_epi16((short)factor)); }
 FL_INLINE vec vec_without(vec a, vec b) { return _mm_andnot_si128(b, a); }
 FL_INLINE vec vec_clamp8(vec v) { return _mm_min_epu8(v, vec_splat8(1)); }
 FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
