@@ -132,7 +132,9 @@ def test_rules_of_the_cells_and_tables_of_weights(boundary):
         fastlife.Rule.from_function(lambda s, n: (s + (n > 1)) % 4, states=4, weights=successors),
     ):
         lazy = fastlife.dask.evolve(da.from_array(board, 15), 20, rule=rule, boundary=boundary)
-        assert np.array_equal(lazy, fastlife.evolve(board, 20, rule=rule, boundary=boundary))
+        assert np.array_equal(
+            lazy.compute(), fastlife.evolve(board, 20, rule=rule, boundary=boundary)
+        )
 
 
 @pytest.mark.parametrize("boundary", ["dead", "wrap"])
@@ -144,6 +146,8 @@ def test_a_row_is_a_board_under_a_rule_that_looks_along_it(boundary):
         (wide, row),
     ):
         lazy = fastlife.dask.evolve(board, 50, rule=rule, boundary=boundary)
-        assert np.array_equal(lazy, fastlife.evolve(row, 50, rule=rule, boundary=boundary))
+        assert np.array_equal(
+            lazy.compute(), fastlife.evolve(row, 50, rule=rule, boundary=boundary)
+        )
     with pytest.raises(ValueError, match="rows and columns"):
         fastlife.dask.evolve(row)

@@ -45,7 +45,7 @@ def test_the_centre_column_of_rule_30(backend):
 @pytest.mark.parametrize("number", [30, 45, 110])
 def test_rows_of_every_length(tuned, number, edge):
     options = {"rule": f"W{number}", "boundary": edge}
-    for length in (1, 2, 7, 31, 32, 33, 127, 128, 129, 256, 511, 512, 513, 1024, 1600):
+    for length in (1, 2, 7, 33, 63, *range(64, 73), 129, 256, 511, 512, 513, 1024, 9001):
         row = soup(length, seed=length)
         frames = [reference.elementary(row, generations, number, edge) for generations in (0, 4, 8)]
         assert_array_equal(fastlife.evolve(row, 8, **options), frames[2], length)
@@ -64,7 +64,9 @@ def wanted_of(shape, generations, edge):
 
 @pytest.mark.parametrize("generations", [0, 1, 40])
 @pytest.mark.parametrize(
-    "shape", [(7, 90), (8, 90), (70, 149), (3, 2, 70), (90, 1, 31), (40, 1, 600)], ids=str
+    "shape",
+    [(7, 90), (8, 90), (70, 149), (3, 2, 70), (2, 1, 5), (90, 1, 31), (9, 1, 3001)],
+    ids=str,
 )
 def test_the_rows_of_any_board_are_independent(tuned, monkeypatch, shape, generations):
     monkeypatch.setattr(worker_choice, "WORK_PER_THREAD", 1)

@@ -56,6 +56,8 @@ def for_each_board(values: Array, stack: tuple[int, ...], name: str, noun: str) 
 
 
 def edges_of(boundary: Any) -> Edges:
+    if isinstance(boundary, str) and boundary in _EDGES:
+        return _EDGES[boundary], _EDGES[boundary]
     pair = (boundary, boundary) if isinstance(boundary, str) else boundary
     is_pair = isinstance(pair, tuple | list) and len(pair) == 2
     is_text = is_pair and all(isinstance(side, str) for side in pair)

@@ -93,7 +93,7 @@ def history(
     result, spacing, threads = _blank(array, array.shape, np.uint8, generations, every, workers)
     if array.size:
         _copy_states(array, result[0], groups)
-        stacks = result.reshape(len(result), -1, *np.atleast_2d(array).shape[-2:])
+        stacks = result.reshape(len(result), -1, *(1, *array.shape)[-2:])
         for boards, stepper in groups:
             part = np.ascontiguousarray(stacks[:, boards])
             stepper.record_history(part, spacing, threads)
@@ -186,21 +186,21 @@ def populations(
     [[1 2 0]
      [1 0 2]]
     """
-    if not isinstance(by_state, bool | np.bool_):
+    if type(by_state) not in (bool, np.bool_):
         raise TypeError(f"by_state must be True or False, not {brief(by_state)}")
     array, groups = _checked(board, rule, boundary, rng)
     states = (max((group.stepper.states for group in groups), default=2),) if by_state else ()
     shape = array.shape[:-2] + states
     counts, spacing, threads = _blank(array, shape, np.int64, generations, every, workers)
-    counts[...] = 0
+    counts.fill(0)
     if array.size:
         flat, source = counts.reshape(len(counts), -1, *states), as_stack(array)
         for boards, stepper in groups:
             counts_live = by_state and stepper.states == 2  # the live cells then tell all
-            own = (slice(None), boards, 1) if counts_live else (slice(None), boards)
-            part = np.ascontiguousarray(flat[own])
+            wanted = flat[..., 1] if counts_live else flat
+            part = np.ascontiguousarray(wanted[:, boards])
             stepper.record_populations(source[boards], part, spacing, threads)
-            flat[own] = part
+            wanted[:, boards] = part
             if counts_live:
                 flat[:, boards, 0] = source[0].size - part
     return counts

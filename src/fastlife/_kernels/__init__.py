@@ -57,13 +57,9 @@ def _table_stepper(table: bytes, edges: Edges, codes: Array | None = None) -> St
 
 @lru_cache(maxsize=_RECENT_RULES)
 def stepper_for(rule: RuleSpec, edges: Edges) -> Stepper:
-    stepper: Stepper
     if rule.counting:
-        stepper = active.CountingStepper(_instruction_set, rule.counting, edges)
-    else:
-        stepper = _table_stepper(rule.table, edges)
-    stepper.is_on_row = rule.is_on_row
-    return stepper
+        return active.CountingStepper(_instruction_set, rule.counting, edges)
+    return _table_stepper(rule.table, edges)
 
 
 def counter_for(mask: Mask, edges: Edges) -> "active.Counter":

@@ -13,6 +13,7 @@ from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import Array, Bytes, Counts, Edge, Ints
 
 BATCH_CELLS = 1 << 17  # three or four arrays of this many bytes fit a 512 KB cache
+_FEW_STATES = 16  # a pass for each of these takes less time than one of np.bincount
 
 
 def batches(boards: Array, reach: tuple[int, int] = (1, 1)) -> Iterator[slice]:
@@ -52,7 +53,7 @@ class Stepper:
     """
 
     states = 2
-    is_random = is_counting = is_on_row = False
+    is_random = is_counting = False
 
     def advance(
         self,
@@ -167,10 +168,12 @@ class Stepper:
         return starts, periods
 
 
-def _count_cells(cells: Bytes, states: int = 0) -> Array:
+def _count_cells(cells: Array, states: int = 0) -> Array:
     """Count each board's live cells or, given a number of states, those in each."""
-    if states:
+    if states > _FEW_STATES:
         return np.array([np.bincount(board.reshape(-1), minlength=states) for board in cells])
+    if states:
+        return np.stack([_count_cells(cells == state) for state in range(states)], axis=-1)
     # NumPy counts a whole array much faster.
     return np.asarray(np.count_nonzero(cells, axis=(1, 2) if len(cells) > 1 else None))
 

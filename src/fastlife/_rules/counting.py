@@ -68,7 +68,7 @@ class Counting:
     def is_on_row(self) -> bool:
         """Whether no other row makes a difference to a cell."""
         if self.table:
-            return tables.as_elementary(self.table) is not None
+            return tables.is_elementary(self.table)
         return len(self.mask) == 1 or len(self.starts) == 1
 
     @cached_property
@@ -127,9 +127,13 @@ class Counting:
 
     def as_generations(self) -> bytes | None:
         """Return the two-state table, if this is a Generations rule or a two-state rule on 3x3."""
+        if self.is_random or self.radius > 1:
+            return None
+        dying = np.arange(2, self.states)[:, None]
+        if (self.outcomes[self.fates[2:], 0] != (dying + 1) % self.states).any():
+            return None
         weights = np.broadcast_to(self.weights, (self.states, self.states))[:2]
-        others = np.delete(weights, 1, axis=1)
-        if self.is_random or self.radius > 1 or (others != others[:, :1]).any():
+        if (weights[:, 2:] != weights[:, :1]).any():
             return None
         down, across = reach_of(self.mask)
         cells = np.zeros((3, 3), np.int64)
@@ -138,9 +142,7 @@ class Counting:
         dead, live = weights[centres, 0], weights[centres, 1]
         counts = dead * cells.sum() + (live - dead) * (tables.ALIVE @ cells.reshape(9))
         following = self.outcomes[self.fates_at(centres, counts), 0]
-        dying = np.arange(2, self.states)[:, None]
-        ages = self.outcomes[self.fates[2:], 0] == (dying + 1) % self.states
-        if ages.all() and ((following == 1) | (following == 2 * centres % self.states)).all():
+        if ((following == 1) | (following == 2 * centres % self.states)).all():
             return bytes(following == 1)
         return None
 

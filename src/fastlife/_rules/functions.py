@@ -26,6 +26,7 @@ _NOT_A_PROBABILITY = "each probability must be a number from 0 to 1"
 Fate = tuple[tuple[int, int], ...]  # each possible next state, with its limit
 _Case = tuple[int, tuple[Any, ...]]  # a cell's state, and the function's arguments for that cell
 _INTEGERS = (int, np.integer, np.bool_)
+_REALS = (float, numbers.Real)  # the first is much quicker to check
 
 
 def rule_of_counts(function: Any, states: Any, neighborhood: Any, weights: Any) -> Counting:
@@ -155,9 +156,10 @@ def _fate(result: Any, state: int, states: int) -> Fate:
     if _is_state(result, states):
         return ((int(result), CERTAIN),)
     if isinstance(result, Mapping) and all(_is_state(key, states) for key in result):
-        if not all(isinstance(p, (float, numbers.Real)) for p in result.values()):
+        chances = [(int(key), float(p)) for key, p in result.items() if isinstance(p, _REALS)]
+        if len(chances) < len(result):
             raise ValueError(_NOT_A_PROBABILITY)
-        return _with_limits(state, *((int(key), float(p)) for key, p in result.items()))
+        return _with_limits(state, *chances)
     advice = f"return a state from 0 to {states - 1}, or a dict from such states to probabilities"
     returned = list(result) if isinstance(result, Mapping) else [result]
     if all(_is_state(value, MAX_STATES) for value in returned):
@@ -171,9 +173,10 @@ def _is_state(value: Any, states: int) -> bool:
 
 @lru_cache(maxsize=1024)  # most rules have few answers, and this is slower than their functions
 def _with_limits(state: int, *chances: tuple[int, float]) -> Fate:
-    if not all(0 <= p <= 1 + _ROUNDING for _, p in chances):
+    probabilities = [p for _, p in chances if 0 <= p <= 1 + _ROUNDING]
+    if len(probabilities) < len(chances):
         raise ValueError(_NOT_A_PROBABILITY)
-    if (total := math.fsum(p for _, p in chances)) > 1 + _ROUNDING:
+    if (total := math.fsum(probabilities)) > 1 + _ROUNDING:
         raise ValueError(f"the probabilities add up to {total:.10g}, and may add up to 1 at most")
     shares = {key: round(p * CERTAIN) for key, p in chances}
     # What is left keeps the cell as it is. What rounding alone leaves goes to the likeliest state.

@@ -5,6 +5,7 @@ A mask's sides are odd, and the cell itself is at its centre.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -35,8 +36,9 @@ SHAPES: dict[str, Callable[[Any, Any, int], Any]] = {
 }
 
 
+@lru_cache(maxsize=8)
 def shaped(letter: str, radius: int) -> Mask:
-    """Return a named shape, without its centre."""
+    """Return a named shape, without its centre. No caller may change it."""
     offsets = np.arange(-radius, radius + 1, dtype=np.int32)
     return with_centre(SHAPES[letter](offsets, offsets[:, None], radius), False)
 

@@ -54,8 +54,11 @@ _NAMED_RULES = {
 }
 
 
+_NOT_IN_NAMES = re.compile(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}_-]")
+
+
 def _bare(name: str) -> str:
-    return re.sub(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}_-]", "", name.lower()).replace("&", "and")
+    return _NOT_IN_NAMES.sub("", name.lower()).replace("&", "and")
 
 
 _NAMES = {_bare(name): name for name in _NAMED_RULES}
@@ -94,10 +97,10 @@ _GENERATIONS_MAP_CELLS = _MAP_CELLS | {22: (NW, N, W, CENTRE, E, S, SE)}
 _LIST = r"(?:[0-9](?:-?[aceijknqrtwyz]+)?)*"
 _BIRTH, _SURVIVAL = f"(?P<birth>{_LIST})", f"(?P<survival>{_LIST})"
 _SPELLINGS = (
-    f"b{_BIRTH}(?:(?:[/_]s?|s){_SURVIVAL})?",
-    f"s{_SURVIVAL}(?:(?:[/_]b?|b){_BIRTH})?",
-    f"{_SURVIVAL}[/_]b?{_BIRTH}",
-    f"{_BIRTH}[/_]s{_SURVIVAL}",
+    re.compile(f"b{_BIRTH}(?:(?:[/_]s?|s){_SURVIVAL})?"),
+    re.compile(f"s{_SURVIVAL}(?:(?:[/_]b?|b){_BIRTH})?"),
+    re.compile(f"{_SURVIVAL}[/_]b?{_BIRTH}"),
+    re.compile(f"{_BIRTH}[/_]s{_SURVIVAL}"),
 )
 ELEMENTARY = re.compile(r"(?:w|rule)[ _-]?([0-9]+)", re.IGNORECASE)
 # What each notation looks like, what it is, and what to do about it.
@@ -179,7 +182,7 @@ def _states(digits: str) -> int:
 def _parse_two_states(lower: str) -> bytes | None:
     suffix = lower[-1] if lower.endswith(("v", "h")) else ""
     for spelling in _SPELLINGS:
-        if match := re.fullmatch(spelling, lower.removesuffix(suffix)):
+        if match := spelling.fullmatch(lower.removesuffix(suffix)):
             lists = match["birth"] or "", match["survival"] or ""
             if "_" in lower and not re.search("[a-z]", "".join(lists)):
                 raise ValueError("has '_', which is only for rules with Hensel letters; write '/'")
@@ -224,7 +227,7 @@ def _parse_map(data: str) -> tuple[bytes, int]:
 
 def _parse_lists(birth: str, survival: str, suffix: str) -> bytes:
     neighbours = _NEIGHBOURHOODS[suffix]
-    if (count := int(max(re.findall(r"\d", birth + survival), default=0))) > neighbours.bit_count():
+    if (count := int(max(filter(str.isdigit, f"0{birth}{survival}")))) > neighbours.bit_count():
         raise ValueError(f"counts {count} neighbours, but a cell has {neighbours.bit_count()}")
     if f"0{birth}{survival}".isdigit():
         return tables.from_code(tables.code_of(map(int, birth), map(int, survival)), neighbours)

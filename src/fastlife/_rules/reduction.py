@@ -4,6 +4,7 @@ A small table runs faster, and rules that behave alike then come out equal. Both
 the first four fields of a `Counting`.
 """
 
+import math
 from functools import reduce
 
 import numpy as np
@@ -18,6 +19,11 @@ _MAX_TRACED_CELLS = 1024  # beyond this, finding which counts cannot occur would
 
 def in_least_numbers(fates: Ints, mask: Mask, weights: Ints) -> Counted:
     """Count the neighbours alone, in the smallest units. `fates` is by state and count."""
+    if mask.dtype != bool and weights.ndim == 1 and _can_tell_cells_apart(mask, *fates.shape):
+        cells = with_centre(mask > 0, True)
+        counts = reduce(np.add.outer, mask[cells][:, None] * weights)
+        own = np.indices(counts.shape, sparse=True)[cells.flat[: mask.size // 2].sum()]
+        return in_least_counts(fates[own, counts], cells)
     table = np.atleast_2d(weights)  # with one row for all states, or one for each
     own = (weights.diagonal() if weights.ndim == 2 else weights)[:, None] * mask[reach_of(mask)]
     mask, least = with_centre(mask, False), table.min(axis=1, keepdims=True)
@@ -28,11 +34,17 @@ def in_least_numbers(fates: Ints, mask: Mask, weights: Ints) -> Counted:
         factor = max(np.gcd.reduce(mask, axis=None), 1)
         mask, unit = as_mask(mask // factor), unit * factor
     possible = [_possible_counts(row, mask) for row in table]
-    starts = np.unique(np.concatenate(possible))
-    # A count that cannot occur for some state acts as the one before it.
-    counts = np.array([own[np.searchsorted(own, starts, "right") - 1] for own in possible])
-    fates = np.take_along_axis(fates, lowest + counts * unit, axis=1)
+    counts = starts = possible[0]
+    if len(possible) > 1:  # a count that cannot occur for some state acts as the one before it
+        starts = np.unique(np.concatenate(possible))
+        counts = np.array([each[np.searchsorted(each, starts, "right") - 1] for each in possible])
+    fates = fates[np.arange(len(fates))[:, None], lowest + counts * unit]
     return mask, table[0] if (table == table[0]).all() else table, starts, fates
+
+
+def _can_tell_cells_apart(mask: Mask, states: int, counts: int) -> bool:
+    """Say whether there is a count for each way to fill the neighbours, as with powers of 2."""
+    return int(np.count_nonzero(with_centre(mask, False))) <= math.log(counts, states)
 
 
 def _possible_counts(weights: Ints, mask: Mask) -> Ints:

@@ -75,7 +75,7 @@ class RuleSpec:
         """Whether the rule looks only along a cell's own row, so that a 1-D array is a board."""
         if self.counting:
             return self.counting.is_on_row
-        return tables.as_elementary(self.table) is not None
+        return tables.is_elementary(self.table)
 
     @cached_property
     def is_isotropic(self) -> bool:

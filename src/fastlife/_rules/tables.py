@@ -27,7 +27,6 @@ def renumber(cells: tuple[int, ...]) -> NDArray[np.intp]:
 
 TRANSPOSED = renumber((NW, W, SW, N, CENTRE, S, NE, E, SE))
 MIRRORED = renumber((NE, N, NW, E, CENTRE, W, SE, S, SW))
-_IN_ROW = renumber((W, CENTRE, E))
 
 
 def turn(table: bytes, numbering: NDArray[np.intp]) -> bytes:
@@ -40,14 +39,13 @@ def is_isotropic(table: bytes) -> bool:
 
 def elementary(number: int) -> bytes:
     """Return the table for Wolfram's number, whose bits are numbered by W, the centre and E."""
-    return bytes((number >> _IN_ROW).astype(np.uint8) & 1)
+    return bytes((number >> (cells // E)) & 1 for cells in range(NE)) * 8
 
 
-@lru_cache(maxsize=8)
-def as_elementary(table: bytes) -> int | None:
-    """Return Wolfram's number for a rule, if it looks only along a cell's own row."""
-    number = sum(table[E * cells] << cells for cells in range(8))
-    return number if table == elementary(number) else None
+def is_elementary(table: bytes) -> bool:
+    """Say whether a rule looks only along a cell's own row."""
+    lower = table[:NE]  # the neighbourhoods with nothing above
+    return table == lower * 8 and all(lower[below::E] == lower[::E] for below in range(E))
 
 
 def code_of(birth: Iterable[int], survival: Iterable[int]) -> int:

@@ -8,6 +8,7 @@ rules.pxi has the terms of rules that only count, with a worked example.
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from operator import xor
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def circuit_for(table: bytes) -> Circuit:
     if tables.is_isotropic(table):
         return Circuit(Design.ISOTROPIC, _isotropic_terms(table))
     circuit = Circuit(Design.GENERAL, _terms(table, 0, [NE, SW, CENTRE, N, S, W, E]))
-    if tables.as_elementary(table) is None:
+    if not tables.is_elementary(table):
         return circuit
     return circuit._replace(row_terms=_coefficients([table[E * cells] for cells in range(8)]))
 
@@ -83,8 +84,7 @@ def _terms(table: bytes, alive: int, variables: list[int]) -> list[int]:
 def _coefficients(values: list[int]) -> list[int]:
     """Turn a function's values into its polynomial over XOR and AND (the Moebius transform)."""
     result = list(values)
-    for bit in range(len(values).bit_length() - 1):
-        for i in range(len(values)):
-            if (i >> bit) & 1:
-                result[i] ^= result[i ^ (1 << bit)]
+    for _ in range(len(values).bit_length() - 1):  # each turn also rotates the bits of the index
+        without, with_it = result[::2], result[1::2]
+        result = [*without, *map(xor, without, with_it)]
     return result

@@ -29,7 +29,7 @@ from libc.stdlib cimport llabs, qsort
 from libc.string cimport memcmp, memcpy, memmove, memset
 
 from fastlife._kernels.compiled.circuits import Design, circuit_for, turned
-from fastlife._kernels.compiled.plans import Method
+from fastlife._kernels.compiled.plans import Layout, Method
 from fastlife._kernels.stepper import Stepper
 from fastlife._shared.machine import WORK_PER_THREAD, note_speedup
 from fastlife._shared.types import CHANNELS, SAMPLE_GENERATIONS, Edge, Ending

@@ -37,14 +37,18 @@ cdef extern from "kernels.h" nogil:
     ctypedef enum fl_method:
         FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_MATCHES, FL_PAIRS, FL_TABLE
 
+    ctypedef enum fl_layout:
+        FL_CHANGES, FL_DIRECT, FL_PACKED
+
     ctypedef struct fl_term:
         pass
 
     ctypedef struct fl_plan:
         fl_method method
+        fl_layout layout
         fl_edge sides
         ptrdiff_t down, across, term_count, start_count
-        int line_bytes, count_bytes, further_outcomes, is_direct, has_factors, lines_hold_states
+        int line_bytes, count_bytes, further_outcomes, has_factors, lines_hold_states
         uint8_t last_state, added_centre
         uint32_t weights[256]
         uint32_t wall, line_limit
@@ -137,7 +141,6 @@ cdef extern from "kernels.h" nogil:
         void (*compare_lanes)(...) noexcept nogil
         void (*count_lanes)(...) noexcept nogil
         void (*step_bit_rows)(...) noexcept nogil
-        void (*step_lone_row)(...) noexcept nogil
         void (*step_panel)(...) noexcept nogil
         int (*count_panel)(...) noexcept nogil
         ptrdiff_t (*step_tiles)(...) noexcept nogil

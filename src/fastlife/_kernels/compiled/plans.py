@@ -22,6 +22,8 @@ from fastlife._shared.types import Array, Bytes, Ints
 
 _SHUFFLE = 16  # the entries of one byte shuffle
 _BYTE = 256
+_PACKED_STATES = 4  # the next states of so many fit in one byte
+_UNPACKED = np.array([[half % 4 | half // 4 for half in range(_SHUFFLE)]], np.uint8)
 # Beyond these, the passes over a row would take as long as deciding a cell at a time.
 _MAX_WIDE_INTERVALS, _MAX_OUTCOMES = 32, 12
 _TERMS_FOR_TOTALS = 6  # making a line of running totals takes as long as adding so many terms
@@ -37,6 +39,14 @@ class Method(Enum):
     MATCHES = auto()
     PAIRS = auto()
     TABLE = auto()
+
+
+class Layout(Enum):
+    """How the maps give a next state: see simd/fates.h."""
+
+    CHANGES = auto()
+    DIRECT = auto()
+    PACKED = auto()
 
 
 class CounterPlan(NamedTuple):
@@ -62,7 +72,7 @@ class Maps(NamedTuple):
     starts: Array
     changes: Bytes  # by entry: the last outcome's, and what each other one adds to the next
     limits: Bytes  # their top eight bits
-    is_direct: bool  # if so, each state is its own row, and `changes` holds the next states
+    layout: Layout
 
 
 class Plan(NamedTuple):
@@ -156,9 +166,10 @@ def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
 def _distinct(rows: Array) -> tuple[Array, Ints]:
     """Return each distinct row once, and which of those each row is."""
     rows = np.ascontiguousarray(rows)
-    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}")[:, 0]
-    _, examples, numbers = np.unique(keys, return_index=True, return_inverse=True)
-    return rows[examples], numbers.astype(np.int64)
+    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}")[:, 0].tolist()
+    known: dict[bytes, int] = {}
+    numbers = np.array([known.setdefault(key, len(known)) for key in keys], np.int64)
+    return np.frombuffer(b"".join(known), rows.dtype).reshape(len(known), -1), numbers
 
 
 def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> Maps | None:
@@ -173,11 +184,17 @@ def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> M
     outcomes, own = rule.outcomes[fates], np.arange(states, dtype=np.uint8)
     if choices == 1 and fates.size <= _SHUFFLE:
         next_states = outcomes.T.reshape(1, -1)
-        return Maps(own, column * np.uint8(states), starts, next_states, next_states[:0], True)
+        return Maps(
+            own, column * np.uint8(states), starts, next_states, next_states[:0], Layout.DIRECT
+        )
+    if choices == 1 and states <= _PACKED_STATES:
+        packed = (outcomes[..., 0] << 2 * own[:, None]).sum(axis=0, dtype=np.uint8)
+        row = np.left_shift(np.uint8(3), own + own)
+        return Maps(row, packed[column], starts, _UNPACKED, _UNPACKED[:0], Layout.PACKED)
 
     if states > _SHUFFLE:  # going from the last state to 0 then counts as one more step
         outcomes[-1][outcomes[-1] == 0] = states % _BYTE
-    changes = np.roll(outcomes, 1, axis=2) - outcomes
+    changes = outcomes[..., np.arange(-1, choices - 1)] - outcomes
     changes[..., 0] = outcomes[..., -1] - own[:, None]
     limits = np.minimum(rule.limits[fates] >> 32, _BYTE - 1).astype(np.uint8)
     rows, row_of = _distinct(np.concatenate([changes, limits], axis=2).reshape(states, -1))
@@ -185,4 +202,4 @@ def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> M
         return None
     by_entry = rows.reshape(-1, 2 * choices).T.copy()
     row = (row_of * columns).astype(np.uint8)
-    return Maps(row, column, starts, by_entry[:choices], by_entry[choices:], False)
+    return Maps(row, column, starts, by_entry[:choices], by_entry[choices:], Layout.CHANGES)

@@ -109,8 +109,8 @@ cdef class CompiledRule:
         cdef const fl_kernels *kernels = kernels_for(instruction_set)
         cdef OrientedRule *rule
         cdef int transposed, mirrored
-        circuit = circuit_for(table)
-        cdef bint is_symmetric = circuit.design not in (Design.FEWER_CORNERS, Design.GENERAL)
+        cdef bint is_symmetric = DESIGNS[circuit_for(table).design] not in (FL_FEWER_CORNERS,
+                                                                            FL_GENERAL)
         self.has_unlike_walls = edges[0] != edges[1] and Edge.WRAP not in edges
         if codes is not None:
             self.codes = codes
@@ -122,8 +122,10 @@ cdef class CompiledRule:
                 rule.col_edge = EDGES[edges[1 - transposed]]
                 if codes is not None:
                     rule.codes = &self.codes[0]
-                set_circuit(rule, circuit if is_symmetric else
-                            circuit_for(turned(table, transposed, mirrored)))
+                if is_symmetric and (transposed or mirrored):
+                    rule.circuit = self.oriented[0][0].circuit
+                else:
+                    set_circuit(rule, circuit_for(turned(table, transposed, mirrored)))
         if second_table is not None:
             rule, self.second.kernels = &self.oriented[0][0], kernels
             set_circuit(&self.second, circuit_for(second_table))

@@ -8,7 +8,7 @@ Each `fl_method` has its own kind of line, and its own way from the lines to the
                counts and takes one away, so the cost does not depend on the radius.
     RUNS       A line holds running totals of the weights. A count adds one difference of those for
                each horizontal run in the mask, so a disc's cost grows as its radius.
-    CELLS      A line holds weights, and a count adds one for each cell of the mask, times its factor.
+    CELLS      A line holds weights, and a count adds one, times its factor, for each cell.
     MATCHES    A line holds states. Each state counts just one other, so a term is a comparison.
     PAIRS      A line holds states, and a term is looked up by the cell's state and the neighbour's.
     TABLE      Lines of weights go through the circuit of a two-state rule, whose verdict stands for

@@ -9,6 +9,8 @@ key. The top 8 are byte `col % 16` for the counter (row, col // 16, board, 0). T
 first word for (row, col // 16, board, 1 + col % 16), and are worked out only if they could matter.
 """
 
+cdef dict LAYOUTS = {Layout.CHANGES: FL_CHANGES, Layout.DIRECT: FL_DIRECT, Layout.PACKED: FL_PACKED}
+
 ctypedef fused count_type:
     uint8_t
     uint16_t
@@ -71,7 +73,7 @@ cdef class CountingRule(Counter):
             return
         # `states_at` in passes.h says why a certain rule with two states is not fused.
         self.note_if_square(may_fuse=self.plan.last_state > 1 or self.plan.further_outcomes)
-        self.starts, self.row_of, self.plan.is_direct = maps.starts, maps.row, maps.is_direct
+        self.starts, self.row_of, self.plan.layout = maps.starts, maps.row, LAYOUTS[maps.layout]
         self.plan.starts, self.plan.start_count = &self.starts[0], len(self.starts)
         set_map(&self.plan.row, maps.row)
         set_map(&self.plan.column, maps.column)

@@ -15,7 +15,9 @@ cdef enum:
 cdef inline int sweep_or_pack(CompiledRule compiled, array, const Stack *stack,
                               int64_t generations) except -1:
     """`stack` is the array, turned to face memory."""
-    if has_lone_rows(stack) or packing_pays(stack, generations, 1):
+    cdef int64_t steps = generations * stack.count
+    if (has_lone_rows(stack) and steps * (stack.cols + 8 * ROW_COST) >= LONE_ROWS_SETUP or
+            steps > 1 and packing_pays(stack, generations, 1)):
         return advance(compiled, array, None, generations, 1, 0)
     return step_briefly(sweep_kernel(stack), generations)
 

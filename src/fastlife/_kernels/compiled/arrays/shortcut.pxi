@@ -73,8 +73,12 @@ cdef inline object known_stepper(rule, boundary):
         return None
 
 
-cdef inline bint has_enough_axes(cnp.ndarray board, stepper) except -1:
-    return cnp.PyArray_NDIM(board) > 1 or stepper is not None and stepper.is_on_row
+cdef inline bint has_enough_axes(cnp.ndarray board, stepper) noexcept:
+    if cnp.PyArray_NDIM(board) > 1:
+        return True
+    if isinstance(stepper, CompiledRule):
+        return (<CompiledRule>stepper).oriented[0][0].circuit.is_elementary
+    return isinstance(stepper, CountingRule) and not (<CountingRule>stepper).plan.down
 
 
 def try_step_packed(bits, generations, columns, bitorder, rule, boundary, workers):

@@ -48,6 +48,7 @@ typedef __m512i vec;
 #define vec_lows64 _mm512_unpacklo_epi64
 #define vec_highs64 _mm512_unpackhi_epi64
 #define vec_if_equal8(a, b, v) _mm512_maskz_mov_epi8(_mm512_cmpeq_epi8_mask(a, b), v)
+#define vec_count_equal8(counts, a, b) _mm512_mask_add_epi8(counts, _mm512_cmpeq_epi8_mask(a, b), counts, vec_splat8(1))
 #define vec_shl32 _mm512_slli_epi32
 #define vec_shr32 _mm512_srli_epi32
 

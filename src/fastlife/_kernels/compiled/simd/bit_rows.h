@@ -19,34 +19,6 @@ static void step_bit_rows(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, 
 #undef CASE
 }
 
-FL_INLINE vec step_in_row(const row_terms *terms, vec before, vec cells, vec after)
-{
-    const vec west = vec_or(vec_shl32(cells, 1), vec_shr32(vec_previous32(before, cells), 31));
-    return elementary(terms, west, cells, vec_or(vec_shr32(cells, 1), vec_shl32(vec_next32(cells, after), 31)));
-}
-
-/* Steps one row in place under an elementary rule (arrays/lone_rows.pxi). It needs no margin, but takes
- * whole vectors. `in_last` has the bits of the last one that are cells, and the others are left 0. */
-static void step_lone_row(uint8_t *row, ptrdiff_t cols, const uint8_t *in_last, int64_t generations, fl_edge sides,
-                          const fl_circuit *circuit)
-{
-    const row_terms terms = hold_row_terms(circuit);
-    const ptrdiff_t last = (cols - 1) / 8 / VEC_BYTES * VEC_BYTES;
-    const vec is_cell = vec_load(in_last);
-    for (; generations; generations--) {
-        const int west = sides == FL_WRAP ? (row[(cols - 1) >> 3] >> ((cols - 1) & 7)) & 1 : (int)sides;
-        const vec east = vec_splat32(0u - (sides == FL_WRAP ? row[0] & 1u : (uint32_t)sides));
-        const vec closing = choose(is_cell, vec_load(row + last), east);
-        vec before = vec_splat32(0u - (uint32_t)west), cells = vec_load(row);
-        IN_PAIRS for (ptrdiff_t x = 0; x < last; x += VEC_BYTES) {
-            const vec after = vec_load(row + x + VEC_BYTES);
-            vec_store(row + x, step_in_row(&terms, before, cells, after));
-            before = cells, cells = after;
-        }
-        vec_store(row + last, vec_and(step_in_row(&terms, before, closing, east), is_cell));
-    }
-}
-
 FL_INLINE void step_panel_of(ptrdiff_t height, uint8_t *to, const uint8_t *from, ptrdiff_t pitch, const uint8_t *mask,
                              const fl_circuit *circuit, fl_changes *changes)
 {

@@ -134,8 +134,9 @@ FL_INLINE void add_terms_at(const fl_method method, const int has_factors, const
     for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
         UNROLLED for (int i = 0; i < vectors; i++) {
             const vec numbers = vec_load(numbers_of(term, lines) + x + i * VEC_BYTES);
-            if (method == FL_MATCHES) totals[i] = vec_add8(totals[i], vec_if_equal8(numbers, vec_load(sought + x + i * VEC_BYTES), vec_splat8(has_factors ? (uint8_t)term->factor : 1)));
-            else totals[i] = vec_add32(totals[i], has_factors ? vec_times16(numbers, (uint16_t)term->factor) : numbers);
+            if (method == FL_CELLS) totals[i] = vec_add32(totals[i], has_factors ? vec_times16(numbers, (uint16_t)term->factor) : numbers);
+            else if (has_factors) totals[i] = vec_add8(totals[i], vec_if_equal8(numbers, vec_load(sought + x + i * VEC_BYTES), vec_splat8((uint8_t)term->factor)));
+            else totals[i] = vec_count_equal8(totals[i], numbers, vec_load(sought + x + i * VEC_BYTES));
         }
     }
     UNROLLED for (int i = 0; i < vectors; i++) vec_store(sums + x + i * VEC_BYTES, totals[i]);
@@ -171,7 +172,9 @@ FL_OUTLINE void add_matches(uint8_t *sums, uint8_t *const *lines, uint8_t *sough
     const uint8_t *const own = lines[plan->down];
 #ifdef VEC_HAS_LOOKUP
     const held_map step = hold(&plan->to_sought);
-    for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES) vec_store(sought + x, vec_add8(vec_load(own + x), mapped(ANY_SIZE, step, vec_load(own + x))));
+#define FIND_SOUGHT(size) for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES) vec_store(sought + x, vec_add8(vec_load(own + x), mapped(size, step, vec_load(own + x))))
+    if (plan->to_sought.is_tiny) FIND_SOUGHT(TINY);
+    else FIND_SOUGHT(ANY_SIZE);
 #else
     for (ptrdiff_t x = 0; x < cols; x++) sought[x] = plan->sought[own[x]];
 #endif

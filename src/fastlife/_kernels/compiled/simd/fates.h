@@ -3,15 +3,19 @@
  * States that behave alike share a row of the rule's table, and counts share a column. Two maps
  * give a cell's row and column, whose sum is its entry, and a third gives the change that is added
  * to its state. A state that passes the last one becomes 0. So the ages of a Generations rule all
- * share one row, however many there are. The smallest tables are direct: a state is its own row,
- * and the third map gives the next state.
+ * share one row, however many there are. That is FL_CHANGES, and few states allow shorter ways:
+ *
+ *   FL_DIRECT  The whole table fits one shuffle. A state is its own row, and the third map gives the
+ *              next state.
+ *   FL_PACKED  A column is a byte with two bits for each state, which are its next state. The row
+ *              masks those, and the third map moves them down from either place in half a byte.
  *
  * Under chance each cell has a byte of noise, which is the top eight bits of its random number. That
  * settles its outcome, unless it ties with the top of a limit. The driver settles the ties.
  */
 
 /* What a pass makes of the counts. */
-typedef enum { WRITE_COUNTS, FIND_ENTRIES, STEP_CELLS, STEP_DIRECTLY } pass_task;
+typedef enum { WRITE_COUNTS, FIND_ENTRIES, STEP_CELLS, STEP_DIRECTLY, STEP_PACKED } pass_task;
 
 /* These are constants, so each choice of them is compiled to a loop of its own. */
 typedef struct { pass_task task; map_size size, column_size; } pass_kind;
@@ -56,6 +60,10 @@ FL_INLINE vec result_of(const pass_kind kind, const held_plan *plan, vec state, 
 #ifdef VEC_HAS_LOOKUP
     const vec column = mapped(kind.column_size, plan->column, count), entry = vec_add8(mapped(kind.size, plan->row, state), column);
     if (kind.task == STEP_DIRECTLY) return mapped(TINY, plan->change, vec_add8(state, column));
+    if (kind.task == STEP_PACKED) {
+        const vec own = vec_and(mapped(TINY, plan->row, state), column);
+        return mapped(TINY, plan->change, vec_and(vec_or(own, vec_shr32(own, 4)), vec_splat8(15)));
+    }
     if (kind.task == FIND_ENTRIES) return entry;
     if (kind.task == STEP_CELLS) return changed(kind.size, plan, state, mapped(kind.size, plan->change, entry));
 #endif

@@ -23,6 +23,11 @@ FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 
 #ifndef vec_if_equal8
 #define vec_if_equal8(a, b, v) vec_and(vec_equal8(a, b), v)
+#ifdef VEC_HAS_LOOKUP
+#define vec_count_equal8(counts, a, b) vec_sub8(counts, vec_equal8(a, b))
+#else
+#define vec_count_equal8(counts, a, b) vec_add8(counts, vec_if_equal8(a, b, vec_splat8(1)))
+#endif
 #endif
 
 #if VEC_BYTES == 16

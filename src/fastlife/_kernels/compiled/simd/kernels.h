@@ -103,6 +103,9 @@ typedef struct {
 /* How a neighbourhood is counted. arrays/counter.pxi describes each way. */
 typedef enum { FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_MATCHES, FL_PAIRS, FL_TABLE } fl_method;
 
+/* How the maps of a rule give a next state. fates.h describes each way. */
+typedef enum { FL_CHANGES, FL_DIRECT, FL_PACKED } fl_layout;
+
 /* A number that a count takes: from which of the lines under the mask, how many bytes along, and how many times. */
 typedef struct { int32_t line, offset, factor; } fl_term;
 
@@ -111,7 +114,8 @@ typedef struct {
     fl_method method;
     fl_edge sides;
     ptrdiff_t down, across; /* how far the mask reaches from its centre */
-    int line_bytes, count_bytes, further_outcomes, is_direct;
+    int line_bytes, count_bytes, further_outcomes;
+    fl_layout layout;
     int has_factors, lines_hold_states; /* whether any term's is not 1; whether each state is its own weight */
     uint8_t last_state;
     uint8_t added_centre;        /* 1 if the counts take in a centre that the mask leaves out */
@@ -263,8 +267,6 @@ typedef struct fl_kernels {
     /* bit_rows.h */
     void (*step_bit_rows)(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                           ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit);
-    void (*step_lone_row)(uint8_t *row, ptrdiff_t cols, const uint8_t *in_last, int64_t generations, fl_edge sides,
-                          const fl_circuit *circuit);
     void (*step_panel)(uint8_t *to, const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height,
                        const uint8_t *mask, const fl_circuit *circuit, fl_changes *changes);
     int (*count_panel)(const uint8_t *cells, ptrdiff_t pitch, ptrdiff_t height, const uint8_t *mask);

@@ -33,7 +33,8 @@
  *   VEC_HAS_COMPRESS: vec_compress32(v, chosen), the words that have a bit in `chosen`, moved to the front;
  *                   vec_expand32(v, chosen, rest), which puts them back among the words of `rest`
  *   VEC_TERNARY(a, b, c, truth_values)
- *   vec_if_equal8(a, b, v): the bytes of v where a and b are equal, and 0 elsewhere
+ *   vec_if_equal8(a, b, v): the bytes of v where a and b are equal, and 0 elsewhere;
+ *                   with it vec_count_equal8(counts, a, b), which adds 1 to those bytes
  *   NARROWER: a set of kernels of half the width that need no masked stores, for short rows
  */
 #include "gates.h"
@@ -68,6 +69,6 @@ OPEN_KERNELS(BACKEND)
     list_spans, fill_noise, draw_outcomes, decide_cells, look_up_row, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
-    step_bit_rows, step_lone_row, step_panel, count_panel,
+    step_bit_rows, step_panel, count_panel,
     step_leaves, step_square_once, step_tiles,
 };

@@ -141,9 +141,11 @@ static void decide_cells(fl_strip *strip, const fl_plan *plan)
     const ptrdiff_t out_stride = is_random ? strip->noise_pitch : strip->stride;
     if (is_random && is_tiny && plan->column.is_tiny) PASS(FIND_ENTRIES, TINY, TINY);
     else if (is_random) PASS(FIND_ENTRIES, ANY_SIZE, ANY_SIZE);
-    else if (plan->is_direct && plan->column.is_tiny) PASS(STEP_DIRECTLY, TINY, TINY);
-    else if (plan->is_direct && plan->column.pieces <= 2) PASS(STEP_DIRECTLY, TINY, TWO_PIECES);
-    else if (plan->is_direct) PASS(STEP_DIRECTLY, TINY, ANY_SIZE);
+    else if (plan->layout == FL_DIRECT && plan->column.is_tiny) PASS(STEP_DIRECTLY, TINY, TINY);
+    else if (plan->layout == FL_DIRECT && plan->column.pieces <= 2) PASS(STEP_DIRECTLY, TINY, TWO_PIECES);
+    else if (plan->layout == FL_DIRECT) PASS(STEP_DIRECTLY, TINY, ANY_SIZE);
+    else if (plan->layout == FL_PACKED && plan->column.is_tiny) PASS(STEP_PACKED, TINY, TINY);
+    else if (plan->layout == FL_PACKED) PASS(STEP_PACKED, TINY, ANY_SIZE);
     else if (is_tiny && plan->column.is_tiny) PASS(STEP_CELLS, TINY, TINY);
     else if (is_tiny) PASS(STEP_CELLS, TINY, ANY_SIZE);
     else if ((plan->weight.pieces | plan->row.pieces | plan->column.pieces | plan->change.pieces) == 1) PASS(STEP_CELLS, ONE_PIECE, ONE_PIECE);

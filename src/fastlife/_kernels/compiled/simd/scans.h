@@ -3,15 +3,13 @@
 /* Each byte of a vector keeps a count, which is emptied just before it could overflow. */
 static int64_t count_equal(const uint8_t *bytes, ptrdiff_t count, uint8_t value)
 {
-    int64_t total = 0;
+    int64_t total = value ? 0 : -(-count & (VEC_BYTES - 1)); /* the last vector is filled up with zeros */
     for (ptrdiff_t done = 0, most = 255 * VEC_BYTES; done < count; done += most) {
         uint8_t counts[VEC_BYTES];
         uint16_t part = 0;
         vec sums = vec_splat8(0);
-        EACH_VECTOR(count - done < most ? count - done : most, {
-            const vec ones = n < VEC_BYTES ? vec_and(leading_bytes(n), vec_splat8(1)) : vec_splat8(1);
-            sums = vec_add8(sums, vec_if_equal8(load_some(bytes + done + x, n), vec_splat8(value), ones));
-        });
+        EACH_VECTOR(count - done < most ? count - done : most,
+                    sums = vec_count_equal8(sums, load_some(bytes + done + x, n), vec_splat8(value)));
         vec_store(counts, sums);
         for (int i = 0; i < VEC_BYTES; i++) part += counts[i];
         total += part;

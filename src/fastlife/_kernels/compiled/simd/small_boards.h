@@ -33,6 +33,7 @@ static void fill_gaps(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t
     const vec wall = vec_splat8((uint8_t)edge);
     for (ptrdiff_t x = 0; x < width; x += VEC_BYTES) {
         const vec before = vec_load(gaps + x), after = vec_load(gaps + pitch + x), either = vec_or(before, after);
+        if (!vec_nonzero_bytes(either)) continue;
         for (uint8_t *at = cells + x; at < cells + rows * pitch; at += pitch) {
             const vec beyond = edge == FL_WRAP ? choose(before, vec_load(at + board_cols), vec_load(at - board_cols)) : wall;
             vec_store(at, choose(either, beyond, vec_load(at)));
