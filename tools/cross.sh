@@ -13,7 +13,7 @@ kernel_tests() {
     test "$("$@" -c 'import fastlife; print(fastlife.backend())')" = "$backend"
     # An emulated Python cannot start the children in which some tests measure memory.
     "$@" -m pytest -q -m "not memory" \
-        tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,step_packed,quiet_regions}.py \
+        tests/arrays/test_{step,long_runs,neighbors,rule_per_board,counting,chance,one_dimension,step_packed,quiet_regions}.py \
         tests/kernels/test_twopass.py tests/rules \
         tests/plane/engines/test_engines.py tests/plane/engines/test_grids_and_b0.py::test_b0_matches_the_rule_run_literally \
         tests/objects/test_census.py::test_it_agrees_with_separating_each_soup \

@@ -1,186 +1,74 @@
 /* Making lines and adding them up, for arrays/counter.pxi, which describes the methods.
  *
- * The numbers in a line take 1, 2 or 4 bytes, and the counts take as many or twice as many. Running
- * totals wrap round. The difference of two is still right, because the true sum fits.
- *
- * Rows of scratch have a vector to spare at each end, so their loops run on to a vector's end.
+ * A count takes as many bytes as the numbers in a line or, for rectangles and runs, twice as many.
+ * Lines of states are always bytes. Rows of scratch have a vector to spare at each end, so their
+ * loops run on to a vector's end.
  */
-
-/* How much of a map a loop must allow for. A tiny one starts at 0, and is given no value over 15. */
-typedef enum { TINY, ONE_PIECE, TWO_PIECES, ANY_SIZE } map_size;
-
-#ifdef VEC_HAS_LOOKUP
-/* A map's first two pieces, which a loop can keep in registers. Most maps have no others. */
-typedef struct { vec starts[2], steps[2]; int pieces; const fl_map *map; } held_map;
-
-FL_INLINE held_map hold(const fl_map *map)
-{
-    const held_map held = {{vec_load(map->starts[0]), vec_load(map->starts[1])},
-                           {vec_load(map->steps[0]), vec_load(map->steps[1])}, map->pieces, map};
-    return held;
-}
-
-FL_INLINE vec piece_of(vec start, vec steps, vec v)
-{
-    return vec_lookup8(steps, vec_min8(vec_excess8(v, start), vec_splat8(15)));
-}
-
-FL_INLINE vec mapped(const map_size size, held_map held, vec v)
-{
-    if (size == TINY) return vec_lookup8(held.steps[0], v);
-    vec sum = piece_of(held.starts[0], held.steps[0], v);
-    if (size == TWO_PIECES) return vec_add8(sum, piece_of(held.starts[1], held.steps[1], v));
-    for (int k = 1; size == ANY_SIZE && k < held.pieces; k++)
-        sum = vec_add8(sum, piece_of(vec_load(held.map->starts[k]), vec_load(held.map->steps[k]), v));
-    return sum;
-}
-
-FL_INLINE vec add_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_add8(a, b) : bytes == 2 ? vec_add16(a, b) : vec_add32(a, b); }
-FL_INLINE vec subtract_numbers(const int bytes, vec a, vec b) { return bytes == 1 ? vec_sub8(a, b) : bytes == 2 ? vec_sub16(a, b) : vec_sub32(a, b); }
-
-FL_INLINE void store_halves(uint8_t *low, uint8_t *high, vec v)
-{
-    vec_store(low, vec_and(v, vec_splat8(15)));
-    vec_store(high, vec_and(vec_shr32(v, 4), vec_splat8(15)));
-}
-
-/* Doubling gives the running totals within each 16 bytes. `earlier` adds all the pieces before it.
- * If there are `high_totals`, they take the high half of each byte. */
-FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, uint8_t *high_totals, const uint8_t *plus, const uint8_t *minus,
-                              ptrdiff_t count, const uint8_t *last_total)
-{
-    const vec last_number = vec_splat32(bytes == 1 ? 0x0F0F0F0F : bytes == 2 ? 0x0F0E0F0E : 0x0F0E0D0C);
-    uint32_t start = 0;
-    if (last_total) memcpy(&start, last_total, bytes);
-    vec earlier = bytes == 1 ? vec_splat8((uint8_t)start) : vec_splat32(bytes == 2 ? start * 0x10001 : start), previous_ends = vec_splat8(0);
-    for (ptrdiff_t x = 0; x < count * bytes; x += VEC_BYTES) {
-        vec sums = subtract_numbers(bytes, vec_load(plus + x), vec_load(minus + x));
-        if (bytes == 1) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 1));
-        if (bytes <= 2) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 2));
-        sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 4));
-        sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 8));
-        const vec ends = vec_lookup8(sums, last_number);
-        vec passed = previous_ends;
-#if VEC_BYTES > 16
-        UNROLLED for (int k = 1; k < VEC_BYTES / 16; k++) passed = add_numbers(bytes, passed, vec_previous_pieces(previous_ends, ends, k));
-#endif
-        earlier = add_numbers(bytes, earlier, passed), previous_ends = ends;
-        sums = add_numbers(bytes, sums, earlier);
-        if (high_totals) store_halves(totals + x, high_totals + x, sums);
-        else vec_store(totals + x, sums);
-    }
-}
-
-/* Running totals of vectors cost as much as adding up this many cells one by one. */
-enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
-#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, last_total)
-#else
-enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
-/* Compilers keep the order of signed sums, so each total waits for one addition and not two. */
-#define ADD_UP(type) int64_t total = last_total ? *(const type *)last_total : 0; \
-    UNROLLED for (ptrdiff_t x = 0; x < count; x++) totals[x] = (type)(total += (int64_t)((const type *)plus)[x] - ((const type *)minus)[x])
-#endif
-
-/* The plain loops below, which compilers vectorise, are short only if they need no remainder. */
-FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES - 1) & -(ptrdiff_t)VEC_BYTES; }
-
-#define LOOPS_FOR(type) \
-    FL_INLINE void weigh_##type(type *line, const uint8_t *states, ptrdiff_t cols, const uint32_t *weights) \
-    { \
-        for (ptrdiff_t x = 0; x < cols; x++) line[x] = (type)weights[states[x]]; \
-    } \
-    FL_INLINE void widen_##type(type *__restrict line, const uint8_t *bytes, ptrdiff_t cols) \
-    { \
-        for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) line[x] = bytes[x]; \
-    } \
-    /* Each total is the last, plus one number and minus another. */ \
-    FL_INLINE void add_up_##type(type *__restrict totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, const uint8_t *last_total) \
-    { \
-        ADD_UP(type); \
-    } \
-    FL_INLINE void add_term_##type(type *__restrict sums, const uint8_t *others, uint32_t factor, const uint8_t *own, \
-                                   const uint8_t *sought, ptrdiff_t cols, const fl_plan *plan) \
-    { \
-        const uint32_t *const pairs = plan->pair_weights, states = plan->last_state + 1u; \
-        if (plan->method == FL_CELLS) for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(factor * ((const type *)others)[x]); \
-        else if (plan->method == FL_MATCHES) for (ptrdiff_t x = 0; x < cols; x++) sums[x] += others[x] == sought[x] ? (type)factor : 0; \
-        else for (ptrdiff_t x = 0; x < cols; x++) sums[x] += (type)(factor * pairs[own[x] * states + others[x]]); \
-    } \
-    FL_INLINE void find_entries_##type(uint32_t *__restrict entries, const void *counts, const uint8_t *states, ptrdiff_t cols, uint8_t last) \
-    { \
-        for (ptrdiff_t x = 0; x < cols; x++) entries[x] = ((const type *)counts)[x] * (last + 1u) + (states[x] < last ? states[x] : last); \
-    } \
-    FL_INLINE void write_counts_##type(type *__restrict out, const void *counts, const uint8_t *states, ptrdiff_t cols, uint8_t centre) \
-    { \
-        for (ptrdiff_t x = 0; x < cols; x++) out[x] = (type)(((const type *)counts)[x] - (states[x] < centre ? states[x] : centre)); \
-    }
-
-LOOPS_FOR(uint8_t) LOOPS_FOR(uint16_t) LOOPS_FOR(uint32_t)
-
-#define BY_SIZE(bytes, verb, first, ...) do { \
-    if (bytes == 1) verb##_uint8_t((void *)(first), __VA_ARGS__); \
-    else if (bytes == 2) verb##_uint16_t((void *)(first), __VA_ARGS__); \
-    else verb##_uint32_t((void *)(first), __VA_ARGS__); \
-} while (0)
 
 FL_INLINE const uint8_t *numbers_of(const fl_term *term, uint8_t *const *lines) { return lines[term->line] + term->offset; }
 
+/* For FL_MATCHES, the state that each of some cells counts. */
+FL_INLINE vec sought_by(const uint8_t *states, const fl_plan *plan)
+{
+#ifdef VEC_HAS_LOOKUP
+    return vec_add8(vec_load(states), mapped(ANY_SIZE, hold(&plan->to_sought), vec_load(states)));
+#else
+    uint8_t sought[VEC_BYTES];
+    UNROLLED for (int i = 0; i < VEC_BYTES; i++) sought[i] = plan->sought[states[i]];
+    return vec_load(sought);
+#endif
+}
+
 /* Keeps a few vectors of sums in registers while it goes through the terms. No count overflows, so
  * the numbers can be added and multiplied as if they were wider. */
-FL_INLINE void add_terms_at(const fl_method method, const int has_factors, const int vectors, ptrdiff_t x, uint8_t *sums, uint8_t *const *lines,
-                            const uint8_t *sought, const fl_plan *plan)
+FL_INLINE void add_terms_at(const fl_method method, const int has_factors, const int vectors, ptrdiff_t x, uint8_t *sums,
+                            uint8_t *const *lines, const fl_plan *plan)
 {
-    vec totals[4] = {vec_splat8(0), vec_splat8(0), vec_splat8(0), vec_splat8(0)};
-    for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
+    vec totals[4], sought[4];
+    UNROLLED for (int i = 0; i < vectors; i++) {
+        totals[i] = vec_splat8(0);
+        sought[i] = method == FL_MATCHES ? sought_by(lines[plan->down] + x + i * VEC_BYTES, plan) : totals[i];
+    }
+    IN_PAIRS for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
         UNROLLED for (int i = 0; i < vectors; i++) {
             const vec numbers = vec_load(numbers_of(term, lines) + x + i * VEC_BYTES);
             if (method == FL_CELLS) totals[i] = vec_add32(totals[i], has_factors ? vec_times16(numbers, (uint16_t)term->factor) : numbers);
-            else if (has_factors) totals[i] = vec_add8(totals[i], vec_if_equal8(numbers, vec_load(sought + x + i * VEC_BYTES), vec_splat8((uint8_t)term->factor)));
-            else totals[i] = vec_count_equal8(totals[i], numbers, vec_load(sought + x + i * VEC_BYTES));
+            else if (has_factors) totals[i] = vec_add8(totals[i], vec_if_equal8(numbers, sought[i], vec_splat8((uint8_t)term->factor)));
+            else totals[i] = vec_count_equal8(totals[i], numbers, sought[i]);
         }
     }
     UNROLLED for (int i = 0; i < vectors; i++) vec_store(sums + x + i * VEC_BYTES, totals[i]);
 }
 
-FL_INLINE void add_terms(const fl_method method, const int has_factors, uint8_t *sums, uint8_t *const *lines, const uint8_t *sought, ptrdiff_t cols, const fl_plan *plan)
+FL_INLINE void add_terms(const fl_method method, const int has_factors, uint8_t *sums, uint8_t *const *lines, ptrdiff_t cols, const fl_plan *plan)
 {
     const ptrdiff_t size = cols * plan->line_bytes;
     ptrdiff_t x = 0;
-    for (; x + 3 * VEC_BYTES < size; x += 4 * VEC_BYTES) add_terms_at(method, has_factors, 4, x, sums, lines, sought, plan);
-    if (x + 2 * VEC_BYTES < size) add_terms_at(method, has_factors, 3, x, sums, lines, sought, plan);
-    else if (x + VEC_BYTES < size) add_terms_at(method, has_factors, 2, x, sums, lines, sought, plan);
-    else if (x < size) add_terms_at(method, has_factors, 1, x, sums, lines, sought, plan);
+    for (; x + 3 * VEC_BYTES < size; x += 4 * VEC_BYTES) add_terms_at(method, has_factors, 4, x, sums, lines, plan);
+    if (x + 2 * VEC_BYTES < size) add_terms_at(method, has_factors, 3, x, sums, lines, plan);
+    else if (x + VEC_BYTES < size) add_terms_at(method, has_factors, 2, x, sums, lines, plan);
+    else if (x < size) add_terms_at(method, has_factors, 1, x, sums, lines, plan);
 }
 
 /* Takes a pass for each term, which serves any size of count and any weights. */
-FL_OUTLINE void add_terms_plainly(uint8_t *sums, uint8_t *const *lines, const uint8_t *sought, ptrdiff_t cols, const fl_plan *plan)
-{
-    memset(sums, 0, (size_t)(cols * plan->count_bytes));
-    for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++)
-        BY_SIZE(plan->count_bytes, add_term, sums, numbers_of(term, lines), (uint32_t)term->factor, lines[plan->down], sought, cols, plan);
-}
-
-static void add_cells(uint8_t *sums, uint8_t *const *lines, ptrdiff_t cols, const fl_plan *plan)
-{
-    if (!plan->has_factors) add_terms(FL_CELLS, 0, sums, lines, NULL, cols, plan);
-    else if (plan->count_bytes <= 2) add_terms(FL_CELLS, 1, sums, lines, NULL, cols, plan);
-    else add_terms_plainly(sums, lines, NULL, cols, plan);
-}
-
-FL_OUTLINE void add_matches(uint8_t *sums, uint8_t *const *lines, uint8_t *sought, ptrdiff_t cols, const fl_plan *plan)
+FL_OUTLINE void add_terms_plainly(uint8_t *sums, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
 {
     const uint8_t *const own = lines[plan->down];
-#ifdef VEC_HAS_LOOKUP
-    const held_map step = hold(&plan->to_sought);
-#define FIND_SOUGHT(size) for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES) vec_store(sought + x, vec_add8(vec_load(own + x), mapped(size, step, vec_load(own + x))))
-    if (plan->to_sought.is_tiny) FIND_SOUGHT(TINY);
-    else FIND_SOUGHT(ANY_SIZE);
-#else
-    for (ptrdiff_t x = 0; x < cols; x++) sought[x] = plan->sought[own[x]];
-#endif
-    if (plan->count_bytes > 1) add_terms_plainly(sums, lines, sought, cols, plan);
-    else if (plan->has_factors) add_terms(FL_MATCHES, 1, sums, lines, sought, cols, plan);
-    else add_terms(FL_MATCHES, 0, sums, lines, sought, cols, plan);
+    for (ptrdiff_t x = 0; plan->method == FL_MATCHES && x < strip->cols; x++) strip->spare[x] = plan->sought[own[x]];
+    memset(sums, 0, (size_t)(strip->cols * plan->count_bytes));
+    for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++)
+        BY_SIZE(plan->count_bytes, add_term, sums, numbers_of(term, lines), (uint32_t)term->factor, own, strip->spare, strip->cols, plan);
+}
+
+/* Adds a term for each cell of the mask, or of one row of a rectangle. */
+static void add_cells(uint8_t *sums, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
+{
+    const int can_match = plan->method == FL_MATCHES && plan->count_bytes == 1;
+    if (plan->method <= FL_CELLS && !plan->has_factors) add_terms(FL_CELLS, 0, sums, lines, strip->cols, plan);
+    else if (plan->method == FL_CELLS && plan->count_bytes <= 2) add_terms(FL_CELLS, 1, sums, lines, strip->cols, plan);
+    else if (can_match && !plan->has_factors) add_terms(FL_MATCHES, 0, sums, lines, strip->cols, plan);
+    else if (can_match) add_terms(FL_MATCHES, 1, sums, lines, strip->cols, plan);
+    else add_terms_plainly(sums, lines, strip, plan);
 }
 
 #define BY_BOTH_SIZES(verb) do { \
@@ -262,7 +150,7 @@ static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *stri
     if (plan->method >= FL_CELLS) return;
     if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + width, NULL);
     else if (width == 3 && bytes == 1) add_threes(line, weights, cols);
-    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_cells(line, &weights, cols, plan);
+    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_cells(line, &weights, strip, plan);
     else { /* the first sum is the start for the rest */
         BY_SIZE(bytes, add_up, strip->spare, before, strip->zeros, width, NULL);
         BY_SIZE(bytes, add_up, line, before + width * bytes, before, cols, strip->spare + (width - 1) * bytes);
@@ -324,8 +212,6 @@ static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t 
     if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
     if (plan->method == FL_RECTANGLE) slide_down(lines[2 * plan->down], lines[-1], strip, plan);
     else if (plan->method == FL_RUNS) add_runs(strip->counts, lines, strip->cols, plan);
-    else if (plan->method == FL_CELLS) add_cells(strip->counts, lines, strip->cols, plan);
-    else if (plan->method == FL_MATCHES) add_matches(strip->counts, lines, strip->spare, strip->cols, plan);
-    else add_terms_plainly(strip->counts, lines, NULL, strip->cols, plan);
+    else add_cells(strip->counts, lines, strip, plan);
     return strip->counts;
 }

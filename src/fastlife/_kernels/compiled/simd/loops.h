@@ -41,6 +41,7 @@
 
 #include "circuits.h"
 #include "convert.h"
+#include "numbers.h"
 #include "sheets.h"
 #include "squares.h"
 #include "sweeps.h"
