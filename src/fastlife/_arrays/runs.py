@@ -93,7 +93,8 @@ def history(
     result, spacing, threads = _blank(array, array.shape, np.uint8, generations, every, workers)
     if array.size:
         _copy_states(array, result[0], groups)
-        stacks = result.reshape(len(result), -1, *(1, *array.shape)[-2:])
+        rows = array.shape[-2] if array.ndim > 1 else 1
+        stacks = result.reshape(len(result), -1, rows, array.shape[-1])
         for boards, stepper in groups:
             part = np.ascontiguousarray(stacks[:, boards])
             stepper.record_history(part, spacing, threads)

@@ -11,7 +11,7 @@ cdef enum:
     # A stack can fill the lanes too. It does better there unless its rows are as long as this.
     LONG_LONE_ROW = 3000
     LONE_ROWS_SETUP = 1 << 13  # in the cells that a sweep of such rows steps in the same time
-    MIN_CUT_ROW = 64  # a shorter one is too short for the repeat, so it fills every lane whole
+    MIN_CUT_ROW = 64  # a shorter row is not cut, and every lane holds all of it
 
 
 cdef inline bint has_lone_rows(const Stack *stack) noexcept:

@@ -51,6 +51,8 @@ FL_INLINE vec as_states(const pass_kind kind, const held_plan *plan, vec bytes)
 {
 #ifdef VEC_HAS_LOOKUP
     if (kind.task != WRITE_COUNTS) return vec_min8(bytes, plan->last_state);
+#else
+    (void)kind, (void)plan;
 #endif
     return vec_clamp8(bytes);
 }
@@ -66,6 +68,8 @@ FL_INLINE vec result_of(const pass_kind kind, const held_plan *plan, vec state, 
     }
     if (kind.task == FIND_ENTRIES) return entry;
     if (kind.task == STEP_CELLS) return changed(kind.size, plan, state, mapped(kind.size, plan->change, entry));
+#else
+    (void)kind;
 #endif
     return vec_sub8(count, vec_and(state, plan->centre));
 }
