@@ -113,11 +113,13 @@ def is_one_rule(rule: Any) -> bool:
 def rule_groups(array: Array, rule: Any, boundary: Any, rng: Any = None) -> list[RuleGroup]:
     """Check the rules, and that the boards hold their states."""
     groups = groups_for(rule, boundary, array.shape[:-2])
+    is_random = False
     for boards, stepper in groups:
+        is_random |= stepper.is_random
         if stepper.states > 2 and array.size:
             check_dtype(array.dtype, stepper.states)
             check_states(array if boards is ALL_BOARDS else as_stack(array)[boards], stepper.states)
-    if any(group.stepper.is_random for group in groups):
+    if is_random:
         return [RuleGroup(ALL_BOARDS, ChanceStepper(groups, rng))]
     return groups
 

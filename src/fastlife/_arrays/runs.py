@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastlife._arrays.boards import as_stack, check_axes, readable
-from fastlife._arrays.groups import RuleGroup, advance
+from fastlife._arrays.groups import ALL_BOARDS, RuleGroup, advance
 from fastlife._arrays.options import Boundary, Rules, Seed, generation_count, rule_groups
 from fastlife._shared.api import brief, public
 from fastlife._shared.machine import TYPICAL_LIFETIME, require_memory, thread_count
@@ -193,11 +193,13 @@ def populations(
     states = (max((group.stepper.states for group in groups), default=2),) if by_state else ()
     shape = array.shape[:-2] + states
     counts, spacing, threads = _blank(array, shape, np.int64, generations, every, workers)
-    counts.fill(0)
     if array.size:
         flat, source = counts.reshape(len(counts), -1, *states), as_stack(array)
         for boards, stepper in groups:
             counts_live = by_state and stepper.states == 2  # the live cells then tell all
+            if boards is ALL_BOARDS and not counts_live:
+                stepper.record_populations(source, flat, spacing, threads)
+                continue
             wanted = flat[..., 1] if counts_live else flat
             part = np.ascontiguousarray(wanted[:, boards])
             stepper.record_populations(source[boards], part, spacing, threads)
@@ -227,7 +229,8 @@ def _blank(
     length = total // spacing + 1
     size = length * max(1, math.prod(shape)) * np.dtype(dtype).itemsize
     require_memory(size, f"a result of {length:,} frames", "raise every, or lower generations")
-    return np.empty((length, *shape), dtype), spacing, threads
+    make = np.empty if dtype is np.uint8 else np.zeros  # cells are written, and counts added to
+    return make((length, *shape), dtype), spacing, threads
 
 
 @public

@@ -150,8 +150,18 @@ class Counting:
 _NUMBER_FIELDS = ("weights", "starts", "fates", "outcomes", "limits")
 
 
+def distinct(arrays: Array) -> tuple[Array, Ints]:
+    """Return the distinct arrays, flat and in order of appearance, and which of those each is."""
+    rows = np.ascontiguousarray(arrays).reshape(len(arrays), -1)
+    size = rows.shape[1] * rows.itemsize
+    keys = rows.view(f"V{size}")[:, 0].tolist() if size else [b""] * len(rows)
+    known: dict[bytes, int] = {}
+    numbers = np.array([known.setdefault(key, len(known)) for key in keys], np.int64)
+    return np.frombuffer(b"".join(known), rows.dtype).reshape(len(known), -1), numbers
+
+
 def _sorted_distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
-    """Return them, and which each row is. `np.unique` takes several times as long along an axis."""
+    """As `distinct`, but sorted, since that order is part of a rule's digest and its pickles."""
     order = np.lexsort(rows.T[::-1])
     rows, numbers = rows[order], np.empty(len(rows), np.int64)
     is_first = np.concatenate([[True], (rows[1:] != rows[:-1]).any(axis=1)])

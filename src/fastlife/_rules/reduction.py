@@ -9,8 +9,9 @@ from functools import reduce
 
 import numpy as np
 
+from fastlife._rules.counting import distinct
 from fastlife._rules.masks import Mask, as_mask, reach_of, with_centre
-from fastlife._shared.types import Array, Ints
+from fastlife._shared.types import Ints
 
 Counted = tuple[Mask, Ints, Ints, Ints]
 
@@ -70,9 +71,9 @@ def in_least_counts(fates: Ints, mask: Mask) -> Counted:
     """
     places, states = np.flatnonzero(with_centre(mask, False)), len(fates)
     fates = np.moveaxis(fates, int((places < mask.size // 2).sum()), 0)
-    kinds = [_kinds(np.moveaxis(fates, axis, 0)) for axis in range(1, fates.ndim)]
+    kinds = [distinct(np.moveaxis(fates, axis, 0))[1] for axis in range(1, fates.ndim)]
     by_place = np.array(kinds, np.int64).reshape(-1, states)
-    matters, weights = np.asarray(by_place.any(axis=1)), _kinds(by_place.T)
+    matters, weights = np.asarray(by_place.any(axis=1)), distinct(by_place.T)[1]
     examples = np.unique(weights, return_index=True)[1]
     chosen = [examples if does_matter else examples[:1] for does_matter in matters]
     fates = fates[np.ix_(np.arange(states), *chosen)]
@@ -86,12 +87,6 @@ def in_least_counts(fates: Ints, mask: Mask) -> Counted:
     numbers = np.zeros(mask.shape, np.int64)
     numbers.flat[places[matters]] = factors
     return as_mask(numbers), weights, np.arange(by_count.shape[1]), by_count
-
-
-def _kinds(arrays: Array) -> Ints:
-    """Number some arrays from 0, with the same number for those that are equal."""
-    known: dict[bytes, int] = {}
-    return np.array([known.setdefault(one.tobytes(), len(known)) for one in arrays], np.int64)
 
 
 def _factors(fates: Ints) -> Ints:

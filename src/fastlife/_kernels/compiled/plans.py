@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._rules.counting import Counting
+from fastlife._rules.counting import Counting, distinct
 from fastlife._rules.masks import Mask, reach_of, runs_of
 from fastlife._shared.types import Array, Bytes, Ints
 
@@ -135,7 +135,7 @@ def _is_rectangle(mask: Mask, weights: Ints) -> bool:
 
 def plan_for(rule: Counting) -> Plan:
     starts, fates, max_count = _by_kernel_count(rule)
-    columns, column_of_interval = _distinct(fates.T)
+    columns, column_of_interval = distinct(fates.T)
 
     # Intervals that lie side by side and share a column become one.
     is_new = np.append(True, column_of_interval[1:] != column_of_interval[:-1])
@@ -163,15 +163,6 @@ def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
     return starts[starts <= max_count], fates[:, starts <= max_count], max_count
 
 
-def _distinct(rows: Array) -> tuple[Array, Ints]:
-    """Return each distinct row once, and which of those each row is."""
-    rows = np.ascontiguousarray(rows)
-    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}")[:, 0].tolist()
-    known: dict[bytes, int] = {}
-    numbers = np.array([known.setdefault(key, len(known)) for key in keys], np.int64)
-    return np.frombuffer(b"".join(known), rows.dtype).reshape(len(known), -1), numbers
-
-
 def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> Maps | None:
     """`fates` is by state and column. There are `wide_starts` only if counts are not bytes."""
     (states, columns), choices = fates.shape, rule.outcomes.shape[1]
@@ -197,7 +188,7 @@ def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> M
     changes = outcomes[..., np.arange(-1, choices - 1)] - outcomes
     changes[..., 0] = outcomes[..., -1] - own[:, None]
     limits = np.minimum(rule.limits[fates] >> 32, _BYTE - 1).astype(np.uint8)
-    rows, row_of = _distinct(np.concatenate([changes, limits], axis=2).reshape(states, -1))
+    rows, row_of = distinct(np.concatenate([changes, limits], axis=2).reshape(states, -1))
     if len(rows) * columns > _BYTE:
         return None
     by_entry = rows.reshape(-1, 2 * choices).T.copy()
