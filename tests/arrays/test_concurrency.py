@@ -1,14 +1,13 @@
 """Python threads, child processes and Ctrl-C."""
 
 import multiprocessing
-import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from helpers.inputs import soup
-from helpers.processes import ctrl_c_after, output_of
+from helpers.processes import ctrl_c_after, output_of, signal_after, with_timers
 
 import fastlife
 
@@ -56,21 +55,16 @@ def test_ctrl_c_leaves_whole_generations(twin, shape, workers):
     assert (board.sum(axis=(-2, -1)) == (shape[-2] - 1) * (shape[-1] - 1)).all()
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs SIGALRM")
+@with_timers
 def test_any_signal_leaves_a_whole_generation(twin):
     def ring(*_):
         raise TimeoutError
 
     board = np.ones((2, 3000, 3000), np.uint8)
-    before = signal.signal(signal.SIGALRM, ring)
-    try:
-        for delay in (0.02, 0.033, 0.047):
-            signal.setitimer(signal.ITIMER_REAL, delay)
-            with pytest.raises(TimeoutError):
-                fastlife.step(board, 10**15, rule="B0/S", boundary="wrap")
-            assert np.array_equal(board.all(axis=(1, 2)), board.any(axis=(1, 2)))
-    finally:
-        signal.signal(signal.SIGALRM, before)
+    for delay in (0.02, 0.033, 0.047):
+        with signal_after(delay, ring), pytest.raises(TimeoutError):
+            fastlife.step(board, 10**15, rule="B0/S", boundary="wrap")
+        assert np.array_equal(board.all(axis=(1, 2)), board.any(axis=(1, 2)))
 
 
 def test_ctrl_c_stops_searches_and_records(twin):

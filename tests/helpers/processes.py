@@ -2,7 +2,9 @@
 
 import _thread
 import contextlib
+import gc
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -30,6 +32,32 @@ def output_of(code, *arguments, **environment):
 
 
 @contextlib.contextmanager
+def _no_collections():
+    """Hypothesis gives the collector a callback, and what a handler raises in that is lost."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+with_timers = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs setitimer")
+
+
+@contextlib.contextmanager
+def signal_after(seconds, handler):
+    """Count the processor's time, so that it cannot come early. pytest-timeout needs SIGALRM."""
+    before = signal.signal(signal.SIGVTALRM, handler)
+    try:
+        with _no_collections():
+            signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+            yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
+@contextlib.contextmanager
 def ctrl_c_when(is_due):
     """Interrupt a block that would otherwise never end."""
     finished = threading.Event()
@@ -42,7 +70,7 @@ def ctrl_c_when(is_due):
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        with pytest.raises(KeyboardInterrupt):
+        with _no_collections(), pytest.raises(KeyboardInterrupt):
             yield
     finally:
         finished.set()

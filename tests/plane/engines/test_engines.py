@@ -1,14 +1,12 @@
 """Stepping a Universe: tiles, HashLife, the choice between them, and bounded grids."""
 
-import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import reference
 from helpers.inputs import RULE_IDS, RULES, cells_of, soup
-from helpers.processes import ctrl_c_after, ctrl_c_when
+from helpers.processes import ctrl_c_after, ctrl_c_when, signal_after, with_timers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import on_the_plane
@@ -185,7 +183,7 @@ def test_ctrl_c_leaves_generation_true(twin, engine, rule):
     assert universe == expected
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGALRM")
+@with_timers
 @engines
 def test_a_signal_handler_may_read_but_not_change(twin, engine):
     universe, seen = Universe(soup((50, 50)), rule="B2/S"), []
@@ -194,13 +192,8 @@ def test_a_signal_handler_may_read_but_not_change(twin, engine):
         seen.append(universe.population)
         universe[0, 0] = 1
 
-    before = signal.signal(signal.SIGALRM, handler)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, 0.1)
-        with pytest.raises(RuntimeError, match="own step"):
-            universe.step(10**9, engine=engine)
-    finally:
-        signal.signal(signal.SIGALRM, before)
+    with signal_after(0.1, handler), pytest.raises(RuntimeError, match="own step"):
+        universe.step(10**9, engine=engine)
     assert seen == [universe.population]
 
 
