@@ -14,7 +14,6 @@ from numpy.testing import assert_array_equal
 
 import fastlife
 from fastlife import Rule, _kernels
-from fastlife._arrays.options import _REPEATED_CALLS
 from fastlife._kernels.fallback import strips
 from fastlife._shared import machine as worker_choice
 
@@ -293,13 +292,12 @@ def test_a_list_of_unlike_rules_again_and_again(backend, generations):
     assert_array_equal(boards, wanted)
 
 
-def test_a_list_of_rules_that_keeps_coming_back_is_prepared(native):
-    rules, boards = ["B34/S0", "B35/S01", "B34/S0"], soup((3, 8, 8))
-    options = (1, rules, "dead", None, None)
-    for _ in range(_REPEATED_CALLS):
-        assert not _kernels.try_step(boards, *options)
-        fastlife.step(boards.copy(), rule=rules)
-    assert _kernels.try_step(boards, *options)
+def test_new_b_s_rules_in_a_list_need_no_preparing(native):
+    fastlife.step(soup((2, 8, 8)), rule=["B34/S0", "B35/S01"])
+    rules, boards = ["B347/S08", Rule("B357/S018"), "Life"], soup((3, 8, 8))
+    each = zip(boards.copy(), rules, strict=True)
+    assert _kernels.try_step(boards, 1, rules, "dead", None, None)
+    assert_array_equal(boards, [fastlife.evolve(board, rule=rule) for board, rule in each])
 
 
 def test_a_long_list_of_rules_is_prepared_once(twin, monkeypatch):

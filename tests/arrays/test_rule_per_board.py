@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import reference
 from helpers.inputs import RULES, soup
+from numpy.testing import assert_array_equal
 
 import fastlife
 from fastlife import Rule
@@ -89,3 +90,43 @@ def test_probabilities_are_still_truths_but_get_a_warning():
     chances[0, 3], chances[1, 2:4] = 0.9, 1
     with pytest.warns(UserWarning, match=r"Rule\.from_function"):
         assert np.array_equal(fastlife.evolve(board, rule=chances), reference.evolve(board))
+
+
+def seeded():
+    return np.random.default_rng(1)
+
+
+def noisy(state, count):
+    return {(state + count) % 3: 0.6}
+
+
+@pytest.mark.parametrize(
+    ("shape", "generations"),
+    [
+        ((16, 16), 1),
+        ((9, 20), 12),
+        ((40, 70), 60),
+        ((1, 300), 9),
+        ((370, 370), 2),
+        ((130, 128), 40),
+    ],
+)
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16])
+def test_scattered_groups_run_as_their_rules_would_alone(twin, shape, generations, dtype):
+    choices = ["B3/S23", "B36/S23", "B2-a/S12", "W110", "345/2/4", "R2,C2,S5-9,B6-8"]
+    choices += [Rule.from_function(noisy, states=3)]
+    chosen = np.random.default_rng(0).integers(0, len(choices), 40 if shape[0] < 100 else 12)
+    chosen[-3:] = 4
+    boards, rules = soup((len(chosen), *shape)).astype(dtype), [choices[i] for i in chosen]
+    wanted = np.empty_like(boards)
+    for number, rule in enumerate(choices):  # a board's noise depends on its place in the stack
+        results = fastlife.evolve(boards, generations, rule=rule, boundary="wrap", rng=seeded())
+        wanted[chosen == number] = results[chosen == number]
+    options = {"rule": rules, "boundary": "wrap", "workers": 2}
+    out = np.empty_like(boards)
+    assert_array_equal(
+        fastlife.evolve(boards, generations, out=out, rng=seeded(), **options), wanted
+    )
+    assert_array_equal(fastlife.evolve(boards, generations, rng=seeded(), **options), wanted)
+    fastlife.step(boards, generations, rng=seeded(), **options)
+    assert_array_equal(boards, wanted)

@@ -72,9 +72,10 @@ class ChanceStepper(Stepper):
                 counts = np.clip(generations - done, 0, length)
             for group in self._groups:
                 noise, part = Noise(keys, numbers[group.boards]), source[group.boards]
-                into = target if group.boards is ALL_BOARDS else None
+                is_view = isinstance(group.boards, slice)
+                into = target[group.boards] if is_view and target is not None else None
                 group.stepper.advance(part, into, group.counts(counts), workers, noise)
-                if group.boards is not ALL_BOARDS:
+                if not is_view:
                     results[group.boards] = part
             source, target = results, None
 
@@ -104,10 +105,11 @@ def advance(
     """Step a stack of (boards, rows, cols) into `target`, or else in place."""
     for group in groups:
         boards, stepper = group
-        if boards is ALL_BOARDS:
-            _advance_group(source, target, group.counts(counts), stepper, threads)
+        part = source[boards]
+        if isinstance(boards, slice):
+            into = None if target is None else target[boards]
+            _advance_group(part, into, group.counts(counts), stepper, threads)
         else:
-            part = source[boards]
             _advance_group(part, None, group.counts(counts), stepper, threads)
             (source if target is None else target)[boards] = part
 

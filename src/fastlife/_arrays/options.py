@@ -1,9 +1,8 @@
 """Check the arguments that array functions share: generations, boundary and rule."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +13,7 @@ from fastlife._arrays.boards import as_stack, check_dtype, check_states
 from fastlife._arrays.groups import ALL_BOARDS, ChanceStepper, RuleGroup
 from fastlife._kernels.stepper import Stepper
 from fastlife._rules.rule import Rule, spec_of, warn_of_probabilities
-from fastlife._rules.spec import RuleSpec
+from fastlife._rules.spec import LIFE, RuleSpec
 from fastlife._shared.api import brief, integer
 from fastlife._shared.types import Array, Counts, Edge, Edges
 
@@ -73,7 +72,9 @@ Rules: TypeAlias = str | Rule | Sequence[str | Rule] | ArrayLike
 
 _MAX_KNOWN_RULES = 1024  # about 4 MB; each rule beyond them displaces the oldest
 _MAX_LISTED_RULES = 16 * _MAX_KNOWN_RULES  # or each call with a long list would prepare it again
-_REPEATED_CALLS = 100  # with a list of B/S rules, which by then have cost as much as preparing them
+# A group's boards are copied together and back. On a board this large, that costs more than a call
+# for each, and more than threads can repay in fewer generations than these.
+_UNCOPIED_BYTES, _UNCOPIED_GENERATIONS = 1 << 17, 64
 
 
 def stepper_for(rule: Any, boundary: Any, listed: int = 1) -> Stepper:
@@ -110,27 +111,36 @@ def is_one_rule(rule: Any) -> bool:
     return isinstance(rule, str | Rule)
 
 
-def rule_groups(array: Array, rule: Any, boundary: Any, rng: Any = None) -> list[RuleGroup]:
+def rule_groups(
+    array: Array, rule: Any, boundary: Any, rng: Any = None, generations: int = MAX_GENERATIONS
+) -> list[RuleGroup]:
     """Check the rules, and that the boards hold their states."""
-    groups = groups_for(rule, boundary, array.shape[:-2])
-    is_random = False
+    apart = (
+        generations < _UNCOPIED_GENERATIONS
+        and array.itemsize * math.prod(array.shape[-2:]) >= _UNCOPIED_BYTES
+    )
+    groups = groups_for(rule, boundary, array.shape[:-2], apart)
+    stack = None
     for boards, stepper in groups:
-        is_random |= stepper.is_random
         if stepper.states > 2 and array.size:
             check_dtype(array.dtype, stepper.states)
-            check_states(array if boards is ALL_BOARDS else as_stack(array)[boards], stepper.states)
-    if is_random:
+            if stack is None:
+                stack = array if boards is ALL_BOARDS else as_stack(array)
+            check_states(stack[boards], stepper.states)
+    if any(group.stepper.is_random for group in groups):
         return [RuleGroup(ALL_BOARDS, ChanceStepper(groups, rng))]
     return groups
 
 
-def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
+def groups_for(
+    rule: Any, boundary: Any, stack: tuple[int, ...], apart: bool = False
+) -> list[RuleGroup]:
     if is_one_rule(rule):
         return [RuleGroup(ALL_BOARDS, stepper_for(rule, boundary))]
     rules = np.array(rule, object) if isinstance(rule, list | tuple) else np.asarray(rule)
     edges = edges_of(boundary)
     if all(issubclass(kind, str | Rule) for kind in set(map(type, rules.flat))):
-        return _group_by_rule(rules, boundary, stack)
+        return _group_by_rule(rules, boundary, stack, apart)
     truths = np.array(rules.tolist()) if rules.dtype == object and rules.ndim > 1 else rules
     if truths.dtype.kind not in "biuf" or truths.shape[-2:] != (2, 9):
         raise (ValueError if truths.dtype.kind in "biuf" and truths.ndim else TypeError)(
@@ -145,14 +155,10 @@ def groups_for(rule: Any, boundary: Any, stack: tuple[int, ...]) -> list[RuleGro
     return [RuleGroup(ALL_BOARDS, _kernels.stepper_for_codes(codes, edges))] if codes.size else []
 
 
-@lru_cache(maxsize=16)
-def _calls_with(list_of_rules: int) -> Iterator[int]:
-    """Count the calls with one list round and round, since prepared rules may be dropped again."""
-    return itertools.cycle(reversed(range(_REPEATED_CALLS)))
-
-
-def _group_by_rule(rules: Array, boundary: Any, stack: tuple[int, ...]) -> list[RuleGroup]:
-    """B/S rules share one group, and any other rule has its own."""
+def _group_by_rule(
+    rules: Array, boundary: Any, stack: tuple[int, ...], apart: bool
+) -> list[RuleGroup]:
+    """B/S rules share one group, and any other rule has its own, unless boards are kept `apart`."""
     numbers: dict[Any, int] = {}
     numbered = np.array([numbers.setdefault(rule, len(numbers)) for rule in rules.flat], np.int64)
     chosen = for_each_board(numbered.reshape(rules.shape), stack, "rule", "rule").reshape(-1)
@@ -161,17 +167,16 @@ def _group_by_rule(rules: Array, boundary: Any, stack: tuple[int, ...]) -> list[
     with_codes = np.flatnonzero(codes >= 0)
     groups = []
     if len(with_codes) < len(codes):
+        if apart:
+            steppers = [stepper_for(rule, boundary, len(specs)) for rule in numbers]
+            return [RuleGroup(slice(i, i + 1), steppers[n]) for i, n in enumerate(chosen)]
         order = np.argsort(chosen, kind="stable")
         ends = np.bincount(chosen, minlength=len(specs)).cumsum().tolist()
         for rule, spec, first, end in zip(numbers, specs, [0, *ends], ends, strict=False):
             if spec.code is None and first < end:
                 groups.append(RuleGroup(order[first:end], stepper_for(rule, boundary, len(specs))))
-    # `try_step` may take the next call, if it knows every rule. Preparing many B/S rules for that
-    # pays only if the list keeps coming back.
-    if 2 * len(groups) >= len(specs) or next(_calls_with(hash(codes.tobytes()))) == 0:
-        for rule in numbers:
-            stepper_for(rule, boundary, len(specs))
     if with_codes.size:
+        stepper_for(LIFE.text, boundary, len(specs))  # `try_step` runs codes through this one
         stepper = _kernels.stepper_for_codes(codes[with_codes], edges_of(boundary))
         groups.append(RuleGroup(with_codes if groups else ALL_BOARDS, stepper))
     return groups

@@ -33,7 +33,7 @@ from fastlife._shared.api import brief, integer, public
 from fastlife._shared.machine import require_memory, thread_count
 from fastlife._shared.types import Array, Integer
 
-# Copying this much takes less time than the checks that step() can then skip.
+# Copying this much takes less time than the checks that step() can then skip for each rule.
 _COPIED_BYTES = 1 << 18
 
 
@@ -105,8 +105,8 @@ def _step_array(
     rng: Any,
     owner: Any = None,
 ) -> None:
-    groups = rule_groups(array, rule, boundary, rng)
     counts, most = generation_counts(generations, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary, rng, most)
     threads = thread_count(workers, array.size * most)
     if not array.size:
         return
@@ -170,7 +170,10 @@ def evolved(
     rng: Any = None,
     out: Array | None = None,
 ) -> Array:
-    if array.nbytes <= _COPIED_BYTES:
+    if out is None:
+        require_memory(array.nbytes, "the result", "use step(), which works in place")
+    is_listed = out is None and isinstance(rule, list | tuple)
+    if array.nbytes <= _COPIED_BYTES * (len(rule) if is_listed else 1):
         result = array.copy("K")
         if not _kernels.try_step(result, generations, rule, boundary, workers, rng):
             _step_array(result, generations, rule, boundary, workers, rng)
@@ -178,11 +181,9 @@ def evolved(
             return result
         out[...] = result
         return out
-    groups = rule_groups(array, rule, boundary, rng)
     counts, most = generation_counts(generations, array.shape[:-2])
+    groups = rule_groups(array, rule, boundary, rng, most)
     threads = thread_count(workers, array.size * most)
-    if out is None:
-        require_memory(array.nbytes, "the result", "use step(), which works in place")
     result = np.empty_like(array) if out is None else out
     target = as_stack(np.asarray(result))
     advance(as_stack(array), target, counts, groups, threads)

@@ -31,7 +31,9 @@ from libc.string cimport memcmp, memcpy, memmove, memset
 from fastlife._kernels.compiled.circuits import Design, circuit_for, turned
 from fastlife._kernels.compiled.plans import Layout, Method
 from fastlife._kernels.stepper import Stepper
-from fastlife._shared.machine import WORK_PER_THREAD, note_speedup
+from fastlife._rules import tables
+from fastlife._rules.rule import Rule, spec_of
+from fastlife._shared.machine import WORK_PER_THREAD, note_speedup, thread_count
 from fastlife._shared.types import CHANNELS, SAMPLE_GENERATIONS, Edge, Ending
 
 cnp.import_array()
@@ -60,6 +62,7 @@ include "arrays/lone_rows.pxi"
 include "arrays/long_runs.pxi"
 include "arrays/dispatch.pxi"
 include "arrays/shortcut.pxi"
+include "arrays/rule_lists.pxi"
 
 include "plane/tile_map.pxi"
 include "plane/pools.pxi"

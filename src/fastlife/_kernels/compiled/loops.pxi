@@ -92,7 +92,7 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fl_chance:
         const uint32_t *key
         const int64_t *numbers
-        ptrdiff_t boards, cols, lead, spacing
+        ptrdiff_t first, boards, cols, lead, spacing
 
     ctypedef struct fl_changes:
         uint64_t anywhere, top, bottom
@@ -149,6 +149,7 @@ cdef extern from "kernels.h" nogil:
 
     int fl_usable_kernels(const fl_kernels **found)
     ptrdiff_t fl_slice_scratch(ptrdiff_t cols)
+    uint32_t fl_board_number(const fl_chance *chance, ptrdiff_t board)
     void fl_philox(uint32_t *words, const uint32_t *key)
     int fl_lowest_bit(uint64_t bits)
     int fl_count_bits(uint64_t bits)

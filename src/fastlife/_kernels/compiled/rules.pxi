@@ -12,6 +12,7 @@ Totals go in pairs that differ in their lowest bit. The pair (2, 3) has the fate
 total's higher bits then choose between the five pairs in the same way.
 """
 
+cdef uint32_t LIFE_CODE = tables.LIFE_CODE
 cdef uint8_t SWEEP_ENTRIES[4]  # each fate as simd/sweeps.h numbers it
 SWEEP_ENTRIES[:] = [0, 3, 1, 2]
 
@@ -102,6 +103,7 @@ cdef class CompiledRule:
     cdef OrientedRule oriented[2][2]  # [transposed][mirrored]
     cdef OrientedRule second  # for the plane's odd generations, under some B0 rules
     cdef bint has_unlike_walls
+    cdef object code  # that of a B/S rule, and None for any other
     cdef const uint32_t[::1] codes
 
     def __cinit__(self, str instruction_set, bytes table, tuple edges, codes=None,
@@ -109,8 +111,9 @@ cdef class CompiledRule:
         cdef const fl_kernels *kernels = kernels_for(instruction_set)
         cdef OrientedRule *rule
         cdef int transposed, mirrored
-        cdef bint is_symmetric = DESIGNS[circuit_for(table).design] not in (FL_FEWER_CORNERS,
-                                                                            FL_GENERAL)
+        circuit = circuit_for(table)
+        cdef bint is_symmetric = DESIGNS[circuit.design] not in (FL_FEWER_CORNERS, FL_GENERAL)
+        self.code = circuit.code if DESIGNS[circuit.design] in (FL_LIFE, FL_TOTALISTIC) else None
         self.has_unlike_walls = edges[0] != edges[1] and Edge.WRAP not in edges
         if codes is not None:
             self.codes = codes
@@ -153,6 +156,6 @@ cdef inline const fl_circuit *circuit_of(const OrientedRule *rule, Py_ssize_t bo
     """Return the circuit for one board of a stack. If it has its own rule, that is put in `own`."""
     if not rule.codes:
         return &rule.circuit
-    own.design = FL_TOTALISTIC
+    own.design = FL_LIFE if rule.codes[board] == LIFE_CODE else FL_TOTALISTIC
     set_code(own, rule.codes[board], rule.kernels.vector_bytes)
     return own

@@ -6,6 +6,7 @@ cdef struct Stack:
     Py_ssize_t board_stride, row_stride, col_stride  # in bytes
     const fl_format *format
     const OrientedRule *rule
+    const int64_t *chosen  # unless NULL, each board's index among the many that lie in memory
 
 
 cdef struct Counts:  # the generations of each board of a stack
@@ -14,6 +15,8 @@ cdef struct Counts:  # the generations of each board of a stack
 
 
 cdef inline uint8_t *row_at(const Stack *stack, Py_ssize_t board, Py_ssize_t row) noexcept nogil:
+    if stack.chosen:
+        board = stack.chosen[board]
     return stack.cells + board * stack.board_stride + row * stack.row_stride
 
 
@@ -65,7 +68,7 @@ cdef fl_format bit_format  # its size is 0
 
 cdef Stack in_bit_rows(const Stack *like, uint8_t *cells, Py_ssize_t pitch) noexcept nogil:
     """Describe a board of the same shape and rule that has eight cells in a byte, lowest first."""
-    return Stack(cells, 1, like.rows, like.cols, 0, pitch, 0, &bit_format, like.rule)
+    return Stack(cells, 1, like.rows, like.cols, 0, pitch, 0, &bit_format, like.rule, NULL)
 
 
 cdef inline Py_ssize_t offset_of(const Stack *stack, Py_ssize_t column) noexcept nogil:
@@ -81,7 +84,7 @@ cdef bint as_stack(array, Stack *stack) except -1:
     cdef int axis, last = cnp.PyArray_NDIM(cells) - 1
     cdef int down = max(0, last - 1)  # a 1-D array is one row
     stack[0] = Stack(<uint8_t *>cnp.PyArray_DATA(cells), 1, shape[down] if last else 1, shape[last],
-                     0, strides[down], strides[last], byte_format, NULL)
+                     0, strides[down], strides[last], byte_format, NULL, NULL)
     if cnp.PyArray_ITEMSIZE(cells) > 1:
         stack.format = format_of(cells.descr)
     for axis in reversed(range(last - 1)):
@@ -103,6 +106,13 @@ cdef class Boards:
         self.array = array
         if not as_stack(array, &self.stack):
             raise ValueError("these boards must be reshaped to one stack first")
+
+
+cdef Boards borrowed(const Stack *stack):
+    """The caller must keep the array alive."""
+    cdef Boards boards = Boards.__new__(Boards)
+    boards.stack = stack[0]
+    return boards
 
 
 cdef Counts counts_of(generations) except *:

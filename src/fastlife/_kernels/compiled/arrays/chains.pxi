@@ -14,7 +14,8 @@ cdef enum:
 
 cdef inline bint is_contiguous(const Stack *boards) noexcept nogil:
     return (has_byte_rows(boards) and (boards.rows == 1 or boards.row_stride == boards.cols) and
-            (boards.count == 1 or boards.board_stride == boards.rows * boards.cols))
+            (boards.count == 1 or boards.board_stride == boards.rows * boards.cols) and
+            not boards.chosen)
 
 
 cdef inline bint can_chain(Counter counter, const Stack *boards, int64_t generations) noexcept:

@@ -33,7 +33,7 @@ cdef struct CounterCall:  # the settings of a `RowKernel`
     const Stack *counts  # where `count_neighbours` writes
     void *watch  # for Ctrl-C within a large board, and otherwise NULL
     const uint32_t *keys  # under chance, two words for each generation
-    const int64_t *numbers  # and each board's place in the user's stack
+    const int64_t *numbers  # and each board's place in the user's stack, or NULL if it is its index
     uint8_t *frames  # of a record
     FrameAxes frames_hold
     Py_ssize_t states_in_frames

@@ -26,7 +26,7 @@ cdef inline int64_t random_number(const Walk *walk, Py_ssize_t row, Py_ssize_t c
     if chance.boards > 1:  # a shelf may have empty places after its last board
         board = min(<Py_ssize_t>(<uint32_t>col // <uint32_t>chance.spacing), chance.boards - 1)
     col -= chance.lead + board * chance.spacing
-    words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, chance.numbers[board],
+    words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, fl_board_number(chance, board),
                 1 + <size_t>col % FL_PHILOX_BYTES]
     fl_philox(words, chance.key)
     return (noise << 32) + words[0]

@@ -5,18 +5,12 @@ cdef enum:
     COUNTING_BRIEF_WORK = 1 << 22
 
 
-cdef extern from "numpy/random/bitgen.h":
-    ctypedef struct bitgen_t:
-        void *state
-        uint64_t (*next_raw)(void *state) noexcept nogil
-
-
 cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const CounterCall *call = <CounterCall *>kernel.settings
     cdef Py_ssize_t cols = kernel.boards.cols
-    cdef fl_chance chance = fl_chance(NULL, NULL, boards=1, cols=cols, lead=0, spacing=cols)
+    cdef fl_chance chance = fl_chance(NULL, call.numbers, slab.board, 1, cols, lead=0, spacing=cols)
     if call.keys:
-        chance.key, chance.numbers = call.keys + 2 * slab.generation, call.numbers + slab.board
+        chance.key = call.keys + 2 * slab.generation
     (<CountingRule>call.counter).step_slab(kernel.boards, slab, &chance)
 
 
@@ -93,58 +87,3 @@ def step_counting(CountingRule rule, boards, generations, Py_ssize_t workers, no
         call.frames_hold = <FrameAxes>cnp.PyArray_NDIM(frames)
         call.states_in_frames = cnp.PyArray_DIMS(frames)[call.frames_hold - 1]
     run_counting(rule, &held.stack, &call, counts_of(generations), workers)
-
-
-cdef bint can_count_briefly(CountingRule rule, const Stack *boards, int64_t generations,
-                            bint is_uint8) noexcept:
-    """Say whether this is a little work, on bytes that are all states."""
-    return (has_byte_rows(boards) and is_brief(rule, boards, generations) and
-            (rule.plan.last_state == 1 or is_uint8 and holds_only_states(rule, boards)))
-
-
-cdef int count_briefly(CountingRule rule, const Stack *boards, int64_t generations, bytes keys,
-                       int64_t first_number) except -1:
-    cdef CounterCall call = rule.new_call()
-    cdef bytes numbers
-    cdef Py_ssize_t board
-    if rule.plan.further_outcomes:
-        numbers = PyBytes_FromStringAndSize(NULL, boards.count * sizeof(int64_t))
-        call.keys, call.numbers = <uint32_t *><char *>keys, <int64_t *><char *>numbers
-        for board in range(boards.count):
-            (<int64_t *>call.numbers)[board] = first_number + board
-    return run_counting(rule, boards, &call, Counts(NULL, generations), 1)
-
-
-cdef object generator_type = None  # np.random is slow to import, so this waits for its user
-
-
-cdef bytes draw_keys(rng, int64_t generations):
-    """Draw as `ChanceStepper` does, or return None if `rng` needs its checks."""
-    global generator_type
-    cdef Py_ssize_t i, words = 2 * generations
-    if rng is None:
-        return os.urandom(words * sizeof(uint32_t))
-    if generator_type is None:
-        generator_type = getattr(sys.modules.get("numpy.random"), "Generator", None)
-    if type(rng) is not generator_type:
-        return None
-    source = rng.bit_generator
-    cdef bitgen_t *bits = <bitgen_t *>PyCapsule_GetPointer(source.capsule, "BitGenerator")
-    cdef bytes keys = PyBytes_FromStringAndSize(NULL, words * sizeof(uint32_t))
-    lock = source.lock
-    lock.acquire()  # `with` takes twice as long, and nothing here can raise
-    for i in range(words):
-        (<uint32_t *><char *>keys)[i] = <uint32_t>bits.next_raw(bits.state)
-    lock.release()
-    return keys
-
-
-cdef bint holds_only_states(CountingRule rule, const Stack *boards) noexcept nogil:
-    cdef Py_ssize_t board, row, rows = boards.rows, count = boards.count, run = boards.cols
-    if is_contiguous(boards):
-        count, rows, run = 1, 1, count * rows * run
-    for board in range(count):
-        for row in range(rows):
-            if rule.kernels.greatest(row_at(boards, board, row), run) > rule.plan.last_state:
-                return False
-    return True

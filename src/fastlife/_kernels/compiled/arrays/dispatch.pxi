@@ -11,14 +11,18 @@ cdef enum:
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
 
+cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD  # fewer cell updates never start threads
 
-cdef inline int sweep_or_pack(CompiledRule compiled, array, const Stack *stack,
-                              int64_t generations) except -1:
-    """`stack` is the array, turned to face memory."""
+
+cdef inline int sweep_or_pack(const Stack *stack, int64_t generations,
+                              Py_ssize_t workers) except -1:
+    """Step in place. The boards must face memory."""
     cdef int64_t steps = generations * stack.count
     if (has_lone_rows(stack) and steps * (stack.cols + 8 * ROW_COST) >= LONE_ROWS_SETUP or
+            steps * stack.rows * stack.cols >= SINGLE_THREAD_WORK or
             steps > 1 and packing_pays(stack, generations, 1)):
-        return advance(compiled, array, None, generations, 1, 0)
+        boards = borrowed(stack)
+        return advance(boards, boards, Counts(NULL, generations), workers, 0)
     return step_briefly(sweep_kernel(stack), generations)
 
 
@@ -36,17 +40,13 @@ cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_
             2 * shape_for(stack, workers, generations).size <= 3 * cells // 8 + PACKED_ALLOWANCE)
 
 
-cdef int64_t advance(CompiledRule compiled, source, target, generations, Py_ssize_t workers,
+cdef int64_t advance(Boards before, Boards after, Counts counts, Py_ssize_t workers,
                      int64_t more_if_quiet) except -1:
-    """Step each board by one count or by its own, into `target` or else in place.
+    """Step boards that face memory, in place if `after` is `before`.
 
     A single board goes on for up to `more_if_quiet` generations while it is quiet. Return how many.
     """
     cdef LongRun run
-    cdef Boards before = Boards(source)
-    cdef Boards after = before if target is None else Boards(target)
-    cdef Counts counts = counts_of(generations)
-    face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
     with Team(workers) as team:
         if has_lone_rows(&before.stack):
             job = LoneRowsJob()
@@ -66,14 +66,22 @@ cdef int64_t advance(CompiledRule compiled, source, target, generations, Py_ssiz
     return 0
 
 
+cdef int64_t advance_arrays(CompiledRule compiled, source, target, generations, Py_ssize_t workers,
+                            int64_t more_if_quiet) except -1:
+    cdef Boards before = Boards(source)
+    cdef Boards after = before if target is None else Boards(target)
+    face_memory(&before.stack, NULL if after is before else &after.stack, compiled)
+    return advance(before, after, counts_of(generations), workers, more_if_quiet)
+
+
 class TableStepper(CompiledRule, Stepper):
     """Vector kernels for a two-state 3x3 rule. Records and searches keep the boards packed."""
 
     def advance(self, source, target, generations, workers, noise=None):
-        advance(self, source, target, generations, workers, 0)
+        advance_arrays(self, source, target, generations, workers, 0)
 
     def advance_leg(self, source, target, least, most, workers):
-        return least + advance(self, source, target, least, workers, most - least)
+        return least + advance_arrays(self, source, target, least, workers, most - least)
 
     def advance_packed(self, bits, packing, generations, workers):
         cdef Boards boards = Boards(bits)

@@ -9,7 +9,7 @@ cdef enum:
     LAYER_STRIP_BYTES = 8192  # the circuit's verdicts are still in L1 when the states take them
     GENERATIONS_FOR_A_LAYER = 3  # repay packing and unpacking it
     LAYERS_SETUP = 1 << 18  # in cell updates, which take as long as making the sheets
-    SHEET_BYTE_COST = 3  # cells that could be stepped as bytes, for each byte of a sheet
+    SHEET_BYTES_FOR_A_CELL = 2  # so many bytes of all the sheets take as long as a cell in a byte
     LAYERS_ALLOWANCE = 1 << 21  # bytes that the sheets may take beyond one and a half a cell
 
 
@@ -93,18 +93,17 @@ cdef bint advance_on_layers(CountingRule rule, Stack stack, int64_t generations,
     if two_state_rule is None:
         return False
     stack.rule = &two_state_rule.oriented[0][0]
-    cdef Shape shape = shape_for(&stack, workers, 1)
-    if (SHEET_BYTE_COST * shape.size * divide_up(stack.count, shape.boards) > byte_work or
-            (2 + layer_count) * shape.size > 3 * stack.rows * stack.cols // 2 + LAYERS_ALLOWANCE):
+    cdef Shape shape = shape_for(&stack, workers, 0)
+    cdef int64_t size = (2 + layer_count) * shape.size
+    if (size * divide_up(stack.count, shape.boards) > SHEET_BYTES_FOR_A_CELL * byte_work or
+            size > 3 * stack.rows * stack.cols // 2 + LAYERS_ALLOWANCE):
         return False
-    cdef Boards boards = Boards.__new__(Boards)  # the caller keeps the array alive
     cdef LayersJob job = LayersJob()
-    boards.stack = stack
     job.last_state, job.layer_count = rule.plan.last_state, layer_count
     job.generations = generations
     with Team(workers) as team:
         try:
-            job.start(boards, team, 2 + layer_count, 1)
+            job.start(borrowed(&stack), team, 2 + layer_count, 0)
         except MemoryError:  # no cell has changed, and bytes need only a few rows
             return False
     return True

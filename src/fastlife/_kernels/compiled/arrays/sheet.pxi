@@ -26,9 +26,16 @@ cdef enum:
     # margins still cost much, so boards that can fill the lanes stack while they fit the cache.
     MAX_STACKED_CELLS = 128 * 128
     MANY_BOARDS = 32
+    # Filling the margins of a row, and of a sheet, takes as long as Life does on so many bytes.
+    ROW_MARGIN_COST = 64
+    SHEET_MARGIN_COST = 1024
+    LOOK_COST = 12288  # and so does starting to count, compare or unpack a sheet
+    SLOW_CIRCUIT = 8  # an isotropic or MAP rule takes about this many times as long as Life
     # A round of less than this takes under 20 us, which is too short to share among threads.
     MIN_SHARED_BYTES = 64 * 1024
     ROUND_COST = 4096  # in cell updates: the least that any round takes, however tiny its sheet
+
+cdef double RULES_BY_LANE = 1.4  # a circuit takes so much longer if each lane has its own rule
 
 
 cdef struct Shape:
@@ -64,25 +71,52 @@ cdef inline void add_board(uint8_t *boards, Py_ssize_t board) noexcept nogil:
     boards[board >> 3] |= 1 << (board & 7)
 
 
+cdef double cost_of_sheets(const Stack *stack, Py_ssize_t sheets, Py_ssize_t height,
+                           Py_ssize_t width, int64_t every) noexcept:
+    """Estimate a generation, in bytes stepped. Margins cost less beside a slow circuit."""
+    cdef double margins = height * ROW_MARGIN_COST + SHEET_MARGIN_COST
+    if every:
+        margins += <double>LOOK_COST / every
+    if stack.rule.circuit.design >= FL_ISOTROPIC:
+        margins /= SLOW_CIRCUIT
+    return sheets * (height * round_up(width, stack.rule.kernels.vector_bytes) + margins)
+
+
+cdef Py_ssize_t element_for(const Stack *stack, Py_ssize_t workers, int64_t every) noexcept:
+    """Return the size of element that stacks these boards best, or 0 if bands are better still."""
+    cdef Py_ssize_t cells = stack.rows * stack.cols, boards = divide_up(stack.count, workers)
+    cdef Py_ssize_t best = 0, element = 1
+    if stack.count == 1 or cells > (CACHED_BYTES if boards >= MANY_BOARDS else MAX_STACKED_CELLS):
+        return 0
+    cdef double least = cost_of_sheets(stack, boards, divide_up(stack.rows, 8), stack.cols, every)
+    if stack.rule.codes:
+        least /= RULES_BY_LANE
+    while element <= stack.rule.kernels.vector_bytes and element * cells <= CACHED_BYTES:
+        cost = cost_of_sheets(stack, divide_up(boards, 8 * element), stack.rows,
+                              element * stack.cols, every)
+        if cost < least:
+            best, least = element, cost
+        if 8 * element >= boards:
+            break
+        element *= 2
+    return best
+
+
 cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t every) noexcept:
-    """Lay out sheets that `workers` share, and that are looked at every `every` generations."""
+    """Lay out sheets that `workers` share, and that are looked at every `every` generations.
+
+    With 0 they are never looked at, but a round is still one generation.
+    """
     cdef Shape shape
     cdef Py_ssize_t vector = stack.rule.kernels.vector_bytes, cells = stack.rows * stack.cols
-    shape.banded = (
-        cells > (CACHED_BYTES if stack.count >= MANY_BOARDS * workers else MAX_STACKED_CELLS) or
-        stack.count == 1 or stack.count < 8 and stack.rows >= 8 * stack.count)
-    shape.element = shape.margin = shape.boards = 1
-    shape.height = stack.rows
+    shape.element = element_for(stack, workers, every)
+    shape.banded = not shape.element
+    shape.boards, shape.height, shape.margin = 8 * shape.element, stack.rows, 1
     if shape.banded:
-        shape.height = divide_up(stack.rows, 8)
+        shape.element, shape.boards, shape.height = 1, 1, divide_up(stack.rows, 8)
         if (shape.height >= MIN_PATCHED_HEIGHT and stack.cols >= ROUND_GENERATIONS and
                 cells // 8 > (CACHED_BYTES if workers == 1 else MIN_SHARED_BYTES)):
             shape.margin = max(1, min(<int64_t>ROUND_GENERATIONS, every))
-    else:
-        while (shape.element < vector and 8 * shape.element * workers < stack.count and
-               2 * shape.element * cells <= CACHED_BYTES):
-            shape.element *= 2
-        shape.boards = 8 * shape.element
     shape.width = stack.cols * shape.element
     shape.pitch = pitch_for(shape.width + 2 * shape.margin * shape.element, vector)
     shape.origin = FL_MAX_VECTOR + shape.margin * shape.pitch

@@ -17,10 +17,10 @@ cdef enum:
     LOW_SHELF_CELLS = 8192  # a shelf of few rows is wider, or starting a generation would cost much
     SHELF_CELLS = 1 << 17  # it stays in L2 however tall its boards are
     FOLDED_CELLS = 1 << 22  # a larger board is not worth its copy, and may be shared among threads
-    # A shelf pays if a board's rows are shorter than this. For a generation or two of 3x3 squares,
-    # copying the boards there and back takes most of the gain, so they must be shorter still.
+    # A shelf pays if a board's rows are shorter than this. 3x3 squares are stepped so fast that
+    # copying the boards there and back takes much of the gain, so a generation repays only a few.
     SHELVED_COLS = 160
-    BRIEFLY_SHELVED_COLS = 56
+    COLS_FOR_A_GENERATION = 28
     MIN_PLACES = 4
     MIN_SHELVED_ROWS = 64  # in all the boards and generations, to repay setting up
 
@@ -40,10 +40,10 @@ cdef Shelving shelving_for(CountingRule rule, const Stack *boards, int64_t gener
                            Py_ssize_t workers) noexcept:
     cdef const fl_plan *plan = &rule.plan
     cdef Py_ssize_t spacing = boards.cols + plan.across * (2 if plan.sides == FL_WRAP else 1)
-    cdef bint is_brief_square = generations < CHAINED_GENERATIONS and plan.method == FL_SQUARE
     if rule.has_unlike_walls or plan.sides == FL_WRAP and plan.across > boards.cols:
         return Shelving(0, 1, 0)  # a gap holds one kind of wall, or one copy of a board at most
-    if (boards.cols >= (BRIEFLY_SHELVED_COLS if is_brief_square else SHELVED_COLS) or
+    if (boards.cols >= SHELVED_COLS or
+            plan.method == FL_SQUARE and boards.cols // COLS_FOR_A_GENERATION > generations or
             <double>boards.count * boards.rows * generations < MIN_SHELVED_ROWS):
         return Shelving(0, 1, 0)
     cdef Py_ssize_t cols = max(<Py_ssize_t>SHELF_COLS, LOW_SHELF_CELLS // boards.rows)
@@ -95,7 +95,7 @@ cdef class ShelfJob:
         cdef Py_ssize_t rows = divide_up(self.kernel.boards.rows, self.fold)
         cdef Py_ssize_t cols = self.boards_each * self.fold * self.spacing
         return Stack(slot(self.shelves, worker) + self.pitch, 1, rows, cols, 0, self.pitch, 1,
-                     byte_format, NULL)
+                     byte_format, NULL, NULL)
 
     cdef void move(self, const Stack *shelf, Py_ssize_t index, Py_ssize_t board, Py_ssize_t count,
                    bint onto_shelf) noexcept nogil:
@@ -108,20 +108,20 @@ cdef class ShelfJob:
             for i in range(shelf.rows):
                 self.copy(place + i * self.pitch, self.spacing, cells + i * fold * stride, stride,
                           min(fold, boards.rows - i * fold), onto_shelf)
-        elif count > boards.rows:  # the fewer calls, the better
+        elif count > boards.rows and not boards.chosen:  # the fewer calls, the better
             for i in range(boards.rows):
                 self.copy(place + i * self.pitch, self.spacing, cells + i * stride,
                           boards.board_stride, count, onto_shelf)
         else:
             for i in range(count):
-                self.copy(place + i * self.spacing, self.pitch, cells + i * boards.board_stride,
+                self.copy(place + i * self.spacing, self.pitch, row_at(boards, board + i, 0),
                           stride, boards.rows, onto_shelf)
 
     cdef void copy(self, uint8_t *place, Py_ssize_t pitch, uint8_t *cells, Py_ssize_t stride,
                    Py_ssize_t rows, bint onto_shelf) noexcept nogil:
         cdef Stack part = self.kernel.boards[0]
         cdef Py_ssize_t row
-        part.cells, part.row_stride = cells, stride
+        part.cells, part.row_stride, part.chosen = cells, stride, NULL
         if not has_byte_rows(&part):
             for row in range(rows):
                 if onto_shelf:
@@ -140,8 +140,8 @@ cdef class ShelfJob:
         cdef Py_ssize_t count = min(self.boards_each, kernel.boards.count - first)
         cdef Stack shelf = self.shelf_for(worker)
         cdef Slab slab = Slab(0, 0, shelf.rows, 0, slot(self.walks, worker))
-        cdef fl_chance chance = fl_chance(NULL, NULL, count, cols, self.rule.plan.across,
-                                          self.spacing)
+        cdef fl_chance chance = fl_chance(NULL, call.numbers, first, count, cols,
+                                          self.rule.plan.across, self.spacing)
         cdef int64_t done = 0, most = 0
         if self.team.stopped:
             return
@@ -150,7 +150,7 @@ cdef class ShelfJob:
             most = max(most, count_of(self.generations, first + i))
         while done < most and self.team.keep_going(worker, count * kernel.work):
             if call.keys:
-                chance.key, chance.numbers = call.keys + 2 * done, call.numbers + first
+                chance.key = call.keys + 2 * done
             self.rule.kernels.fill_gaps(shelf.cells, self.pitch, shelf.rows, shelf.cols,
                                         self.gaps.start, cols, self.rule.plan.sides)
             self.rule.save_edges(&shelf, &slab)

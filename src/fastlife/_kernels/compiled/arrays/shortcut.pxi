@@ -1,18 +1,11 @@
 """The shortcut that lets a little work on a plain array skip Python's checks."""
 
-cdef enum:
-    # Python can sort a list of rules into groups of boards that are stepped together. These are its
-    # costs, in generations of one tiny board.
-    BOARD_SORTING_COST = 2
-    CODE_SORTING_COST = 8  # for each B/S rule; they make one group between them
-    CODES_GROUP_COST = 256
-    TABLE_GROUP_COST = 80
-    COUNTING_GROUP_COST = 350
-    TINY_BOARD_CELLS = 2048  # under a two-state rule, so many more cost one more of those
-    THREADED_BOARD_CELLS = 1 << 14  # beside a board of this size, sorting costs little
+cdef extern from "numpy/random/bitgen.h":
+    ctypedef struct bitgen_t:
+        void *state
+        uint64_t (*next_raw)(void *state) noexcept nogil
 
-# Below this many cell updates the API would start no threads, so the shortcut can take the call.
-cdef int64_t SINGLE_THREAD_WORK = 2 * WORK_PER_THREAD
+
 cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
 
 cdef object ndarray = np.ndarray, numpy_integer = np.integer
@@ -43,9 +36,8 @@ cdef inline bint cells_are_apart(const Stack *stack) noexcept:
             (stack.count == 1 or llabs(stack.board_stride) >= board_size))
 
 
-cdef inline int64_t brief_count(board, generations, workers, Py_ssize_t cells_in_item,
-                                Stack *stack) except -1:
-    """Fill `stack` and return the generations, or 0 unless this is little work on a plain array."""
+cdef inline int64_t plain_count(board, generations, workers, Stack *stack) except -1:
+    """Fill `stack` and return the generations, or 0 unless these arguments are plainly right."""
     if type(board) is not ndarray:
         return 0
     cdef cnp.ndarray array = <cnp.ndarray>board
@@ -54,12 +46,14 @@ cdef inline int64_t brief_count(board, generations, workers, Py_ssize_t cells_in
     if not (0 < count < SINGLE_THREAD_WORK and (threads > 0 or threads == -1) and
             cnp.PyArray_NDIM(array) >= 1 and cnp.PyArray_ISWRITEABLE(array) and
             cnp.PyArray_ISNUMBER(array) and not cnp.PyArray_ISCOMPLEX(array) and
-            as_stack(array, stack)):
-        return 0
-    cdef int64_t items = stack.count * stack.rows * stack.cols
-    if not 0 < items < SINGLE_THREAD_WORK or items * cells_in_item * count >= SINGLE_THREAD_WORK:
+            as_stack(array, stack) and stack.count and stack.rows and stack.cols):
         return 0
     return count
+
+
+cdef inline bint is_for_one_thread(const Stack *stack, int64_t updates_of_an_item) noexcept:
+    cdef int64_t items = stack.count * stack.rows * stack.cols
+    return items < SINGLE_THREAD_WORK and items * updates_of_an_item < SINGLE_THREAD_WORK
 
 
 cdef inline object known_stepper(rule, boundary):
@@ -84,8 +78,9 @@ cdef inline bint has_enough_axes(cnp.ndarray board, stepper) noexcept:
 def try_step_packed(bits, generations, columns, bitorder, rule, boundary, workers):
     """The same as `try_step`, for `step_packed`."""
     cdef Stack stack
-    cdef int64_t count = brief_count(bits, generations, workers, 8, &stack)
-    if not (count and cnp.PyArray_TYPE(<cnp.ndarray>bits) == cnp.NPY_UBYTE and
+    cdef int64_t count = plain_count(bits, generations, workers, &stack)
+    if not (count and is_for_one_thread(&stack, 8 * count) and
+            cnp.PyArray_TYPE(<cnp.ndarray>bits) == cnp.NPY_UBYTE and
             cells_are_apart(&stack) and type(bitorder) is str and bitorder in ("big", "little")):
         return False
     cdef int64_t cols = 8 * stack.cols if columns is None else small_integer(columns)
@@ -101,91 +96,67 @@ def try_step_packed(bits, generations, columns, bitorder, rule, boundary, worker
 def try_step(board, generations, rule, boundary, workers, rng):
     """Step a plain board or stack, or return False if there is anything to check or decide."""
     cdef Stack stack
-    if type(rule) is list or type(rule) is tuple:
-        return try_step_each(board, generations, tuple(rule), boundary, workers, rng)
-    cdef int64_t count = brief_count(board, generations, workers, 1, &stack)
+    cdef int64_t count = plain_count(board, generations, workers, &stack)
     if not count or stack.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(<cnp.ndarray>board) > 2:
         return False  # the latter may be a colour picture
+    if type(rule) is list or type(rule) is tuple:
+        return try_step_each(<cnp.ndarray>board, &stack, count, tuple(rule), boundary, workers, rng)
     stepper = known_stepper(rule, boundary)
-    if not has_enough_axes(<cnp.ndarray>board, stepper):
+    if not (is_for_one_thread(&stack, count) and has_enough_axes(<cnp.ndarray>board, stepper)):
         return False
     if isinstance(stepper, CompiledRule):
         face_memory(&stack, NULL, <CompiledRule>stepper)
         if not cells_are_apart(&stack):
             return False
-        sweep_or_pack(<CompiledRule>stepper, board, &stack, count)
+        sweep_or_pack(&stack, count, 1)
         return True
-    if not can_count(stepper, board, &stack, count):
+    if not (isinstance(stepper, CountingRule) and is_brief(<CountingRule>stepper, &stack, count) and
+            cells_are_apart(&stack) and holds_states(<CountingRule>stepper, board, &stack)):
         return False
-    cdef bytes keys = draw_keys(rng, count) if is_random(stepper) else b""
-    if keys is None:
-        return False
-    count_briefly(<CountingRule>stepper, &stack, count, keys, 0)
-    return True
-
-
-cdef bint try_step_each(boards, generations, tuple rules, boundary, workers, rng) except -1:
-    """The same for a stack with a list of rules, if each board is little work and few share one."""
-    cdef Stack stack, one
-    cdef Py_ssize_t i
-    if not (type(boards) is ndarray and cnp.PyArray_NDIM(<cnp.ndarray>boards) == 3 and
-            0 < len(rules) == len(boards)):
-        return False
-    cdef int64_t count = brief_count(boards[0], generations, workers, 1, &stack)
-    cdef list each = []
-    if not count or stack.cols <= MOST_CHANNELS or not cnp.PyArray_ISCARRAY(<cnp.ndarray>boards):
-        return False
-    cdef Py_ssize_t size = stack.rows * stack.cols * stack.format.size
-    cdef uint8_t *first = stack.cells
-    cdef bint has_chance = False
-    for i in range(len(boards)):
-        stepper, stack.cells = known_stepper(rules[i], boundary), first + i * size
-        if not (isinstance(stepper, CompiledRule) or can_count(stepper, boards, &stack, count)):
+    cdef CounterCall call = (<CountingRule>stepper).new_call()
+    if (<CountingRule>stepper).plan.further_outcomes:
+        if (keys := draw_keys(rng, count)) is None:
             return False
-        each.append(stepper)
-        has_chance |= is_random(stepper)
-    if grouping_pays(each, stack.rows * stack.cols, count):
-        return False
-    cdef bytes keys = draw_keys(rng, count) if has_chance else b""
-    if keys is None:
-        return False
-    for i in range(len(boards)):
-        one, one.cells = stack, first + i * size
-        if isinstance(each[i], CompiledRule):
-            face_memory(&one, NULL, <CompiledRule>each[i])
-            sweep_or_pack(<CompiledRule>each[i], boards[i], &one, count)
-        else:
-            count_briefly(<CountingRule>each[i], &one, count, keys, i)
-        PyErr_CheckSignals()
+        call.keys = <uint32_t *><char *>keys
+    run_counting(<CountingRule>stepper, &stack, &call, Counts(NULL, count), 1)
     return True
 
 
-cdef bint grouping_pays(list each, Py_ssize_t cells, int64_t generations) except -1:
-    """`each` has the stepper of every board."""
-    cdef Py_ssize_t codes = 0, tables = 0, counting = 0
-    for stepper in set(each):
-        if not isinstance(stepper, CompiledRule):
-            counting += 1
-        elif (<CompiledRule>stepper).oriented[0][0].circuit.design > FL_TOTALISTIC:
-            tables += 1
-        else:
-            codes += 1
-    if (not (tables or counting) and cells >= THREADED_BOARD_CELLS and
-            len(each) * cells * generations >= SINGLE_THREAD_WORK):
-        return True
-    cdef double saving = (<double>len(each) * (generations - BOARD_SORTING_COST) *
-                          (1 if counting else 1 + cells // TINY_BOARD_CELLS))
-    # A table's boards must fill the lanes of a byte, and larger ones nearly fill vectors alone.
-    return (len(each) >= MIN_PLACES * (counting + (codes > 0)) + (8 + cells // 512) * tables and
-            saving >= (codes * CODE_SORTING_COST + (codes > 0) * CODES_GROUP_COST +
-                       tables * TABLE_GROUP_COST + counting * COUNTING_GROUP_COST))
+cdef bint holds_states(CountingRule rule, array, const Stack *boards) noexcept:
+    """Say whether the cells are rows of bytes, each of which is one of the rule's states."""
+    cdef Py_ssize_t board, row, rows = boards.rows, count = boards.count, run = boards.cols
+    if rule.plan.last_state == 1 or not has_byte_rows(boards):
+        return has_byte_rows(boards)
+    if is_contiguous(boards):
+        count, rows, run = 1, 1, count * rows * run
+    elif boards.row_stride == run:
+        rows, run = 1, rows * run
+    for board in range(count):
+        for row in range(rows):
+            if rule.kernels.greatest(row_at(boards, board, row), run) > rule.plan.last_state:
+                return False
+    return cnp.PyArray_TYPE(<cnp.ndarray>array) == cnp.NPY_UBYTE
 
 
-cdef inline bint is_random(stepper) noexcept:
-    return isinstance(stepper, CountingRule) and (<CountingRule>stepper).plan.further_outcomes
+cdef object generator_type = None  # np.random is slow to import, so this waits for its user
 
 
-cdef inline bint can_count(stepper, array, const Stack *stack, int64_t generations) noexcept:
-    return (isinstance(stepper, CountingRule) and cells_are_apart(stack) and
-            can_count_briefly(<CountingRule>stepper, stack, generations,
-                              cnp.PyArray_TYPE(<cnp.ndarray>array) == cnp.NPY_UBYTE))
+cdef bytes draw_keys(rng, int64_t generations):
+    """Draw as `ChanceStepper` does, or return None if `rng` needs its checks."""
+    global generator_type
+    cdef Py_ssize_t i, words = 2 * generations
+    if rng is None:
+        return os.urandom(words * sizeof(uint32_t))
+    if generator_type is None:
+        generator_type = getattr(sys.modules.get("numpy.random"), "Generator", None)
+    if type(rng) is not generator_type:
+        return None
+    source = rng.bit_generator
+    cdef bitgen_t *bits = <bitgen_t *>PyCapsule_GetPointer(source.capsule, "BitGenerator")
+    cdef bytes keys = PyBytes_FromStringAndSize(NULL, words * sizeof(uint32_t))
+    lock = source.lock
+    lock.acquire()  # `with` takes twice as long, and nothing here can raise
+    for i in range(words):
+        (<uint32_t *><char *>keys)[i] = <uint32_t>bits.next_raw(bits.state)
+    lock.release()
+    return keys

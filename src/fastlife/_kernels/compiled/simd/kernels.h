@@ -168,9 +168,14 @@ typedef struct {
  * of `cols` cells, the first at column `lead` and the others `spacing` apart. */
 typedef struct {
     const uint32_t *key;    /* the generation's two words */
-    const int64_t *numbers; /* each board's place in the user's stack */
-    ptrdiff_t boards, cols, lead, spacing;
+    const int64_t *numbers; /* the places in the user's stack of a group of boards, or NULL for all of them */
+    ptrdiff_t first, boards, cols, lead, spacing; /* `first` is counted within that group */
 } fl_chance;
+
+FL_INLINE uint32_t fl_board_number(const fl_chance *chance, ptrdiff_t board)
+{
+    return (uint32_t)(chance->numbers ? chance->numbers[chance->first + board] : chance->first + board);
+}
 
 /* Philox4x32-7 (Salmon, Moraes, Dror and Shaw, 2011): it turns a counter into four random words. */
 enum { FL_PHILOX_ROUNDS = 7, FL_PHILOX_BYTES = 16 };

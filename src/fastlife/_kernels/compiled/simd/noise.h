@@ -61,7 +61,7 @@ static void list_spans(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *ch
             fl_spans *const spans = strip->spans + count / SPANS;
             const size_t i = count++ % SPANS;
             spans->rows[LANE_OF_SPAN(i)] = row, spans->numbers[LANE_OF_SPAN(i)] = span;
-            spans->boards[LANE_OF_SPAN(i)] = (uint64_t)chance->numbers[board];
+            spans->boards[LANE_OF_SPAN(i)] = fl_board_number(chance, board);
             spans->places[i] = row * strip->noise_pitch + chance->lead + board * chance->spacing + span * FL_PHILOX_BYTES;
             span += span + 1 < across || board + 1 < chance->boards || row + 1 < band_rows || count % SPANS == 0;
         }

@@ -1,0 +1,97 @@
+"""The shortcut for a plain stack with a list of rules, however much work that is.
+
+The boards that share a rule make a group, and so do all those with B/S rules, which need only their
+codes. Each group is stepped where it lies, as a stack of its own.
+"""
+
+cdef enum:
+    LEAPING_GENERATIONS = 2048  # in a longer run, Python looks for cycles to leap over
+
+
+cdef object code_or_stepper(rule, boundary):
+    """Return None for a rule that Python has yet to prepare, or has to refuse."""
+    stepper = known_stepper(rule, boundary)
+    if isinstance(stepper, CountingRule):
+        return stepper
+    if isinstance(stepper, CompiledRule):
+        return stepper if (<CompiledRule>stepper).code is None else (<CompiledRule>stepper).code
+    spec = spec_of(rule)
+    return None if spec.grid else spec.code
+
+
+cdef Stack group_of(const Stack *stack, list boards, int64_t *numbers) except *:
+    """The boards must be in order. They are copied to `numbers`, which the group may refer to."""
+    cdef Stack group = stack[0]
+    cdef Py_ssize_t i
+    group.count = len(boards)
+    for i in range(group.count):
+        numbers[i] = boards[i]
+    if numbers[group.count - 1] - numbers[0] < group.count:
+        group.cells = row_at(stack, numbers[0], 0)
+    else:
+        group.chosen = numbers
+    return group
+
+
+cdef bint try_step_each(cnp.ndarray array, const Stack *stack, int64_t generations, tuple rules,
+                        boundary, workers, rng) except -1:
+    cdef double work = <double>stack.rows * stack.cols * generations  # on each board
+    if (cnp.PyArray_NDIM(array) != 3 or len(rules) != stack.count or
+            not cnp.PyArray_ISCARRAY(array) or
+            generations > LEAPING_GENERATIONS and work >= SINGLE_THREAD_WORK):
+        return False
+    room = PyBytes_FromStringAndSize(NULL, stack.count * (sizeof(int64_t) + sizeof(uint32_t)))
+    cdef int64_t *numbers = <int64_t *><char *>room
+    cdef uint32_t *codes = <uint32_t *>(numbers + stack.count)
+    cdef dict found = {}, groups = {}
+    cdef list with_codes = [], boards
+    cdef Py_ssize_t board
+    for board, rule in enumerate(rules):
+        if not isinstance(rule, (str, Rule)):
+            return False
+        key = rule if isinstance(rule, str) else rule._key
+        if (stepper := found.get(key)) is None:
+            stepper = found[key] = code_or_stepper(rule, boundary)
+        if type(stepper) is int:
+            codes[len(with_codes)] = stepper
+            with_codes.append(board)
+        elif stepper is None:
+            return False
+        else:
+            groups.setdefault(stepper, []).append(board)
+    life = known_stepper("B3/S23", boundary)
+    if with_codes:
+        if not isinstance(life, CompiledRule):
+            return False
+        groups[life] = with_codes
+
+    cdef Stack group
+    cdef bint has_chance = False
+    for stepper, boards in groups.items():
+        if isinstance(stepper, CountingRule):
+            group = group_of(stack, boards, numbers)
+            if not holds_states(<CountingRule>stepper, array, &group):
+                return False
+            has_chance |= (<CountingRule>stepper).plan.further_outcomes
+    keys = draw_keys(rng, generations) if has_chance else b""
+    if keys is None:
+        return False
+
+    cdef OrientedRule by_codes
+    cdef CounterCall call
+    cdef Py_ssize_t threads
+    for stepper, boards in groups.items():
+        group, threads = group_of(stack, boards, numbers), 1
+        if work * group.count >= SINGLE_THREAD_WORK:
+            threads = thread_count(workers, int(work * group.count))
+        if isinstance(stepper, CountingRule):
+            call = (<CountingRule>stepper).new_call()
+            call.keys, call.numbers = <uint32_t *><char *>keys if has_chance else NULL, numbers
+            run_counting(<CountingRule>stepper, &group, &call, Counts(NULL, generations), threads)
+        else:
+            group.rule = &(<CompiledRule>stepper).oriented[0][0]
+            if stepper is life:
+                by_codes, by_codes.codes, group.rule = group.rule[0], codes, &by_codes
+            sweep_or_pack(&group, generations, threads)
+        PyErr_CheckSignals()
+    return True
