@@ -14,8 +14,6 @@ from fastlife._shared.api import public
 from fastlife._shared.machine import require_memory
 from fastlife._shared.types import Array
 
-_SMALL_CELLS = 1 << 20  # a board this small needs no check that its counts fit in memory
-
 
 @public
 def neighbors(
@@ -47,15 +45,14 @@ def neighbors(
     [[2 2 2]
      [3 2 2]]
     """
-    is_array = type(board) is np.ndarray and board.ndim == 2 and board.dtype.kind in "biuf"
-    array: Any = board if is_array else readable(board, least_axes=1)
     is_plain = type(neighborhood) in (int, str) and type(boundary) is str
     make: Any = _recent_counter if is_plain else _counter
     counter, dtype, least_axes = make(neighborhood, boundary, _kernels.name)
-    if is_array and out is None and 0 < array.size <= _SMALL_CELLS:
-        result: Array = counter.count_neighbours(array, None)
-        return result
-    warn_of_channels(readable(array, least_axes=least_axes))
+    counts: Array | None
+    if out is None and (counts := counter.try_count(board)) is not None:
+        return counts
+    array = readable(board, least_axes=least_axes)
+    warn_of_channels(array)
     if out is not None:
         check_out(out, array, dtype)
     if out is not None and out.flags.c_contiguous and out.flags.aligned:

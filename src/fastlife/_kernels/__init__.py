@@ -42,7 +42,7 @@ def select(backend_name: str) -> None:
     active = import_module(f"{__name__}.{package}")
     name, try_step = backend_name, active.try_step
     _instruction_set = usable()[0] if name == "twopass" else name
-    active.known_steppers.clear()
+    active.forget_steppers()
     stepper_for.cache_clear()
     stepper_for_plane.cache_clear()
 

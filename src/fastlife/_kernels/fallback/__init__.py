@@ -21,6 +21,7 @@ _MAX_CELLS = 1 << 20  # beyond this the checks are under a fiftieth of the call
 
 # `try_step` looks here for a stepper, by a rule's text or a `Rule`'s key, and then by the boundary.
 known_steppers: dict[Any, dict[Any, Any]] = {}
+forget_steppers = known_steppers.clear
 
 
 def try_step(

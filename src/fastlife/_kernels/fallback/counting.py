@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastlife._kernels.fallback.strips import StripStepper, eight_neighbours, looked_up
-from fastlife._kernels.stepper import Chance, batches
+from fastlife._kernels.stepper import BATCH_CELLS, Chance, batches
 from fastlife._rules.counting import Counting
 from fastlife._rules.masks import Mask, reach_of, runs_of, with_centre
 from fastlife._shared.types import Array, Bytes, Edges, Ints, Place
@@ -51,14 +51,20 @@ class Counter(StripStepper):
         self._has_hole, self._count_type = not mask[self.reach], np.min_scalar_type(mask.sum())
         self._runs = None if filled.all() else runs_of(filled).tolist()
 
-    def count_neighbours(self, boards: Array, counts: Array | None) -> Array:
-        """Count the nonzero cells around each cell, into contiguous rows or else a new array."""
-        result = np.empty(boards.shape, self._count_type) if counts is None else counts
-        boards, counts = (boards, result) if boards.ndim == 3 else (boards[None], result[None])
+    def try_count(self, board: Any) -> Array | None:
+        """Return the counts of a small board that needs no checks, and None for anything else."""
+        is_plain = type(board) is np.ndarray and board.ndim == 2 and board.dtype.kind in "biuf"
+        if not (is_plain and 0 < board.size <= BATCH_CELLS):
+            return None
+        counts = np.empty(board.shape, self._count_type)
+        self.count_neighbours(board[None], counts[None])
+        return counts
+
+    def count_neighbours(self, boards: Array, counts: Array) -> None:
+        """Count the nonzero cells around each cell of a stack, into contiguous rows."""
         for batch in batches(boards, self.reach):
             for rows, cols, padded in self.padded_strips(boards[batch], 0, boards.shape[1]):
                 counts[batch, rows, cols] = self.counts(padded.astype(counts.dtype, copy=False))
-        return result
 
     def counts(self, weights: Array) -> Array:
         """Count in a padded strip. Sums may wrap round, since only their differences matter."""

@@ -76,6 +76,15 @@ cdef inline Py_ssize_t offset_of(const Stack *stack, Py_ssize_t column) noexcept
     return column * stack.col_stride if stack.format.size else column // 8
 
 
+cdef object ndarray = np.ndarray
+
+
+cdef inline bint is_plain_array(board) noexcept:
+    """Say whether it is NumPy's own kind of array, and holds real numbers or bools."""
+    return (type(board) is ndarray and cnp.PyArray_ISNUMBER(<cnp.ndarray>board) and
+            not cnp.PyArray_ISCOMPLEX(<cnp.ndarray>board))
+
+
 cdef bint as_stack(array, Stack *stack) except -1:
     """Fill `stack` from an array. Return False if its boards are not evenly spaced in memory."""
     cdef cnp.ndarray cells = <cnp.ndarray?>array

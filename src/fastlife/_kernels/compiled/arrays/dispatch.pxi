@@ -21,9 +21,13 @@ cdef inline int sweep_or_pack(const Stack *stack, int64_t generations,
     if (has_lone_rows(stack) and steps * (stack.cols + 8 * ROW_COST) >= LONE_ROWS_SETUP or
             steps * stack.rows * stack.cols >= SINGLE_THREAD_WORK or
             steps > 1 and packing_pays(stack, generations, 1)):
-        boards = borrowed(stack)
-        return advance(boards, boards, Counts(NULL, generations), workers, 0)
+        return advance_in_place(stack, generations, workers)
     return step_briefly(sweep_kernel(stack), generations)
+
+
+cdef int advance_in_place(const Stack *stack, int64_t generations, Py_ssize_t workers) except -1:
+    boards = borrowed(stack)
+    return advance(boards, boards, Counts(NULL, generations), workers, 0)
 
 
 cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:

@@ -1,5 +1,8 @@
 """`fastlife.neighbors`: the counter, with nothing to decide."""
 
+cdef enum:
+    UNCHECKED_CELLS = 1 << 20  # the counts of a larger board might not fit in memory
+
 cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 
 
@@ -9,11 +12,20 @@ cdef class NeighbourCounter(Counter):
         # The fused pass finds each live cell three times, which costs too much without vectors.
         self.note_if_square(may_fuse=instruction_set != "portable")
 
-    def count_neighbours(self, cnp.ndarray boards, counts):
-        """Fill and return `counts`, whose rows must be contiguous, or else a new array."""
-        if counts is None:
-            counts = cnp.PyArray_EMPTY(cnp.PyArray_NDIM(boards), cnp.PyArray_DIMS(boards),
-                                       COUNT_TYPES[self.plan.count_bytes // 2], 0)
+    def try_count(self, board):
+        if not (is_plain_array(board) and cnp.PyArray_NDIM(<cnp.ndarray>board) == 2 and
+                0 < cnp.PyArray_SIZE(<cnp.ndarray>board) <= UNCHECKED_CELLS):
+            return None
+        counts = cnp.PyArray_EMPTY(2, cnp.PyArray_DIMS(<cnp.ndarray>board),
+                                   COUNT_TYPES[self.plan.count_bytes // 2], 0)
+        self.count(board, counts)
+        return counts
+
+    def count_neighbours(self, boards, counts):
+        self.count(boards, counts)
+
+    @cython.final
+    cdef int count(self, boards, counts) except -1:
         cdef Stack source, target
         as_stack(boards, &source)
         as_stack(counts, &target)
@@ -25,12 +37,11 @@ cdef class NeighbourCounter(Counter):
             chains = Chains()
             kernel, chains.counts = chains.kernel_for(self, &source), target.cells
         if kernel.boards.count * kernel.work < GIL_WORK:
-            step_briefly(kernel, 1)
-            return counts
+            return step_briefly(kernel, 1)
         with Team(1) as team:
             call.watch = <void *>team if kernel.work > BATCH_CELLS else NULL
             SlabJob().run(kernel, Counts(NULL, 1), team)
-        return counts
+        return 0
 
 
 cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:

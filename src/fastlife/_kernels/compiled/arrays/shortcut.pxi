@@ -8,7 +8,7 @@ cdef extern from "numpy/random/bitgen.h":
 
 cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
 
-cdef object ndarray = np.ndarray, numpy_integer = np.integer
+cdef object numpy_integer = np.integer
 
 # The API keeps steppers here, by a rule's text or a `Rule`'s key, and then by the user's boundary.
 cdef dict steppers = {}
@@ -38,14 +38,13 @@ cdef inline bint cells_are_apart(const Stack *stack) noexcept:
 
 cdef inline int64_t plain_count(board, generations, workers, Stack *stack) except -1:
     """Fill `stack` and return the generations, or 0 unless these arguments are plainly right."""
-    if type(board) is not ndarray:
+    if not is_plain_array(board):
         return 0
     cdef cnp.ndarray array = <cnp.ndarray>board
     cdef int64_t count = small_integer(generations)
     cdef int64_t threads = 1 if workers is None else small_integer(workers)
     if not (0 < count < SINGLE_THREAD_WORK and (threads > 0 or threads == -1) and
             cnp.PyArray_NDIM(array) >= 1 and cnp.PyArray_ISWRITEABLE(array) and
-            cnp.PyArray_ISNUMBER(array) and not cnp.PyArray_ISCOMPLEX(array) and
             as_stack(array, stack) and stack.count and stack.rows and stack.cols):
         return 0
     return count
@@ -56,15 +55,32 @@ cdef inline bint is_for_one_thread(const Stack *stack, int64_t updates_of_an_ite
     return items < SINGLE_THREAD_WORK and items * updates_of_an_item < SINGLE_THREAD_WORK
 
 
+# A rule, a boundary and their stepper. Without the GIL, a list is safe where a variable is not.
+cdef list last_found = [(None, None, None)]
+
+
+def forget_steppers():
+    steppers.clear()
+    last_found[0] = (None, None, None)
+
+
+@cython.boundscheck(True)  # or Cython would borrow the item
 cdef inline object known_stepper(rule, boundary):
-    if type(rule) is str and type(boundary) is str:  # a `try` would show in the smallest steps
-        by_boundary = steppers.get(rule)
-        return None if by_boundary is None else (<dict>by_boundary).get(boundary)
+    """A hot loop passes the same two objects each time, and comparing them beats any dict."""
+    cdef tuple last = last_found[0]
+    return last[2] if rule is last[0] and boundary is last[1] else look_up_stepper(rule, boundary)
+
+
+cdef object look_up_stepper(rule, boundary):
     try:
         by_boundary = steppers[rule if isinstance(rule, str) else rule._key]
-        return by_boundary[tuple(boundary) if type(boundary) is list else boundary]
+        if type(boundary) is list:  # which may have changed by the next call
+            return by_boundary[tuple(boundary)]
+        stepper = by_boundary[boundary]
     except (AttributeError, KeyError, TypeError):
         return None
+    last_found[0] = (rule, boundary, stepper)
+    return stepper
 
 
 cdef inline bint has_enough_axes(cnp.ndarray board, stepper) noexcept:

@@ -47,7 +47,8 @@ cdef class Walker:
         """Share out scratch, which must be aligned. NULL gives only its size."""
         cdef const fl_plan *plan = &self.plan
         cdef fl_strip *strip = &walk.strip
-        walk.kernels = self.kernels.for_short_rows if boards.cols < SHORT_ROW else self.kernels
+        cdef bint is_short = boards.cols * plan.count_bytes < SHORT_ROW
+        walk.kernels = self.kernels.for_short_rows if is_short else self.kernels
         cdef Py_ssize_t width = round_up(boards.cols, FL_MAX_VECTOR), down = plan.down
         cdef Py_ssize_t margin = round_up(plan.across * plan.line_bytes + walk.kernels.vector_bytes,
                                           FL_MAX_VECTOR)
