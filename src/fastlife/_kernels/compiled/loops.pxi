@@ -111,8 +111,7 @@ cdef extern from "kernels.h" nogil:
         # The C compiler checks the arguments of these against kernels.h.
         void (*mark_rows)(...) noexcept nogil
         void (*shift_row)(...) noexcept nogil
-        void (*make_line)(...) noexcept nogil
-        void (*make_two_lines)(...) noexcept nogil
+        void (*make_lines)(...) noexcept nogil
         void (*slide_down)(...) noexcept nogil
         uint8_t *(*count_row)(...) noexcept nogil
         void (*look_up_row)(...) noexcept nogil

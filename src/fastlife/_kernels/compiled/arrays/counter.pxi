@@ -119,7 +119,7 @@ cdef class Counter(Walker):
         if self.plan.method == FL_SQUARE:
             memcpy(line, states, walk.strip.cols)
         else:
-            walk.kernels.make_line(line, states, &walk.strip, &self.plan)
+            walk.kernels.make_lines(&line, &states, 1, &walk.strip, &self.plan)
 
     @cython.final
     cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil:
@@ -194,11 +194,9 @@ cdef class Counter(Walker):
             states[waiting] = self.states_of_row(boards, slab.board, row,
                                                  self.staged_row(walk, slab, row))
             waiting += 1
-            if waiting == 2:
-                walk.kernels.make_two_lines(line - 1, states, strip, &self.plan)
+            if waiting == 2 or row + 1 == min(end, slab.stop):
+                walk.kernels.make_lines(line + 1 - waiting, states, waiting, strip, &self.plan)
                 waiting = 0
-            elif row + 1 == min(end, slab.stop):
-                walk.kernels.make_line(line[0], states[0], strip, &self.plan)
         walk.taken = end
         if self.plan.method == FL_RECTANGLE and walk.top == slab.start:
             for row in range(2 * down):

@@ -72,7 +72,7 @@ cdef class Walker:
         cdef Py_ssize_t *used = &walk.size
         strip.has_counts = plan.method == FL_TABLE
         walk.size = margin  # each row's left margin lies at the end of the row before
-        strip.weights = set_aside(scratch, used, pitch)
+        strip.weights = set_aside(scratch, used, 2 * pitch)
         strip.zeros = set_aside(scratch, used, pitch)
         strip.counts = set_aside(scratch, used, rows * pitch if strip.has_counts else pitch)
         walk.sheet = set_aside(scratch, used, (rows + 2) * pitch * strip.has_counts)

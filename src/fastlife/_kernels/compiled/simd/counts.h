@@ -141,15 +141,12 @@ FL_INLINE void add_threes(uint8_t *__restrict sums, const uint8_t *weights, ptrd
     for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) sums[x] = (uint8_t)(weights[x - 1] + weights[x] + weights[x + 1]);
 }
 
-static void make_line(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
+/* Turns a row of weights, with its margins, into a line of sums across the mask or of running totals. */
+FL_INLINE void add_across(uint8_t *line, uint8_t *weights, const fl_strip *strip, const fl_plan *plan)
 {
     const int bytes = plan->line_bytes;
     const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
-    uint8_t *const weights = plan->method >= FL_CELLS ? line : strip->weights;
     const uint8_t *const before = weights - (across + 1) * bytes; /* which is in no sum, as it cancels */
-    weigh(weights, states, strip, plan);
-    fill_margins(weights, cols * bytes, across * bytes, plan->sides, vec_splat32(plan->wall));
-    if (plan->method >= FL_CELLS) return;
     if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + width, NULL);
     else if (width == 3 && bytes == 1) add_threes(line, weights, cols);
     else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_cells(line, &weights, strip, plan);
@@ -180,15 +177,21 @@ FL_INLINE void make_lines_in_halves(uint8_t *first, uint8_t *second, const uint8
 }
 #endif
 
-static void make_two_lines(uint8_t *const *lines, const uint8_t *const *states, const fl_strip *strip, const fl_plan *plan)
+/* Makes one line or two. Both rows are weighed first, since a load from across two recent stores must wait. */
+static void make_lines(uint8_t *const *lines, const uint8_t *const *states, int count, const fl_strip *strip, const fl_plan *plan)
 {
 #ifdef VEC_HAS_LOOKUP
-    if (plan->method == FL_RECTANGLE && plan->across && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny) {
+    if (count == 2 && plan->method == FL_RECTANGLE && plan->across && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny) {
         make_lines_in_halves(lines[0], lines[1], states[0], states[1], strip, plan);
         return;
     }
 #endif
-    for (int i = 0; i < 2; i++) make_line(lines[i], states[i], strip, plan);
+    for (int i = 0; i < count; i++) {
+        uint8_t *const weights = plan->method >= FL_CELLS ? lines[i] : strip->weights + i * strip->pitch;
+        weigh(weights, states[i], strip, plan);
+        fill_margins(weights, strip->cols * plan->line_bytes, plan->across * plan->line_bytes, plan->sides, vec_splat32(plan->wall));
+    }
+    for (int i = 0; plan->method < FL_CELLS && i < count; i++) add_across(lines[i], strip->weights + i * strip->pitch, strip, plan);
 }
 
 FL_INLINE void slide_counts(void *__restrict counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan)

@@ -225,8 +225,7 @@ typedef struct fl_kernels {
     /* sweeps.h */
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
     /* counts.h */
-    void (*make_line)(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan);
-    void (*make_two_lines)(uint8_t *const *lines, const uint8_t *const *states, const fl_strip *strip, const fl_plan *plan);
+    void (*make_lines)(uint8_t *const *lines, const uint8_t *const *states, int count, const fl_strip *strip, const fl_plan *plan);
     void (*slide_down)(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan);
     uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
     /* small_boards.h */

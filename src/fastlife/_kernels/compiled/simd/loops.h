@@ -66,7 +66,7 @@
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    make_line, make_two_lines, slide_down, count_row, count_chain, fill_gaps, count_equal, count_states, greatest,
+    make_lines, slide_down, count_row, count_chain, fill_gaps, count_equal, count_states, greatest,
     list_spans, fill_noise, draw_outcomes, decide_cells, look_up_row, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,
