@@ -29,7 +29,6 @@ from libc.stdlib cimport llabs, qsort
 from libc.string cimport memcmp, memcpy, memmove, memset
 
 from fastlife._kernels.compiled.circuits import Design, circuit_for, turned
-from fastlife._kernels.compiled.plans import Layout, Method
 from fastlife._kernels.stepper import Stepper
 from fastlife._rules import tables
 from fastlife._rules.rule import Rule, spec_of

@@ -34,10 +34,10 @@ cdef extern from "kernels.h" nogil:
         int pieces
         bint is_tiny
 
-    ctypedef enum fl_method:
+    cpdef enum fl_method:  # plans.py chooses among these two
         FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_MATCHES, FL_PAIRS, FL_TABLE
 
-    ctypedef enum fl_layout:
+    cpdef enum fl_layout:
         FL_CHANGES, FL_DIRECT, FL_PACKED
 
     ctypedef struct fl_term:

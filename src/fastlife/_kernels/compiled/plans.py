@@ -11,11 +11,11 @@ becomes, and states that change alike share a row. Generations with 25 states (3
 """
 
 import math
-from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
+from fastlife._kernels.compiled.extension import fl_layout, fl_method
 from fastlife._rules.counting import Counting, distinct
 from fastlife._rules.masks import Mask, reach_of, runs_of
 from fastlife._shared.types import Array, Bytes, Ints
@@ -30,29 +30,10 @@ _TERMS_FOR_TOTALS = 6  # making a line of running totals takes as long as adding
 _MAX_FLAT_ENTRIES = 1 << 21  # any rule from a function fits, even with its centre counted
 
 
-class Method(Enum):
-    """How to count: see arrays/counter.pxi."""
-
-    RECTANGLE = auto()
-    RUNS = auto()
-    CELLS = auto()
-    MATCHES = auto()
-    PAIRS = auto()
-    TABLE = auto()
-
-
-class Layout(Enum):
-    """How the maps give a next state: see simd/fates.h."""
-
-    CHANGES = auto()
-    DIRECT = auto()
-    PACKED = auto()
-
-
 class CounterPlan(NamedTuple):
     """`fl_plan` in simd/kernels.h describes these."""
 
-    method: Method
+    method: fl_method
     reach: tuple[int, int]
     terms: Array
     added_centre: bool
@@ -72,7 +53,7 @@ class Maps(NamedTuple):
     starts: Array
     changes: Bytes  # by entry: the last outcome's, and what each other one adds to the next
     limits: Bytes  # their top eight bits
-    layout: Layout
+    layout: fl_layout
 
 
 class Plan(NamedTuple):
@@ -83,12 +64,13 @@ class Plan(NamedTuple):
     limits: Ints
     maps: Maps | None  # None if the table is too large
 
-    def next_states(self) -> tuple[Bytes, bool]:
-        """Return a certain rule's table, and whether it is flat: a column for each count."""
+    def next_states(self) -> Bytes | None:
+        """Return a table by count and state, unless it would be huge or the rule has chance."""
         states = len(self.counter.weights)
+        if self.outcomes.shape[1] > 1 or len(self.column_of) * states > _MAX_FLAT_ENTRIES:
+            return None
         table = self.outcomes[self.fate_at, 0].reshape(-1, states)
-        is_flat = len(self.column_of) * states <= _MAX_FLAT_ENTRIES
-        return (table[self.column_of // states] if is_flat else table).reshape(-1), is_flat
+        return table[self.column_of // states].reshape(-1)
 
 
 def counter_plan_for(
@@ -100,30 +82,38 @@ def counter_plan_for(
     if pair_weights is not None:  # the lines then hold states
         weights, line_bytes = np.arange(len(weights), dtype=np.int64), 1
     line_limit = cells_in_a_number * int(weights.max())
-    if method in (Method.RECTANGLE, Method.RUNS):
+    if method in (fl_method.FL_RECTANGLE, fl_method.FL_RUNS):
         line_bytes = min(max(np.min_scalar_type(line_limit).itemsize, count_bytes // 2), line_bytes)
     factors = np.ones(len(places)) if mask.dtype == bool else mask[mask > 0]
     terms = np.column_stack([places * (1, line_bytes), factors]).astype(np.int32, order="C")
     reach, sizes = reach_of(mask), (line_limit, line_bytes, count_bytes)
-    added_centre = method is Method.RECTANGLE and not mask[reach]
+    added_centre = method == fl_method.FL_RECTANGLE and not mask[reach]
     return CounterPlan(method, reach, terms, added_centre, table, weights, pair_weights, *sizes)
 
 
-def _method_for(mask: Mask, weights: Ints, table: bytes | None) -> tuple[Method, Array, int]:
+def _method_for(mask: Mask, weights: Ints, table: bytes | None) -> tuple[fl_method, Array, int]:
     """Also return the line and column of each term, and the most cells that a term adds up."""
     across = reach_of(mask)[1]
     if table:
-        return Method.TABLE, np.zeros((1, 2)), 1
+        return fl_method.FL_TABLE, np.zeros((1, 2)), 1
     if _is_rectangle(mask, weights):  # its terms are the cells of one row
-        return Method.RECTANGLE, np.arange(-across, across + 1)[:, None] * (0, 1), mask.shape[1]
+        return (
+            fl_method.FL_RECTANGLE,
+            np.arange(-across, across + 1)[:, None] * (0, 1),
+            mask.shape[1],
+        )
     if weights.ndim == 2:
-        method = Method.MATCHES if np.count_nonzero(weights, axis=1).max() == 1 else Method.PAIRS
+        method = (
+            fl_method.FL_MATCHES
+            if np.count_nonzero(weights, axis=1).max() == 1
+            else fl_method.FL_PAIRS
+        )
     elif mask.dtype != bool or mask.sum() <= 2 * len(runs := runs_of(mask)) + _TERMS_FOR_TOTALS:
-        method = Method.CELLS
+        method = fl_method.FL_CELLS
     else:  # the totals start one column before the mask, and the kernel takes runs in twos
         ends = runs[:, [0, 2, 0, 1]].reshape(-1, 2)
         longest = int((runs[:, 2] - runs[:, 1]).max())
-        return Method.RUNS, np.pad(ends, ((0, len(ends) % 4), (0, 0))), longest
+        return fl_method.FL_RUNS, np.pad(ends, ((0, len(ends) % 4), (0, 0))), longest
     return method, np.argwhere(mask) - (0, across), 1
 
 
@@ -176,12 +166,17 @@ def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> M
     if choices == 1 and fates.size <= _SHUFFLE:
         next_states = outcomes.T.reshape(1, -1)
         return Maps(
-            own, column * np.uint8(states), starts, next_states, next_states[:0], Layout.DIRECT
+            own,
+            column * np.uint8(states),
+            starts,
+            next_states,
+            next_states[:0],
+            fl_layout.FL_DIRECT,
         )
     if choices == 1 and states <= _PACKED_STATES:
         packed = (outcomes[..., 0] << 2 * own[:, None]).sum(axis=0, dtype=np.uint8)
         row = np.left_shift(np.uint8(3), own + own)
-        return Maps(row, packed[column], starts, _UNPACKED, _UNPACKED[:0], Layout.PACKED)
+        return Maps(row, packed[column], starts, _UNPACKED, _UNPACKED[:0], fl_layout.FL_PACKED)
 
     if states > _SHUFFLE:  # going from the last state to 0 then counts as one more step
         outcomes[-1][outcomes[-1] == 0] = states % _BYTE
@@ -193,4 +188,4 @@ def _maps(rule: Counting, fates: Ints, column_of: Array, wide_starts: Ints) -> M
         return None
     by_entry = rows.reshape(-1, 2 * choices).T.copy()
     row = (row_of * columns).astype(np.uint8)
-    return Maps(row, column, starts, by_entry[:choices], by_entry[choices:], Layout.CHANGES)
+    return Maps(row, column, starts, by_entry[:choices], by_entry[choices:], fl_layout.FL_CHANGES)

@@ -40,16 +40,6 @@ cdef struct CounterCall:  # the settings of a `RowKernel`
     int64_t every  # the generations from one frame to the next
 
 
-cdef dict METHODS = {
-    Method.RECTANGLE: FL_RECTANGLE,
-    Method.RUNS: FL_RUNS,
-    Method.CELLS: FL_CELLS,
-    Method.MATCHES: FL_MATCHES,
-    Method.PAIRS: FL_PAIRS,
-    Method.TABLE: FL_TABLE,
-}
-
-
 cdef int set_map(fl_map *map, const uint8_t[::1] values) except -1:
     """Cut a function into pieces that each start just before a change. Its last value goes on."""
     cdef Py_ssize_t i, start = 0, last = len(values) - 1
@@ -82,7 +72,7 @@ cdef class Counter(Walker):
         self.kernels, self.terms = kernels_for(instruction_set), counter.terms
         self.row_edge, plan.sides = EDGES[edges[0]], EDGES[edges[1]]
         self.has_unlike_walls = edges[0] != edges[1] and Edge.WRAP not in edges
-        plan.method, (plan.down, plan.across) = METHODS[counter.method], counter.reach
+        plan.method, (plan.down, plan.across) = counter.method, counter.reach
         plan.terms, plan.term_count = <const fl_term *>&self.terms[0, 0], len(self.terms)
         plan.line_bytes, plan.count_bytes = counter.line_bytes, counter.count_bytes
         plan.line_limit = counter.line_limit
@@ -200,7 +190,8 @@ cdef class Counter(Walker):
         walk.taken = end
         if self.plan.method == FL_RECTANGLE and walk.top == slab.start:
             for row in range(2 * down):
-                walk.kernels.slide_down(strip.lines[row], strip.zeros, strip, &self.plan)
+                walk.kernels.slide_down(strip.counts, strip.lines[row], strip.zeros, strip.cols,
+                                        &self.plan)
 
     @cython.final
     cdef void apply_table(self, const Walk *walk) noexcept nogil:

@@ -1,21 +1,13 @@
 """The driver for counting rules: one generation in place, a strip of rows at a time.
 
-counter.pxi gives a strip its counts, and `decide` turns those into next states, with the tables
-that plans.py describes. `decide_plainly` does that a cell at a time, and serves any rule. Most
-rules' tables are small enough for byte shuffles, and then simd/fates.h does the same with vectors.
+counter.pxi gives a strip its counts, and this turns those into next states, with the tables that
+plans.py describes. `decide_by_cells` does that a cell at a time, and serves any rule. Most rules'
+tables are small enough for byte shuffles, and then simd/fates.h does the same with vectors.
 
 Under chance, a cell's random number has 40 bits, and comes from Philox4x32-7 under the generation's
 key. The top 8 are byte `col % 16` for the counter (row, col // 16, board, 0). The other 32 are the
 first word for (row, col // 16, board, 1 + col % 16), and are worked out only if they could matter.
 """
-
-cdef dict LAYOUTS = {Layout.CHANGES: FL_CHANGES, Layout.DIRECT: FL_DIRECT, Layout.PACKED: FL_PACKED}
-
-ctypedef fused count_type:
-    uint8_t
-    uint16_t
-    uint32_t
-
 
 cdef inline int64_t random_number(const Walk *walk, Py_ssize_t row, Py_ssize_t col,
                                   const fl_chance *chance) noexcept nogil:
@@ -32,25 +24,6 @@ cdef inline int64_t random_number(const Walk *walk, Py_ssize_t row, Py_ssize_t c
     return (noise << 32) + words[0]
 
 
-cdef void decide_plainly(CountingRule rule, const Walk *walk, const count_type *counts,
-                         Py_ssize_t row, const fl_chance *chance) noexcept nogil:
-    cdef uint8_t *states = walk.strip.states + row * walk.strip.stride
-    cdef uint8_t last = rule.plan.last_state  # with two states, any byte but 0 is alive
-    cdef Py_ssize_t col, cols = walk.strip.cols
-    # Pointers stay in registers, where a memoryview would be read again after every store.
-    cdef const uint32_t *column_of = &rule.column_of[0]
-    cdef const uint8_t *next_states = &rule.next_states[0]
-    if rule.plan.further_outcomes:
-        for col in range(cols):
-            states[col] = rule.draw(rule.fate_at[column_of[counts[col]] + min(states[col], last)],
-                                    walk, row, col, chance)
-    elif rule.is_flat:
-        walk.kernels.look_up_row(states, <const uint8_t *>counts, cols, next_states, &rule.plan)
-    else:
-        for col in range(cols):
-            states[col] = next_states[column_of[counts[col]] + min(states[col], last)]
-
-
 cdef class CountingRule(Counter):
     cdef const uint32_t[::1] column_of, starts
     cdef const int64_t[::1] fate_at
@@ -58,7 +31,7 @@ cdef class CountingRule(Counter):
     cdef const int64_t[:, ::1] limits
     cdef const uint8_t[::1] next_states, row_of
     cdef Scratch chance_maps
-    cdef bint uses_maps, is_flat
+    cdef bint uses_maps
 
     def __init__(self, str instruction_set, plan, tuple edges):
         """`plan` is a `plans.Plan`."""
@@ -66,14 +39,14 @@ cdef class CountingRule(Counter):
         self.column_of, self.fate_at = plan.column_of, plan.fate_at
         self.outcomes, self.limits = map(np.ascontiguousarray, (plan.outcomes, plan.limits))
         self.plan.further_outcomes = self.outcomes.shape[1] - 1
-        maps = plan.maps
+        maps, self.next_states = plan.maps, None
         self.uses_maps = maps is not None and self.kernels.decide_cells != NULL
         if not self.uses_maps:
-            self.next_states, self.is_flat = plan.next_states()
+            self.next_states = plan.next_states()
             return
         # `states_at` in passes.h says why a certain rule with two states is not fused.
         self.note_if_square(may_fuse=self.plan.last_state > 1 or self.plan.further_outcomes)
-        self.starts, self.row_of, self.plan.layout = maps.starts, maps.row, LAYOUTS[maps.layout]
+        self.starts, self.row_of, self.plan.layout = maps.starts, maps.row, maps.layout
         self.plan.starts, self.plan.start_count = &self.starts[0], len(self.starts)
         set_map(&self.plan.row, maps.row)
         set_map(&self.plan.column, maps.column)
@@ -107,16 +80,22 @@ cdef class CountingRule(Counter):
 
     @cython.final
     cdef void decide_by_cells(self, const Walk *walk, const fl_chance *chance) noexcept nogil:
-        cdef Py_ssize_t row
-        cdef const uint8_t *counts
+        cdef Py_ssize_t row, col, place, size = self.plan.count_bytes, cols = walk.strip.cols
+        cdef uint8_t last = self.plan.last_state  # with two states, any byte but 0 is alive
+        # Pointers stay in registers, where a memoryview would be read again after every store.
+        cdef const uint32_t *column_of = &self.column_of[0]
+        cdef const int64_t *fate_at = &self.fate_at[0]
         for row in range(walk.strip.rows):
+            states = walk.strip.states + row * walk.strip.stride
             counts = walk.kernels.count_row(&walk.strip, &self.plan, row)
-            if self.plan.count_bytes == 1:
-                decide_plainly(self, walk, counts, row, chance)
-            elif self.plan.count_bytes == 2:
-                decide_plainly(self, walk, <const uint16_t *>counts, row, chance)
-            else:
-                decide_plainly(self, walk, <const uint32_t *>counts, row, chance)
+            if self.next_states is not None:
+                walk.kernels.look_up_row(states, counts, cols, &self.next_states[0], &self.plan)
+                continue
+            for col in range(cols):
+                place = min(states[col], last) + column_of[
+                    counts[col] if size == 1 else
+                    (<uint16_t *>counts)[col] if size == 2 else (<uint32_t *>counts)[col]]
+                states[col] = self.draw(fate_at[place], walk, row, col, chance)
 
     @cython.final
     cdef void decide_by_vectors(self, Walk *walk, const fl_chance *chance) noexcept nogil:
@@ -152,6 +131,8 @@ cdef class CountingRule(Counter):
     cdef inline uint8_t draw(self, Py_ssize_t fate, const Walk *walk, Py_ssize_t row,
                              Py_ssize_t col, const fl_chance *chance) noexcept nogil:
         """Draw the outcome of one cell of a strip, from its byte of noise if that is enough."""
+        if not self.plan.further_outcomes:
+            return self.outcomes[fate, 0]
         cdef int64_t least = <int64_t>walk.strip.noise[row * walk.strip.noise_pitch + col] << 32
         cdef uint8_t outcome = self.outcome_of(fate, least)
         if outcome == self.outcome_of(fate, least + <int64_t>0xFFFFFFFF):

@@ -17,8 +17,8 @@ cdef enum:
     LOW_SHELF_CELLS = 8192  # a shelf of few rows is wider, or starting a generation would cost much
     SHELF_CELLS = 1 << 17  # it stays in L2 however tall its boards are
     FOLDED_CELLS = 1 << 22  # a larger board is not worth its copy, and may be shared among threads
-    # A shelf pays if a board's rows are shorter than this. 3x3 squares are stepped so fast that
-    # copying the boards there and back takes much of the gain, so a generation repays only a few.
+    # A shelf pays if a board's rows are shorter than this. 3x3 squares and masks of one row are so
+    # quick that the copying takes much of the gain, and a generation repays only a few columns.
     SHELVED_COLS = 160
     COLS_FOR_A_GENERATION = 28
     MIN_PLACES = 4
@@ -40,10 +40,11 @@ cdef Shelving shelving_for(CountingRule rule, const Stack *boards, int64_t gener
                            Py_ssize_t workers) noexcept:
     cdef const fl_plan *plan = &rule.plan
     cdef Py_ssize_t spacing = boards.cols + plan.across * (2 if plan.sides == FL_WRAP else 1)
+    cdef bint is_quick = plan.method == FL_SQUARE or not plan.down
     if rule.has_unlike_walls or plan.sides == FL_WRAP and plan.across > boards.cols:
         return Shelving(0, 1, 0)  # a gap holds one kind of wall, or one copy of a board at most
     if (boards.cols >= SHELVED_COLS or
-            plan.method == FL_SQUARE and boards.cols // COLS_FOR_A_GENERATION > generations or
+            is_quick and boards.cols // COLS_FOR_A_GENERATION > generations or
             <double>boards.count * boards.rows * generations < MIN_SHELVED_ROWS):
         return Shelving(0, 1, 0)
     cdef Py_ssize_t cols = max(<Py_ssize_t>SHELF_COLS, LOW_SHELF_CELLS // boards.rows)

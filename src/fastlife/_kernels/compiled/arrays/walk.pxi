@@ -15,7 +15,7 @@ cdef enum:
     SQUARE_STRIP_BYTES = 1 << 17
     NOISY_STRIP_BYTES = 9216
     NOISY_ROWS = 4  # noise.h is fastest on a multiple of so many
-    SHORT_ROW = 128  # on shorter ones, the masked stores of AVX-512 hold up the next row's loads
+    SHORT_ROW = 64  # on shorter ones, the masked stores of AVX-512 hold up the next row's loads
 
 
 cdef struct Walk:  # one slab's scratch, and how far down it we are
@@ -47,8 +47,7 @@ cdef class Walker:
         """Share out scratch, which must be aligned. NULL gives only its size."""
         cdef const fl_plan *plan = &self.plan
         cdef fl_strip *strip = &walk.strip
-        cdef bint is_short = boards.cols * plan.count_bytes < SHORT_ROW
-        walk.kernels = self.kernels.for_short_rows if is_short else self.kernels
+        walk.kernels = self.kernels.for_short_rows if boards.cols < SHORT_ROW else self.kernels
         cdef Py_ssize_t width = round_up(boards.cols, FL_MAX_VECTOR), down = plan.down
         cdef Py_ssize_t margin = round_up(plan.across * plan.line_bytes + walk.kernels.vector_bytes,
                                           FL_MAX_VECTOR)
@@ -86,10 +85,7 @@ cdef class Walker:
             strip.entries = set_aside(scratch, used, rows * strip.noise_pitch)
             strip.noise = set_aside(scratch, used, (rows + FL_MAX_SPANS) * strip.noise_pitch)
             strip.ties = <fl_tie *>set_aside(scratch, used, rows * vectors * sizeof(fl_tie))
-            # A band of many rows may take an `fl_spans` for each span of a row. So may a shelf for
-            # each board, however narrow.
-            spans = width // FL_PHILOX_BYTES if rows > NOISY_ROWS else vectors
-            spans += min(boards.cols, <Py_ssize_t>MAX_SHELVED_BOARDS)
+            spans = vectors + min(boards.cols, <Py_ssize_t>MAX_SHELVED_BOARDS)  # a board adds one
             strip.spans = <fl_spans *>set_aside(scratch, used, spans * sizeof(fl_spans))
         strip.lines = <uint8_t **>set_aside(scratch, used, (2 * down + rows + 1) * sizeof(void *))
         strip.lines += 1

@@ -194,19 +194,11 @@ static void make_lines(uint8_t *const *lines, const uint8_t *const *states, int 
     for (int i = 0; plan->method < FL_CELLS && i < count; i++) add_across(lines[i], strip->weights + i * strip->pitch, strip, plan);
 }
 
-FL_INLINE void slide_counts(void *__restrict counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan)
+static void slide_down(uint8_t *__restrict counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan)
 {
-#define SLIDE_BY(type, sum_type, difference_type) for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
-    ((sum_type *)counts)[x] += (sum_type)(difference_type)(((const type *)entering)[x] - ((const type *)leaving)[x])
-#define SLIDE_DOWN(type, sum_type) SLIDE_BY(type, sum_type, sum_type)
-    /* A difference that fits a signed byte need be widened only once. */
-    if (plan->count_bytes == 2 && plan->line_limit <= INT8_MAX) SLIDE_BY(uint8_t, uint16_t, int8_t);
-    else BY_BOTH_SIZES(SLIDE_DOWN);
-}
-
-static void slide_down(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan)
-{
-    slide_counts(strip->counts, entering, leaving, strip->cols, plan);
+#define SLIDE_DOWN(type, sum_type) for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
+    ((sum_type *)counts)[x] += (sum_type)(((const type *)entering)[x] - ((const type *)leaving)[x])
+    BY_BOTH_SIZES(SLIDE_DOWN);
 }
 
 /* Returns the counts of a strip's row. The rows must be taken in order, and each once. */
@@ -215,7 +207,7 @@ static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t 
     if (strip->has_counts) return strip->counts + y * strip->pitch;
     uint8_t *const *const lines = strip->lines + y;
     if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
-    if (plan->method == FL_RECTANGLE) slide_down(lines[2 * plan->down], lines[-1], strip, plan);
+    if (plan->method == FL_RECTANGLE) slide_down(strip->counts, lines[2 * plan->down], lines[-1], strip->cols, plan);
     else if (plan->method == FL_RUNS) add_runs(strip->counts, lines, strip->cols, plan);
     else add_cells(strip->counts, lines, strip, plan);
     return strip->counts;

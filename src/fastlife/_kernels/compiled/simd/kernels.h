@@ -101,10 +101,10 @@ typedef struct {
 } fl_map;
 
 /* How a neighbourhood is counted. arrays/counter.pxi describes each way. */
-typedef enum { FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_MATCHES, FL_PAIRS, FL_TABLE } fl_method;
+typedef enum fl_method { FL_SQUARE, FL_RECTANGLE, FL_RUNS, FL_CELLS, FL_MATCHES, FL_PAIRS, FL_TABLE } fl_method;
 
 /* How the maps of a rule give a next state. fates.h describes each way. */
-typedef enum { FL_CHANGES, FL_DIRECT, FL_PACKED } fl_layout;
+typedef enum fl_layout { FL_CHANGES, FL_DIRECT, FL_PACKED } fl_layout;
 
 /* A number that a count takes: from which of the lines under the mask, how many bytes along, and how many times. */
 typedef struct { int32_t line, offset, factor; } fl_term;
@@ -226,7 +226,7 @@ typedef struct fl_kernels {
     void (*shift_row)(uint8_t *row, ptrdiff_t cols);
     /* counts.h */
     void (*make_lines)(uint8_t *const *lines, const uint8_t *const *states, int count, const fl_strip *strip, const fl_plan *plan);
-    void (*slide_down)(const uint8_t *entering, const uint8_t *leaving, const fl_strip *strip, const fl_plan *plan);
+    void (*slide_down)(uint8_t *counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan);
     uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
     /* small_boards.h */
     void (*count_chain)(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan);

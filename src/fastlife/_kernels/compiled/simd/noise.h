@@ -1,7 +1,7 @@
 /* The top byte of each cell's random number. arrays/counting.pxi says how those are defined.
  *
  * Each span of 16 columns of a board takes its bytes from one counter, (row, span, board, 0), and a
- * vector works on SPANS of those. They are listed for a *band*: as many rows as fill the vectors.
+ * vector works on SPANS of those. They are listed for a *band*: one row, or as many as fit in that.
  * A board's last span may run on into the next on its shelf, whose noise is written later.
  */
 
@@ -55,7 +55,7 @@ static void list_spans(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *ch
 {
     const size_t across = (size_t)(chance->cols + FL_PHILOX_BYTES - 1) / FL_PHILOX_BYTES;
     size_t band_rows = 1, count = 0;
-    while (band_rows * chance->boards * across % SPANS && 2 * band_rows * BANDS_AT_ONCE <= (size_t)most_rows) band_rows *= 2;
+    while (2 * band_rows * chance->boards * across <= SPANS && 2 * band_rows * BANDS_AT_ONCE <= (size_t)most_rows) band_rows *= 2;
     for (size_t row = 0; row < band_rows; row++) for (ptrdiff_t board = 0; board < chance->boards; board++) {
         for (size_t span = 0; span < across;) {
             fl_spans *const spans = strip->spans + count / SPANS;

@@ -85,7 +85,7 @@ FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES 
 #define LOOPS_FOR(type) \
     FL_INLINE void weigh_##type(type *line, const uint8_t *states, ptrdiff_t cols, const uint32_t *weights) \
     { \
-        for (ptrdiff_t x = 0; x < cols; x++) line[x] = (type)weights[states[x]]; \
+        IN_FOURS for (ptrdiff_t x = 0; x < cols; x++) line[x] = (type)weights[states[x]]; \
     } \
     FL_INLINE void widen_##type(type *__restrict line, const uint8_t *bytes, ptrdiff_t cols) \
     { \
