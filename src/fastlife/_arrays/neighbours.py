@@ -48,8 +48,8 @@ def neighbors(
     is_plain = type(neighborhood) in (int, str) and type(boundary) is str
     make: Any = _recent_counter if is_plain else _counter
     counter, dtype, least_axes = make(neighborhood, boundary, _kernels.name)
-    counts: Array | None
-    if out is None and (counts := counter.try_count(board)) is not None:
+    counts: Array | None = counter.try_count(board) if out is None else None
+    if counts is not None:
         return counts
     array = readable(board, least_axes=least_axes)
     warn_of_channels(array)

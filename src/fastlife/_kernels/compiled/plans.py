@@ -69,7 +69,7 @@ class Plan(NamedTuple):
         states = len(self.counter.weights)
         if self.outcomes.shape[1] > 1 or len(self.column_of) * states > _MAX_FLAT_ENTRIES:
             return None
-        table = self.outcomes[self.fate_at, 0].reshape(-1, states)
+        table: Bytes = self.outcomes[self.fate_at, 0].reshape(-1, states)
         return table[self.column_of // states].reshape(-1)
 
 

@@ -19,13 +19,14 @@ cdef object code_or_stepper(rule, boundary):
     return None if spec.grid else spec.code
 
 
-cdef Stack group_of(const Stack *stack, list boards, int64_t *numbers) except *:
-    """The boards must be in order. They are copied to `numbers`, which the group may refer to."""
+cdef Stack group_of(const Stack *stack, int64_t board, const int64_t *following,
+                    int64_t *numbers) noexcept:
+    """Follow a group from its first board, and list it in `numbers`, to which it may refer."""
     cdef Stack group = stack[0]
-    cdef Py_ssize_t i
-    group.count = len(boards)
-    for i in range(group.count):
-        numbers[i] = boards[i]
+    group.count = 0
+    while board >= 0:
+        numbers[group.count], board = board, following[board]
+        group.count += 1
     if numbers[group.count - 1] - numbers[0] < group.count:
         group.cells = row_at(stack, numbers[0], 0)
     else:
@@ -40,36 +41,31 @@ cdef bint try_step_each(cnp.ndarray array, const Stack *stack, int64_t generatio
             not cnp.PyArray_ISCARRAY(array) or
             generations > LEAPING_GENERATIONS and work >= SINGLE_THREAD_WORK):
         return False
-    room = PyBytes_FromStringAndSize(NULL, stack.count * (sizeof(int64_t) + sizeof(uint32_t)))
+    room = PyBytes_FromStringAndSize(NULL, 3 * stack.count * sizeof(int64_t))
     cdef int64_t *numbers = <int64_t *><char *>room
-    cdef uint32_t *codes = <uint32_t *>(numbers + stack.count)
-    cdef dict found = {}, groups = {}
-    cdef list with_codes = [], boards
+    cdef int64_t *following = numbers + stack.count  # the next board of the same group, or -1
+    cdef uint32_t *codes = <uint32_t *>(following + stack.count)
+    cdef dict found = {}, firsts = {}  # a list for each group would set off the garbage collector
     cdef Py_ssize_t board
-    for board, rule in enumerate(rules):
+    life = known_stepper("B3/S23", boundary)
+    for board in reversed(range(stack.count)):
+        rule = rules[board]
         if not isinstance(rule, (str, Rule)):
             return False
         key = rule if isinstance(rule, str) else rule._key
         if (stepper := found.get(key)) is None:
             stepper = found[key] = code_or_stepper(rule, boundary)
         if type(stepper) is int:
-            codes[len(with_codes)] = stepper
-            with_codes.append(board)
-        elif stepper is None:
+            codes[board], stepper = stepper, life
+        if not isinstance(stepper, (CompiledRule, CountingRule)):
             return False
-        else:
-            groups.setdefault(stepper, []).append(board)
-    life = known_stepper("B3/S23", boundary)
-    if with_codes:
-        if not isinstance(life, CompiledRule):
-            return False
-        groups[life] = with_codes
+        following[board], firsts[stepper] = firsts.get(stepper, -1), board
 
     cdef Stack group
     cdef bint has_chance = False
-    for stepper, boards in groups.items():
+    for stepper, board in firsts.items():
         if isinstance(stepper, CountingRule):
-            group = group_of(stack, boards, numbers)
+            group = group_of(stack, board, following, numbers)
             if not holds_states(<CountingRule>stepper, array, &group):
                 return False
             has_chance |= (<CountingRule>stepper).plan.further_outcomes
@@ -80,8 +76,8 @@ cdef bint try_step_each(cnp.ndarray array, const Stack *stack, int64_t generatio
     cdef OrientedRule by_codes
     cdef CounterCall call
     cdef Py_ssize_t threads
-    for stepper, boards in groups.items():
-        group, threads = group_of(stack, boards, numbers), 1
+    for stepper, board in firsts.items():
+        group, threads = group_of(stack, board, following, numbers), 1
         if work * group.count >= SINGLE_THREAD_WORK:
             threads = thread_count(workers, int(work * group.count))
         if isinstance(stepper, CountingRule):
@@ -91,6 +87,8 @@ cdef bint try_step_each(cnp.ndarray array, const Stack *stack, int64_t generatio
         else:
             group.rule = &(<CompiledRule>stepper).oriented[0][0]
             if stepper is life:
+                for board in range(group.count):
+                    codes[board] = codes[numbers[board]]
                 by_codes, by_codes.codes, group.rule = group.rule[0], codes, &by_codes
             sweep_or_pack(&group, generations, threads)
         PyErr_CheckSignals()
