@@ -69,8 +69,8 @@ class Plan(NamedTuple):
         states = len(self.counter.weights)
         if self.outcomes.shape[1] > 1 or len(self.column_of) * states > _MAX_FLAT_ENTRIES:
             return None
-        table: Bytes = self.outcomes[self.fate_at, 0].reshape(-1, states)
-        return table[self.column_of // states].reshape(-1)
+        table = self.outcomes[self.fate_at, 0].reshape(-1, states)
+        return np.ravel(table[self.column_of // states])
 
 
 def counter_plan_for(
