@@ -72,8 +72,10 @@ def stepper_for_codes(codes: Array, edges: Edges) -> Stepper:
 
 
 @lru_cache(maxsize=_RECENT_RULES)
-def stepper_for_plane(rule: RuleSpec, parity: int = 0) -> "active.TableStepper":
-    """Prepare a rule for HashLife or tiles, which start at an even (0) or odd (1) generation."""
+def stepper_for_plane(rule: RuleSpec, parity: int = 0) -> Stepper:
+    """Prepare a rule for the plane's engines, which start at an even (0) or odd (1) generation."""
+    if rule.counting:
+        return stepper_for(rule, (Edge.DEAD, Edge.DEAD))
     first = rule.against_background(parity).table
     second = rule.against_background(parity + 1).table if rule.alternates else None
     return active.TableStepper(_instruction_set, first, (Edge.DEAD, Edge.DEAD), None, second)

@@ -164,8 +164,11 @@ class Universe:
         count = integer(generations, "generations")
         if engine not in ENGINE_NAMES:
             raise ValueError(f"engine must be 'auto', 'tiles' or 'hashlife', not {brief(engine)}")
-        if engine == "hashlife":
-            self._plane.rule.require_table("HashLife")
+        if engine == "hashlife" and (rule := self._plane.rule).radius > 1:
+            raise ValueError(
+                f"there is no HashLife for the rule {brief(rule.text)}, which is {rule.family} of "
+                f"radius {rule.radius}; that needs a radius of 1, so use engine='auto'"
+            )
         if self._plane.cells.generation + count > arguments.LIMIT:
             raise ValueError(f"generations would take the universe past the limit of 2^{MAX_BITS}")
         if workers is not None:

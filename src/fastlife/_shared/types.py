@@ -35,6 +35,9 @@ class Bounds(NamedTuple):
     def moved(self, down: int, across: int) -> "Bounds":
         return Bounds(self.top + down, self.left + across, self.bottom + down, self.right + across)
 
+    def scaled(self, factor: int) -> "Bounds":
+        return Bounds(*(factor * edge for edge in self))
+
 
 NOWHERE = Bounds(0, 0, 0, 0)
 

@@ -1,22 +1,28 @@
 """Interned quadtree nodes and HashLife in plain Python. Small squares are stepped as arrays."""
 
+from time import perf_counter
+from typing import Any
+
 import numpy as np
 
-from fastlife._kernels.fallback.strips import TableStepper
+from fastlife._kernels.cell_bits import as_bits, as_states
 from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Bytes, Words
 
 _MIN_GARBAGE = 1 << 14  # nodes; fewer are not worth a collection
 _EMPTY: tuple[int, ...] = (0, 0, 0, 0, 0)
+_FIRST_BITS = {2: 0x0055005500550055, 4: 0x0000001100000011}  # of a block's cells, by their side
 
 
 class NodeStore:
     """Interned quadtree nodes. One of level k is a square of side 2^k, and 0 is empty at any level.
 
-    Quarters come as NW, NE, SW, SE. Those of a level-4 node are 8x8 blocks of bits.
+    Quarters come as NW, NE, SW, SE. Those of a level-4 node are 8x8 blocks of bits. A cell is one
+    bit, or else a square of them (cell_bits.py), which matters only to counting and to HashLife.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, cell_side: int = 1) -> None:
+        self.cell_side = cell_side
         self.nodes: dict[int, tuple[int, ...]] = {0: _EMPTY}  # the level, then the quarters
         self._numbers: dict[tuple[int, ...], int] = {}
         self._last_number = self._survivors = 0
@@ -42,13 +48,31 @@ class NodeStore:
         return np.array(rows, np.uint64).reshape(-1, 4)
 
     def population(self, level: int, node: int) -> int:
+        total = 0
+        for block, count in self._copies(level, node, BLOCK_LEVEL).items():
+            if self.cell_side > 1:  # gather each cell's bits into its first
+                for shift in (8, 1, self.cell_side // 2)[: self.cell_side]:
+                    block |= block >> shift
+                block &= _FIRST_BITS[self.cell_side]
+            total += block.bit_count() * count
+        return total
+
+    def survey(self, level: int, root: int) -> tuple[float, float] | None:
+        """Return how many 32x32 squares hold cells, or None if they are too many to step.
+
+        The second number is for tiles, which only compiled code has.
+        """
+        count = sum(count for node, count in self._copies(level, root, 5).items() if node)
+        return None if count >> 32 else (count, 0)
+
+    def _copies(self, level: int, node: int, lowest: int) -> dict[int, int]:
         copies = {node: 1}
-        for at in range(level, BLOCK_LEVEL, -1):
+        for at in range(level, lowest, -1):
             parents, copies = copies, {}
             for parent, count in parents.items():
                 for quarter in self.split(at, parent):
                     copies[quarter] = copies.get(quarter, 0) + count
-        return sum(block.bit_count() * count for block, count in copies.items())
+        return copies
 
     def tidy(self, level: int, root: int) -> None:
         """Free every node outside `root`, if that is worth the time."""
@@ -72,14 +96,22 @@ _FUTURES_PER_NODE = 8  # many more than this means that the store has freed most
 _MIDDLES = (0, 1, 4, 5)  # a 2x2 square within 4x4
 
 
+class _OutOfTimeError(Exception):
+    pass
+
+
 class HashLife:
     """Steps the nodes of one store by one rule. A store may serve only one of these."""
 
-    novelty = 0.0  # new leaves for each new node, lately; only the choice between engines needs it
+    # New leaves for each new node, lately. Only the choice between engines needs it, and beside
+    # NumPy this HashLife is so slow that it is best taken to be hopeless until it proves otherwise.
+    novelty = 1.0
 
-    def __init__(self, store: NodeStore, rule: TableStepper) -> None:
+    def __init__(self, store: NodeStore, rule: Any) -> None:
+        """The rule is a `TableStepper` or, for cells with states, a `CountingStepper`."""
         self._store, self.join, self.split = store, store.join, store.split
-        self._rules = [rule, rule.second or rule]  # from even generations, and from odd
+        self._rules = [rule, getattr(rule, "second", None) or rule]  # by a generation's parity
+        self._deadline = 0.0
         self._first_rule = self._max_nodes = 0
         self._futures: dict[tuple[int, int, int], int] = {}
         self._held: list[list[int]] = []  # the nodes that each call of the descent still needs
@@ -98,18 +130,24 @@ class HashLife:
 
         It may free any node but those within `keep`, which is a level and a node. If the rule
         alternates between two tables, only a single generation may start with the second.
-        The fallback has no other engine to switch to, so it ignores the time limit.
+        If a cell is several bits wide, each of its generations counts as that many.
         """
+        self._deadline = perf_counter() + seconds
         self._held, self._max_nodes = [[keep[1]]], max_memory // _BYTES_PER_NODE
         self._first_rule = int(starts_with_second)
         if len(self._futures) > _FUTURES_PER_NODE * len(self._store.nodes):
             self._drop_freed_futures()
-        return unwind(self._future(level, node, generations))
+        try:
+            return unwind(self._future(level, node, generations))
+        except _OutOfTimeError:
+            return None
 
     def _future(self, level: int, node: int, generations: int) -> Recursion:
         key = node, generations, self._first_rule
         if not node or self._futures.get(key) in self._store.nodes:  # its future may be freed
             return node and self._futures[key]
+        if perf_counter() > self._deadline:
+            raise _OutOfTimeError
         held = [node]
         self._held.append(held)
         if len(self._store.nodes) > self._max_nodes:
@@ -141,12 +179,17 @@ class HashLife:
         return [*nw[:2], *ne[:2], *nw[2:], *ne[2:], *sw[:2], *se[:2], *sw[2:], *se[2:]]
 
     def _step_as_array(self, level: int, node: int, generations: int) -> int:
-        cells, quarter = self._cells(level, node)[None], 1 << (level - 2)
+        cells, side = self._cells(level, node)[None], self._store.cell_side
+        cells = as_states(cells, side) if side > 1 else cells
+        quarter, generations = cells.shape[1] // 4, generations // side
         for done in range(generations):
             before, cells = cells, np.empty_like(cells[:, 2:, 2:])
-            self._rules[(self._first_rule + done) % 2].apply(before, cells)
+            rule = self._rules[(self._first_rule + done) % 2]
+            down, across = (1 - far for far in rule.reach)  # a mask may be a single row or column
+            rule.apply(before[:, down : -down or None, across : -across or None], cells)
         start = quarter - generations
         centre = cells[0, start : start + 2 * quarter, start : start + 2 * quarter]
+        centre = as_bits(centre, side) if side > 1 else centre
         return self._node(level - 1, np.packbits(centre, axis=1, bitorder="little"))
 
     def _cells(self, level: int, node: int) -> Bytes:

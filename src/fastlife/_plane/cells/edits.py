@@ -4,16 +4,26 @@ from itertools import zip_longest
 
 import numpy as np
 
+from fastlife._kernels.cell_bits import as_bits
 from fastlife._plane.cells.blocks import NO_BLOCKS, in_blocks, pack, unpack
 from fastlife._plane.cells.forms import Cells, layered, split_states
 from fastlife._plane.cells.tree import Tree
 from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
 
+_FULL_BLOCK = (1 << 64) - 1
+
 
 def assigned(tree: Tree, window: Bounds, states: Array) -> Tree:
     """Set a window to one state, or to an array of its shape."""
-    return _pasted(tree, window, states) if states.ndim else filled(tree, window, bool(states))
+    if (side := tree.store.cell_side) == 1:
+        if states.ndim:
+            return _pasted(tree, window, states)
+        return _filled(tree, window, _FULL_BLOCK if states else 0)
+    if states.ndim:
+        return _pasted(tree, window.scaled(side), as_bits(states, side))
+    block = pack(as_bits(np.full((8 // side, 8 // side), states, np.uint8), side))
+    return _filled(tree, window.scaled(side), block.item())
 
 
 def with_states(cells: Cells, window: Bounds, states: Array) -> Cells:
@@ -32,8 +42,8 @@ def _covering(tree: Tree, window: Bounds) -> Tree:
     return tree.grown((reach - 1).bit_length() + 1 - tree.level) if reach > half else tree
 
 
-def filled(tree: Tree, window: Bounds, alive: bool) -> Tree:
-    """Set a window of any size to one state. Nodes that it cuts alike are worked out once."""
+def _filled(tree: Tree, window: Bounds, block: int) -> Tree:
+    """Cover a window of any size with one block. Nodes that it cuts alike are worked out once."""
     tree = _covering(tree, window)
     store = tree.store
     known: dict[tuple[int, ...], int] = {}
@@ -44,11 +54,11 @@ def filled(tree: Tree, window: Bounds, alive: bool) -> Tree:
         if level == BLOCK_LEVEL:
             line = (1 << right) - (1 << left)
             mask = sum(line << (8 * row) for row in range(top, bottom))
-            return node | mask if alive else node & ~mask
+            return (node & ~mask) | (block & mask)
         if bottom - top == side == right - left:
             node = 0
         key = (level, node, top, left, bottom, right)
-        if (alive or node) and key not in known:
+        if (block or node) and key not in known:
             quarters = list(store.split(level, node))
             for i, (y, x) in enumerate(((0, 0), (0, half), (half, 0), (half, half))):
                 if top < y + half and bottom > y and left < x + half and right > x:

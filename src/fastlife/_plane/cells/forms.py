@@ -11,7 +11,7 @@ import numpy as np
 from fastlife._plane.cells.blocks import Blocks, in_blocks
 from fastlife._plane.cells.tree import NodeTable, Tree
 from fastlife._rules.spec import LIFE, RuleSpec
-from fastlife._shared.types import FIRST_COLUMN, Array, Bounds, Place, around
+from fastlife._shared.types import FIRST_COLUMN, Array, Bounds, Bytes, Place, around
 
 Layer: TypeAlias = Blocks | NodeTable  # a set of cells as plain arrays, which nothing ever changes
 
@@ -25,7 +25,8 @@ Snapshot: TypeAlias = Layer | list[Layer]
 class Cells(Protocol):
     """One generation, in whatever form an engine keeps it. The methods have defaults.
 
-    Only `digits`, `cell` and `snapshot` tell states apart. To the rest, any state but 0 is alive.
+    Only `digits`, `cell`, `states_in` and `snapshot` tell states apart. To the rest, any state
+    but 0 is alive.
     """
 
     @property
@@ -45,6 +46,10 @@ class Cells(Protocol):
     def cell(self, row: int, col: int) -> int:
         state = self.blocks(Bounds(row, col, row + 1, col + 1)).cell(row, col)
         return state + sum(layer.cell(row, col) << k for k, layer in enumerate(self.digits))
+
+    def states_in(self, window: Bounds) -> Bytes | None:
+        """A form that keeps whole states can give a small window without making its layers."""
+        return None
 
     def tree(self) -> Tree:
         return Tree.build(self.all_blocks(), self.generation)
@@ -90,6 +95,28 @@ class _WithDigits:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._live, name)
+
+
+class ByLayers(Cells):
+    """A form that keeps whole states, and works out its layers when they are first asked for."""
+
+    layers: "cached_property[list[Cells]]"
+
+    @property
+    def digits(self) -> Sequence[Cells]:
+        return self.layers[1:]
+
+    def blocks(self, window: Bounds) -> Blocks:
+        return self.layers[0].blocks(window)
+
+    def all_blocks(self) -> Blocks:
+        return self.layers[0].all_blocks()
+
+    def tree(self) -> Tree:
+        return self.layers[0].tree()
+
+    def live_layer(self) -> Layer:
+        return self.layers[0].live_layer()
 
 
 def layered(layers: Sequence[Cells]) -> Cells:

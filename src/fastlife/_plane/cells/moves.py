@@ -127,10 +127,15 @@ def _pairs(one: Snapshot, other: Snapshot) -> Iterator[tuple[Layer, Layer]]:
 
 
 def combined(one: Snapshot, other: Snapshot, operation: Operation) -> Snapshot:
-    """Combine each layer on its own. With states, only a union of separate cells makes sense."""
-    if isinstance(one, list) or isinstance(other, list):
-        return [_combined(*pair, operation) for pair in _pairs(one, other)]
-    return _combined(one, other, operation)
+    """Combine the live cells. Any that remain have their state from `other`, if they are in it."""
+    if not (isinstance(one, list) or isinstance(other, list)):
+        return _combined(one, other, operation)
+    (mine, theirs), *pairs = _pairs(one, other)
+    layers = [live := _combined(mine, theirs, operation)]
+    for digit, other_digit in pairs:
+        digit = _combined(_combined(digit, theirs, difference), other_digit, UNION)
+        layers.append(digit if operation is UNION else _combined(digit, live, INTERSECTION))
+    return layers
 
 
 def _combined(one: Layer, other: Layer, operation: Operation) -> Layer:
@@ -140,16 +145,26 @@ def _combined(one: Layer, other: Layer, operation: Operation) -> Layer:
         live = {key: bits for key, bits in results.items() if bits}
         if blocks := from_places(one.top, one.left, live):
             return blocks
-    first, second = _in_one_frame(_node_table(one), _node_table(other))
-    # The distinct pairs of nodes that lie in one place are the nodes of the result.
-    pairs, levels = np.array([[0, 0], [len(first.levels[-1]) - 1, len(second.levels[-1]) - 1]]), []
-    for nodes, others in zip(reversed(first.levels), reversed(second.levels), strict=True):
-        quarters = np.stack([nodes[pairs[:, 0]], others[pairs[:, 1]]], axis=-1).reshape(-1, 2)
-        examples, kinds = group(*quarters.T)
-        pairs = quarters[examples]
-        levels.append(kinds.reshape(-1, 4))
-    bits = operation(first.blocks[pairs[:, 0]], second.blocks[pairs[:, 1]])
-    return NodeTable(first.top, first.left, bits, levels[::-1])
+    first, second = with_common_nodes([one, other])
+    return first._replace(blocks=operation(first.blocks, second.blocks))
+
+
+def with_common_nodes(layers: list[Layer]) -> list[NodeTable]:
+    """Return tables that differ only in their blocks.
+
+    Their nodes are the distinct combinations of the layers' nodes that lie in one place.
+    """
+    tables, levels = _in_one_frame(list(map(_node_table, layers))), []
+    together = np.array([[0, len(table.levels[-1]) - 1] for table in tables])
+    for each in zip(*(reversed(table.levels) for table in tables), strict=True):
+        quarters = [nodes[own].reshape(-1) for nodes, own in zip(each, together, strict=True)]
+        examples, kinds = group(*quarters)
+        together = np.array([own[examples] for own in quarters])
+        levels.insert(0, kinds.reshape(-1, 4))
+    return [
+        table._replace(blocks=table.blocks[own], levels=levels)
+        for table, own in zip(tables, together, strict=True)
+    ]
 
 
 def _node_table(cells: Layer) -> NodeTable:
@@ -158,12 +173,11 @@ def _node_table(cells: Layer) -> NodeTable:
     return Tree.build(cells).node_table()
 
 
-def _in_one_frame(first: NodeTable, second: NodeTable) -> tuple[NodeTable, NodeTable]:
-    """Give both the same square. Line it up with the larger, as shifting a tree can add nodes."""
-    larger = max(first, second, key=lambda table: sum(map(len, table.levels)))
-    top, left = min(first.top, second.top), min(first.left, second.left)
-    top -= (top - larger.top) % (1 << larger.level)
-    left -= (left - larger.left) % (1 << larger.level)
-    side = max(max(t.top - top, t.left - left) + (1 << t.level) for t in (first, second))
-    level = (side - 1).bit_length()
-    return first.reframed(top, left, level), second.reframed(top, left, level)
+def _in_one_frame(tables: list[NodeTable]) -> list[NodeTable]:
+    """Give all the same square. Line it up with the largest, as shifting a tree can add nodes."""
+    largest = max(tables, key=lambda table: sum(map(len, table.levels)))
+    top, left = min(table.top for table in tables), min(table.left for table in tables)
+    top -= (top - largest.top) % (1 << largest.level)
+    left -= (left - largest.left) % (1 << largest.level)
+    side = max(max(t.top - top, t.left - left) + (1 << t.level) for t in tables)
+    return [table.reframed(top, left, (side - 1).bit_length()) for table in tables]

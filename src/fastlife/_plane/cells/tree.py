@@ -177,6 +177,9 @@ class Tree:
     def digits(self) -> tuple[()]:
         return ()
 
+    def states_in(self, window: Bounds) -> None:
+        return None
+
     def live_layer(self) -> Blocks | NodeTable:
         return self.source or self.node_table()
 

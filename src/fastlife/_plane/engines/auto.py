@@ -1,23 +1,30 @@
-"""An engine made of tiles and HashLife. It makes and times the moves that policy.py chooses."""
+"""An engine made of tiles and HashLife. It makes and times the moves that policy.py chooses.
+
+Under a counting rule, parcels take the place of tiles, here and in the policy.
+"""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 from fastlife._plane.cells.forms import Cells
 from fastlife._plane.engines import Limits
 from fastlife._plane.engines.hashlife import HashLifeEngine
+from fastlife._plane.engines.parcels import ParcelEngine
 from fastlife._plane.engines.policy import Forecast, History, Move, Outcome, next_move
 from fastlife._plane.engines.tiles import TileEngine
 from fastlife._shared.types import Array, Bounds
+
+Tiles: TypeAlias = TileEngine | ParcelEngine
 
 _BRIEF_SECONDS = 1e-3  # a brief call that takes longer is left to the policy after all
 _INSTANT = 1e-9  # seconds, added to times that are divided by
 
 
 class AutoEngine:
-    def __init__(self, tiles: TileEngine, hashlife: HashLifeEngine, clock: Callable[[], float]):
+    def __init__(self, tiles: Tiles, hashlife: HashLifeEngine, clock: Callable[[], float]):
         self.tiles, self.hashlife, self._clock = tiles, hashlife, clock
         self._first: list[Cells] = []
-        self._current: TileEngine | HashLifeEngine | None = None
+        self._current: Tiles | HashLifeEngine | None = None
         self._history = History()
         self._tiles_until = 0  # the generation up to which the policy has chosen the tiles
 
@@ -29,9 +36,11 @@ class AutoEngine:
 
     def load(self, cells: Cells, limits: Limits) -> None:
         self._first, self._current = [cells], None  # until a step shows which engine needs them
+        if isinstance(self.tiles, ParcelEngine):  # which takes them as they are
+            self._switch_to(self.tiles, limits)
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
-        if not (self._current is self.tiles and self.tiles.cells.assign(window, states)):
+        if not (self._current is self.tiles and self.tiles.try_assign(window, states, limits)):
             self._switch_to(self.hashlife, limits)
             self.hashlife.assign(window, states, limits)
 
@@ -40,7 +49,7 @@ class AutoEngine:
         self._switch_to(engine, limits)
         engine.advance(generations, limits)
 
-    def _switch_to(self, engine: TileEngine | HashLifeEngine, limits: Limits) -> None:
+    def _switch_to(self, engine: Tiles | HashLifeEngine, limits: Limits) -> None:
         if engine is not self._current:
             engine.load(self.cells, limits)
             self._current, self._first, self._tiles_until = engine, [], 0
@@ -52,8 +61,9 @@ class AutoEngine:
         is_chosen = self._current is self.tiles and goal <= self._tiles_until
         if is_chosen or self.tiles.is_brief(cells, generations):
             try:
-                self._switch_to(self.tiles, limits)
-                self.tiles.cells.advance(generations, _BRIEF_SECONDS, limits)
+                if self._current is not self.tiles:
+                    self._switch_to(self.tiles, limits)
+                self.tiles.run(generations, _BRIEF_SECONDS, limits)
             except MemoryError:
                 pass  # the loop below knows what to do about that
         if self.cells.generation == goal:

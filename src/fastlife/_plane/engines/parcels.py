@@ -7,32 +7,52 @@ are laid side by side in one board, with a border of their neighbours, whose res
 """
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
+from time import perf_counter
 from typing import TypeAlias
 
 import numpy as np
 
 from fastlife import _kernels
 from fastlife._plane.cells import edits
-from fastlife._plane.cells.blocks import Blocks, group, pack, require_near, unpack
-from fastlife._plane.cells.forms import WEIGHTS, Cells, ListedCells, split_states
+from fastlife._plane.cells.blocks import NO_BLOCKS, require_near
+from fastlife._plane.cells.forms import ByLayers, Cells, ListedCells, as_cells, split_states
+from fastlife._plane.cells.states import Covering, Places, StateTree
+from fastlife._plane.cells.windows import SMALL_WINDOW
 from fastlife._plane.engines import Limits, in_rounds
+from fastlife._plane.engines.policy import Forecast
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.machine import thread_count
-from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes, Edge, Place
+from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes, Place
 
 Parcels: TypeAlias = dict[Place, bytes]
 
 _COPIES = 3  # while parcels are made: their states, one layer's share of those, and the result
+_FAR = 1 << 60  # cells from the first parcel, within which int64 can count
+
+
+def _board_of(parcels: Parcels, rows: Sequence[int], cols: Sequence[int], side: int) -> Bytes:
+    empty = bytes(side * side)
+    cells = b"".join([parcels.get(place, empty) for place in product(rows, cols)])
+    # A parcel's row as one item makes the transposition several times as fast.
+    lines = np.frombuffer(cells, f"V{side}").reshape(len(rows), len(cols), side)
+    return lines.swapaxes(1, 2).copy().view(np.uint8).reshape(len(rows) * side, -1)
+
+
+def _parcels_in(board: Bytes, side: int) -> list[bytes]:
+    lines = board.view(f"V{side}").reshape(len(board) // side, side, -1)
+    parcels: list[bytes] = lines.swapaxes(1, 2).ravel().view(f"V{side * side}").tolist()
+    return parcels
 
 
 @dataclass(frozen=True)
-class ParcelCells(Cells):
-    """Squares of one byte a cell, kept by their place. No parcel is empty, and none ever changes.
+class ParcelCells(ByLayers):
+    """Squares of one byte a cell, kept by their place. No parcel is empty.
 
     Parcel (0, 0) starts at (top, left), and `side` is a multiple of 8.
     """
@@ -66,21 +86,20 @@ class ParcelCells(Cells):
         return Bounds(*edges)
 
     @cached_property
-    def _layers(self) -> list[ListedCells]:
-        places, across = list(self.parcels), self.side // 8
-        corners = across * np.array(places, np.int64).reshape(-1, 2)
-        layers = []
-        for is_set in split_states(self._stack(places).reshape(-1, self.side)):
-            grids = pack(is_set).reshape(-1, across, across)
-            which, rows, cols = found = np.nonzero(grids)
-            rows, cols = rows + corners[which, 0], cols + corners[which, 1]
-            blocks = Blocks(self.top, self.left, rows, cols, grids[found])
-            layers.append(ListedCells(blocks, self.generation))
-        return layers
+    def layers(self) -> list[Cells]:
+        corners = np.array(list(self.parcels), np.int64).reshape(-1, 2)
+        places, states = Places(self.top, self.left, *corners.T), self._stack(list(self.parcels))
+        return [ListedCells(places.blocks_of(one), self.generation) for one in split_states(states)]
 
-    @property
-    def digits(self) -> Sequence[Cells]:
-        return self._layers[1:]
+    def around(self, window: Bounds) -> tuple[range, range, Bytes, Bytes]:
+        """Return the parcels that a window touches, as a board, and the window within that."""
+        side, (top, left, bottom, right) = self.side, window.moved(-self.top, -self.left)
+        rows, cols = range(top // side, -(-bottom // side)), range(left // side, -(-right // side))
+        board = _board_of(self.parcels, rows, cols, side)
+        return rows, cols, board, board[top % side :, left % side :][: bottom - top, : right - left]
+
+    def states_in(self, window: Bounds) -> Bytes:
+        return self.around(window)[-1].copy()
 
     def cell(self, row: int, col: int) -> int:
         (y, down), (x, across) = (divmod(n, self.side) for n in (row - self.top, col - self.left))
@@ -98,12 +117,6 @@ class ParcelCells(Cells):
         top, left = self.top + down * self.side, self.left + across * self.side
         return top - earlier.top, left - earlier.left
 
-    def blocks(self, window: Bounds) -> Blocks:
-        return self._layers[0].blocks(window)
-
-    def all_blocks(self) -> Blocks:
-        return self._layers[0].all_blocks()
-
 
 def require_room(size: int, max_memory: int) -> None:
     if size > max_memory:
@@ -111,36 +124,15 @@ def require_room(size: int, max_memory: int) -> None:
 
 
 def in_parcels(cells: Cells, side: int, max_memory: int) -> ParcelCells:
-    bounds, across = cells.bounds or NOWHERE, side // 8
-    require_near(bounds, "under a rule beyond two states and the 3x3 neighbourhood")
+    bounds = cells.bounds or NOWHERE
+    require_near(bounds, "under this rule without HashLife")
     require_room(_COPIES * 64 * cells.live_layer().count_blocks(), max_memory)
-    live = cells.blocks(bounds)
-    top, left = (edge - (edge - start) % 8 for edge, start in zip(bounds, live[:2], strict=False))
-    layers = [live, *(layer.blocks(bounds) for layer in cells.digits)]
-    layers = [_counted_from(top, left, blocks) for blocks in layers]
-    rows, cols = (np.concatenate([blocks[i] for blocks in layers]) for i in (2, 3))
-    examples, which = group(rows // across, cols // across)
-    require_room(_COPIES * len(examples) * side * side, max_memory)
-    states: Array = np.zeros((len(examples), side, side), np.uint8)
-    for blocks, weight in zip(layers, WEIGHTS, strict=False):
-        grids = np.zeros((len(examples), across, across), np.uint64)
-        grids[which[: len(blocks.bits)], blocks.rows % across, blocks.cols % across] = blocks.bits
-        states += unpack(grids.reshape(-1, across)).reshape(states.shape) * np.uint8(weight)
-        which = which[len(blocks.bits) :]
-    places = zip(*((line[examples] // across).tolist() for line in (rows, cols)), strict=True)
-    parcels = {(row, col): part.tobytes() for (row, col), part in zip(places, states, strict=True)}
+    covering = Covering([layer.blocks(bounds) for layer in (cells, *cells.digits)], side)
+    top, left, rows, cols = covering.places
+    require_room(_COPIES * len(rows) * side * side, max_memory)
+    squares = covering.states().reshape(-1).view(f"V{side * side}").tolist()
+    parcels = dict(zip(zip(rows.tolist(), cols.tolist(), strict=True), squares, strict=True))
     return ParcelCells(parcels, side, top, left, cells.generation)
-
-
-def _counted_from(top: int, left: int, blocks: Blocks) -> Blocks:
-    if not len(blocks.bits):
-        return blocks
-    blocks = blocks.from_corner(None)
-    down, across = blocks.top - top, blocks.left - left
-    if down % 8 or across % 8:  # edits may leave layers out of step with each other
-        rows, cols = blocks.offsets()
-        return Blocks.from_cells(rows + down, cols + across, top, left)
-    return Blocks(top, left, blocks.rows + down // 8, blocks.cols + across // 8, blocks.bits)
 
 
 # The generations in a round at radius 1, which most small periods divide. Longer rounds repay
@@ -150,49 +142,128 @@ _STRIP_ROWS = 16  # taller strips have less border, but more empty space if the 
 _BOARD_CELLS = 1 << 22  # a longer strip is cut, so that its copies stay small
 _BOARD_COPIES = 4
 
+# What a round takes on a fast processor. "auto" corrects these as it times the parcels.
+_SECONDS_PER_ROUND, _SECONDS_PER_PARCEL = 6e-5, 1e-6
+_SLOWDOWNS, _SLOWDOWN_WITHOUT_SHUFFLES = {"avx512": 1, "avx2": 1, "neon": 1.5, "python": 80}, 5
+_MOVING_SECONDS, _MOVING_SECONDS_PER_PARCEL = 1e-3, 1e-5  # to or from a tree
+_AROUND = 9  # parcels that are stepped for a lone one
+_LONE_DENSITY = 0.3  # the share of live cells falls from about this as more parcels lie alone
+_BRIEF_ROUNDS, _BRIEF_PARCELS = 2, 16  # either is done before HashLife could start
+
 
 class ParcelEngine:
     cells: Cells  # once loaded; they become parcels at the first step
 
     def __init__(self, rule: RuleSpec) -> None:
-        self._stepper = _kernels.stepper_for(rule, (Edge.DEAD, Edge.DEAD))
+        self._stepper = _kernels.stepper_for_plane(rule)
         self._radius, self._round = rule.radius, max(1, round(_LONGEST_ROUND / rule.radius**0.67))
         self._side = 8 * math.ceil(self._round * rule.radius / 8)
         self._empty = bytes(self._side**2)
         # The cells after the last round, its length, and the parcels that it changed.
-        self._last_round: tuple[Parcels | None, int, Iterable[Place]] = None, 0, ()
+        self._last_round: tuple[Parcels | None, int, set[Place]] = None, 0, set()
+        self._stepped_parcels = 0  # in that round
 
     def load(self, cells: Cells, limits: Limits) -> None:
-        self.cells = cells
+        is_hashlifes = type(cells) is StateTree  # which it may free
+        self.cells = in_parcels(cells, self._side, limits.max_memory) if is_hashlifes else cells
+
+    def unload(self) -> None:
+        self.cells, self._last_round = as_cells(NO_BLOCKS, self.cells.generation), (None, 0, set())
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
-        self.cells = edits.with_states(self.cells, window, states)
+        if not self.try_assign(window, states, limits):
+            self.cells = edits.with_states(self.cells, window, states)
+
+    def try_assign(self, window: Bounds, states: Array, limits: Limits) -> bool:
+        """Return False, and change nothing, if that would take a pass over the whole pattern."""
+        if type(now := self.cells) is not ParcelCells:
+            self.cells = edits.with_states(now, window, states)
+            return True
+        reach = max(map(abs, window.moved(-now.top, -now.left)))
+        if window.height * window.width > SMALL_WINDOW or reach > _FAR:
+            return False
+        rows, cols, board, part = now.around(window)
+        part[...] = states
+        edited = dict(zip(product(rows, cols), _parcels_in(board, now.side), strict=True))
+        self._last_round[2].update(edited)
+        self.cells = replace(now)  # which forgets the population, the bounds and the layers
+        changes = [
+            partial(now.parcels.pop, place, None)
+            if cells == self._empty
+            else partial(now.parcels.__setitem__, place, cells)
+            for place, cells in edited.items()
+        ]
+        list(map(operator.call, changes))  # one call into C, so that Ctrl-C cannot come between
+        return True
 
     def advance(self, generations: int, limits: Limits) -> None:
-        now = self.cells
-        if not (isinstance(now, ParcelCells) and now.side == self._side):
+        self.run(generations, math.inf, limits)
+
+    def run(self, generations: int, seconds: float, limits: Limits) -> None:
+        """Go as far as about `seconds` allow."""
+        now, deadline = self.cells, perf_counter() + seconds
+        if type(now) is not ParcelCells:
             now = in_parcels(now, self._side, limits.max_memory)
         step = partial(self._after_round, limits=limits)
         for cells in in_rounds(now, generations, self._round, step):
             self.cells = cells
+            if perf_counter() > deadline:
+                return
+
+    def is_brief(self, cells: Cells, generations: int) -> bool:
+        """Say whether HashLife has nothing to gain yet. A small pattern may be about to repeat."""
+        if type(cells) is StateTree:
+            return False
+        count = len(cells.parcels) if type(cells) is ParcelCells else self._count(cells)[0]
+        return count < (_FAR if generations <= _BRIEF_ROUNDS * self._round else _BRIEF_PARCELS)
+
+    def forecast(self, cells: Cells, limits: Limits) -> Forecast | None:
+        """Return None if parcels cannot hold the cells."""
+        count, stepped, density = self._count(cells)
+        if (
+            _COPIES * count * len(self._empty) > limits.max_memory
+            and type(cells) is not ParcelCells
+        ):
+            return None
+        each = _SECONDS_PER_PARCEL * _SLOWDOWNS.get(_kernels.name, _SLOWDOWN_WITHOUT_SHUFFLES)
+        return Forecast(
+            moving=_MOVING_SECONDS + count * _MOVING_SECONDS_PER_PARCEL,
+            pace=(_SECONDS_PER_ROUND + stepped * each) / self._round,
+            density=density,
+        )
+
+    def _count(self, cells: Cells) -> tuple[float, float, float]:
+        """Estimate the parcels that hold cells, those that a round steps, and their density."""
+        if type(cells) is ParcelCells:
+            is_known = self._last_round[0] is cells.parcels
+            return len(cells.parcels), self._stepped_parcels if is_known else len(cells.parcels), 0
+        bounds = cells.bounds or NOWHERE
+        if type(cells) is StateTree:
+            tree = cells.picture
+            squares = tree.store.survey(tree.level, tree.root)
+            area = squares[0] * (32 // tree.store.cell_side) ** 2 if squares else math.inf
+        else:
+            area = 64 * min(cells.live_layer().count_blocks(), _FAR)
+        if max(bounds.height, bounds.width, area) > _FAR:
+            return math.inf, math.inf, 0
+        count, density = area / len(self._empty), cells.population / area if area else 1
+        return count, _AROUND + count * (1 + _LONE_DENSITY / density), density
 
     def _after_round(self, now: ParcelCells, count: int, limits: Limits) -> ParcelCells:
-        old, (last_result, last_count, changed) = now.parcels, self._last_round
-        if last_result is not old or last_count != count:
-            changed = old
+        old, (last_result, last_count, last_changed) = now.parcels, self._last_round
+        changed = last_changed if last_result is old and last_count == count else old
         updates: Parcels = {}
+        self._stepped_parcels = 0
         for rows, cols in self._strips(changed):
             board_size = (len(rows) + 2) * (len(cols) + 2) * len(self._empty)
             held = (len(old) + len(updates)) * len(self._empty)
             require_room(held + _BOARD_COPIES * board_size, limits.max_memory)
-            for place, cells in self._stepped(old, rows, cols, count, limits):
-                if cells != old.get(place, self._empty):
-                    updates[place] = cells
+            updates |= self._changes_in(old, rows, cols, count, limits)
         new = old | updates
         for place, cells in updates.items():
             if cells == self._empty:
                 del new[place]
-        self._last_round = new, count, updates
+        self._last_round = new, count, set(updates)
         return ParcelCells(new, now.side, now.top, now.left, now.generation + count)
 
     def _strips(self, changed: Iterable[Place]) -> Iterator[tuple[range, list[int]]]:
@@ -213,21 +284,25 @@ class ParcelEngine:
                 yield strip, cols[first : first + most_cols]
             start = stop
 
-    def _stepped(
+    def _changes_in(
         self, old: Parcels, rows: range, cols: list[int], count: int, limits: Limits
-    ) -> Iterator[tuple[Place, bytes]]:
-        side, empty, wanted = self._side, self._empty, set(cols)
-        all_rows, all_cols = range(rows.start - 1, rows.stop + 1), _with_neighbours(cols)
-        places = list(product(all_rows, all_cols))
-        cells = b"".join([old.get(place, empty) for place in places])
-        # A parcel's row as one item makes the two transpositions several times as fast.
-        lines = np.frombuffer(cells, f"V{side}").reshape(len(all_rows), len(all_cols), side)
-        board = lines.swapaxes(1, 2).copy()
-        self._step(board.view(np.uint8).reshape(-1, len(all_cols) * side), count, limits)
-        cells, size = board[1:-1].swapaxes(1, 2).tobytes(), len(empty)
-        for index, place in enumerate(places[len(all_cols) : -len(all_cols)]):
-            if place[1] in wanted:
-                yield place, cells[index * size : (index + 1) * size]
+    ) -> Parcels:
+        """Step a strip. Only its parcels, those of its border and any beside them are laid out."""
+        around = product(range(rows.start - 1, rows.stop + 1), _with_neighbours(cols))
+        if not (near := {place: old[place] for place in around if place in old}):
+            return {}
+        near_rows, near_cols = zip(*near, strict=True)
+        all_rows = range(max(near_rows[0], rows.start) - 1, min(near_rows[-1] + 1, rows.stop) + 1)
+        all_cols, wanted, empty = _with_neighbours(set(near_cols)), set(cols), self._empty
+        board = _board_of(near, all_rows, all_cols, self._side)
+        self._step(board, count, limits)
+        self._stepped_parcels += len(all_rows) * len(all_cols)
+        results = zip(product(all_rows, all_cols), _parcels_in(board, self._side), strict=True)
+        return {
+            place: cells
+            for place, cells in results
+            if cells != near.get(place, empty) and place[1] in wanted and place[0] in rows
+        }
 
     def _step(self, board: Bytes, count: int, limits: Limits) -> None:
         """Step only as much of the board as its live cells could reach."""

@@ -97,7 +97,6 @@ class Plane:
             self.assign(window, draw(placed, part), limits)
 
     def require_alike(self, other: "Plane") -> None:
-        self.rule.require_two_states("operator on sets")
         if self.rule is not other.rule and self.rule != other.rule:
             raise ValueError(
                 f"the rules {brief(self.rule.text)} and {brief(other.rule.text)} differ; "
@@ -124,8 +123,10 @@ def later(cells: Snapshot, rule: RuleSpec, count: int, limits: Limits, start: in
 def _engine_for(rule: RuleSpec) -> Engine:
     if grid := rule.grid:
         return GridEngine(rule, grid) if grid.is_finite else TubeEngine(rule, grid)
-    if rule.counting:
+    if rule.radius > 1:
         return ParcelEngine(rule)
+    if rule.counting:
+        return AutoEngine(ParcelEngine(rule), HashLifeEngine(rule), perf_counter)
     if _kernels.active.Tiles:
         return AutoEngine(TileEngine(rule), HashLifeEngine(rule), perf_counter)
     return HashLifeEngine(rule)

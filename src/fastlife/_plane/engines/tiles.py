@@ -9,6 +9,7 @@ from fastlife import _kernels
 from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, TooFarApartError, in_blocks
 from fastlife._plane.cells.forms import Cells, ListedCells, as_cells
 from fastlife._plane.cells.tree import Tree
+from fastlife._plane.cells.windows import SMALL_WINDOW
 from fastlife._plane.engines import Limits
 from fastlife._plane.engines.policy import Forecast
 from fastlife._rules.spec import RuleSpec
@@ -18,7 +19,6 @@ from fastlife._shared.types import NOWHERE, Array, Bounds
 _FAR = 1 << 60  # tiles count in int64, and have room to grow for longer than anyone can wait
 _EVERYWHERE = Bounds(-_FAR, -_FAR, _FAR, _FAR)
 
-_MAX_EDITED_CELLS = 1 << 18  # about a millisecond, and a megabyte until the round ends
 _TILE_CELLS = 24 * 24
 _SHARED_TILES = 1024  # each thread needs half this many in a round, to repay meeting twice
 _GENERATIONS_AT_A_TIME = 1000  # about the most that so many tiles do in one call
@@ -42,7 +42,7 @@ class TiledCells(Cells):
     """The tiles count their own generations, so Ctrl-C cannot leave the count wrong."""
 
     def __init__(self, tiles: Any, origin: tuple[int, int], generation: int) -> None:
-        self.tiles, (self._top, self._left) = tiles, origin
+        self.tiles, (self.top, self.left) = tiles, origin
         self._first_generation = generation
         self._measured_at, self._population, self._extent = -1, 0, (0, 0, 0, 0)
 
@@ -60,16 +60,6 @@ class TiledCells(Cells):
             self._first_generation += left - left % period
             tiles.advance(left % period, seconds, limits.max_memory, 1)
 
-    def assign(self, window: Bounds, states: Array) -> bool:
-        """Return False, and change nothing, if the window is large or far away."""
-        top, left = window.top - self._top, window.left - self._left
-        shape = window.height, window.width
-        if shape[0] * shape[1] > _MAX_EDITED_CELLS or max(abs(top), abs(left)) >= _FAR:
-            return False
-        cells = np.empty(shape, np.uint8)
-        cells[...] = states if states.dtype == bool else states != 0
-        return bool(self.tiles.assign(top, left, cells))
-
     def _measure(self) -> None:
         if self._measured_at != self.tiles.version:
             self._population, self._extent = self.tiles.measure()
@@ -85,14 +75,14 @@ class TiledCells(Cells):
         if not self.population:
             return None
         top, left, bottom, right = self._extent
-        return Bounds(self._top + top, self._left + left, self._top + bottom, self._left + right)
+        return Bounds(self.top + top, self.left + left, self.top + bottom, self.left + right)
 
     def blocks(self, window: Bounds) -> Blocks:
-        near = (min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, self._top, self._left))
-        return Blocks(self._top, self._left, *self.tiles.blocks(*near))
+        near = (min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, self.top, self.left))
+        return Blocks(self.top, self.left, *self.tiles.blocks(*near))
 
     def all_blocks(self) -> Blocks:
-        return Blocks(self._top, self._left, *self.tiles.blocks(*_EVERYWHERE))
+        return Blocks(self.top, self.left, *self.tiles.blocks(*_EVERYWHERE))
 
 
 class TileEngine:
@@ -126,6 +116,16 @@ class TileEngine:
     def run(self, generations: int, seconds: float, limits: Limits) -> None:
         """Go as far as about `seconds` allow."""
         self.cells.advance(generations, min(seconds, _SECONDS_AT_A_TIME), limits)
+
+    def try_assign(self, window: Bounds, states: Array, limits: Limits) -> bool:
+        """Return False, and change nothing, if the window is large or far away."""
+        top, left = window.top - self.cells.top, window.left - self.cells.left
+        shape = window.height, window.width
+        if shape[0] * shape[1] > SMALL_WINDOW or max(abs(top), abs(left)) >= _FAR:
+            return False
+        cells = np.empty(shape, np.uint8)
+        cells[...] = states if states.dtype == bool else states != 0
+        return bool(self.cells.tiles.assign(top, left, cells))
 
     def is_brief(self, cells: Cells, generations: int) -> bool:
         """Say whether so many generations are too few for HashLife to gain on."""

@@ -1,7 +1,8 @@
 """Gosper's HashLife: each of the nodes of nodes.pxi remembers its future.
 
 A node's future is its centre, some generations on. Nine overlapping parts of it are stepped, and
-then the four that their results make up. Level 5 is stepped directly (simd/squares.h).
+then the four that their results make up. Level 5 is stepped directly, by simd/squares.h or
+leaves.pxi.
 
 Any count of generations takes one descent. A node's two half steps are a whole one or none, by one
 bit of the count, and then a partial one for the bits below.
@@ -15,7 +16,6 @@ batches hold.
 """
 
 cdef enum:
-    BATCH = 32  # nodes; twice as many gain nothing
     FIRST_PARTS = 9
     NEW_PARTS = 5  # the other four of the first parts are the node's own quarters
     LAST_PARTS = 4
@@ -56,7 +56,8 @@ cdef class HashLife:
     cdef Pool *nodes  # the store's
     cdef Pool *leaves
     cdef CompiledRule compiled
-    cdef const OrientedRule *rule
+    cdef const OrientedRule *rule  # NULL for a counting rule, which has a `leaf_stepper`
+    cdef LeafStepper leaf_stepper
     cdef object last_generations  # and which table they started with
     cdef uint16_t epoch  # stands for `last_generations`
     cdef readonly double novelty  # new leaves for each new node, lately
@@ -73,9 +74,13 @@ cdef class HashLife:
     cdef size_t max_memory
     cdef bint is_full
 
-    def __cinit__(self, NodeStore store not None, CompiledRule compiled not None):
+    def __cinit__(self, NodeStore store not None, stepper not None):
         self.store, self.nodes, self.leaves = store, &store.nodes, &store.leaves
-        self.compiled, self.rule = compiled, &compiled.oriented[0][0]
+        if store.cell_side > 1:
+            self.leaf_stepper = LeafStepper(stepper, store.cell_side)
+        else:
+            self.compiled = stepper
+            self.rule = &self.compiled.oriented[0][0]
 
     def advance(self, int level, uint32_t node, generations, keep, double seconds,
                 size_t max_memory, bint starts_with_second):
@@ -93,7 +98,8 @@ cdef class HashLife:
             self.batches[k].second_jump = jump
             if (digits[(k - 3) // 8] >> ((k - 3) % 8)) & 1:
                 self.batches[k].first_jump, jump = WHOLE, PARTIAL
-        self.circuit = self.rule.circuit.following if starts_with_second else &self.rule.circuit
+        if self.rule:
+            self.circuit = self.rule.circuit.following if starts_with_second else &self.rule.circuit
         if (generations, starts_with_second) != self.last_generations:
             self.begin_epoch((generations, starts_with_second))
         (self.kept_level, self.kept_node), self.store.watch = keep, Watch()
@@ -268,8 +274,11 @@ cdef class HashLife:
             for quarter in range(4):
                 leaves[4 * i + quarter] = self.leaves.records[quarters[quarter]].rows
                 FL_PREFETCH(leaves[4 * i + quarter])
-        self.rule.kernels.step_leaves(leaves, batch.count, generations, self.circuit,
-                                      centres[0].rows)
+        if self.rule:
+            self.rule.kernels.step_leaves(leaves, batch.count, generations, self.circuit,
+                                          centres[0].rows)
+        else:
+            self.leaf_stepper.step(leaves, batch.count, generations, centres[0].rows)
         for i in range(batch.count):
             hashes[i] = hash_of_leaf(&centres[i])
             FL_PREFETCH(home(self.leaves, hashes[i]))

@@ -23,18 +23,28 @@ cdef struct Marks:
     bint with_results
 
 
-cdef inline uint32_t count_leaf(const Record *leaf) noexcept nogil:
-    return (fl_count_bits(leaf.words[0]) + fl_count_bits(leaf.words[1]) +
-            fl_count_bits(leaf.words[2]) + fl_count_bits(leaf.words[3]))
+cdef inline uint32_t count_leaf(const Record *leaf, int cell_side) noexcept nogil:
+    cdef uint32_t total = 0
+    cdef uint64_t rows
+    cdef int i
+    for i in range(4):
+        rows = leaf.words[i]
+        if cell_side > 1:  # gather each cell's bits into its first
+            rows |= rows >> 16
+            rows |= rows >> 1
+            rows = rows & 0x555500005555ULL if cell_side == 2 else (rows | rows >> 2) & 0x1111
+        total += fl_count_bits(rows)
+    return total
 
 
 cdef class NodeStore:
+    cdef readonly int cell_side
     cdef Pool nodes, leaves
     cdef size_t garbage  # records made by callers since the last collection
     cdef Watch watch  # while the GIL is released
 
-    def __cinit__(self):
-        self.leaves.holds_leaves = True
+    def __cinit__(self, int cell_side=1):
+        self.cell_side, self.leaves.holds_leaves = cell_side, True
         if not (resize(&self.nodes, FIRST_RECORDS, False, None) and
                 resize(&self.leaves, FIRST_RECORDS, False, None)):
             raise MemoryError("no memory for a universe")
@@ -104,7 +114,7 @@ cdef class NodeStore:
         cdef const Node *node
         cdef int i
         if level == LEAF:
-            return count_leaf(&self.leaves.records[root])
+            return count_leaf(&self.leaves.records[root], self.cell_side)
         self.count_below(level, root)
         total, copies = 0, {root: 1}
         while copies:
@@ -131,7 +141,7 @@ cdef class NodeStore:
             for i in range(0 if node.population else 4):
                 quarter = node.quarters[i]
                 if node.level == BASE:
-                    total += count_leaf(&self.leaves.records[quarter])
+                    total += count_leaf(&self.leaves.records[quarter], self.cell_side)
                 elif quarter and not self.nodes.records[quarter].node.population:
                     pending[count] = quarter
                     count += 1
@@ -142,10 +152,11 @@ cdef class NodeStore:
                 count -= 1
         return 0
 
-    def survey(self, int level, uint32_t root, CompiledRule compiled not None):
+    def survey(self, int level, uint32_t root, CompiledRule compiled=None):
         """Estimate how many 32x32 squares hold cells, and how many would keep a tile awake.
 
-        The sample is the squares around evenly spaced cells. Return None beyond 2^32 cells.
+        The sample is the squares around evenly spaced cells. Return None beyond 2^32 cells. Without
+        a rule, none counts as awake.
         """
         cdef double share, occupied = 0, changing = 0
         cdef const Node *square
@@ -158,7 +169,7 @@ cdef class NodeStore:
             return None
         for sample in range(SAMPLES if root else 0):
             square = self.square_around(root, (sample + 0.5) / SAMPLES * population)
-            if square != last_square:
+            if square != last_square and compiled is not None:
                 is_changing = self.changes_in_a_round(square, &compiled.oriented[0][0])
             share, last_square = <double>population / square.population / SAMPLES, square
             occupied += share

@@ -1,0 +1,158 @@
+"""Cells with states as squares of bytes, and as one tree, which HashLife can step.
+
+That tree holds a picture of the pattern, in which each cell is a square of bits (cell_bits.py). So
+it is built, edited and trimmed as any other is, at a larger scale.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fastlife._kernels.cell_bits import as_bits, as_states
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, pack, unpack
+from fastlife._plane.cells.forms import WEIGHTS, ByLayers, Cells, Layer, layers_of, split_states
+from fastlife._plane.cells.moves import with_common_nodes
+from fastlife._plane.cells.tree import NodeTable, Tree
+from fastlife._shared.types import Array, Bounds, Bytes, Ints, Words
+
+_NEAR = 1 << 56  # cells, which leaves int64 room to enlarge them
+
+
+def _packed(squares: Array) -> Words:
+    """Return each square as a grid of blocks."""
+    side = squares.shape[-1]
+    return pack(squares.reshape(-1, side)).reshape(-1, side // 8, side // 8)
+
+
+def _unpacked(grids: Words) -> Bytes:
+    side = grids.shape[-1]
+    return unpack(grids.reshape(-1, side)).reshape(-1, 8 * side, 8 * side)
+
+
+def quartered(squares: Array) -> Array:
+    """Cut each square into its NW, NE, SW and SE."""
+    half = squares.shape[-1] // 2
+    return squares.reshape(-1, 2, half, 2, half).swapaxes(2, 3).reshape(-1, half, half)
+
+
+class Places(NamedTuple):
+    """Where some squares lie: in rows and columns of squares, from the cell (top, left)."""
+
+    top: int
+    left: int
+    rows: Ints
+    cols: Ints
+
+    def blocks_of(self, squares: Array) -> Blocks:
+        which, rows, cols = found = np.nonzero(grids := _packed(squares))
+        side = grids.shape[-1]
+        rows, cols = rows + side * self.rows[which], cols + side * self.cols[which]
+        return Blocks(self.top, self.left, rows, cols, grids[found])
+
+
+class Covering:
+    """The squares of one side, a multiple of 8, that hold the cells of some layers."""
+
+    def __init__(self, layers: list[Blocks], side: int) -> None:
+        top, left, *_ = layers[0].from_corner(None) if len(layers[0].bits) else NO_BLOCKS
+        self._layers, self._side = [self._counted_from(top, left, one) for one in layers], side // 8
+        rows, cols = (
+            np.concatenate([one[i] for one in self._layers]) // self._side for i in (2, 3)
+        )
+        examples, self._which = group(rows, cols)
+        self.places = Places(top, left, rows[examples], cols[examples])
+
+    @staticmethod
+    def _counted_from(top: int, left: int, blocks: Blocks) -> Blocks:
+        if not len(blocks.bits):
+            return blocks
+        blocks = blocks.from_corner(None)
+        down, across = blocks.top - top, blocks.left - left
+        if down % 8 or across % 8:  # edits may leave layers out of step with each other
+            rows, cols = blocks.offsets()
+            return Blocks.from_cells(rows + down, cols + across, top, left)
+        return Blocks(top, left, blocks.rows + down // 8, blocks.cols + across // 8, blocks.bits)
+
+    def states(self) -> Bytes:
+        count, side, which = len(self.places.rows), self._side, self._which
+        states = np.zeros((count, 8 * side, 8 * side), np.uint8)
+        for blocks, weight in zip(self._layers, WEIGHTS, strict=False):
+            grids = np.zeros((count, side, side), np.uint64)
+            grids[which[: len(blocks.bits)], blocks.rows % side, blocks.cols % side] = blocks.bits
+            states += _unpacked(grids) * np.uint8(weight)
+            which = which[len(blocks.bits) :]
+        return states
+
+
+def enlarged(cells: Cells, side: int) -> Layer:
+    """Return the picture in which each cell is a square of bits. A tree is not expanded."""
+    layers, bounds = layers_of(cells.snapshot()), cells.bounds
+    listed = [layer for layer in layers if isinstance(layer, Blocks)]
+    if len(listed) == len(layers) and not (bounds and max(bounds.height, bounds.width) > _NEAR):
+        covering = Covering(listed, 8)
+        top, left, rows, cols = covering.places
+        return Places(side * top, side * left, rows, cols).blocks_of(
+            as_bits(covering.states(), side)
+        )
+    tables = with_common_nodes(layers)
+    states = sum(
+        _unpacked(table.blocks[:, None, None]) * np.uint8(weight)
+        for table, weight in zip(tables, WEIGHTS, strict=False)
+    )
+    (top, left, _, levels), grids = tables[0], _packed(as_bits(np.asarray(states), side))
+    while grids.shape[-1] > 1:
+        grids, levels = quartered(grids), [np.arange(4 * len(grids)).reshape(-1, 4), *levels]
+    return NodeTable(side * top, side * left, grids.reshape(-1), levels)
+
+
+def squares_and_levels(picture: Tree) -> tuple[Bytes, list[Ints]]:
+    """Return the true size of a picture's `NodeTable`, with 8x8 states in place of each block."""
+    _, _, blocks, levels = picture.node_table()
+    grids = blocks[:, None, None]
+    while (side := grids.shape[-1]) < picture.store.cell_side:
+        quarters = grids[levels.pop(0)].reshape(-1, 2, 2, side, side)
+        grids = quarters.swapaxes(2, 3).reshape(-1, 2 * side, 2 * side)
+    return as_states(_unpacked(grids), side), levels
+
+
+class StateTree(ByLayers):
+    generation: int = 0
+
+    def __init__(self, picture: Tree) -> None:
+        self.picture, self.generation = picture, picture.generation
+        self._side = picture.store.cell_side
+
+    @property
+    def population(self) -> int:
+        return self.picture.population
+
+    @property
+    def bounds(self) -> Bounds | None:
+        if not (lit := self.picture.bounds):
+            return None
+        side = self._side
+        return Bounds(
+            lit.top // side, lit.left // side, -(-lit.bottom // side), -(-lit.right // side)
+        )
+
+    @cached_property
+    def layers(self) -> list[Cells]:
+        squares, levels = squares_and_levels(self.picture)
+        top, left = self.picture.top // self._side, self.picture.left // self._side
+        return [
+            Tree.build(NodeTable(top, left, _packed(is_set).reshape(-1), levels), self.generation)
+            for is_set in split_states(squares)
+        ]
+
+    def cell(self, row: int, col: int) -> int:
+        side = self._side
+        bits = (
+            self.picture.cell(side * row + k // side, side * col + k % side)
+            for k in range(2 * side)
+        )
+        return sum(bit << k for k, bit in enumerate(bits))
+
+    def states_in(self, window: Bounds) -> Bytes:
+        window = window.scaled(self._side)
+        return as_states(self.picture.blocks(window).draw(window), self._side)
