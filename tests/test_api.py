@@ -35,7 +35,7 @@ SIGNATURES = {
     "animate": "(frames, path, *, scale=None, fps=10, palette=None)",
 }
 METHODS = {
-    "from_coords": "(coords, *, rule='B3/S23')",
+    "from_coords": "(coords, *, rule='B3/S23', states=None)",
     "step": "(generations=1, *, engine='auto', workers=None)",
     "to_array": "(*, bounds=None, block=1)",
     "coords": "()",

@@ -12,10 +12,12 @@ with atheris.instrument_imports(include=["fastlife"]):
     from fastlife import Rule, Universe, _kernels, evolve, parse, pattern
 
 RULES = ["B3/S23", "B36/S23", "B2/S013V", "B24/S35H", "B2-a/S12", "B1/S1", "MAP" + "B9" * 43]
+RULES += ["WireWorld", "345/2/4", "12/2-a/20"]
 WORDS = ["#CXRLE Pos=", " Gen=", "#r ", "#R ", "#P ", "#G ", "rule = ", "LifeHistory", ":T9,9"]
 WORDS += [":P4,7", "MAP", "9" * 18, "!Name:", "#Life 1.05", "1 1 0 3 5", "\r\n"]
 WORDS += ["LifeSuper", "pA", "[code]", "[/code]", "```", "[[", "]]", "Code: Select all", "> "]
 WORDS += ["345/2/256", "WireWorld", "R2,C9,S3,B4", "yO", ", h = -4", "r2b3t4s5t6", "/M"]
+WORDS += ["#GOLLY ", "#RULE ", "#BOARD ", "#L ", "jO"]
 MOST_CELLS = 10_000  # larger patterns are parsed, but writing them again would slow the search
 
 
@@ -25,7 +27,7 @@ def check_file(data):
         universe = parse(data)
     except ValueError:
         return
-    assert universe.rule.states > 2 or parse(universe.to_text(format="mc")) == universe
+    assert parse(universe.to_text(format="mc")) == universe
     top, left, bottom, right = universe.bounds or (0, 0, 0, 0)
     if universe.population < MOST_CELLS and max(bottom - top, right - left) < 10**18:
         again = parse(universe.to_text())
@@ -51,7 +53,9 @@ def check_engines(data):
     universe.max_memory = choose.PickValueInList([300_000, 10**9])
     for _ in range(4):
         y, x, rows, cols = (choose.ConsumeIntInRange(0, side // 2) for _ in range(4))
-        patch = np.random.default_rng(choose.ConsumeUInt(2)).random((rows, cols)) < 0.4
+        rng = np.random.default_rng(choose.ConsumeUInt(2))
+        is_live = rng.random((rows, cols)) < 0.4
+        patch = rng.integers(1, universe.rule.states, (rows, cols)) * is_live
         universe[origin + y : origin + y + rows, x : x + cols] = patch
         board[margin + y : margin + y + rows, margin + x : margin + x + cols] = patch
         goal = universe.generation + choose.ConsumeIntInRange(0, margin // 4)
@@ -64,7 +68,7 @@ def check_engines(data):
         board = evolve(board, universe.generation - before, rule=rule)
         window = universe[origin - margin : origin + side + margin, -margin : side + margin]
         assert np.array_equal(window, board)
-        assert universe.population == board.sum()
+        assert universe.population == np.count_nonzero(board)
 
 
 def sample(name):
@@ -81,6 +85,10 @@ TARGETS = {
     ),
     "lif": (check_file, [sample("life106"), "#Life 1.05\n#N\n#P -1 2\n.*\n**\n#P 9 9\n*"]),
     "mc": (check_file, [sample("mc"), "[M2]\n#R WireWorld\n1 0 3 2 1\n2 1 0 0 1\n3 2 2 0 2"]),
+    "mcell": (
+        check_file,
+        ["#MCell 4.20\n#GAME Generations\n#RULE 345/2/99\n#BOARD 30x9\n#WRAP 1\n#D a\n#L 2A.aB$C"],
+    ),
     "rule": (
         check_rule,
         [*RULES, "23/3:T9,9", "345/2/4", "R2,C3,M1,S3..9,B4..6,NC", "R2,C2,S3,B4"],

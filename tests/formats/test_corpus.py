@@ -41,12 +41,16 @@ def test_256_generations(row):
 @pytest.mark.parametrize("row", rows("expected_states.tsv"))
 def test_100_generations_with_states(row):
     universe = read(CORPUS / row[0])
+    on_hashlife = universe.copy()
     assert universe.rule == Rule(row[1])
     for generations, expected in (0, row[2:6]), (100, row[6:]):
-        universe.step(generations)
+        universe.step(generations, engine="tiles")
         population, *size = figures(universe)
         assert [population, str(universe.to_array().sum()), *size] == expected
         assert parse(universe.to_text()) == universe
+    if universe.rule.radius == 1:
+        on_hashlife.step(100, engine="hashlife")
+        assert on_hashlife == universe == parse(on_hashlife.to_text(format="mc"))
 
 
 @pytest.mark.parametrize("row", rows("expected_far.tsv"))

@@ -17,6 +17,7 @@ GLIDERS = {
     "life105": "#Life 1.05\n#D By Richard Guy\n#N\n#P 0 0\n.*\n..*\n***\n",
     "life106": "#Life 1.06\n#D By Richard Guy\n1 0\n2 1\n0 2\n1 2\n2 2\n",
     "mc": "[M2] (golly 3.3)\n#R B3/S23\n#C By Richard Guy\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2\n",
+    "mcell": "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#D By Richard Guy\n#L .A$..\n#L A$3A\n",
 }
 SAVED_AGAIN = {
     "clean": str.encode,
@@ -37,7 +38,12 @@ SAVED_AGAIN = {
     "cp1252": lambda t: t.replace("Guy", "Guy\u2026 \xe9").encode("cp1252"),
     "separators": lambda t: t.replace("Guy", "Guy\u2028o\x85o\x0co").encode(),
     "upper case": lambda t: t.upper().replace("BO$2B\nO$3O", "bo$2b\no$3o").encode(),
-    "lower case": lambda t: t.lower().replace(".o.\n..o\nooo", ".O.\n..O\nOOO").encode(),
+    "lower case": lambda t: (
+        t.lower()
+        .replace(".o.\n..o\nooo", ".O.\n..O\nOOO")
+        .replace(".a$..\n#l a$3a", ".A$..\n#l A$3A")
+        .encode()
+    ),
 }
 
 
@@ -128,7 +134,17 @@ def test_names_and_comments():
         ("#C\nx = 1, y = 1, rule = W110\no!", 2, "one-dimensional"),
         ("x = 1, y = 1, rule = B3/S23:K0,7\no!", 1, "endless side"),
         ("#CXRLE Pos=1.5,2\nx = 1, y = 1\no!", 1, "Pos"),
-        ("#MCell 4.20\n#L AAA", 1, "MCell"),
+        ("#MCell 4.20\n#L 3o", 2, "'o' is not a cell"),
+        ("#MCell 4.20\n#L A.a", 2, "'a' is not a cell"),
+        ("#MCell 4.20\n#L A$\nAA", 3, "no tag"),
+        ("#MCell 4.20\n#D cut short", 2, "cut short"),
+        ("#MCell 4.20\n#L A\n#MCell 4.20\n#L A", 3, "second pattern"),
+        ("#MCell 4.20\n#GAME Rules table\n#RULE 1,0,0,2\n#L A", 2, "family 'Rules table'"),
+        ("#MCell 4.20\n#GAME Vote for Life\n#RULE 46789\n#L A", 2, "family"),
+        ("#MCell 4.20\n#BOARD 9\n#L A", 2, "60x40"),
+        ("#MCell 4.20\n#BOARD 9x9\n#WRAP yes\n#L A", 3, "#WRAP"),
+        ("#MCell 4.20\n#BOARD 2x9\n#L AAA", 2, "do not fit"),
+        (f"#MCell 4.20\n\n#L {10**17}A", 3, "limit"),
         ("!Name: x\n.O\n.z.", 3, "'z'"),
         ("!Name: x\n.O O", 2, "' '"),
         ("!\n.O3\nO", 2, "'3'"),

@@ -2,11 +2,13 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from fastlife import read
 
+GOLLY_FILES = Path("/usr/share/golly")  # in Debian's package
 needs_golly = pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly's bgolly")
 
 
@@ -19,5 +21,6 @@ def through_golly(universe, path, generations):
 
 def run_golly(path, last_generation, algorithm, out):
     command = ["bgolly", "-q", "-q", "-a", algorithm, "-m", str(last_generation), "-o", out, path]
+    command[1:1] = ["-s", f"{GOLLY_FILES / 'Rules'}/"]
     subprocess.run(command, check=True, capture_output=True, timeout=60)
     return read(out)

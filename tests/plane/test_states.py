@@ -1,6 +1,7 @@
 """Universes with more than two states: edits, moves, pickles, files and pictures."""
 
 import io
+import operator
 import pickle
 from pathlib import Path
 
@@ -67,11 +68,33 @@ def test_a_new_rule_needs_every_state_in_use():
     assert universe.evolved(2) == Universe([[1, 1, 1]])
 
 
-def test_set_operators_need_two_states():
-    with pytest.raises(ValueError, match="256 states"):
-        Universe(rule=RULE) | Universe(rule=RULE)
-    one = Universe([[1, 1]], rule="Bosco")
-    assert (one ^ one.shifted(0, 1)).to_array().tolist() == [[1, 0, 1]]
+@pytest.mark.parametrize("side", [9, 200])
+@pytest.mark.parametrize("most", [1, 3, 255])
+def test_operators_take_the_state_on_the_right(side, most):
+    one, other = mixture((side, side), 256), mixture((side + 3, side), most + 1)[3:, ::-1]
+    a, b = (Universe(board, rule=RULE) for board in (one, other))
+    states = np.where(other, other, one)
+    for operation in operator.or_, operator.and_, operator.xor:
+        is_live = operation(one != 0, other != 0)
+        assert operation(a, b) == Universe(states * is_live, rule=RULE)
+    assert a - b == Universe(one * (other == 0), rule=RULE)
+    assert b <= a | b
+    assert not a <= a | b
+
+
+def test_coords_with_states():
+    coords = [(0, 1), (-1, 0), (0, 1), (5, 5), (0, 2)]
+    universe = Universe.from_coords(coords, rule=RULE, states=[3, 255, 5, 0, 1])
+    assert universe == Universe([[255, 0, 0], [0, 5, 1]], origin=(-1, 0), rule=RULE)
+    assert Universe.from_coords([(0, 0), (0, 2)], rule=RULE, states=7)[0, :].tolist() == [7, 0, 7]
+    assert Universe.from_coords([(0, 0), (0, 1)], states=[0.5, 0]) == Universe([[1]])
+    assert Universe.from_coords([], rule=RULE, states=[]) == Universe(rule=RULE)
+
+
+@pytest.mark.parametrize("states", [[1, 4], -1, [1.5, 1], [1, 2, 3], [[1], [2]], "ab"], ids=repr)
+def test_coords_with_bad_states(states):
+    with pytest.raises((TypeError, ValueError), match="states"):
+        Universe.from_coords([(0, 0), (0, 1)], rule="Star Wars", states=states)
 
 
 @pytest.mark.parametrize("rule", [RULE, f"{RULE}:T200,90", CYCLIC, "Bosco"], ids=str)
@@ -123,7 +146,24 @@ def test_a_macrocell_file_from_golly(tmp_path):
     assert theirs == Universe(BOARD, rule=RULE).evolved(2)
 
 
-@pytest.mark.parametrize("format", ["cells", "life106", "mc"])
+@pytest.mark.parametrize("rule", ["WireWorld", RULE, "/2/16:T90,70"])
+@pytest.mark.parametrize("shape", [(0, 0), (1, 1), (21, 30)])
+def test_macrocell_holds_states(rule, shape):
+    universe = Universe(mixture(shape, Rule(rule).states - 1) + 1, origin=(-3, 7), rule=rule)
+    for moved in [universe] if ":" in rule else [universe, universe.shifted(10**30, -7)]:
+        assert parse(moved.to_text(format="mc")) == moved
+
+
+@needs_golly
+@pytest.mark.parametrize("rule", ["WireWorld", RULE, "/2/16:T90,70"])
+def test_golly_runs_our_macrocell_with_states(tmp_path, rule):
+    universe = Universe(mixture((21, 30), Rule(rule).states), origin=(-3, 7), rule=rule).evolved(2)
+    universe.write(tmp_path / "a.mc")
+    algorithm = "RuleLoader" if rule == "WireWorld" else "Generations"
+    assert run_golly(tmp_path / "a.mc", 50, algorithm, tmp_path / "b.mc") == universe.evolved(48)
+
+
+@pytest.mark.parametrize("format", ["cells", "life106"])
 def test_formats_that_would_lose_states(format):
     with pytest.raises(ValueError, match="lose the states"):
         Universe(BOARD, rule=RULE).to_text(format=format)

@@ -100,9 +100,9 @@ def compose(pattern: Pattern[Cells], name: Any) -> str:
 
 def _require_room_for_rule(pattern: Pattern[Cells], name: str) -> None:
     rule = pattern.rule
-    if name != "rle" and rule.states > 2:
+    if rule.states > 2 and not _FORMATS[name].holds_rule:
         raise ValueError(
-            f"the {name} format would lose the states of the rule {brief(rule.text)}; write rle"
+            f"the {name} format would lose the states of rule {brief(rule.text)}; write rle or mc"
         )
     if _FORMATS[name].holds_rule and rule.family is Family.FUNCTION:
         raise ValueError(

@@ -9,6 +9,7 @@ import numpy as np
 from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks
 from fastlife._plane.cells.forms import Author, Cells, Pattern
 from fastlife._plane.cells.windows import MAX_COORDS
+from fastlife._rules.counting import MAX_STATES
 from fastlife._rules.notation import ELEMENTARY
 from fastlife._rules.spec import RuleSpec, parse_rule
 from fastlife._shared.api import brief, warn
@@ -96,9 +97,10 @@ class FileStates(NamedTuple):
 
     how_many: int = 2
     are_marks: bool = False  # if so, the odd ones load as 1 and the rest as 0
+    kept: int = MAX_STATES  # any further ones load as 1
 
     def loaded(self, state: int) -> int:
-        return state % 2 if self.are_marks else state
+        return state % 2 if self.are_marks else state if state < self.kept else 1
 
     def fault(self, state: int, wall_text: str) -> str | None:
         """Say what is wrong with a state, if anything. `wall_text` says how to remove walls."""

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from fastlife import _kernels
 from fastlife._formats.fields import (
     POSITION_BITS,
     TWO_STATES,
@@ -14,12 +15,15 @@ from fastlife._formats.fields import (
     rule_at,
     warn_of_cut,
 )
+from fastlife._kernels.cell_bits import cell_side_for
 from fastlife._plane.cells.forms import Author, Cells, Pattern, Snapshot, joined, split_states
 from fastlife._plane.cells.moves import highest_state
+from fastlife._plane.cells.states import enlarged, quartered, squares_and_levels
 from fastlife._plane.cells.tree import NodeTable, Tree
+from fastlife._rules.counting import distinct
 from fastlife._rules.spec import LIFE
 from fastlife._shared.api import brief
-from fastlife._shared.types import BLOCK_LEVEL
+from fastlife._shared.types import BLOCK_LEVEL, Ints
 
 _CENTRE = (1, 0)  # the cell to the south-east of the root's middle
 _MAX_LEVEL = POSITION_BITS + 2
@@ -156,17 +160,33 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
     if not (bounds := pattern.cells.bounds):
         return lines
 
-    node_table, (row, col) = pattern.cells.tree().node_table(), _CENTRE
-    reach = max(row - bounds.top, col - bounds.left, bounds.bottom - row, bounds.right - col)
+    cells, side = pattern.cells, cell_side_for(pattern.rule.states)
+    store = _kernels.active.NodeStore(side)
+    tree = cells.tree() if side == 1 else Tree.build(enlarged(cells, side), store=store)
+    node_table, (row, col) = tree.node_table(), (side * centre for centre in _CENTRE)
+    top, left, bottom, right = bounds.scaled(side)
+    reach = max(row - top, col - left, bottom - row, right - col)
     level = max(node_table.level, reach.bit_length() + 1)
     node_table = node_table.reframed(row - (1 << (level - 1)), col - (1 << (level - 1)), level)
-    node_table = Tree.build(node_table).trimmed().node_table()
+    tree = Tree.build(node_table, store=store).trimmed()
 
-    for block in node_table.blocks[1:].tolist():
-        rows = block.to_bytes(8, "little").rstrip(b"\0")
-        lines.append("$".join(_ROWS[bits] for bits in rows) + "$")
-    first, count = 0, len(node_table.blocks) - 1  # the nodes before the level below, and within it
-    for level, nodes in enumerate(node_table.levels, BLOCK_LEVEL + 1):
+    if side == 1:
+        _, _, blocks, levels = tree.node_table()
+        for block in blocks[1:].tolist():
+            rows = block.to_bytes(8, "little").rstrip(b"\0")
+            lines.append("$".join(_ROWS[bits] for bits in rows) + "$")
+        return lines + _node_lines(levels, BLOCK_LEVEL + 1, len(blocks) - 1)
+    squares, levels = squares_and_levels(tree)
+    for half in (4, 2):
+        quarters, indices = distinct(quartered(squares))
+        squares, levels = quarters.reshape(-1, half, half), [indices.reshape(-1, 4), *levels]
+    return lines + _node_lines([squares.reshape(-1, 4).astype(np.int64), *levels], 1, 0)
+
+
+def _node_lines(levels: list[Ints], lowest: int, leaves: int) -> list[str]:
+    lines: list[str] = []
+    first, count = 0, leaves  # the nodes before the level below, and within it
+    for level, nodes in enumerate(levels, lowest):
         numbers = np.where(nodes > 0, nodes + first, 0)[1:].tolist()
         lines += (f"{level} {nw} {ne} {sw} {se}" for nw, ne, sw, se in numbers)
         first, count = first + count, len(numbers)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
-from fastlife._formats import apgcode, lif, macrocell, plaintext, rle
+from fastlife._formats import apgcode, lif, macrocell, mcell, plaintext, rle
 from fastlife._formats.fields import fault, is_extension
 from fastlife._plane.cells.forms import Pattern, Snapshot
 from fastlife._shared.api import brief
@@ -22,9 +22,9 @@ _SAMPLE_LINES, _SAMPLE_WIDTH = 1000, 10_000  # ample, since RLE has evidence in 
 
 def parser_for(lines: list[str]) -> Parser:
     comments, first, index = [], "", 0
-    for index, line in enumerate(map(str.strip, lines)):
+    for index, line in enumerate(map(str.strip, lines)):  # noqa: B007, since it is used below
         if line[:6].lower() == "#mcell":
-            raise fault(index, "MCell files are not supported; save the pattern as RLE")
+            return mcell.parse
         if line.startswith("#"):
             comments.append(line)
         elif first := line:
@@ -56,7 +56,7 @@ def parser_for(lines: list[str]) -> Parser:
         return plaintext.parse
     raise fault(
         index,
-        f"{brief(first)} does not start an RLE, plaintext, Life 1.05 or 1.06, or macrocell file",
+        f"{brief(first)} does not start an RLE, plaintext, Life, macrocell or MCell file",
     )
 
 

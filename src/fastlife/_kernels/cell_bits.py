@@ -18,16 +18,18 @@ def cell_side_for(states: int) -> int:
 
 
 def as_bits(states: Bytes, side: int) -> Bytes:
-    """Enlarge the last two axes."""
-    *stack, rows, cols = states.shape
-    bits = np.zeros((*stack, side * rows, side * cols), np.uint8)
-    for k in range(int(states.max(initial=0)).bit_length()):
-        bits[..., k // side :: side, k % side :: side] = (states >> k) & 1
-    return bits
+    """Enlarge the last two axes. NumPy is slow on short rows, so both of these flatten them."""
+    (*stack, rows, cols), flat = states.shape, states.ravel()
+    bits = np.zeros((side, len(flat), side), np.uint8)
+    for k in range(int(flat.max(initial=0)).bit_length()):
+        bits[k // side, :, k % side] = (flat >> k) & 1
+    lines = bits.reshape(side, -1, side * cols).swapaxes(0, 1)
+    return lines.reshape(*stack, side * rows, side * cols)
 
 
 def as_states(bits: Bytes, side: int) -> Bytes:
-    states = bits[..., ::side, ::side].copy()
+    halves = [bits[..., row::side, :].reshape(-1, side) for row in range(2)]
+    states = halves[0][:, 0].copy()
     for k in range(1, 2 * side):
-        states += bits[..., k // side :: side, k % side :: side] * np.uint8(1 << k)
-    return states
+        states += halves[k // side][:, k % side] * np.uint8(1 << k)
+    return states.reshape(bits[..., ::side, ::side].shape)

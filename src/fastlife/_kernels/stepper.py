@@ -80,6 +80,22 @@ class Stepper:
         self.advance(source, target, least, workers)
         return least
 
+    def advance_live_cells(
+        self, board: Bytes, radius: int, least: int, most: int, workers: int
+    ) -> int:
+        """Step only as much of a board as its live cells can reach, and return the generations.
+
+        Empty space must stay empty. A backend may go on as far as `most`, while no cell can pass
+        the edge.
+        """
+        for axis in (1, 0):
+            if not len(live := board.max(axis).nonzero()[0]):
+                return least
+            part = slice(max(0, live[0] - least * radius), live[-1] + least * radius + 1)
+            board = board[part] if axis else board[:, part]
+        self.advance(board[np.newaxis], None, least, workers)
+        return least
+
     def advance_packed(
         self, bits: Bytes, packing: Packing, generations: Counts, workers: int
     ) -> None:

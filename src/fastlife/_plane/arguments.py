@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from fastlife._arrays.boards import check_states, readable
-from fastlife._plane.cells.blocks import Blocks
-from fastlife._plane.cells.forms import Snapshot, from_states
+from fastlife._plane.cells.blocks import Blocks, group
+from fastlife._plane.cells.forms import Snapshot, from_states, joined, split_states
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.api import brief, integer, warn
-from fastlife._shared.types import MAX_BITS, Array, Bounds
+from fastlife._shared.types import MAX_BITS, Array, Bounds, Ints
 
 LIMIT = (1 << MAX_BITS) - 1
 _LEAST = -LIMIT
@@ -54,7 +54,25 @@ def _warn_of_coords(board: Array) -> None:
         )
 
 
-def blocks_at(coords: Any) -> Blocks:
+def cells_at(coords: Any, states: Any, state_count: int) -> Snapshot:
+    rows, cols, top, left = _places(coords)
+    if states is None:
+        return Blocks.from_cells(rows, cols, top, left)
+    values = readable([states] if np.isscalar(states) else states, "states", 0)
+    if values.shape not in ((), (1,), rows.shape):
+        raise ValueError(
+            f"states has shape {values.shape}, but there are {len(rows):,} coords; give one state, "
+            "or one for each"
+        )
+    check_states(values, state_count, "states")
+    values = np.broadcast_to(values if state_count > 2 else values != 0, rows.shape)
+    lasts = len(rows) - 1 - group(rows[::-1], cols[::-1])[0]
+    masks = split_states(values[lasts].astype(np.uint8))
+    return joined([Blocks.from_cells(rows[lasts[m]], cols[lasts[m]], top, left) for m in masks])
+
+
+def _places(coords: Any) -> tuple[Ints, Ints, int, int]:
+    """Return the rows and columns, and the cell from which they are counted."""
     if not isinstance(coords, np.ndarray | list | tuple):
         try:
             coords = list(coords)
@@ -73,7 +91,7 @@ def blocks_at(coords: Any) -> Blocks:
         rows, cols = np.asarray(array, np.int64).T
     except OverflowError:
         raise OverflowError("coords span more than 2^64; assign such cells one by one") from None
-    return Blocks.from_cells(rows, cols, top, left)
+    return rows, cols, top, left
 
 
 def is_cell(key: Any) -> bool:

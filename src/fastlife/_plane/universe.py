@@ -42,6 +42,7 @@ class Universe:
     a bounded grid. A universe can be assigned to a window that it fits. Universes are equal if
     their cells, position and rule are, and ``|``, ``&``, ``^`` and ``-``
     combine two as sets of cells. ``u <= v`` and ``(row, col) in u`` also treat them as sets.
+    A cell that is in both takes its state from the one on the right.
 
     Parameters
     ----------
@@ -85,20 +86,29 @@ class Universe:
             self._rule = rule
 
     @classmethod
-    def from_coords(cls, coords: ArrayLike | Iterable[Any], *, rule: str | Rule = "B3/S23") -> Self:
+    def from_coords(
+        cls,
+        coords: ArrayLike | Iterable[Any],
+        *,
+        rule: str | Rule = "B3/S23",
+        states: ArrayLike | None = None,
+    ) -> Self:
         """Make a universe from the (row, col) of each live cell.
 
         Parameters
         ----------
         coords : array of shape (n, 2), or an iterable of pairs
         rule : str or Rule
+        states : int or array of shape (n,), optional
+            Each cell is otherwise in state 1. A place that is given twice has its last state.
 
         Examples
         --------
         >>> Universe.from_coords([(0, 0), (-5, 10**9)]).bounds
         (-5, 0, 1, 1000000001)
         """
-        universe = cls._of(Pattern(arguments.blocks_at(coords), spec_of(rule)))
+        spec = spec_of(rule)
+        universe = cls._of(Pattern(arguments.cells_at(coords, states, spec.states), spec))
         if isinstance(rule, Rule):
             universe._rule = rule
         return universe
@@ -148,9 +158,8 @@ class Universe:
         ----------
         generations : int
         engine : {"auto", "tiles", "hashlife"}
-            "auto" moves between the other two, by how fast each is going. Bounded universes and
-            the fallback have one engine each, and ignore this. Rules beyond two states and the
-            3x3 neighbourhood refuse "hashlife".
+            "auto" moves between the other two, by how fast each is going. Bounded universes have
+            one engine, and ignore this. Rules with a radius over 1 refuse "hashlife".
         workers : int, optional
             The most threads to use, as for `fastlife.step`. Only large runs on tiles or on a
             bounded grid use more than one.
@@ -549,7 +558,7 @@ class Universe:
     def __le__(self, other: "Universe") -> bool:
         if not isinstance(other, Universe):
             return NotImplemented
-        return not (self - other).population
+        return not (self - other).population and (self.rule.states == 2 or other | self == other)
 
     def __contains__(self, place: tuple[Integer, Integer]) -> bool:
         row, col = arguments.positions(place, "a place", ("row", "col"))
@@ -658,7 +667,7 @@ def extent_of(universe: Universe) -> Bounds:
 
 @public
 def parse(text: str | bytes) -> Universe:
-    """Make a universe from the text of an RLE, plaintext, Life 1.05 or 1.06, or macrocell file.
+    """Make a universe from the text of an RLE, plaintext, Life, macrocell or MCell file.
 
     Parameters
     ----------

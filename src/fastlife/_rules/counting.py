@@ -160,6 +160,11 @@ def distinct(arrays: Array) -> tuple[Array, Ints]:
     return np.frombuffer(b"".join(known), rows.dtype).reshape(len(known), -1), numbers
 
 
+def sorted_distinct(values: Array) -> Array:
+    """Without its counts, `np.unique` imports numpy.ma, which takes over 10 ms."""
+    return np.unique(values, return_counts=True)[0]
+
+
 def _sorted_distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     """As `distinct`, but sorted, since that order is part of a rule's digest and its pickles."""
     order = np.lexsort(rows.T[::-1])

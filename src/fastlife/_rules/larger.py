@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._rules.counting import MAX_STATES, Counting, with_ages
+from fastlife._rules.counting import MAX_STATES, Counting, sorted_distinct, with_ages
 from fastlife._rules.masks import MAX_RADIUS, SHAPES, shaped
 from fastlife._shared.types import Ints
 
@@ -58,7 +58,7 @@ def parse(text: str) -> Larger:
     mask, counts_centre = shaped(letter, radius), found[3] == "1"
     cells = int(mask.sum())
     survival, birth = _ranges(found[4], cells) - counts_centre, _ranges(found[5], cells)
-    starts = np.unique(np.concatenate([[0], survival.flat, birth.flat]).clip(0, cells))
+    starts = sorted_distinct(np.concatenate([[0], survival.flat, birth.flat]).clip(0, cells))
     if states * len(starts) > _MAX_FATES:
         raise ValueError(
             f"has {states} states and cuts the counts into {len(starts):,} ranges, and their "

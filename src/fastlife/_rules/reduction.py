@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from fastlife._rules.counting import distinct
+from fastlife._rules.counting import distinct, sorted_distinct
 from fastlife._rules.masks import Mask, as_mask, reach_of, with_centre
 from fastlife._shared.types import Ints
 
@@ -37,7 +37,7 @@ def in_least_numbers(fates: Ints, mask: Mask, weights: Ints) -> Counted:
     possible = [_possible_counts(row, mask) for row in table]
     counts = starts = possible[0]
     if len(possible) > 1:  # a count that cannot occur for some state acts as the one before it
-        starts = np.unique(np.concatenate(possible))
+        starts = sorted_distinct(np.concatenate(possible))
         counts = np.array([each[np.searchsorted(each, starts, "right") - 1] for each in possible])
     fates = fates[np.arange(len(fates))[:, None], lowest + counts * unit]
     return mask, table[0] if (table == table[0]).all() else table, starts, fates
@@ -50,7 +50,7 @@ def _can_tell_cells_apart(mask: Mask, states: int, counts: int) -> bool:
 
 def _possible_counts(weights: Ints, mask: Mask) -> Ints:
     """Return the totals that the neighbours can make. One of the weights is 0."""
-    distinct, most = np.unique(weights).tolist(), int(mask.sum()) * int(weights.max())
+    distinct, most = sorted_distinct(weights).tolist(), int(mask.sum()) * int(weights.max())
     has_no_gaps = mask.dtype == bool and len(distinct) > distinct[-1]
     if has_no_gaps or np.count_nonzero(mask) > _MAX_TRACED_CELLS:
         return np.arange(most + 1)

@@ -103,7 +103,7 @@ def test_a_limit_on_the_process_while_auto_changes_engines(earlier_engines):
 
 @on_linux
 @pytest.mark.memory
-@pytest.mark.parametrize("rule", ["/2/3", "B3/S23:T0,100000000"])
+@pytest.mark.parametrize("rule", ["/2/3", "R2,C3,S1,B2", "B3/S23:T0,100000000"])
 def test_a_small_file_of_many_cells_is_not_expanded_past_max_memory(twin, rule):
     lines = ["[M2]", f"#R {rule}", "1 1 0 0 0", "2 1 0 0 0", "3 2 0 0 0"]
     lines += [f"{level} " + " ".join([str(level - 1)] * 4) for level in range(4, 16)]
@@ -111,7 +111,7 @@ def test_a_small_file_of_many_cells_is_not_expanded_past_max_memory(twin, rule):
     universe = fastlife.parse(sys.argv[1])
     universe.max_memory, before = 20_000_000, peak()
     try:
-        universe.step()
+        universe.step(engine="tiles")
     except MemoryError:
         print(peak() - before)
     """

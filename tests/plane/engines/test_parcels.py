@@ -30,7 +30,7 @@ def test_it_agrees_with_an_array(twin, rule):
     universe = Universe(board, origin=(-(10**30), 3), rule=rule)
     window = (-(10**30), 3, len(board) - 10**30, board.shape[1] + 3)
     for count in counts:
-        universe.step(count)
+        universe.step(count, engine="tiles")
         fastlife.step(board, count, rule=rule)
         assert_array_equal(universe.to_array(bounds=window), board)
         assert universe == Universe(board, origin=window[:2], rule=rule)
@@ -41,18 +41,40 @@ def test_a_sleeping_wire_wakes(twin):
     board = np.full((1, 300), 3, np.uint8)
     board[0, :2] = 2, 1
     universe = Universe(board, rule="WireWorld")
-    universe.step(250)
+    universe.step(250, engine="tiles")
     assert_array_equal(universe[:, :], fastlife.evolve(board, 250, rule="WireWorld"))
     universe[0, 5] = 1
-    universe.step(4)
+    universe.step(4, engine="tiles")
     assert universe[0, :11].tolist() == [3, 1, 2, 3, 3, 3, 3, 3, 2, 1, 3]
+
+
+def test_an_edit_wakes_sleeping_parcels(twin):
+    board = np.zeros((300, 700), np.uint8)
+    board[::50] = 3
+    universe = Universe(board, rule="WireWorld")
+    for row, col in (0, 5), (100, 383), (250, 690):
+        universe.step(48, engine="tiles")
+        fastlife.step(board, 48, rule="WireWorld")
+        universe[row, col] = board[row, col] = 1
+        universe[50, : 24 * 9] = board[50, : 24 * 9] = 0
+        assert (universe.population, universe.bounds) == (np.count_nonzero(board), (0, 0, 251, 700))
+        assert_array_equal(universe[0:300, 0:700], board)
+
+
+@pytest.mark.parametrize("gap", [20, 60, 130, 290])
+def test_a_small_pattern_stays_on_one_board_only_while_it_fits(tuned, gap):
+    board = np.zeros((400, 800), np.uint8)
+    board[200:202, 200:202], board[201:203, 200 + gap : 202 + gap] = BRAIN_SHIP, [1, 2]
+    universe = Universe(board, rule="Brian's Brain")
+    universe.step(180, engine="tiles")
+    assert_array_equal(universe[0:400, 0:800], fastlife.evolve(board, 180, rule="Brian's Brain"))
 
 
 def test_ships_far_apart_leap_together(twin):
     universe = Universe(BRAIN_SHIP, rule="Brian's Brain")
     universe[10**15 : 10**15 + 2, 10**12 : 10**12 + 2] = BRAIN_SHIP
     start = universe.copy()
-    universe.step(10**40 + 7)
+    universe.step(10**40 + 7, engine="tiles")
     assert universe == start.shifted(0, 10**40 + 7)
     assert universe.find_cycle(10) == fastlife.Cycle(0, 1, (0, 1))
 
@@ -61,7 +83,7 @@ def test_ships_that_fly_apart_need_little_memory(twin):
     universe = Universe(BRAIN_SHIP, rule="Brian's Brain")
     universe[10:12, :2] = np.transpose(BRAIN_SHIP)
     universe.max_memory = 1 << 18
-    universe.step(3000)
+    universe.step(3000, engine="tiles")
     assert (universe.population, universe.bounds) == (8, (0, 0, 3012, 3002))
 
 
@@ -127,7 +149,6 @@ def test_rules_that_the_plane_refuses(rule, cause):
         Universe.apgcode,
         Universe.objects,
         lambda universe: universe.lifespan(9),
-        lambda universe: universe.step(engine="hashlife"),
         lambda universe: fastlife.census(np.ones((1, 4, 4)), rule=universe.rule),
     ],
 )

@@ -60,6 +60,11 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
             if cells is not boards:
                 boards[...] = cells
 
+    def advance_live_cells(
+        self, board: Bytes, radius: int, least: int, most: int, workers: int
+    ) -> int:
+        return int(extension.step_live_cells(self, board, radius, least, most, workers))
+
     def record(
         self, cells: Bytes, frames: Array, every: int, workers: int, noise: Chance = None
     ) -> None:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastlife._kernels.compiled.extension import fl_layout, fl_method
-from fastlife._rules.counting import Counting, distinct
+from fastlife._rules.counting import Counting, distinct, sorted_distinct
 from fastlife._rules.masks import Mask, reach_of, runs_of
 from fastlife._shared.types import Array, Bytes, Ints
 
@@ -148,7 +148,7 @@ def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
     else:  # if the kernels count the centre, each state's intervals start later by its weight
         own = rule.weights if _is_rectangle(rule.mask, rule.weights) else 0 * states[:, 0]
         max_count = rule.max_count + int(own.max())
-        starts = np.unique(np.append(rule.starts + np.unique(own)[:, None], 0))
+        starts = sorted_distinct(np.append(rule.starts + sorted_distinct(own)[:, None], 0))
         fates = rule.fates_at(states, starts - own[:, None])
     return starts[starts <= max_count], fates[:, starts <= max_count], max_count
 

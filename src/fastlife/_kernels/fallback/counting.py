@@ -109,6 +109,7 @@ class CountingStepper(Counter):
         lengths = np.diff(rule.starts, append=rule.max_count + 1)
         self._first_entries = np.repeat(np.arange(len(lengths)) * rule.states, lengths)
         self._fates = rule.fates.T.flatten()
+        self._first_outcomes = rule.outcomes[self._fates, 0]
 
     def apply(
         self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Chance = None
@@ -122,10 +123,11 @@ class CountingStepper(Counter):
             counts = looked_up(weights.take(padded), rule.table)
         else:
             counts = self.counts(weights.take(padded))
-        fates = self._fates.take(self._first_entries.take(counts) + states)
-        next_states = rule.outcomes[:, 0].take(fates)
+        entries = self._first_entries.take(counts) + states
+        next_states = self._first_outcomes.take(entries)
         if rule.is_random:
             assert noise
+            fates = self._fates.take(entries)
             boards, rows, cols = drawing = np.nonzero(
                 rule.limits[:, 0].take(fates) < rule.limits[0, -1]
             )

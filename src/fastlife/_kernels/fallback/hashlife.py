@@ -57,12 +57,14 @@ class NodeStore:
             total += block.bit_count() * count
         return total
 
-    def survey(self, level: int, root: int) -> tuple[float, float] | None:
-        """Return how many 32x32 squares hold cells, or None if they are too many to step.
+    def survey(self, level: int, root: int, square_level: int) -> tuple[float, float] | None:
+        """Return how many squares of a level hold cells, or None if they are too many.
 
         The second number is for tiles, which only compiled code has.
         """
-        count = sum(count for node, count in self._copies(level, root, 5).items() if node)
+        count = sum(
+            count for node, count in self._copies(level, root, square_level).items() if node
+        )
         return None if count >> 32 else (count, 0)
 
     def _copies(self, level: int, node: int, lowest: int) -> dict[int, int]:

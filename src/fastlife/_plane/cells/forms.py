@@ -100,7 +100,9 @@ class _WithDigits:
 class ByLayers(Cells):
     """A form that keeps whole states, and works out its layers when they are first asked for."""
 
-    layers: "cached_property[list[Cells]]"
+    @cached_property
+    def layers(self) -> list[Cells]:
+        raise NotImplementedError
 
     @property
     def digits(self) -> Sequence[Cells]:

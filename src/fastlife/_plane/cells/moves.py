@@ -19,7 +19,7 @@ from fastlife._plane.cells.forms import (
     lined_up,
 )
 from fastlife._plane.cells.tree import NodeTable, Tree
-from fastlife._shared.types import Array
+from fastlife._shared.types import Array, Ints
 
 
 class Orientation(NamedTuple):
@@ -154,7 +154,8 @@ def with_common_nodes(layers: list[Layer]) -> list[NodeTable]:
 
     Their nodes are the distinct combinations of the layers' nodes that lie in one place.
     """
-    tables, levels = _in_one_frame(list(map(_node_table, layers))), []
+    tables = _in_one_frame(list(map(_node_table, layers)))
+    levels: list[Ints] = []
     together = np.array([[0, len(table.levels[-1]) - 1] for table in tables])
     for each in zip(*(reversed(table.levels) for table in tables), strict=True):
         quarters = [nodes[own].reshape(-1) for nodes, own in zip(each, together, strict=True)]

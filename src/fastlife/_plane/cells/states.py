@@ -10,8 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fastlife._kernels.cell_bits import as_bits, as_states
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, pack, unpack
-from fastlife._plane.cells.forms import WEIGHTS, ByLayers, Cells, Layer, layers_of, split_states
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group
+from fastlife._plane.cells.forms import (
+    WEIGHTS,
+    ByLayers,
+    Cells,
+    Layer,
+    Snapshot,
+    joined,
+    layers_of,
+    split_states,
+)
 from fastlife._plane.cells.moves import with_common_nodes
 from fastlife._plane.cells.tree import NodeTable, Tree
 from fastlife._shared.types import Array, Bounds, Bytes, Ints, Words
@@ -21,13 +30,15 @@ _NEAR = 1 << 56  # cells, which leaves int64 room to enlarge them
 
 def _packed(squares: Array) -> Words:
     """Return each square as a grid of blocks."""
-    side = squares.shape[-1]
-    return pack(squares.reshape(-1, side)).reshape(-1, side // 8, side // 8)
+    side = squares.shape[-1] // 8  # NumPy is slow on short rows, so it is given them all as one
+    lines = np.packbits(squares, bitorder="little").reshape(-1, side, 8, side)
+    return lines.swapaxes(2, 3).copy().view("<u8")[..., 0].astype(np.uint64, copy=False)
 
 
 def _unpacked(grids: Words) -> Bytes:
     side = grids.shape[-1]
-    return unpack(grids.reshape(-1, side)).reshape(-1, 8 * side, 8 * side)
+    lines = np.ascontiguousarray(grids, "<u8").view(np.uint8).reshape(-1, side, side, 8)
+    return np.unpackbits(lines.swapaxes(2, 3), bitorder="little").reshape(-1, 8 * side, 8 * side)
 
 
 def quartered(squares: Array) -> Array:
@@ -67,7 +78,8 @@ class Covering:
     def _counted_from(top: int, left: int, blocks: Blocks) -> Blocks:
         if not len(blocks.bits):
             return blocks
-        blocks = blocks.from_corner(None)
+        if max(abs(blocks.top - top), abs(blocks.left - left)) > _NEAR:
+            blocks = blocks.from_corner(None)
         down, across = blocks.top - top, blocks.left - left
         if down % 8 or across % 8:  # edits may leave layers out of step with each other
             rows, cols = blocks.offsets()
@@ -137,13 +149,17 @@ class StateTree(ByLayers):
         )
 
     @cached_property
-    def layers(self) -> list[Cells]:
+    def _tables(self) -> list[Layer]:
         squares, levels = squares_and_levels(self.picture)
         top, left = self.picture.top // self._side, self.picture.left // self._side
-        return [
-            Tree.build(NodeTable(top, left, _packed(is_set).reshape(-1), levels), self.generation)
-            for is_set in split_states(squares)
-        ]
+        return [NodeTable(top, left, _packed(one).ravel(), levels) for one in split_states(squares)]
+
+    @cached_property
+    def layers(self) -> list[Cells]:
+        return [Tree.build(table, self.generation) for table in self._tables]
+
+    def snapshot(self) -> Snapshot:
+        return joined(self._tables)
 
     def cell(self, row: int, col: int) -> int:
         side = self._side

@@ -48,7 +48,7 @@ def in_rounds(now: Frozen, generations: int, length: int, step: Any) -> Iterator
     while remaining := goal - now.generation:
         now = step(now, min(remaining, length))
         period = now.generation - earlier.generation
-        if remaining > 2 * length and (shift := now.shift_from(earlier)):
+        if goal - now.generation >= period and (shift := now.shift_from(earlier)):
             repeats = (goal - now.generation) // period
             top, left = now.top + repeats * shift[0], now.left + repeats * shift[1]
             now = replace(now, top=top, left=left, generation=now.generation + repeats * period)

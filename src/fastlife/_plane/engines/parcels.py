@@ -4,6 +4,7 @@ In a round, nothing travels further than a parcel's side. So a parcel's next cel
 itself and the eight around it, and if none of those changed in the last round, it will not change
 in this one. The parcels that may change are taken in strips of a few rows. A strip's columns
 are laid side by side in one board, with a border of their neighbours, whose results are dropped.
+If that board holds all of a small pattern, the round goes on until a cell nears its edge.
 """
 
 import math
@@ -12,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import product
+from itertools import compress, product, repeat
 from time import perf_counter
 from typing import TypeAlias
 
@@ -33,15 +34,15 @@ from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes, Place
 Parcels: TypeAlias = dict[Place, bytes]
 
 _COPIES = 3  # while parcels are made: their states, one layer's share of those, and the result
+_FEW_PARCELS = 16  # a round of no more than these costs mostly its calls
 _FAR = 1 << 60  # cells from the first parcel, within which int64 can count
 
 
-def _board_of(parcels: Parcels, rows: Sequence[int], cols: Sequence[int], side: int) -> Bytes:
-    empty = bytes(side * side)
-    cells = b"".join([parcels.get(place, empty) for place in product(rows, cols)])
+def _board_of(parcels: list[bytes], rows: int, side: int) -> Bytes:
+    """Lay out some rows of parcels."""
     # A parcel's row as one item makes the transposition several times as fast.
-    lines = np.frombuffer(cells, f"V{side}").reshape(len(rows), len(cols), side)
-    return lines.swapaxes(1, 2).copy().view(np.uint8).reshape(len(rows) * side, -1)
+    lines = np.frombuffer(b"".join(parcels), f"V{side}").reshape(rows, -1, side)
+    return lines.swapaxes(1, 2).copy().view(np.uint8).reshape(rows * side, -1)
 
 
 def _parcels_in(board: Bytes, side: int) -> list[bytes]:
@@ -95,7 +96,8 @@ class ParcelCells(ByLayers):
         """Return the parcels that a window touches, as a board, and the window within that."""
         side, (top, left, bottom, right) = self.side, window.moved(-self.top, -self.left)
         rows, cols = range(top // side, -(-bottom // side)), range(left // side, -(-right // side))
-        board = _board_of(self.parcels, rows, cols, side)
+        parcels = map(self.parcels.get, product(rows, cols), repeat(bytes(side * side)))
+        board = _board_of(list(parcels), len(rows), side)
         return rows, cols, board, board[top % side :, left % side :][: bottom - top, : right - left]
 
     def states_in(self, window: Bounds) -> Bytes:
@@ -107,15 +109,22 @@ class ParcelCells(ByLayers):
         return cells[down * self.side + across] if cells else 0
 
     def shift_from(self, earlier: "ParcelCells") -> Place | None:
-        if len(self.parcels) != len(earlier.parcels):
-            return None
+        """Any pattern may have moved by whole parcels, and a small one by any amount."""
         (row, col), (old_row, old_col) = (min(c.parcels, default=(0, 0)) for c in (self, earlier))
         down, across = row - old_row, col - old_col
-        for (row, col), cells in earlier.parcels.items():
-            if self.parcels.get((row + down, col + across)) != cells:
-                return None
-        top, left = self.top + down * self.side, self.left + across * self.side
-        return top - earlier.top, left - earlier.left
+        if len(self.parcels) == len(earlier.parcels) and all(
+            self.parcels.get((row + down, col + across)) == cells
+            for (row, col), cells in earlier.parcels.items()
+        ):
+            top, left = self.top + down * self.side, self.left + across * self.side
+            return top - earlier.top, left - earlier.left
+        if len(self.parcels) > _FEW_PARCELS or self.population != earlier.population:
+            return None
+        new, old = self.bounds or NOWHERE, earlier.bounds or NOWHERE
+        is_small = max(box.height * box.width for box in (new, old)) <= SMALL_WINDOW
+        if is_small and np.array_equal(self.states_in(new), earlier.states_in(old)):
+            return new.top - old.top, new.left - old.left
+        return None
 
 
 def require_room(size: int, max_memory: int) -> None:
@@ -124,10 +133,9 @@ def require_room(size: int, max_memory: int) -> None:
 
 
 def in_parcels(cells: Cells, side: int, max_memory: int) -> ParcelCells:
-    bounds = cells.bounds or NOWHERE
-    require_near(bounds, "under this rule without HashLife")
+    require_near(cells.bounds or NOWHERE, "under this rule without HashLife")
     require_room(_COPIES * 64 * cells.live_layer().count_blocks(), max_memory)
-    covering = Covering([layer.blocks(bounds) for layer in (cells, *cells.digits)], side)
+    covering = Covering([layer.all_blocks() for layer in (cells, *cells.digits)], side)
     top, left, rows, cols = covering.places
     require_room(_COPIES * len(rows) * side * side, max_memory)
     squares = covering.states().reshape(-1).view(f"V{side * side}").tolist()
@@ -138,17 +146,19 @@ def in_parcels(cells: Cells, side: int, max_memory: int) -> ParcelCells:
 # The generations in a round at radius 1, which most small periods divide. Longer rounds repay
 # Python's share of the time, but need a wider border, so they shorten as the radius grows.
 _LONGEST_ROUND = 24
+_ROUNDS_ON_ONE_BOARD = 4  # at most, for a small pattern; more would delay finding its period
 _STRIP_ROWS = 16  # taller strips have less border, but more empty space if the pattern is sparse
 _BOARD_CELLS = 1 << 22  # a longer strip is cut, so that its copies stay small
 _BOARD_COPIES = 4
 
 # What a round takes on a fast processor. "auto" corrects these as it times the parcels.
-_SECONDS_PER_ROUND, _SECONDS_PER_PARCEL = 6e-5, 1e-6
-_SLOWDOWNS, _SLOWDOWN_WITHOUT_SHUFFLES = {"avx512": 1, "avx2": 1, "neon": 1.5, "python": 80}, 5
+_SECONDS_PER_ROUND, _SECONDS_PER_PARCEL = 1e-4, 1.5e-6
+_SLOWDOWNS, _SLOWDOWN_WITHOUT_SHUFFLES = {"avx512": 1, "avx2": 1, "neon": 1.5, "python": 40}, 5
 _MOVING_SECONDS, _MOVING_SECONDS_PER_PARCEL = 1e-3, 1e-5  # to or from a tree
-_AROUND = 9  # parcels that are stepped for a lone one
-_LONE_DENSITY = 0.3  # the share of live cells falls from about this as more parcels lie alone
-_BRIEF_ROUNDS, _BRIEF_PARCELS = 2, 16  # either is done before HashLife could start
+# For each square of 64x64 that holds cells: about how many parcels do, and how many are stepped.
+_SQUARE_SIDE, _PARCELS_IN_A_SQUARE, _STEPPED_FOR_A_SQUARE = 64, 4, 14
+_BLOCKS_IN_A_SQUARE = 8
+_BRIEF_ROUNDS = 2  # which are done before HashLife could start
 
 
 class ParcelEngine:
@@ -204,8 +214,8 @@ class ParcelEngine:
         now, deadline = self.cells, perf_counter() + seconds
         if type(now) is not ParcelCells:
             now = in_parcels(now, self._side, limits.max_memory)
-        step = partial(self._after_round, limits=limits)
-        for cells in in_rounds(now, generations, self._round, step):
+        step = partial(self._after_round, first=now.generation, limits=limits)
+        for cells in in_rounds(now, generations, _ROUNDS_ON_ONE_BOARD * self._round, step):
             self.cells = cells
             if perf_counter() > deadline:
                 return
@@ -214,8 +224,7 @@ class ParcelEngine:
         """Say whether HashLife has nothing to gain yet. A small pattern may be about to repeat."""
         if type(cells) is StateTree:
             return False
-        count = len(cells.parcels) if type(cells) is ParcelCells else self._count(cells)[0]
-        return count < (_FAR if generations <= _BRIEF_ROUNDS * self._round else _BRIEF_PARCELS)
+        return generations <= _BRIEF_ROUNDS * self._round or self._count(cells)[0] < _FEW_PARCELS
 
     def forecast(self, cells: Cells, limits: Limits) -> Forecast | None:
         """Return None if parcels cannot hold the cells."""
@@ -226,8 +235,9 @@ class ParcelEngine:
         ):
             return None
         each = _SECONDS_PER_PARCEL * _SLOWDOWNS.get(_kernels.name, _SLOWDOWN_WITHOUT_SHUFFLES)
+        moving = _MOVING_SECONDS + count * _MOVING_SECONDS_PER_PARCEL
         return Forecast(
-            moving=_MOVING_SECONDS + count * _MOVING_SECONDS_PER_PARCEL,
+            moving=moving * (_SLOWDOWNS["python"] if _kernels.name == "python" else 1),
             pace=(_SECONDS_PER_ROUND + stepped * each) / self._round,
             density=density,
         )
@@ -237,28 +247,35 @@ class ParcelEngine:
         if type(cells) is ParcelCells:
             is_known = self._last_round[0] is cells.parcels
             return len(cells.parcels), self._stepped_parcels if is_known else len(cells.parcels), 0
-        bounds = cells.bounds or NOWHERE
         if type(cells) is StateTree:
             tree = cells.picture
-            squares = tree.store.survey(tree.level, tree.root)
-            area = squares[0] * (32 // tree.store.cell_side) ** 2 if squares else math.inf
+            level = (_SQUARE_SIDE * tree.store.cell_side - 1).bit_length()
+            squares, _ = tree.store.survey(tree.level, tree.root, level) or (math.inf, 0)
+            area = squares * _SQUARE_SIDE**2
         else:
-            area = 64 * min(cells.live_layer().count_blocks(), _FAR)
+            blocks = min(cells.live_layer().count_blocks(), _FAR)
+            squares, area = blocks / _BLOCKS_IN_A_SQUARE, 64 * blocks
+        bounds = cells.bounds or NOWHERE
         if max(bounds.height, bounds.width, area) > _FAR:
             return math.inf, math.inf, 0
-        count, density = area / len(self._empty), cells.population / area if area else 1
-        return count, _AROUND + count * (1 + _LONE_DENSITY / density), density
+        density = cells.population / max(1, area)
+        return _PARCELS_IN_A_SQUARE * squares, _STEPPED_FOR_A_SQUARE * squares, density
 
-    def _after_round(self, now: ParcelCells, count: int, limits: Limits) -> ParcelCells:
+    def _after_round(self, now: ParcelCells, most: int, first: int, limits: Limits) -> ParcelCells:
+        """No round is much longer than the call since `first`, or a period would be found late."""
         old, (last_result, last_count, last_changed) = now.parcels, self._last_round
-        changed = last_changed if last_result is old and last_count == count else old
+        count = min(most, self._round)
+        changed = last_changed if last_result is old and last_count == count else old.keys()
+        strips, self._stepped_parcels = list(self._strips(changed)), 0
         updates: Parcels = {}
-        self._stepped_parcels = 0
-        for rows, cols in self._strips(changed):
+        for rows, cols in strips:
             board_size = (len(rows) + 2) * (len(cols) + 2) * len(self._empty)
             held = (len(old) + len(updates)) * len(self._empty)
             require_room(held + _BOARD_COPIES * board_size, limits.max_memory)
-            updates |= self._changes_in(old, rows, cols, count, limits)
+            is_all = len(strips) == 1 and len(old) <= _FEW_PARCELS and old.keys() <= changed
+            longest = max(count, min(most, now.generation - first)) if is_all else count
+            changes, count = self._changes_in(old, rows, cols, count, longest, limits)
+            updates |= changes
         new = old | updates
         for place, cells in updates.items():
             if cells == self._empty:
@@ -285,36 +302,27 @@ class ParcelEngine:
             start = stop
 
     def _changes_in(
-        self, old: Parcels, rows: range, cols: list[int], count: int, limits: Limits
-    ) -> Parcels:
-        """Step a strip. Only its parcels, those of its border and any beside them are laid out."""
+        self, old: Parcels, rows: range, cols: list[int], least: int, most: int, limits: Limits
+    ) -> tuple[Parcels, int]:
+        """Step a strip, and say how far. Empty parcels are laid out only beside others."""
         around = product(range(rows.start - 1, rows.stop + 1), _with_neighbours(cols))
-        if not (near := {place: old[place] for place in around if place in old}):
-            return {}
+        if not (near := old.keys() & around):
+            return {}, least
         near_rows, near_cols = zip(*near, strict=True)
-        all_rows = range(max(near_rows[0], rows.start) - 1, min(near_rows[-1] + 1, rows.stop) + 1)
-        all_cols, wanted, empty = _with_neighbours(set(near_cols)), set(cols), self._empty
-        board = _board_of(near, all_rows, all_cols, self._side)
-        self._step(board, count, limits)
-        self._stepped_parcels += len(all_rows) * len(all_cols)
-        results = zip(product(all_rows, all_cols), _parcels_in(board, self._side), strict=True)
-        return {
-            place: cells
-            for place, cells in results
-            if cells != near.get(place, empty) and place[1] in wanted and place[0] in rows
-        }
-
-    def _step(self, board: Bytes, count: int, limits: Limits) -> None:
-        """Step only as much of the board as its live cells could reach."""
-        reach = count * self._radius
-        for axis in (1, 0):
-            live = board.max(axis).nonzero()[0]
-            if not len(live):
-                return
-            part = slice(max(0, live[0] - reach), live[-1] + reach + 1)
-            board = board[part] if axis else board[:, part]
-        threads = thread_count(limits.workers, board.size * count)
-        self._stepper.advance(board[np.newaxis], None, count, threads)
+        all_rows = range(
+            max(min(near_rows), rows.start) - 1, min(max(near_rows) + 1, rows.stop) + 1
+        )
+        places = list(product(all_rows, all_cols := _with_neighbours(set(near_cols))))
+        if all_cols[-1] - all_cols[0] >= len(all_cols):  # parts that lie apart would meet
+            most = least
+        before = list(map({place: old[place] for place in near}.get, places, repeat(self._empty)))
+        board = _board_of(before, len(all_rows), self._side)
+        threads = thread_count(limits.workers, board.size * least)
+        count = self._stepper.advance_live_cells(board, self._radius, least, most, threads)
+        self._stepped_parcels += len(places) * least // count
+        after, wanted = _parcels_in(board, self._side), set(cols)
+        changes = compress(zip(places, after, strict=True), map(operator.ne, before, after))
+        return {at: cells for at, cells in changes if at[0] in rows and at[1] in wanted}, count
 
 
 def _with_neighbours(lines: Iterable[int]) -> list[int]:

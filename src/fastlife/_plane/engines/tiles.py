@@ -32,7 +32,7 @@ _MOVING_SECONDS, _MOVING_SECONDS_PER_TILE = 4e-4, 1e-6  # to or from a tree
 _FEW_GENERATIONS = 8  # HashLife's smallest squares go this far in one step
 _BRIEF_WORK = 3000  # tiles times generations, which take as long as the Python around HashLife
 _BRIEF_FIRST_WORK = 50_000  # blocks times generations, which take as long as starting HashLife
-_BLOCK_CELLS, _SQUARE_CELLS = 8 * 8, 32 * 32
+_BLOCK_CELLS, _SQUARE_CELLS, _SQUARE_LEVEL = 8 * 8, 32 * 32, 5
 _BLOCKS_PER_TILE = 2  # in a small pattern, which is mostly edges
 _TILES_PER_SQUARE = 2.4  # tiles are smaller than squares, and some hold only a halo
 _BYTES_PER_TILE = 400
@@ -119,13 +119,13 @@ class TileEngine:
 
     def try_assign(self, window: Bounds, states: Array, limits: Limits) -> bool:
         """Return False, and change nothing, if the window is large or far away."""
-        top, left = window.top - self.cells.top, window.left - self.cells.left
-        shape = window.height, window.width
+        held, shape = self.cells, (window.bottom - window.top, window.right - window.left)
+        top, left = window.top - held.top, window.left - held.left
         if shape[0] * shape[1] > SMALL_WINDOW or max(abs(top), abs(left)) >= _FAR:
             return False
         cells = np.empty(shape, np.uint8)
         cells[...] = states if states.dtype == bool else states != 0
-        return bool(self.cells.tiles.assign(top, left, cells))
+        return bool(held.tiles.assign(top, left, cells))
 
     def is_brief(self, cells: Cells, generations: int) -> bool:
         """Say whether so many generations are too few for HashLife to gain on."""
@@ -160,7 +160,9 @@ class TileEngine:
             return count, count, cells.population / (_BLOCK_CELLS * blocks)
         store: Any = cells.store  # a compiled one, since the fallback has no tiles
         stepper = _kernels.stepper_for_plane(self._rule, cells.generation % 2)
-        if _is_too_wide(cells) or not (squares := store.survey(cells.level, cells.root, stepper)):
+        if _is_too_wide(cells) or not (
+            squares := store.survey(cells.level, cells.root, _SQUARE_LEVEL, stepper)
+        ):
             return math.inf, math.inf, 0
         occupied, changing = squares
         density = cells.population / (_SQUARE_CELLS * max(1, occupied))

@@ -1,8 +1,9 @@
-"""HashLife's base case for a counting rule, on leaves whose cells are squares of bits (cell_bits.py).
+"""HashLife's base case for a counting rule, whose cells are squares of bits (cell_bits.py).
 
-The descent knows nothing of that. A cell is `side` bits wide, so we give a generation `side` of the
-descent's, and light still moves one bit in each. A batch of nodes is unpacked to bytes, side by side
-in one board, which is stepped as an array is. They spoil each other's edges, but not the centres.
+The descent knows nothing of that. A cell is `side` bits wide, so each generation counts as `side`
+of the descent's, which are called ticks here, and light still moves one bit in a tick. A batch of
+nodes is unpacked to bytes, side by side in one board, which is stepped as an array is. They spoil
+each other's edges, but not the centres.
 """
 
 cdef enum:
@@ -38,7 +39,7 @@ cdef class LeafStepper:
 
     cdef void step(self, const uint16_t **leaves, int count, int ticks,
                    uint16_t *centres) noexcept nogil:
-        """The same as `step_leaves` in simd/squares.h. `ticks` are the descent's generations."""
+        """The same as `step_leaves` in simd/squares.h."""
         cdef Stack board
         cdef Slab slab
         cdef int generation
@@ -65,7 +66,8 @@ cdef class LeafStepper:
         for leaf in range(4 * count):
             for row in range(cells):
                 bits = leaves[leaf] + row * side
-                states = &self.board[leaf // 2 % 2 * cells + row][(leaf // 4 * 2 + leaf % 2) * cells]
+                states = self.board[leaf // 2 % 2 * cells + row]
+                states += (leaf // 4 * 2 + leaf % 2) * cells
                 for half in range(2):
                     some = (self.unpacked[bits[0] >> 8 * half & 0xFF] |
                             self.unpacked[bits[1] >> 8 * half & 0xFF] << side)

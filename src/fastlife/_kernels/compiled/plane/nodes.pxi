@@ -152,11 +152,11 @@ cdef class NodeStore:
                 count -= 1
         return 0
 
-    def survey(self, int level, uint32_t root, CompiledRule compiled=None):
-        """Estimate how many 32x32 squares hold cells, and how many would keep a tile awake.
+    def survey(self, int level, uint32_t root, int square_level, CompiledRule compiled=None):
+        """Estimate how many squares of a level hold cells, and how many would keep a tile awake.
 
-        The sample is the squares around evenly spaced cells. Return None beyond 2^32 cells. Without
-        a rule, none counts as awake.
+        The latter needs a rule, and level 5. The sample is the squares around evenly spaced cells.
+        Return None beyond 2^32 cells.
         """
         cdef double share, occupied = 0, changing = 0
         cdef const Node *square
@@ -168,7 +168,7 @@ cdef class NodeStore:
         if population == UNKNOWN:
             return None
         for sample in range(SAMPLES if root else 0):
-            square = self.square_around(root, (sample + 0.5) / SAMPLES * population)
+            square = self.square_around(root, (sample + 0.5) / SAMPLES * population, square_level)
             if square != last_square and compiled is not None:
                 is_changing = self.changes_in_a_round(square, &compiled.oriented[0][0])
             share, last_square = <double>population / square.population / SAMPLES, square
@@ -177,11 +177,11 @@ cdef class NodeStore:
         # A few gliders in a field of still lifes may escape the sample, so count half of one more.
         return occupied, changing + occupied / (2 * SAMPLES)
 
-    cdef const Node *square_around(self, uint32_t root, double rank) noexcept:
-        """Return the node of level 5 that holds the cell of this rank, in the order of quarters."""
+    cdef const Node *square_around(self, uint32_t root, double rank, int level) noexcept:
+        """Return the node of a level that holds the cell of this rank, in the order of quarters."""
         cdef const Node *node = &self.nodes.records[root].node
         cdef int i
-        while node.level > BASE:
+        while node.level > level:
             i = 0
             while rank >= self.nodes.records[node.quarters[i]].node.population:
                 rank -= self.nodes.records[node.quarters[i]].node.population
