@@ -1,4 +1,4 @@
-"""Generations and Larger than Life files on the plane, against Golly. Loading is left out."""
+"""Generations, WireWorld and Larger than Life files, against Golly. Loading is left out."""
 
 import os
 import re
@@ -12,18 +12,21 @@ from bench.plane import golly, in_new_process, ours
 from bench.race import check, figure
 
 _SECONDS = 0.05  # each file runs for the first count of generations that takes Golly this long
-_COUNTS = [2**power for power in range(2, 13)]
+_INSTANT = 0.005  # seconds; any shorter time counts as this
+_LARGER, _MOST_SINGLE_STEPS = "Larger than Life", 4096  # Golly has no HashLife for the former
+_COUNTS = [2**power for power in range(2, 21)]
 
 
-def _lead(path, ways):
-    """Return None if Golly is quicker than that at every count."""
+def _lead(path, algorithm):
     for generations in _COUNTS:
+        ways = [algorithm] if generations <= _MOST_SINGLE_STEPS or algorithm == _LARGER else []
+        ways += [] if algorithm == _LARGER else [f"{algorithm} in one step"]
         theirs, expected = min(golly(path, generations, way) for way in ways)
         if theirs > _SECONDS:
-            mine, population = min(in_new_process(ours, path, generations, None) for _ in "ab")
-            check(path.name, population, expected)
-            return theirs / mine
-    return None
+            break
+    mine, population = min(in_new_process(ours, path, generations, None) for _ in "ab")
+    check(path.name, population, expected)
+    return max(theirs, _INSTANT) / max(mine, _INSTANT)
 
 
 def run(report):
@@ -31,18 +34,19 @@ def run(report):
     if not corpus.name or not shutil.which("bgolly"):
         report.say("\nSkipped the other families, which need bgolly and FASTLIFE_CORPUS.")
         return
-    leads = {"Generations": [], "Larger than Life": []}
+    leads = {"Generations and WireWorld": [], _LARGER: []}
     for line in (corpus / "expected_states.tsv").read_text().splitlines()[1:]:
         universe = fastlife.read(corpus / line.split("\t")[0])
-        if "/" in str(universe.rule):
-            ways = ["Generations", "Generations in one step"]
+        if "/" in str(universe.rule) or str(universe.rule) == "WireWorld":
+            algorithm = "Generations" if "/" in str(universe.rule) else "RuleLoader"
         elif re.search(r"\.\..*,N[MNC]", str(universe.rule)):  # Golly 3.3 reads no other kind
-            ways = ["Larger than Life"]
+            algorithm = _LARGER
         else:
             continue
         with tempfile.TemporaryDirectory() as folder:
             universe.write(path := Path(folder, "pattern.rle"))
-            leads[ways[0]] += filter(None, [_lead(path, ways)])
+            family = _LARGER if algorithm == _LARGER else "Generations and WireWorld"
+            leads[family].append(_lead(path, algorithm))
     columns = ["rules", "files", "geometric mean", "least", "most", "losses"]
     report.table("The lead over Golly with more states or a wider neighbourhood", columns)
     for family, values in leads.items():

@@ -41,6 +41,7 @@ def golly(path, generations, way):
     algorithm, is_one_step, _ = way.partition(" in one step")
     engine = [algorithm, *["-i", str(generations)] * bool(is_one_step)]
     command = ["bgolly", "-M", "4000", "-b", "-m", str(generations), "-a", *engine, path]
+    command[1:1] = ["-s", "/usr/share/golly/Rules/"]  # where Debian's has WireWorld
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     stamps = re.findall(r"^(\S+) pop (\S+)", printed, re.MULTILINE)
     return float(stamps[-1][0]) - float(stamps[0][0]), int(stamps[-1][1].replace(",", ""))

@@ -42,7 +42,8 @@ if _typing.TYPE_CHECKING:
     from fastlife._objects.soups import soups
     from fastlife._patterns import pattern, pattern_names
     from fastlife._pictures import animate, render
-    from fastlife._plane.universe import Universe, parse, read
+    from fastlife._plane.reading import parse, read
+    from fastlife._plane.universe import Universe
 else:
     # These load at first use, so that a program that only steps arrays starts quickly.
     _HOMES = {
@@ -50,7 +51,8 @@ else:
         "soups": "_objects.soups",
         **dict.fromkeys(["pattern", "pattern_names"], "_patterns"),
         **dict.fromkeys(["animate", "render"], "_pictures"),
-        **dict.fromkeys(["Universe", "parse", "read"], "_plane.universe"),
+        "Universe": "_plane.universe",
+        **dict.fromkeys(["parse", "read"], "_plane.reading"),
     }
 
     def __getattr__(name: str) -> object:

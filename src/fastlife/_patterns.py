@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from fastlife._plane.universe import parse
+from fastlife._plane.reading import parse
 from fastlife._shared.api import brief, public
 from fastlife._shared.types import Bytes
 

@@ -44,7 +44,7 @@ class StripStepper(Stepper):
     ) -> None:
         """Each batch of boards runs to its end while it is in the cache."""
         boards = self.start(source, target, generations)
-        counts = np.broadcast_to(generations, len(boards))
+        counts = np.full(len(boards), generations)
         for batch in batches(boards, self.reach):
             done, places = 0, np.arange(len(boards[batch])) + batch.start
             for stop in sorted(set(counts[batch].tolist())):

@@ -10,138 +10,35 @@ If that board holds all of a small pattern, the round goes on until a cell nears
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import compress, product, repeat
 from time import perf_counter
-from typing import TypeAlias
-
-import numpy as np
 
 from fastlife import _kernels
 from fastlife._plane.cells import edits
-from fastlife._plane.cells.blocks import NO_BLOCKS, require_near
-from fastlife._plane.cells.forms import ByLayers, Cells, ListedCells, as_cells, split_states
-from fastlife._plane.cells.states import Covering, Places, StateTree
+from fastlife._plane.cells.blocks import NO_BLOCKS
+from fastlife._plane.cells.forms import Cells, as_cells
+from fastlife._plane.cells.parcels import (
+    COPIES,
+    FEW_PARCELS,
+    ParcelCells,
+    Parcels,
+    board_of,
+    in_parcels,
+    parcels_in,
+    require_room,
+)
+from fastlife._plane.cells.states import StateTree
 from fastlife._plane.cells.windows import SMALL_WINDOW
 from fastlife._plane.engines import Limits, in_rounds
 from fastlife._plane.engines.policy import Forecast
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.machine import thread_count
-from fastlife._shared.types import NOWHERE, Array, Bounds, Bytes, Place
+from fastlife._shared.types import NOWHERE, Array, Bounds, Place
 
-Parcels: TypeAlias = dict[Place, bytes]
-
-_COPIES = 3  # while parcels are made: their states, one layer's share of those, and the result
-_FEW_PARCELS = 16  # a round of no more than these costs mostly its calls
 _FAR = 1 << 60  # cells from the first parcel, within which int64 can count
-
-
-def _board_of(parcels: list[bytes], rows: int, side: int) -> Bytes:
-    """Lay out some rows of parcels."""
-    # A parcel's row as one item makes the transposition several times as fast.
-    lines = np.frombuffer(b"".join(parcels), f"V{side}").reshape(rows, -1, side)
-    return lines.swapaxes(1, 2).copy().view(np.uint8).reshape(rows * side, -1)
-
-
-def _parcels_in(board: Bytes, side: int) -> list[bytes]:
-    lines = board.view(f"V{side}").reshape(len(board) // side, side, -1)
-    parcels: list[bytes] = lines.swapaxes(1, 2).ravel().view(f"V{side * side}").tolist()
-    return parcels
-
-
-@dataclass(frozen=True)
-class ParcelCells(ByLayers):
-    """Squares of one byte a cell, kept by their place. No parcel is empty.
-
-    Parcel (0, 0) starts at (top, left), and `side` is a multiple of 8.
-    """
-
-    parcels: Parcels
-    side: int
-    top: int
-    left: int
-    generation: int = 0
-
-    def _stack(self, places: Sequence[Place]) -> Bytes:
-        cells = b"".join([self.parcels[place] for place in places])
-        return np.frombuffer(cells, np.uint8).reshape(-1, self.side, self.side)
-
-    @cached_property
-    def population(self) -> int:
-        parcels = self.parcels.values()
-        return sum(int(np.count_nonzero(np.frombuffer(cells, np.uint8))) for cells in parcels)
-
-    @cached_property
-    def bounds(self) -> Bounds | None:
-        if not self.parcels:
-            return None
-        edges = []
-        for outermost, end in ((min, 0), (max, -1)):
-            for axis, origin in enumerate((self.top, self.left)):
-                line = outermost(place[axis] for place in self.parcels)
-                stack = self._stack([place for place in self.parcels if place[axis] == line])
-                within = int(np.flatnonzero(stack.any(axis=(0, 2 - axis)))[end]) - end
-                edges.append(origin + line * self.side + within)
-        return Bounds(*edges)
-
-    @cached_property
-    def layers(self) -> list[Cells]:
-        corners = np.array(list(self.parcels), np.int64).reshape(-1, 2)
-        places, states = Places(self.top, self.left, *corners.T), self._stack(list(self.parcels))
-        return [ListedCells(places.blocks_of(one), self.generation) for one in split_states(states)]
-
-    def around(self, window: Bounds) -> tuple[range, range, Bytes, Bytes]:
-        """Return the parcels that a window touches, as a board, and the window within that."""
-        side, (top, left, bottom, right) = self.side, window.moved(-self.top, -self.left)
-        rows, cols = range(top // side, -(-bottom // side)), range(left // side, -(-right // side))
-        parcels = map(self.parcels.get, product(rows, cols), repeat(bytes(side * side)))
-        board = _board_of(list(parcels), len(rows), side)
-        return rows, cols, board, board[top % side :, left % side :][: bottom - top, : right - left]
-
-    def states_in(self, window: Bounds) -> Bytes:
-        return self.around(window)[-1].copy()
-
-    def cell(self, row: int, col: int) -> int:
-        (y, down), (x, across) = (divmod(n, self.side) for n in (row - self.top, col - self.left))
-        cells = self.parcels.get((y, x))
-        return cells[down * self.side + across] if cells else 0
-
-    def shift_from(self, earlier: "ParcelCells") -> Place | None:
-        """Any pattern may have moved by whole parcels, and a small one by any amount."""
-        (row, col), (old_row, old_col) = (min(c.parcels, default=(0, 0)) for c in (self, earlier))
-        down, across = row - old_row, col - old_col
-        if len(self.parcels) == len(earlier.parcels) and all(
-            self.parcels.get((row + down, col + across)) == cells
-            for (row, col), cells in earlier.parcels.items()
-        ):
-            top, left = self.top + down * self.side, self.left + across * self.side
-            return top - earlier.top, left - earlier.left
-        if len(self.parcels) > _FEW_PARCELS or self.population != earlier.population:
-            return None
-        new, old = self.bounds or NOWHERE, earlier.bounds or NOWHERE
-        is_small = max(box.height * box.width for box in (new, old)) <= SMALL_WINDOW
-        if is_small and np.array_equal(self.states_in(new), earlier.states_in(old)):
-            return new.top - old.top, new.left - old.left
-        return None
-
-
-def require_room(size: int, max_memory: int) -> None:
-    if size > max_memory:
-        raise MemoryError(f"at a byte a cell, this pattern needs over {max_memory:,} bytes")
-
-
-def in_parcels(cells: Cells, side: int, max_memory: int) -> ParcelCells:
-    require_near(cells.bounds or NOWHERE, "under this rule without HashLife")
-    require_room(_COPIES * 64 * cells.live_layer().count_blocks(), max_memory)
-    covering = Covering([layer.all_blocks() for layer in (cells, *cells.digits)], side)
-    top, left, rows, cols = covering.places
-    require_room(_COPIES * len(rows) * side * side, max_memory)
-    squares = covering.states().reshape(-1).view(f"V{side * side}").tolist()
-    parcels = dict(zip(zip(rows.tolist(), cols.tolist(), strict=True), squares, strict=True))
-    return ParcelCells(parcels, side, top, left, cells.generation)
-
 
 # The generations in a round at radius 1, which most small periods divide. Longer rounds repay
 # Python's share of the time, but need a wider border, so they shorten as the radius grows.
@@ -174,8 +71,9 @@ class ParcelEngine:
         self._stepped_parcels = 0  # in that round
 
     def load(self, cells: Cells, limits: Limits) -> None:
-        is_hashlifes = type(cells) is StateTree  # which it may free
-        self.cells = in_parcels(cells, self._side, limits.max_memory) if is_hashlifes else cells
+        if type(cells) is StateTree:  # which HashLife may free
+            cells = in_parcels(cells, self._side, limits.max_memory)
+        self.cells = cells
 
     def unload(self) -> None:
         self.cells, self._last_round = as_cells(NO_BLOCKS, self.cells.generation), (None, 0, set())
@@ -194,7 +92,7 @@ class ParcelEngine:
             return False
         rows, cols, board, part = now.around(window)
         part[...] = states
-        edited = dict(zip(product(rows, cols), _parcels_in(board, now.side), strict=True))
+        edited = dict(zip(product(rows, cols), parcels_in(board, now.side), strict=True))
         self._last_round[2].update(edited)
         self.cells = replace(now)  # which forgets the population, the bounds and the layers
         changes = [
@@ -224,15 +122,12 @@ class ParcelEngine:
         """Say whether HashLife has nothing to gain yet. A small pattern may be about to repeat."""
         if type(cells) is StateTree:
             return False
-        return generations <= _BRIEF_ROUNDS * self._round or self._count(cells)[0] < _FEW_PARCELS
+        return generations <= _BRIEF_ROUNDS * self._round or self._count(cells)[0] < FEW_PARCELS
 
     def forecast(self, cells: Cells, limits: Limits) -> Forecast | None:
         """Return None if parcels cannot hold the cells."""
         count, stepped, density = self._count(cells)
-        if (
-            _COPIES * count * len(self._empty) > limits.max_memory
-            and type(cells) is not ParcelCells
-        ):
+        if COPIES * count * len(self._empty) > limits.max_memory and type(cells) is not ParcelCells:
             return None
         each = _SECONDS_PER_PARCEL * _SLOWDOWNS.get(_kernels.name, _SLOWDOWN_WITHOUT_SHUFFLES)
         moving = _MOVING_SECONDS + count * _MOVING_SECONDS_PER_PARCEL
@@ -272,7 +167,7 @@ class ParcelEngine:
             board_size = (len(rows) + 2) * (len(cols) + 2) * len(self._empty)
             held = (len(old) + len(updates)) * len(self._empty)
             require_room(held + _BOARD_COPIES * board_size, limits.max_memory)
-            is_all = len(strips) == 1 and len(old) <= _FEW_PARCELS and old.keys() <= changed
+            is_all = len(strips) == 1 and len(old) <= FEW_PARCELS and old.keys() <= changed
             longest = max(count, min(most, now.generation - first)) if is_all else count
             changes, count = self._changes_in(old, rows, cols, count, longest, limits)
             updates |= changes
@@ -316,11 +211,11 @@ class ParcelEngine:
         if all_cols[-1] - all_cols[0] >= len(all_cols):  # parts that lie apart would meet
             most = least
         before = list(map({place: old[place] for place in near}.get, places, repeat(self._empty)))
-        board = _board_of(before, len(all_rows), self._side)
+        board = board_of(before, len(all_rows), self._side)
         threads = thread_count(limits.workers, board.size * least)
         count = self._stepper.advance_live_cells(board, self._radius, least, most, threads)
         self._stepped_parcels += len(places) * least // count
-        after, wanted = _parcels_in(board, self._side), set(cols)
+        after, wanted = parcels_in(board, self._side), set(cols)
         changes = compress(zip(places, after, strict=True), map(operator.ne, before, after))
         return {at: cells for at, cells in changes if at[0] in rows and at[1] in wanted}, count
 
