@@ -142,9 +142,8 @@ def plan_for(rule: Counting) -> Plan:
 def _by_kernel_count(rule: Counting) -> tuple[Ints, Ints, int]:
     """Restate the rule's intervals and fates in the counts that the kernels give, with the most."""
     states = np.arange(rule.states)[:, None]
-    if rule.table:  # the count is 0 or 1, but under B0 the circuit also sets the byte's other bits
-        starts, max_count = np.array([0, 1, 2, 255]), 255 if rule.table[0] else 1
-        fates = rule.fates_at(states, [0, 1, 0, 1])
+    if rule.table:
+        starts, fates, max_count = rule.starts, rule.fates, 1
     else:  # if the kernels count the centre, each state's intervals start later by its weight
         own = rule.weights if _is_rectangle(rule.mask, rule.weights) else 0 * states[:, 0]
         max_count = rule.max_count + int(own.max())

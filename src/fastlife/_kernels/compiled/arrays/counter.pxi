@@ -11,8 +11,8 @@ Each `fl_method` has its own kind of line, and its own way from the lines to the
     CELLS      A line holds weights, and a count adds one, times its factor, for each cell.
     MATCHES    A line holds states. Each state counts just one other, so a term is a comparison.
     PAIRS      A line holds states, and a term is looked up by the cell's state and the neighbour's.
-    TABLE      Lines of weights go through the circuit of a two-state rule, whose verdict stands for
-               the count. This serves isotropic and MAP Generations rules.
+    TABLE      Lines of weights are stepped by a two-state rule (sweeps.pxi), whose verdict stands
+               for the count. This serves isotropic and MAP Generations rules.
 
 Squares and rectangles always count their centre. plans.py allows for that in a rule's table, and
 `neighbors` subtracts it. simd/counts.h has the loops.
@@ -197,10 +197,13 @@ cdef class Counter(Walker):
     cdef void apply_table(self, const Walk *walk) noexcept nogil:
         cdef const fl_strip *strip = &walk.strip
         cdef Py_ssize_t row, pitch = strip.pitch
-        for row in range(strip.rows + 2):
-            memcpy(walk.sheet + row * pitch - 1, strip.lines[row] - 1, strip.cols + 2)
-        self.kernels.step_sheet(strip.counts, pitch, walk.sheet + pitch, pitch, strip.rows,
-                                strip.cols, 1, &self.table.oriented[0][0].circuit)
+        for row in range(strip.rows):
+            memcpy(strip.counts + row * pitch, strip.lines[row + 1], strip.cols)
+        memcpy(strip.spare, strip.lines[0], strip.cols)
+        self.kernels.mark_rows(strip.counts, pitch, strip.rows, strip.cols, strip.spare,
+                               strip.lines[strip.rows + 1], self.plan.sides,
+                               &self.table.oriented[0][0].circuit, walk.slices)
+        self.kernels.shift_row(strip.counts + (strip.rows - 1) * pitch, strip.cols)
 
     @cython.final
     cdef inline CounterCall new_call(self) noexcept:

@@ -29,7 +29,7 @@ cdef struct Walk:  # one slab's scratch, and how far down it we are
     uint8_t *saved  # the wall's line, and then by turns those above and below, from the nearest
     uint8_t *ring
     uint8_t *staged  # a ring of whole strips of states, if the board's rows are not bytes
-    uint8_t *sheet  # the strip's lines, evenly spaced for a circuit
+    uint8_t *slices  # for simd/slices.h, if the method is FL_TABLE
 
 
 cdef inline uint8_t *set_aside(uint8_t *scratch, Py_ssize_t *used, Py_ssize_t size) noexcept nogil:
@@ -59,6 +59,8 @@ cdef class Walker:
         if plan.further_outcomes:  # a row's last span may run on beyond it
             strip.noise_pitch = round_up(boards.cols + FL_PHILOX_BYTES - 1, FL_MAX_VECTOR)
             rows = max(NOISY_STRIP_BYTES // strip.noise_pitch & -NOISY_ROWS, <Py_ssize_t>NOISY_ROWS)
+        if plan.method == FL_TABLE:  # its circuit takes eight rows at a time
+            rows = round_up(rows, 8)
         rows = min(rows, boards.rows)
         walk.most_rows, strip.cols, strip.pitch = rows, boards.cols, pitch
         walk.line_pitch = width * plan.line_bytes + (
@@ -74,7 +76,7 @@ cdef class Walker:
         strip.weights = set_aside(scratch, used, 2 * pitch)
         strip.zeros = set_aside(scratch, used, pitch)
         strip.counts = set_aside(scratch, used, rows * pitch if strip.has_counts else pitch)
-        walk.sheet = set_aside(scratch, used, (rows + 2) * pitch * strip.has_counts)
+        walk.slices = set_aside(scratch, used, fl_slice_scratch(width) * strip.has_counts)
         strip.spare = set_aside(scratch, used, pitch)
         walk.saved = set_aside(scratch, used, (1 + 2 * walk.saved_lines) * walk.line_pitch)
         walk.ring = set_aside(scratch, used, walk.ring_lines * walk.line_pitch)
