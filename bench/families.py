@@ -5,11 +5,13 @@ import re
 import shutil
 import statistics
 import tempfile
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import fastlife
 from bench.plane import golly, in_new_process, ours
-from bench.race import check, figure
+from bench.race import best_times, check, duration, figure, soup
 
 _SECONDS = 0.05  # each file runs for the first count of generations that takes Golly this long
 _INSTANT = 0.005  # seconds; any shorter time counts as this
@@ -29,7 +31,20 @@ def _lead(path, algorithm):
     return max(theirs, _INSTANT) / max(mine, _INSTANT)
 
 
+def _edits(report):
+    calls = {}
+    for side, engine in product((64, 2048), ("tiles", "hashlife")):
+        universe = fastlife.Universe(3 * soup((side, side)), rule="WireWorld")
+        universe.step(engine=engine)
+        calls[side, engine] = partial(universe.__setitem__, (5, 5), 1)
+    times = best_times(calls)
+    report.table("Setting a cell of a WireWorld pattern", ["side", "tiles", "hashlife"])
+    for side in 64, 2048:
+        report.row(side, duration(times[side, "tiles"]), duration(times[side, "hashlife"]))
+
+
 def run(report):
+    _edits(report)
     corpus = Path(os.environ.get("FASTLIFE_CORPUS", ""))
     if not corpus.name or not shutil.which("bgolly"):
         report.say("\nSkipped the other families, which need bgolly and FASTLIFE_CORPUS.")

@@ -51,8 +51,9 @@ class NodeStore:
         total = 0
         for block, count in self._copies(level, node, BLOCK_LEVEL).items():
             if self.cell_side > 1:  # gather each cell's bits into its first
-                for shift in (8, 1, self.cell_side // 2)[: self.cell_side]:
-                    block |= block >> shift
+                block |= block >> 8
+                for _ in range(self.cell_side - 1):
+                    block |= block >> 1
                 block &= _FIRST_BITS[self.cell_side]
             total += block.bit_count() * count
         return total
@@ -62,9 +63,8 @@ class NodeStore:
 
         The second number is for tiles, which only compiled code has.
         """
-        count = sum(
-            count for node, count in self._copies(level, root, square_level).items() if node
-        )
+        copies = self._copies(level, root, square_level)
+        count = sum(copies.values()) - copies.get(0, 0)
         return None if count >> 32 else (count, 0)
 
     def _copies(self, level: int, node: int, lowest: int) -> dict[int, int]:

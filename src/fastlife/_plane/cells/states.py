@@ -1,6 +1,6 @@
 """Cells with states as squares of bytes, and as one tree, which HashLife can step.
 
-That tree holds a picture of the pattern, in which each cell is a square of bits (cell_bits.py). So
+That tree holds a bitmap of the pattern, in which each cell is a square of bits (cell_bits.py). So
 it is built, edited and trimmed as any other is, at a larger scale.
 """
 
@@ -98,15 +98,14 @@ class Covering:
 
 
 def enlarged(cells: Cells, side: int) -> Layer:
-    """Return the picture in which each cell is a square of bits. A tree is not expanded."""
+    """Return the bitmap in which each cell is a square of bits. A tree is not expanded."""
     layers, bounds = layers_of(cells.snapshot()), cells.bounds
     listed = [layer for layer in layers if isinstance(layer, Blocks)]
     if len(listed) == len(layers) and not (bounds and max(bounds.height, bounds.width) > _NEAR):
         covering = Covering(listed, 8)
         top, left, rows, cols = covering.places
-        return Places(side * top, side * left, rows, cols).blocks_of(
-            as_bits(covering.states(), side)
-        )
+        bits = as_bits(covering.states(), side)
+        return Places(side * top, side * left, rows, cols).blocks_of(bits)
     tables = with_common_nodes(layers)
     states = sum(
         _unpacked(table.blocks[:, None, None]) * np.uint8(weight)
@@ -118,30 +117,32 @@ def enlarged(cells: Cells, side: int) -> Layer:
     return NodeTable(side * top, side * left, grids.reshape(-1), levels)
 
 
-def squares_and_levels(picture: Tree) -> tuple[Bytes, list[Ints]]:
-    """Return the true size of a picture's `NodeTable`, with 8x8 states in place of each block."""
-    _, _, blocks, levels = picture.node_table()
+def squares_and_levels(bitmap: Tree) -> tuple[Bytes, list[Ints]]:
+    """Return the parts of the pattern's own `NodeTable`, with 8x8 states in place of each block."""
+    _, _, blocks, levels = bitmap.node_table()
     grids = blocks[:, None, None]
-    while (side := grids.shape[-1]) < picture.store.cell_side:
+    while (side := grids.shape[-1]) < bitmap.store.cell_side:
         quarters = grids[levels.pop(0)].reshape(-1, 2, 2, side, side)
         grids = quarters.swapaxes(2, 3).reshape(-1, 2 * side, 2 * side)
     return as_states(_unpacked(grids), side), levels
 
 
 class StateTree(ByLayers):
+    """Cells as the tree of their bitmap."""
+
     generation: int = 0
 
-    def __init__(self, picture: Tree) -> None:
-        self.picture, self.generation = picture, picture.generation
-        self._side = picture.store.cell_side
+    def __init__(self, bitmap: Tree) -> None:
+        self.bitmap, self.generation = bitmap, bitmap.generation
+        self._side = bitmap.store.cell_side
 
     @property
     def population(self) -> int:
-        return self.picture.population
+        return self.bitmap.population
 
     @property
     def bounds(self) -> Bounds | None:
-        if not (lit := self.picture.bounds):
+        if not (lit := self.bitmap.bounds):
             return None
         side = self._side
         return Bounds(
@@ -150,8 +151,8 @@ class StateTree(ByLayers):
 
     @cached_property
     def _tables(self) -> list[Layer]:
-        squares, levels = squares_and_levels(self.picture)
-        top, left = self.picture.top // self._side, self.picture.left // self._side
+        squares, levels = squares_and_levels(self.bitmap)
+        top, left = self.bitmap.top // self._side, self.bitmap.left // self._side
         return [NodeTable(top, left, _packed(one).ravel(), levels) for one in split_states(squares)]
 
     @cached_property
@@ -162,13 +163,11 @@ class StateTree(ByLayers):
         return joined(self._tables)
 
     def cell(self, row: int, col: int) -> int:
-        side = self._side
-        bits = (
-            self.picture.cell(side * row + k // side, side * col + k % side)
-            for k in range(2 * side)
-        )
-        return sum(bit << k for k, bit in enumerate(bits))
+        side, state = self._side, 0
+        for k in range(2 * side):
+            state += self.bitmap.cell(side * row + k // side, side * col + k % side) << k
+        return state
 
     def states_in(self, window: Bounds) -> Bytes:
         window = window.scaled(self._side)
-        return as_states(self.picture.blocks(window).draw(window), self._side)
+        return as_states(self.bitmap.blocks(window).draw(window), self._side)

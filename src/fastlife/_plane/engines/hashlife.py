@@ -22,7 +22,7 @@ class HashLifeEngine:
 
     @property
     def _tree(self) -> Tree:
-        return self.cells if isinstance(self.cells, Tree) else self.cells.picture
+        return self.cells if isinstance(self.cells, Tree) else self.cells.bitmap
 
     def _hold(self, tree: Tree) -> None:
         self.cells = tree if self._side == 1 else StateTree(tree)
@@ -30,18 +30,17 @@ class HashLifeEngine:
     def load(self, cells: Cells, limits: Limits) -> None:
         """Keep the old store, and line up with its nodes, so that their futures still apply."""
         side, old = self._side, self._tree if hasattr(self, "cells") else None
-        picture = enlarged(cells, side) if side > 1 else None
-        if old and isinstance(blocks := picture or cells.snapshot(), Blocks):
+        bitmap = enlarged(cells, side) if side > 1 else None
+        if old and isinstance(blocks := bitmap or cells.snapshot(), Blocks):
             old.store.tidy(old.level, old.root)
             self._hold(Tree.build(blocks, cells.generation, old.store, old.centre))
             return
-        if picture:
-            tree = Tree.build(picture, cells.generation, _kernels.active.NodeStore(side))
+        if bitmap:
+            tree = Tree.build(bitmap, cells.generation, _kernels.active.NodeStore(side))
         else:
             tree = cells.tree()
-        self._hashlife = _kernels.active.HashLife(
-            tree.store, _kernels.stepper_for_plane(self._rule)
-        )
+        stepper = _kernels.stepper_for_plane(self._rule)
+        self._hashlife = _kernels.active.HashLife(tree.store, stepper)
         self._hold(tree)
 
     def advance(self, generations: int, limits: Limits) -> None:

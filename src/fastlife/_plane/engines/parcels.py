@@ -143,7 +143,7 @@ class ParcelEngine:
             is_known = self._last_round[0] is cells.parcels
             return len(cells.parcels), self._stepped_parcels if is_known else len(cells.parcels), 0
         if type(cells) is StateTree:
-            tree = cells.picture
+            tree = cells.bitmap
             level = (_SQUARE_SIDE * tree.store.cell_side - 1).bit_length()
             squares, _ = tree.store.survey(tree.level, tree.root, level) or (math.inf, 0)
             area = squares * _SQUARE_SIDE**2
