@@ -1,6 +1,5 @@
 """Check the arguments that array functions share: generations, boundary and rule."""
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -116,18 +115,20 @@ def rule_groups(
 ) -> list[RuleGroup]:
     """Check the rules, and that the boards hold their states."""
     apart = (
-        generations < _UNCOPIED_GENERATIONS
-        and array.itemsize * math.prod(array.shape[-2:]) >= _UNCOPIED_BYTES
+        array.ndim > 2
+        and generations < _UNCOPIED_GENERATIONS
+        and array.itemsize * array.shape[-2] * array.shape[-1] >= _UNCOPIED_BYTES
     )
     groups = groups_for(rule, boundary, array.shape[:-2], apart)
-    stack = None
+    stack, is_random = None, False
     for boards, stepper in groups:
+        is_random |= stepper.is_random
         if stepper.states > 2 and array.size:
             check_dtype(array.dtype, stepper.states)
             if stack is None:
                 stack = array if boards is ALL_BOARDS else as_stack(array)
             check_states(stack[boards], stepper.states)
-    if any(group.stepper.is_random for group in groups):
+    if is_random:
         return [RuleGroup(ALL_BOARDS, ChanceStepper(groups, rng))]
     return groups
 
@@ -139,7 +140,8 @@ def groups_for(
         return [RuleGroup(ALL_BOARDS, stepper_for(rule, boundary))]
     rules = np.array(rule, object) if isinstance(rule, list | tuple) else np.asarray(rule)
     edges = edges_of(boundary)
-    if all(issubclass(kind, str | Rule) for kind in set(map(type, rules.flat))):
+    may_be_named = not rules.size or isinstance(rules.flat[0], str | Rule)
+    if may_be_named and all(issubclass(kind, str | Rule) for kind in set(map(type, rules.flat))):
         return _group_by_rule(rules, boundary, stack, apart)
     truths = np.array(rules.tolist()) if rules.dtype == object and rules.ndim > 1 else rules
     if truths.dtype.kind not in "biuf" or truths.shape[-2:] != (2, 9):

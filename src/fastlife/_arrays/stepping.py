@@ -170,10 +170,11 @@ def evolved(
     rng: Any = None,
     out: Array | None = None,
 ) -> Array:
-    if out is None:
+    is_copied = array.nbytes <= _COPIED_BYTES
+    if out is None and not is_copied:
         require_memory(array.nbytes, "the result", "use step(), which works in place")
-    is_listed = out is None and isinstance(rule, list | tuple)
-    if array.nbytes <= _COPIED_BYTES * (len(rule) if is_listed else 1):
+        is_copied = isinstance(rule, list | tuple) and array.nbytes <= _COPIED_BYTES * len(rule)
+    if is_copied:
         result = array.copy("K")
         if not _kernels.try_step(result, generations, rule, boundary, workers, rng):
             _step_array(result, generations, rule, boundary, workers, rng)

@@ -28,14 +28,14 @@ cdef enum:
     MANY_BOARDS = 32
     # Filling the margins of a row, and of a sheet, takes as long as Life does on so many bytes.
     ROW_MARGIN_COST = 64
-    SHEET_MARGIN_COST = 1024
+    SHEET_MARGIN_COST = 1536
     LOOK_COST = 12288  # and so does starting to count, compare or unpack a sheet
     SLOW_CIRCUIT = 8  # an isotropic or MAP rule takes about this many times as long as Life
     # A round of less than this takes under 20 us, which is too short to share among threads.
     MIN_SHARED_BYTES = 64 * 1024
     ROUND_COST = 4096  # in cell updates: the least that any round takes, however tiny its sheet
 
-cdef double RULES_BY_LANE = 1.4  # a circuit takes so much longer if each lane has its own rule
+cdef double RULES_BY_LANE = 1.15  # a circuit takes so much longer if each lane has its own rule
 
 
 cdef struct Shape:
