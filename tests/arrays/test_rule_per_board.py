@@ -130,3 +130,13 @@ def test_scattered_groups_run_as_their_rules_would_alone(twin, shape, generation
     assert_array_equal(fastlife.evolve(boards, generations, rng=seeded(), **options), wanted)
     fastlife.step(boards, generations, rng=seeded(), **options)
     assert_array_equal(boards, wanted)
+
+
+def test_a_bad_thread_setting_changes_no_board(twin, monkeypatch):
+    rules, boards = ["Life"] * 8 + ["B2-a/S12"], soup((9, 800, 800))
+    fastlife.step(boards.copy(), rule=rules, workers=1)
+    monkeypatch.setattr("fastlife._shared.machine._rest_until", 0)
+    monkeypatch.setenv("FASTLIFE_NUM_THREADS", "many")
+    with pytest.raises(ValueError, match="FASTLIFE_NUM_THREADS"):
+        fastlife.step(boards, rule=rules)
+    assert_array_equal(boards, soup((9, 800, 800)))

@@ -1,6 +1,7 @@
 """MCell's format, in which Golly keeps its WireWorld circuits. It is only read."""
 
 import re
+from typing import TypeAlias
 
 from fastlife._formats import fields
 from fastlife._formats.fields import MAX_DIGITS, FileStates, fault, number, rule_at
@@ -16,7 +17,7 @@ _PREFIXES = str.maketrans("abcdefghij", "pqrstuvwxy")  # of states above 24, her
 _NOT_DATA = re.compile(r"[^0-9.$A-Xa-j\s]|[a-j](?![A-X])")
 _BOARD = re.compile(f"([0-9]{{1,{MAX_DIGITS}}}) *x *([0-9]{{1,{MAX_DIGITS}}})", re.IGNORECASE)
 
-Fields = dict[str, tuple[str, int]]  # by tag, the text and index of the first line that has it
+Fields: TypeAlias = dict[str, tuple[str, int]]  # the text and index of each tag's first line
 
 
 def parse(lines: list[str]) -> Pattern[Snapshot]:

@@ -69,17 +69,18 @@ cdef bint try_step_each(cnp.ndarray array, const Stack *stack, int64_t generatio
             if not holds_states(<CountingRule>stepper, array, &group):
                 return False
             has_chance |= (<CountingRule>stepper).plan.further_outcomes
+    cdef Py_ssize_t threads, most_threads = 1
+    if work * stack.count >= SINGLE_THREAD_WORK:  # this may raise, so no cell has changed yet
+        most_threads = thread_count(workers, int(work * stack.count))
     keys = draw_keys(rng, generations) if has_chance else b""
     if keys is None:
         return False
 
     cdef OrientedRule by_codes
     cdef CounterCall call
-    cdef Py_ssize_t threads
     for stepper, board in firsts.items():
-        group, threads = group_of(stack, board, following, numbers), 1
-        if work * group.count >= SINGLE_THREAD_WORK:
-            threads = thread_count(workers, int(work * group.count))
+        group = group_of(stack, board, following, numbers)
+        threads = <Py_ssize_t>min(most_threads, max(1, 2 * work * group.count / SINGLE_THREAD_WORK))
         if isinstance(stepper, CountingRule):
             call = (<CountingRule>stepper).new_call()
             call.keys, call.numbers = <uint32_t *><char *>keys if has_chance else NULL, numbers
