@@ -13,6 +13,9 @@ from fastlife._plane.engines import Limits
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.types import Array, Bounds
 
+# A bitmap's leaves hold fewer cells, so that even chaos makes fewer new ones, by this much.
+_NOVELTY_OF_STATES = 1.6
+
 
 class HashLifeEngine:
     cells: Tree | StateTree  # once loaded
@@ -67,7 +70,7 @@ class HashLifeEngine:
 
     @property
     def novelty(self) -> float:
-        return self._hashlife.novelty
+        return self._hashlife.novelty * (1 if self._side == 1 else _NOVELTY_OF_STATES)
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         self._hold(edits.assigned(self._tree, window, states))

@@ -54,7 +54,7 @@ _SLOWDOWNS, _SLOWDOWN_WITHOUT_SHUFFLES = {"avx512": 1, "avx2": 1, "neon": 1.5, "
 _MOVING_SECONDS, _MOVING_SECONDS_PER_PARCEL = 1e-3, 1e-5  # to or from a tree
 # For each square of 64x64 that holds cells: about how many parcels do, and how many are stepped.
 _SQUARE_SIDE, _PARCELS_IN_A_SQUARE, _STEPPED_FOR_A_SQUARE = 64, 4, 14
-_BLOCKS_IN_A_SQUARE = 8
+_BLOCKS_IN_A_SQUARE = 32  # a generous guess, so that parcels are timed before HashLife is tried
 _BRIEF_ROUNDS = 2  # which are done before HashLife could start
 
 
