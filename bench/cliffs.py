@@ -50,6 +50,8 @@ def _counting_cases():
         for side in (4, 16, 32, 64, 1024):
             boards = soup((_CELLS // side**2, side, side))
             yield f"{name}, stack of {side}x{side}", boards, {"rule": rule}
+        tori = {"rule": rule, "boundary": "wrap"}
+        yield f"{name}, stack of 16x16 tori", soup((_CELLS // 16**2, 16, 16)), tori
     for count in (100, 256, 257, 2000):
         rules = [fastlife.Rule.from_table(table) for table in soup((count, 512), "bool")]
         yield f"{count} MAP rules on 16x16", soup((count, 16, 16)), {"rule": rules}

@@ -106,6 +106,15 @@ def test_small_boards_draw_their_own_numbers(tuned, name, cols, boundary):
         )
 
 
+@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("shape", [(2, 40, 9), (7, 16, 32), (33, 8, 8), (74, 13, 21)], ids=str)
+def test_boards_in_bundles_draw_their_own_numbers(native, name, shape):
+    rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
+    boards = mixture(shape, rule.states)
+    wanted = on_the_fallback(fastlife.evolve, boards, 12, rule=rule, rng=5)
+    assert_array_equal(fastlife.evolve(boards, 12, rule=rule, rng=5), wanted)
+
+
 @pytest.mark.parametrize("kind", [np.random.PCG64, np.random.MT19937, np.random.Philox])
 @pytest.mark.parametrize("rule", [ASYNCHRONOUS, [ASYNCHRONOUS, "Life", coin(0.3)]], ids=["1", "3"])
 def test_a_generator_is_used_alike_however_the_call_runs(twin, kind, rule):

@@ -196,6 +196,17 @@ def test_each_board_of_a_stack_runs_as_it_would_alone(tuned, name):
         assert_array_equal(fastlife.evolve(boards, counts, **options), wanted)
 
 
+@pytest.mark.parametrize("name", [*FUNCTIONS, "B02ai/S23-a/C4"])
+def test_bundles_of_every_number_of_lanes(native, name):
+    """Most of these stacks end in a narrower bundle, and some need their boards staged."""
+    rule = made(name) if name in FUNCTIONS else Rule(name)
+    shapes = [(2, 40, 9), (7, 16, 32), (20, 9, 50), (33, 8, 8), (74, 16, 16), (300, 3, 5)]
+    for index, boundary in enumerate(BOUNDARIES):
+        boards, options = mixture(shapes[index % 6], rule.states), {"boundary": boundary}
+        wanted = [fastlife.evolve(board, 5, rule=rule, **options) for board in boards]
+        assert_array_equal(fastlife.evolve(boards, 5, rule=rule, **options), wanted)
+
+
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_rows_of_every_length_and_alignment(native, name):
     """Each board lies among other cells, which must neither count nor change."""

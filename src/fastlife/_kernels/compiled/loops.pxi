@@ -69,7 +69,7 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef struct fl_strip:
         uint8_t *states
-        ptrdiff_t stride, rows, cols, pitch, noise_pitch
+        ptrdiff_t stride, rows, cols, pitch, lanes, noise_pitch, drawn_pitch, drawn_size
         const uint8_t *above
         const uint8_t *below
         uint8_t **lines
@@ -80,6 +80,7 @@ cdef extern from "kernels.h" nogil:
         bint has_counts
         uint8_t *entries
         uint8_t *noise
+        uint8_t *drawn
         fl_tie *ties
         fl_spans *spans
 
@@ -92,7 +93,7 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fl_chance:
         const uint32_t *key
         const int64_t *numbers
-        ptrdiff_t first, boards, cols, lead, spacing
+        ptrdiff_t first, boards, cols
 
     ctypedef struct fl_changes:
         uint64_t anywhere, top, bottom
@@ -117,7 +118,7 @@ cdef extern from "kernels.h" nogil:
         void (*look_up_row)(...) noexcept nogil
         void (*write_counts)(...) noexcept nogil
         void (*count_chain)(...) noexcept nogil
-        void (*fill_gaps)(...) noexcept nogil
+        void (*interleave)(...) noexcept nogil
         int64_t (*count_equal)(...) noexcept nogil
         void (*count_states)(...) noexcept nogil
         uint8_t (*greatest)(...) noexcept nogil

@@ -7,6 +7,7 @@ cdef struct Stack:
     const fl_format *format
     const OrientedRule *rule
     const int64_t *chosen  # unless NULL, each board's index among the many that lie in memory
+    Py_ssize_t lanes  # 1, unless a row interleaves so many boards (bundles.pxi)
 
 
 cdef struct Counts:  # the generations of each board of a stack
@@ -68,7 +69,7 @@ cdef fl_format bit_format  # its size is 0
 
 cdef Stack in_bit_rows(const Stack *like, uint8_t *cells, Py_ssize_t pitch) noexcept nogil:
     """Describe a board of the same shape and rule that has eight cells in a byte, lowest first."""
-    return Stack(cells, 1, like.rows, like.cols, 0, pitch, 0, &bit_format, like.rule, NULL)
+    return Stack(cells, 1, like.rows, like.cols, 0, pitch, 0, &bit_format, like.rule, NULL, 1)
 
 
 cdef inline Py_ssize_t offset_of(const Stack *stack, Py_ssize_t column) noexcept nogil:
@@ -93,7 +94,7 @@ cdef bint as_stack(array, Stack *stack) except -1:
     cdef int axis, last = cnp.PyArray_NDIM(cells) - 1
     cdef int down = max(0, last - 1)  # a 1-D array is one row
     stack[0] = Stack(<uint8_t *>cnp.PyArray_DATA(cells), 1, shape[down] if last else 1, shape[last],
-                     0, strides[down], strides[last], byte_format, NULL, NULL)
+                     0, strides[down], strides[last], byte_format, NULL, NULL, 1)
     if cnp.PyArray_ITEMSIZE(cells) > 1:
         stack.format = format_of(cells.descr)
     for axis in reversed(range(last - 1)):

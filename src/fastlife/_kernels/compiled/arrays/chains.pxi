@@ -2,13 +2,12 @@
 
 A chain is a few whole boards, taken as a single row. A cell's neighbours are then one byte and one
 board's row to each side of it. Masks pick out the cells at the edges of the boards, which take the
-wall or the board's other side instead. Unlike a shelf (shelves.pxi), this copies no cells.
+wall or the board's other side instead. Unlike a bundle (bundles.pxi), this copies no cells.
 """
 
 cdef enum:
     CHAIN_CELLS = 2304  # with four masks and two rows of sums, these stay in L1
     CHAINED_COLS = 64  # a row this long fills the vectors by itself
-    CHAINED_GENERATIONS = 3  # from so many, a shelf repays its copying
     MIN_CHAINED_ROWS = 256  # in all the boards and generations, to repay making the masks
 
 
@@ -59,7 +58,7 @@ cdef class Chains:
         cdef fl_strip strip
         strip.states, strip.has_counts = self.chains.cells + first, True
         strip.rows, strip.cols = 1, min(self.chains.cols, self.cells - first)
-        strip.stride = strip.pitch = 0
+        strip.stride, strip.pitch, strip.lanes = 0, 0, 1
         strip.counts, strip.spare = slab.scratch + self.pitch, slab.scratch + 2 * self.pitch
         kernels.count_chain(&strip, self.axes, &self.counter.plan)
         if self.counts:

@@ -11,7 +11,7 @@ Each `fl_method` has its own kind of line, and its own way from the lines to the
     CELLS      A line holds weights, and a count adds one, times its factor, for each cell.
     MATCHES    A line holds states. Each state counts just one other, so a term is a comparison.
     PAIRS      A line holds states, and a term is looked up by the cell's state and the neighbour's.
-    TABLE      Lines of weights are stepped by a two-state rule (sweeps.pxi), whose verdict stands
+    TABLE      Lines of weights are stepped by a two-state rule's circuit, whose verdict stands
                for the count. This serves isotropic and MAP Generations rules.
 
 Squares and rectangles always count their centre. plans.py allows for that in a rule's table, and
@@ -104,29 +104,40 @@ cdef class Counter(Walker):
             plan.method = FL_SQUARE
 
     @cython.final
-    cdef inline void save_line(self, const Walk *walk, uint8_t *line,
-                               const uint8_t *states) noexcept nogil:
-        if self.plan.method == FL_SQUARE:
-            memcpy(line, states, walk.strip.cols)
-        else:
-            walk.kernels.make_lines(&line, &states, 1, &walk.strip, &self.plan)
+    cdef inline void save_lines(self, const Walk *walk, uint8_t **lines, const uint8_t **states,
+                                Py_ssize_t count) noexcept nogil:
+        cdef Py_ssize_t i
+        if self.plan.method != FL_SQUARE:
+            walk.kernels.make_lines(lines, states, count, &walk.strip, &self.plan)
+            return
+        for i in range(count):
+            memcpy(lines[i], states[i], walk.strip.cols)
 
     @cython.final
     cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil:
         cdef Walk walk
-        cdef Py_ssize_t i, row, inside
+        cdef Py_ssize_t distance, side, row, inside, count
+        cdef uint8_t *lines[2]
+        cdef const uint8_t *states[2]
         self.lay_out(&walk, boards, slab.scratch)
         if self.plan.method in (FL_RECTANGLE, FL_RUNS):  # a rectangle's counts start from nothing
             memset(walk.strip.zeros, 0, 2 * walk.strip.pitch)
         if self.row_edge != FL_WRAP and self.plan.down:
             memset(walk.strip.spare, self.row_edge, boards.cols)
-            self.save_line(&walk, walk.saved, walk.strip.spare)
-        for i in range(2 * walk.saved_lines):
-            row = slab.stop + i // 2 if i % 2 else slab.start - 1 - i // 2
-            if self.row_edge == FL_WRAP or 0 <= row < boards.rows:
-                inside = row + boards.rows * ((row < 0) - (row >= boards.rows))
-                self.save_line(&walk, self.saved_line(&walk, boards, slab, row),
-                               self.states_of_row(boards, slab.board, inside, walk.strip.spare))
+            lines[0], states[0] = walk.saved, walk.strip.spare
+            self.save_lines(&walk, lines, states, 1)
+        for distance in range(walk.saved_lines):
+            count = 0
+            for side in range(2):
+                row = slab.stop + distance if side else slab.start - 1 - distance
+                if self.row_edge == FL_WRAP or 0 <= row < boards.rows:
+                    inside = row + boards.rows * ((row < 0) - (row >= boards.rows))
+                    lines[count] = self.saved_line(&walk, boards, slab, row)
+                    states[count] = self.states_of_row(boards, slab.board, inside,
+                                                       walk.staged + count * walk.strip.stride)
+                    count += 1
+            if count:
+                self.save_lines(&walk, lines, states, count)
 
     @cython.final
     cdef bint next_strip(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
@@ -172,10 +183,18 @@ cdef class Counter(Walker):
             before[0] = strip.zeros
         else:
             memmove(before, before + walk.most_rows, (2 * down + 1) * sizeof(void *))
+        # On a whole torus, the rows near each end have been saved as those beyond the other.
+        cdef bint is_torus = self.row_edge == FL_WRAP and slab.stop - slab.start == boards.rows
+        cdef Py_ssize_t shared = walk.saved_lines if is_torus and not walk.staged_rows else 0
+        cdef Py_ssize_t start = slab.start + shared, stop = slab.stop - shared
         for row in range(walk.taken, end):
             line = strip.lines + row - walk.top + down
             if not slab.start <= row < slab.stop:
                 line[0] = self.saved_line(walk, boards, slab, row)
+                continue
+            if not start <= row < stop:
+                line[0] = self.saved_line(walk, boards, slab,
+                                          row + (boards.rows if row < start else -boards.rows))
                 continue
             line[0] = walk.ring + walk.next_in_ring * walk.line_pitch
             walk.next_in_ring += 1
@@ -184,7 +203,7 @@ cdef class Counter(Walker):
             states[waiting] = self.states_of_row(boards, slab.board, row,
                                                  self.staged_row(walk, slab, row))
             waiting += 1
-            if waiting == 2 or row + 1 == min(end, slab.stop):
+            if waiting == 2 or row + 1 == min(end, stop):
                 walk.kernels.make_lines(line + 1 - waiting, states, waiting, strip, &self.plan)
                 waiting = 0
         walk.taken = end
@@ -195,15 +214,23 @@ cdef class Counter(Walker):
 
     @cython.final
     cdef void apply_table(self, const Walk *walk) noexcept nogil:
+        """Make each eight lines into one row of a sheet (sheet.pxi), for the circuit to step."""
         cdef const fl_strip *strip = &walk.strip
-        cdef Py_ssize_t row, pitch = strip.pitch
-        for row in range(strip.rows):
-            memcpy(strip.counts + row * pitch, strip.lines[row + 1], strip.cols)
-        memcpy(strip.spare, strip.lines[0], strip.cols)
-        self.kernels.mark_rows(strip.counts, pitch, strip.rows, strip.cols, strip.spare,
-                               strip.lines[strip.rows + 1], self.plan.sides,
-                               &self.table.oriented[0][0].circuit, walk.slices)
-        self.kernels.shift_row(strip.counts + (strip.rows - 1) * pitch, strip.cols)
+        cdef Py_ssize_t i, k, top, lanes = strip.lanes, pitch = strip.pitch
+        cdef Py_ssize_t whole = walk.kernels.vector_bytes - 1  # parts of vectors are slow to store
+        cdef Py_ssize_t cols = strip.cols + whole & ~whole
+        cdef Py_ssize_t with_margins = strip.cols + 2 * lanes + whole & ~whole
+        cdef uint8_t *rows[8]
+        for top in range(0, strip.rows, 8):
+            for i in range(3):  # the rows above, these, and the rows below
+                for k in range(8):
+                    rows[k] = strip.lines[min(top + k, strip.rows - 1) + i] - lanes
+                walk.kernels.pack(walk.sheet + i * pitch - lanes, rows, with_margins, 0xFF)
+            self.kernels.step_sheet(strip.spare, pitch, walk.sheet + pitch, pitch, 1, strip.cols,
+                                    lanes, &self.table.oriented[0][0].circuit)
+            for k in range(8):
+                rows[k] = strip.counts + (top + k) * pitch
+            walk.kernels.unpack(strip.spare, rows, cols, 0xFF)
 
     @cython.final
     cdef inline CounterCall new_call(self) noexcept:

@@ -13,11 +13,11 @@ cdef inline int64_t random_number(const Walk *walk, Py_ssize_t row, Py_ssize_t c
                                   const fl_chance *chance) noexcept nogil:
     """Return all 40 bits for a cell of a strip."""
     cdef int64_t noise = walk.strip.noise[row * walk.strip.noise_pitch + col]
-    cdef Py_ssize_t board = 0
+    cdef Py_ssize_t board = 0, lanes = walk.strip.lanes
     cdef uint32_t words[4]
-    if chance.boards > 1:  # a shelf may have empty places after its last board
-        board = min(<Py_ssize_t>(<uint32_t>col // <uint32_t>chance.spacing), chance.boards - 1)
-    col -= chance.lead + board * chance.spacing
+    if lanes > 1:  # a bundle may have empty lanes after its last board
+        board = min(col & (lanes - 1), chance.boards - 1)
+        col >>= fl_lowest_bit(lanes)
     words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, fl_board_number(chance, board),
                 1 + <size_t>col % FL_PHILOX_BYTES]
     fl_philox(words, chance.key)

@@ -1,14 +1,25 @@
-"""Running a counting rule in place, in chains, on shelves or on layers, with chance and records."""
+"""Running a counting rule in place, in chains, in bundles or on layers, with chance and records."""
 
 cdef enum:
     # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.
     COUNTING_BRIEF_WORK = 1 << 22
+    BUNDLED_COLS = 256  # the ends of a longer row cost little
+    MAX_BUNDLE_COLS = 2048  # the lines under a mask stay in L1
+    MAX_BUNDLE_CELLS = 1 << 19  # and the bundle stays in L2
+    FOLDED_CELLS = 1 << 22  # a larger board is not worth its copy, and may be shared among threads
+    # Each of these costs as much as updating so many cells of a large board.
+    BUNDLES_SETUP = 24000
+    BUNDLING_A_CELL = 2  # which moves it in and out again
+    # And starting each of these costs as much as updating so many vectors of them.
+    VECTORS_FOR_A_GENERATION = 32
+    VECTORS_FOR_A_ROW = 6  # but a row of 3x3 squares takes only one, or two with chance
+
+cdef double CHAINING_A_CELL = 2.2  # in each generation, as BUNDLING_A_CELL is measured
 
 
 cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const CounterCall *call = <CounterCall *>kernel.settings
-    cdef Py_ssize_t cols = kernel.boards.cols
-    cdef fl_chance chance = fl_chance(NULL, call.numbers, slab.board, 1, cols, lead=0, spacing=cols)
+    cdef fl_chance chance = fl_chance(NULL, call.numbers, slab.board, 1, kernel.boards.cols)
     if call.keys:
         chance.key = call.keys + 2 * slab.generation
     (<CountingRule>call.counter).step_slab(kernel.boards, slab, &chance)
@@ -34,28 +45,68 @@ cdef void record_frame(const RowKernel *kernel, Py_ssize_t board,
                              <int64_t *>call.frames + place * call.states_in_frames)
 
 
+cdef inline double cost_of(CountingRule rule, Stack board) noexcept:
+    """Estimate a generation of one board or bundle."""
+    cdef Py_ssize_t for_a_row = (VECTORS_FOR_A_ROW if rule.plan.method != FL_SQUARE else
+                                 2 if rule.plan.further_outcomes else 1)
+    cdef Py_ssize_t starts = VECTORS_FOR_A_GENERATION + board.rows * for_a_row
+    return board.rows * board.cols + starts * rule.kernels.vector_bytes
+
+
+cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t generations,
+                           Py_ssize_t workers, bint may_chain) noexcept:
+    """Try each number of lanes, and return the cheapest."""
+    cdef const fl_plan *plan = &rule.plan
+    cdef Py_ssize_t each, size = boards.rows * boards.cols
+    cdef double cost, least = boards.count * (CHAINING_A_CELL * size if may_chain else
+                                              cost_of(rule, boards[0]))
+    cdef Bundling best = Bundling(0, False), tried = Bundling(2, False)
+    if least * generations < BUNDLES_SETUP or boards.cols >= BUNDLED_COLS:
+        return best
+    cdef double moving = BUNDLES_SETUP + <double>BUNDLING_A_CELL * boards.count * size
+    cdef bint may_fold = not (plan.down or plan.further_outcomes) and size <= FOLDED_CELLS
+    # Running totals are so much quicker when a column fills a vector that they may overflow L1.
+    cdef bint has_totals = plan.method in (FL_RECTANGLE, FL_RUNS) and plan.across > 1
+    while (tried.lanes * boards.cols <= MAX_BUNDLE_COLS or
+           has_totals and tried.lanes <= rule.kernels.vector_bytes):
+        tried.is_folded = (tried.lanes * size > MAX_BUNDLE_CELLS or
+                           tried.lanes * workers >= 2 * boards.count)
+        if tried.is_folded and not (may_fold and tried.lanes < 2 * boards.rows):
+            break
+        each = boards_in_each(tried)
+        cost = moving / generations
+        cost += boards.count // each * cost_of(rule, bundle_of(boards, tried, each))
+        if boards.count % each:
+            cost += cost_of(rule, bundle_of(boards, tried, boards.count % each))
+        if cost < least:
+            best, least = tried, cost
+        tried.lanes *= 2
+    return best
+
+
 cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall *call,
                       Counts generations, Py_ssize_t workers) except -1:
     cdef RowKernel kernel
-    cdef Shelving shelving = shelving_for(rule, boards, generations.most, workers)
     cdef bint is_plain = not (call.frames or generations.each)
-    cdef int64_t work = (boards.count * boards.rows * boards.cols if shelving.boards else
-                         work_of(rule, boards))
+    cdef bint may_chain = is_plain and can_chain(rule, boards, generations.most)
+    cdef Bundling bundling = bundling_for(rule, boards, generations.most, workers, may_chain)
+    cdef Stack bundle = bundle_of(boards, bundling, boards_in_each(bundling))
+    cdef int64_t work = (boards.count * rule.work_for(&bundle) // boards_in_each(bundling)
+                         if bundling.lanes else work_of(rule, boards))
     if is_plain and advance_on_layers(rule, boards[0], generations.most, work, workers):
         return 0
-    if (is_plain and can_chain(rule, boards, generations.most) and
-            (generations.most < CHAINED_GENERATIONS or not shelving.boards)):
-        chains, shelving.boards = Chains(), 0
+    if may_chain and not bundling.lanes:
+        chains = Chains()
         kernel = chains.kernel_for(rule, boards)
     else:
         kernel, kernel.step_slab = rule.kernel_for(boards, call), step_counting_slab
         if call.frames:
             kernel.record = record_frame
-    if is_plain and not shelving.boards and is_brief(rule, boards, generations.most):
+    if is_plain and not bundling.lanes and is_brief(rule, boards, generations.most):
         return step_briefly(kernel, generations.most)
     with Team(workers) as team:
-        if shelving.boards:
-            ShelfJob().run(rule, &kernel, generations, shelving, team)
+        if bundling.lanes:
+            BundleJob().run(rule, &kernel, generations, bundling, team)
         else:
             SlabJob().run(kernel, generations, team)
     return 0

@@ -8,7 +8,6 @@ not the radius.
 """
 
 cdef enum:
-    MAX_SHELVED_BOARDS = 128  # which bounds the scratch that chance needs; see shelves.pxi
     # A strip of STRIP_BYTES stays in L1 with its lines, and these others with a tall mask's lines
     # or with noise. A square that has none of those is limited only by checks for Ctrl-C.
     TALL_MASK_STRIP_BYTES = 2048
@@ -29,12 +28,20 @@ cdef struct Walk:  # one slab's scratch, and how far down it we are
     uint8_t *saved  # the wall's line, and then by turns those above and below, from the nearest
     uint8_t *ring
     uint8_t *staged  # a ring of whole strips of states, if the board's rows are not bytes
-    uint8_t *slices  # for simd/slices.h, if the method is FL_TABLE
+    uint8_t *sheet  # three rows, if the method is FL_TABLE
 
 
 cdef inline uint8_t *set_aside(uint8_t *scratch, Py_ssize_t *used, Py_ssize_t size) noexcept nogil:
     used[0] += size
     return <uint8_t *>(<size_t>scratch + used[0] - size)
+
+
+cdef inline Py_ssize_t drawn_pitch_for(const Stack *boards) noexcept nogil:
+    """Return the pitch of one board's noise, which is drawn in spans (simd/noise.h)."""
+    if boards.lanes == 1:
+        return round_up(boards.cols + FL_PHILOX_BYTES - 1, FL_MAX_VECTOR)
+    cdef Py_ssize_t cols = boards.cols // boards.lanes
+    return cols if cols < FL_PHILOX_BYTES else round_up(cols, FL_PHILOX_BYTES)
 
 
 cdef class Walker:
@@ -49,20 +56,22 @@ cdef class Walker:
         cdef fl_strip *strip = &walk.strip
         walk.kernels = self.kernels.for_short_rows if boards.cols < SHORT_ROW else self.kernels
         cdef Py_ssize_t width = round_up(boards.cols, FL_MAX_VECTOR), down = plan.down
-        cdef Py_ssize_t margin = round_up(plan.across * plan.line_bytes + walk.kernels.vector_bytes,
+        cdef Py_ssize_t lanes = boards.lanes, reach = (plan.across + 1) * lanes - 1
+        cdef Py_ssize_t margin = round_up(reach * plan.line_bytes + walk.kernels.vector_bytes,
                                           FL_MAX_VECTOR)
         cdef Py_ssize_t pitch = 2 * margin + width * plan.count_bytes
         cdef Py_ssize_t rows = TALL_MASK_STRIP_BYTES if down > 1 else STRIP_BYTES
         if plan.method == FL_SQUARE and has_byte_rows(boards):
             rows = SQUARE_STRIP_BYTES
         rows = max(2, rows // pitch & -2)  # lines are made in pairs
-        if plan.further_outcomes:  # a row's last span may run on beyond it
-            strip.noise_pitch = round_up(boards.cols + FL_PHILOX_BYTES - 1, FL_MAX_VECTOR)
+        if plan.further_outcomes:
+            strip.drawn_pitch = drawn_pitch_for(boards)
+            strip.noise_pitch = lanes * strip.drawn_pitch
             rows = max(NOISY_STRIP_BYTES // strip.noise_pitch & -NOISY_ROWS, <Py_ssize_t>NOISY_ROWS)
         if plan.method == FL_TABLE:  # its circuit takes eight rows at a time
             rows = round_up(rows, 8)
         rows = min(rows, boards.rows)
-        walk.most_rows, strip.cols, strip.pitch = rows, boards.cols, pitch
+        walk.most_rows, strip.cols, strip.pitch, strip.lanes = rows, boards.cols, pitch, lanes
         walk.line_pitch = width * plan.line_bytes + (
             2 * margin if plan.method > FL_RECTANGLE else FL_MAX_VECTOR)
         walk.saved_lines = min(down, boards.rows)
@@ -75,22 +84,33 @@ cdef class Walker:
         walk.size = margin  # each row's left margin lies at the end of the row before
         strip.weights = set_aside(scratch, used, 2 * pitch)
         strip.zeros = set_aside(scratch, used, pitch)
-        strip.counts = set_aside(scratch, used, rows * pitch if strip.has_counts else pitch)
-        walk.slices = set_aside(scratch, used, fl_slice_scratch(width) * strip.has_counts)
+        strip.counts = set_aside(scratch, used,
+                                 round_up(rows, 8) * pitch if strip.has_counts else pitch)
+        walk.sheet = set_aside(scratch, used, 3 * pitch * strip.has_counts)
         strip.spare = set_aside(scratch, used, pitch)
         walk.saved = set_aside(scratch, used, (1 + 2 * walk.saved_lines) * walk.line_pitch)
         walk.ring = set_aside(scratch, used, walk.ring_lines * walk.line_pitch)
-        walk.staged = set_aside(scratch, used, walk.staged_rows * width)
-        cdef Py_ssize_t vectors, spans
+        # `save_edges` stages two rows, and a bundle's loops read a column beyond a saved line.
+        walk.staged = set_aside(scratch, used, (walk.staged_rows + 1) * width + margin)
         if plan.further_outcomes:
-            vectors = width // walk.kernels.vector_bytes
-            strip.entries = set_aside(scratch, used, rows * strip.noise_pitch)
-            strip.noise = set_aside(scratch, used, (rows + FL_MAX_SPANS) * strip.noise_pitch)
-            strip.ties = <fl_tie *>set_aside(scratch, used, rows * vectors * sizeof(fl_tie))
-            spans = vectors + min(boards.cols, <Py_ssize_t>MAX_SHELVED_BOARDS)  # a board adds one
-            strip.spans = <fl_spans *>set_aside(scratch, used, spans * sizeof(fl_spans))
+            self.lay_out_chance(walk, scratch)
         strip.lines = <uint8_t **>set_aside(scratch, used, (2 * down + rows + 1) * sizeof(void *))
         strip.lines += 1
+
+    @cython.final
+    cdef inline void lay_out_chance(self, Walk *walk, uint8_t *scratch) noexcept nogil:
+        cdef fl_strip *strip = &walk.strip
+        cdef Py_ssize_t *used = &walk.size
+        cdef Py_ssize_t rows = walk.most_rows, lanes = strip.lanes
+        cdef Py_ssize_t vectors = divide_up(strip.cols, walk.kernels.vector_bytes)
+        strip.drawn_size = round_up((rows + FL_MAX_SPANS) * strip.drawn_pitch + FL_PHILOX_BYTES,
+                                    FL_MAX_VECTOR)
+        strip.entries = set_aside(scratch, used, lanes * strip.drawn_size)
+        strip.drawn = strip.noise = set_aside(scratch, used, lanes * strip.drawn_size)
+        if lanes > 1:
+            strip.drawn = set_aside(scratch, used, lanes * strip.drawn_size)
+        strip.ties = <fl_tie *>set_aside(scratch, used, rows * vectors * sizeof(fl_tie))
+        strip.spans = <fl_spans *>set_aside(scratch, used, (vectors + lanes) * sizeof(fl_spans))
 
     @cython.final
     cdef void begin(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:

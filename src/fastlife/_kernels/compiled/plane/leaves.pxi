@@ -35,7 +35,7 @@ cdef class LeafStepper:
     cdef inline Stack rows_to_step(self, int count, int generation) noexcept nogil:
         cdef Py_ssize_t cells = FL_SQUARE_SIDE // self.side
         return Stack(&self.board[generation][0], 1, cells - 2 * generation, count * cells, 0,
-                     sizeof(self.board[0]), 1, byte_format, NULL, NULL)
+                     sizeof(self.board[0]), 1, byte_format, NULL, NULL, 1)
 
     cdef void step(self, const uint16_t **leaves, int count, int ticks,
                    uint16_t *centres) noexcept nogil:

@@ -39,6 +39,8 @@ typedef __m256i vec;
 #define vec_swap32(v) _mm256_shuffle_epi32(v, 0xB1)
 #define vec_lows64 _mm256_unpacklo_epi64
 #define vec_highs64 _mm256_unpackhi_epi64
+#define vec_zip_lows _mm256_unpacklo_epi8
+#define vec_zip_highs _mm256_unpackhi_epi8
 #define vec_shl32 _mm256_slli_epi32
 #define vec_shr32 _mm256_srli_epi32
 
@@ -49,6 +51,7 @@ FL_INLINE vec seam(vec a, vec b) { return _mm256_permute2x128_si256(a, b, 0x21);
 FL_INLINE vec vec_load(const void *from) { return _mm256_loadu_si256((const vec *)from); }
 FL_INLINE void vec_store(void *to, vec v) { _mm256_storeu_si256((vec *)to, v); }
 FL_INLINE vec vec_load_pieces(const void *const *pieces) { return halves(xmm_load(pieces[0]), xmm_load(pieces[1])); }
+FL_INLINE void vec_store_piece(uint8_t *to, vec v, const int index) { _mm_storeu_si128((__m128i *)to, index ? _mm256_extracti128_si256(v, 1) : _mm256_castsi256_si128(v)); }
 FL_INLINE vec vec_splat8(uint8_t value) { return _mm256_set1_epi8((char)value); }
 FL_INLINE vec vec_splat32(uint32_t value) { return _mm256_set1_epi32((int)value); }
 FL_INLINE vec vec_times16(vec v, uint16_t factor) { return _mm256_mullo_epi16(v, _mm256_set1_epi16((short)factor)); }

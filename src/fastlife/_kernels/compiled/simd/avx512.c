@@ -47,6 +47,8 @@ typedef __m512i vec;
 #define vec_swap32(v) _mm512_rol_epi64(v, 32)
 #define vec_lows64 _mm512_unpacklo_epi64
 #define vec_highs64 _mm512_unpackhi_epi64
+#define vec_zip_lows _mm512_unpacklo_epi8
+#define vec_zip_highs _mm512_unpackhi_epi8
 #define vec_if_equal8(a, b, v) _mm512_maskz_mov_epi8(_mm512_cmpeq_epi8_mask(a, b), v)
 #define vec_count_equal8(counts, a, b) _mm512_mask_add_epi8(counts, _mm512_cmpeq_epi8_mask(a, b), counts, vec_splat8(1))
 #define vec_shl32 _mm512_slli_epi32
@@ -87,6 +89,12 @@ FL_INLINE vec vec_load_pieces(const void *const *pieces)
     v = _mm512_inserti32x4(v, piece(pieces[1]), 1);
     v = _mm512_inserti32x4(v, piece(pieces[2]), 2);
     return _mm512_inserti32x4(v, piece(pieces[3]), 3);
+}
+
+FL_INLINE void vec_store_piece(uint8_t *to, vec v, const int index)
+{
+    _mm_storeu_si128((__m128i *)to, index == 0 ? _mm512_castsi512_si128(v) : index == 1 ? _mm512_extracti32x4_epi32(v, 1) :
+                                    index == 2 ? _mm512_extracti32x4_epi32(v, 2) : _mm512_extracti32x4_epi32(v, 3));
 }
 
 FL_INLINE vec vec_spread(const uint8_t *from, const int size)

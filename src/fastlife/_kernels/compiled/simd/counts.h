@@ -5,7 +5,7 @@
  * loops run on to a vector's end.
  */
 
-FL_INLINE const uint8_t *numbers_of(const fl_term *term, uint8_t *const *lines) { return lines[term->line] + term->offset; }
+FL_INLINE const uint8_t *numbers_of(const fl_term *term, uint8_t *const *lines, ptrdiff_t lanes) { return lines[term->line] + term->offset * lanes; }
 
 /* For FL_MATCHES, the state that each of some cells counts. */
 FL_INLINE vec sought_by(const uint8_t *states, const fl_plan *plan)
@@ -22,7 +22,7 @@ FL_INLINE vec sought_by(const uint8_t *states, const fl_plan *plan)
 /* Keeps a few vectors of sums in registers while it goes through the terms. No count overflows, so
  * the numbers can be added and multiplied as if they were wider. */
 FL_INLINE void add_terms_at(const fl_method method, const int has_factors, const int vectors, ptrdiff_t x, uint8_t *sums,
-                            uint8_t *const *lines, const fl_plan *plan)
+                            uint8_t *const *lines, ptrdiff_t lanes, const fl_plan *plan)
 {
     vec totals[4], sought[4];
     UNROLLED for (int i = 0; i < vectors; i++) {
@@ -31,7 +31,7 @@ FL_INLINE void add_terms_at(const fl_method method, const int has_factors, const
     }
     IN_PAIRS for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
         UNROLLED for (int i = 0; i < vectors; i++) {
-            const vec numbers = vec_load(numbers_of(term, lines) + x + i * VEC_BYTES);
+            const vec numbers = vec_load(numbers_of(term, lines, lanes) + x + i * VEC_BYTES);
             if (method == FL_CELLS) totals[i] = vec_add32(totals[i], has_factors ? vec_times16(numbers, (uint16_t)term->factor) : numbers);
             else if (has_factors) totals[i] = vec_add8(totals[i], vec_if_equal8(numbers, sought[i], vec_splat8((uint8_t)term->factor)));
             else totals[i] = vec_count_equal8(totals[i], numbers, sought[i]);
@@ -40,14 +40,14 @@ FL_INLINE void add_terms_at(const fl_method method, const int has_factors, const
     UNROLLED for (int i = 0; i < vectors; i++) vec_store(sums + x + i * VEC_BYTES, totals[i]);
 }
 
-FL_INLINE void add_terms(const fl_method method, const int has_factors, uint8_t *sums, uint8_t *const *lines, ptrdiff_t cols, const fl_plan *plan)
+FL_INLINE void add_terms(const fl_method method, const int has_factors, uint8_t *sums, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
 {
-    const ptrdiff_t size = cols * plan->line_bytes;
+    const ptrdiff_t size = strip->cols * plan->line_bytes, lanes = strip->lanes;
     ptrdiff_t x = 0;
-    for (; x + 3 * VEC_BYTES < size; x += 4 * VEC_BYTES) add_terms_at(method, has_factors, 4, x, sums, lines, plan);
-    if (x + 2 * VEC_BYTES < size) add_terms_at(method, has_factors, 3, x, sums, lines, plan);
-    else if (x + VEC_BYTES < size) add_terms_at(method, has_factors, 2, x, sums, lines, plan);
-    else if (x < size) add_terms_at(method, has_factors, 1, x, sums, lines, plan);
+    for (; x + 3 * VEC_BYTES < size; x += 4 * VEC_BYTES) add_terms_at(method, has_factors, 4, x, sums, lines, lanes, plan);
+    if (x + 2 * VEC_BYTES < size) add_terms_at(method, has_factors, 3, x, sums, lines, lanes, plan);
+    else if (x + VEC_BYTES < size) add_terms_at(method, has_factors, 2, x, sums, lines, lanes, plan);
+    else if (x < size) add_terms_at(method, has_factors, 1, x, sums, lines, lanes, plan);
 }
 
 /* Takes a pass for each term, which serves any size of count and any weights. */
@@ -57,17 +57,17 @@ FL_OUTLINE void add_terms_plainly(uint8_t *sums, uint8_t *const *lines, const fl
     for (ptrdiff_t x = 0; plan->method == FL_MATCHES && x < strip->cols; x++) strip->spare[x] = plan->sought[own[x]];
     memset(sums, 0, (size_t)(strip->cols * plan->count_bytes));
     for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term++)
-        BY_SIZE(plan->count_bytes, add_term, sums, numbers_of(term, lines), (uint32_t)term->factor, own, strip->spare, strip->cols, plan);
+        BY_SIZE(plan->count_bytes, add_term, sums, numbers_of(term, lines, strip->lanes), (uint32_t)term->factor, own, strip->spare, strip->cols, plan);
 }
 
 /* Adds a term for each cell of the mask, or of one row of a rectangle. */
 static void add_cells(uint8_t *sums, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
 {
     const int can_match = plan->method == FL_MATCHES && plan->count_bytes == 1;
-    if (plan->method <= FL_CELLS && !plan->has_factors) add_terms(FL_CELLS, 0, sums, lines, strip->cols, plan);
-    else if (plan->method == FL_CELLS && plan->count_bytes <= 2) add_terms(FL_CELLS, 1, sums, lines, strip->cols, plan);
-    else if (can_match && !plan->has_factors) add_terms(FL_MATCHES, 0, sums, lines, strip->cols, plan);
-    else if (can_match) add_terms(FL_MATCHES, 1, sums, lines, strip->cols, plan);
+    if (plan->method <= FL_CELLS && !plan->has_factors) add_terms(FL_CELLS, 0, sums, lines, strip, plan);
+    else if (plan->method == FL_CELLS && plan->count_bytes <= 2) add_terms(FL_CELLS, 1, sums, lines, strip, plan);
+    else if (can_match && !plan->has_factors) add_terms(FL_MATCHES, 0, sums, lines, strip, plan);
+    else if (can_match) add_terms(FL_MATCHES, 1, sums, lines, strip, plan);
     else add_terms_plainly(sums, lines, strip, plan);
 }
 
@@ -89,11 +89,12 @@ FL_INLINE void add_two_runs(const int is_first, void *__restrict sums, const voi
     BY_BOTH_SIZES(ADD_RUNS);
 }
 
-FL_OUTLINE void add_runs(uint8_t *sums, uint8_t *const *lines, ptrdiff_t cols, const fl_plan *plan)
+FL_OUTLINE void add_runs(uint8_t *sums, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
 {
+    const ptrdiff_t cols = strip->cols, lanes = strip->lanes;
     for (const fl_term *term = plan->terms; term < plan->terms + plan->term_count; term += 4) {
-        const uint8_t *const a = numbers_of(term, lines), *const b = numbers_of(term + 1, lines);
-        const uint8_t *const c = numbers_of(term + 2, lines), *const d = numbers_of(term + 3, lines);
+        const uint8_t *const a = numbers_of(term, lines, lanes), *const b = numbers_of(term + 1, lines, lanes);
+        const uint8_t *const c = numbers_of(term + 2, lines, lanes), *const d = numbers_of(term + 3, lines, lanes);
         if (term == plan->terms) add_two_runs(1, sums, a, b, c, d, cols, plan);
         else add_two_runs(0, sums, a, b, c, d, cols, plan);
     }
@@ -136,23 +137,23 @@ FL_INLINE void fill_margins(uint8_t *row, ptrdiff_t size, ptrdiff_t margin, fl_e
     }
 }
 
-FL_INLINE void add_threes(uint8_t *__restrict sums, const uint8_t *weights, ptrdiff_t cols)
+FL_INLINE void add_threes(uint8_t *__restrict sums, const uint8_t *weights, ptrdiff_t cols, ptrdiff_t lanes)
 {
-    for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) sums[x] = (uint8_t)(weights[x - 1] + weights[x] + weights[x + 1]);
+    for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) sums[x] = (uint8_t)(weights[x - lanes] + weights[x] + weights[x + lanes]);
 }
 
 /* Turns a row of weights, with its margins, into a line of sums across the mask or of running totals. */
 FL_INLINE void add_across(uint8_t *line, uint8_t *weights, const fl_strip *strip, const fl_plan *plan)
 {
     const int bytes = plan->line_bytes;
-    const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
-    const uint8_t *const before = weights - (across + 1) * bytes; /* which is in no sum, as it cancels */
-    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + width, NULL);
-    else if (width == 3 && bytes == 1) add_threes(line, weights, cols);
+    const ptrdiff_t cols = strip->cols, lanes = strip->lanes, width = 2 * plan->across + 1, span = width * lanes;
+    const uint8_t *const before = weights - (plan->across + 1) * lanes * bytes; /* which is in no sum, as it cancels */
+    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + span, lanes, NULL);
+    else if (width == 3 && bytes == 1) add_threes(line, weights, cols, lanes);
     else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_cells(line, &weights, strip, plan);
     else { /* the first sum is the start for the rest */
-        BY_SIZE(bytes, add_up, strip->spare, before, strip->zeros, width, NULL);
-        BY_SIZE(bytes, add_up, line, before + width * bytes, before, cols, strip->spare + (width - 1) * bytes);
+        BY_SIZE(bytes, add_up, strip->spare, before, strip->zeros, span, lanes, NULL);
+        BY_SIZE(bytes, add_up, line, before + span * bytes, before, cols, lanes, strip->spare + (span - lanes) * bytes);
     }
 }
 
@@ -161,19 +162,19 @@ FL_INLINE void add_across(uint8_t *line, uint8_t *weights, const fl_strip *strip
 FL_INLINE void make_lines_in_halves(uint8_t *first, uint8_t *second, const uint8_t *upper, const uint8_t *lower,
                                     const fl_strip *strip, const fl_plan *plan)
 {
-    const ptrdiff_t cols = strip->cols, across = plan->across, width = 2 * across + 1;
+    const ptrdiff_t cols = strip->cols, lanes = strip->lanes, margin = plan->across * lanes, span = 2 * margin + lanes;
     const vec low = vec_load(plan->weight.steps[0]), high = vec_shl32(low, 4), last = vec_splat8(plan->last_state);
-    uint8_t *const weights = strip->weights, *const before = weights - across - 1;
+    uint8_t *const weights = strip->weights, *const before = weights - margin - lanes;
     EACH_VECTOR(cols, vec_store(weights + x, vec_add8(vec_lookup8(low, vec_min8(load_some(upper + x, n), last)),
                                                       vec_lookup8(high, vec_min8(load_some(lower + x, n), last)))));
-    fill_margins(weights, cols, across, plan->sides, vec_splat32(plan->wall * 0x11));
-    if (width == 3) {
+    fill_margins(weights, cols, margin, plan->sides, vec_splat32(plan->wall * 0x11));
+    if (plan->across == 1) {
         for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES)
-            store_halves(first + x, second + x, vec_add8(vec_add8(vec_load(weights + x - 1), vec_load(weights + x)), vec_load(weights + x + 1)));
+            store_halves(first + x, second + x, vec_add8(vec_add8(vec_load(weights + x - lanes), vec_load(weights + x)), vec_load(weights + x + lanes)));
         return;
     }
-    add_up_vectors(1, strip->spare, NULL, before, strip->zeros, width, NULL);
-    add_up_vectors(1, first, second, before + width, before, cols, strip->spare + width - 1);
+    add_up_vectors(1, strip->spare, NULL, before, strip->zeros, span, lanes, NULL);
+    add_up_vectors(1, first, second, before + span, before, cols, lanes, strip->spare + span - lanes);
 }
 #endif
 
@@ -189,7 +190,7 @@ static void make_lines(uint8_t *const *lines, const uint8_t *const *states, int 
     for (int i = 0; i < count; i++) {
         uint8_t *const weights = plan->method >= FL_CELLS ? lines[i] : strip->weights + i * strip->pitch;
         weigh(weights, states[i], strip, plan);
-        fill_margins(weights, strip->cols * plan->line_bytes, plan->across * plan->line_bytes, plan->sides, vec_splat32(plan->wall));
+        fill_margins(weights, strip->cols * plan->line_bytes, plan->across * strip->lanes * plan->line_bytes, plan->sides, vec_splat32(plan->wall));
     }
     for (int i = 0; plan->method < FL_CELLS && i < count; i++) add_across(lines[i], strip->weights + i * strip->pitch, strip, plan);
 }
@@ -208,7 +209,7 @@ static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t 
     uint8_t *const *const lines = strip->lines + y;
     if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
     if (plan->method == FL_RECTANGLE) slide_down(strip->counts, lines[2 * plan->down], lines[-1], strip->cols, plan);
-    else if (plan->method == FL_RUNS) add_runs(strip->counts, lines, strip->cols, plan);
+    else if (plan->method == FL_RUNS) add_runs(strip->counts, lines, strip, plan);
     else add_cells(strip->counts, lines, strip, plan);
     return strip->counts;
 }

@@ -32,6 +32,7 @@ FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 
 #if VEC_BYTES == 16
 #define vec_sort_squeezed(v) (v)
+#define vec_store_piece(to, v, index) vec_store(to, v)
 #endif
 
 /* Keeps a loaded value in a register. GCC would load it again for each use, and on x86 an
@@ -43,6 +44,8 @@ FL_INLINE vec held(vec v)
 #endif
     return v;
 }
+
+FL_INLINE ptrdiff_t within(ptrdiff_t x, ptrdiff_t last) { return x < last ? x : last; }
 
 /* Loads and stores of 0 < n <= VEC_BYTES bytes. */
 FL_INLINE vec load_some(const uint8_t *from, ptrdiff_t n)

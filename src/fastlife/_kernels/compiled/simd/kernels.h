@@ -145,6 +145,7 @@ typedef struct { uint64_t rows[FL_MAX_SPANS], numbers[FL_MAX_SPANS], boards[FL_M
 typedef struct {
     uint8_t *states; /* these may be the user's own memory, so nothing beside them is touched */
     ptrdiff_t stride, rows, cols;
+    ptrdiff_t lanes;              /* from a cell to its neighbour: 1, except in a bundle (arrays/bundles.pxi) */
     const uint8_t *above, *below; /* for FL_SQUARE, the states beside it; `above` only at the top of a slab */
     uint8_t **lines;              /* for the others, of each row that it can see; and the one before, at -1 */
     uint8_t *weights, *zeros, *counts, *spare; /* a row each, unless it `has_counts` */
@@ -152,6 +153,8 @@ typedef struct {
     int has_counts;                            /* if so, all its rows are counted already */
     /* Under chance: */
     uint8_t *entries, *noise; /* for the whole strip */
+    uint8_t *drawn;           /* the noise of each lane by itself; with one lane, this is `noise` */
+    ptrdiff_t drawn_pitch, drawn_size; /* between its rows, and between its lanes */
     fl_tie *ties;
     fl_spans *spans;
     ptrdiff_t noise_pitch, span_count, band_rows;
@@ -164,12 +167,12 @@ typedef struct {
     const uint8_t *is_first, *is_last; /* 0xFF for the cells at each end */
 } fl_axis;
 
-/* What a cell's random number depends on, beside its row and column. A row may hold several boards
- * of `cols` cells, the first at column `lead` and the others `spacing` apart. */
+/* What a cell's random number depends on, beside its row and column. A row may interleave several
+ * boards of `cols` cells. */
 typedef struct {
     const uint32_t *key;    /* the generation's two words */
     const int64_t *numbers; /* the places in the user's stack of a group of boards, or NULL for all of them */
-    ptrdiff_t first, boards, cols, lead, spacing; /* `first` is counted within that group */
+    ptrdiff_t first, boards, cols; /* `first` is counted within that group */
 } fl_chance;
 
 FL_INLINE uint32_t fl_board_number(const fl_chance *chance, ptrdiff_t board)
@@ -230,8 +233,7 @@ typedef struct fl_kernels {
     uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
     /* small_boards.h */
     void (*count_chain)(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan);
-    void (*fill_gaps)(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
-                      ptrdiff_t board_cols, fl_edge edge);
+    void (*interleave)(uint8_t *bundle, uint8_t *rows, ptrdiff_t pitch, ptrdiff_t lanes, ptrdiff_t cols, int inwards);
     /* scans.h */
     int64_t (*count_equal)(const uint8_t *bytes, ptrdiff_t count, uint8_t value);
     void (*count_states)(const uint8_t *bytes, ptrdiff_t count, int states, int64_t *totals);

@@ -29,7 +29,9 @@
  *                   vec_lows64(a, b) and vec_highs64, which pair up those halves of each piece
  *   VEC_HAS_RESIZE: vec_squeeze_pieces(a, b), a byte for each pair of bytes, 0 only if both are, from
  *                   a piece of each by turns; vec_sort_squeezed, which then puts those of a first;
- *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory
+ *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory;
+ *                   vec_zip_lows(a, b) and vec_zip_highs, the bytes of those halves of each piece by turns;
+ *                   vec_store_piece(to, v, index)
  *   VEC_HAS_COMPRESS: vec_compress32(v, chosen), the words that have a bit in `chosen`, moved to the front;
  *                   vec_expand32(v, chosen, rest), which puts them back among the words of `rest`
  *   VEC_TERNARY(a, b, c, truth_values)
@@ -48,12 +50,12 @@
 
 #include "bit_rows.h"
 #include "counts.h"
+#include "small_boards.h"
 #include "fates.h"
 #include "noise.h"
 #include "passes.h"
 #include "scans.h"
 #include "slices.h"
-#include "small_boards.h"
 #include "tiles.h"
 
 #define QUOTE(name) #name
@@ -66,7 +68,7 @@
 
 OPEN_KERNELS(BACKEND)
     mark_rows, shift_row,
-    make_lines, slide_down, count_row, count_chain, fill_gaps, count_equal, count_states, greatest,
+    make_lines, slide_down, count_row, count_chain, interleave, count_equal, count_states, greatest,
     list_spans, fill_noise, draw_outcomes, decide_cells, look_up_row, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_lanes,

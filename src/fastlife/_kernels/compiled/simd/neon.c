@@ -11,6 +11,9 @@
 #define VEC_HAS_RESIZE
 typedef uint8x16_t vec;
 
+#define vec_zip_lows vzip1q_u8
+#define vec_zip_highs vzip2q_u8
+
 FL_INLINE vec vec_load(const void *from) { return vld1q_u8((const uint8_t *)from); }
 FL_INLINE void vec_store(void *to, vec v) { vst1q_u8((uint8_t *)to, v); }
 FL_INLINE vec vec_load_pieces(const void *const *pieces) { return vec_load(pieces[0]); }

@@ -2,7 +2,8 @@
  *
  * Each span of 16 columns of a board takes its bytes from one counter, (row, span, board, 0), and a
  * vector works on SPANS of those. They are listed for a *band*: one row, or as many as fit in that.
- * A board's last span may run on into the next on its shelf, whose noise is written later.
+ * The boards of a bundle have their noise drawn apart, and then interleaved. If their rows are
+ * shorter than a span, each runs on into the next, whose noise is written later.
  */
 
 /* The waits for the products of so many bands overlap. Each takes four registers. */
@@ -50,7 +51,7 @@ FL_INLINE void draw(const int bands, uint8_t *noise, uint32_t row, uint32_t band
 }
 #endif
 
-/* Any lanes that are left over at the end repeat the last span. */
+/* Any room that is left over at the end repeats the last span. */
 static void list_spans(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *chance)
 {
     const size_t across = (size_t)(chance->cols + FL_PHILOX_BYTES - 1) / FL_PHILOX_BYTES;
@@ -62,7 +63,7 @@ static void list_spans(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *ch
             const size_t i = count++ % SPANS;
             spans->rows[LANE_OF_SPAN(i)] = row, spans->numbers[LANE_OF_SPAN(i)] = span;
             spans->boards[LANE_OF_SPAN(i)] = fl_board_number(chance, board);
-            spans->places[i] = row * strip->noise_pitch + chance->lead + board * chance->spacing + span * FL_PHILOX_BYTES;
+            spans->places[i] = row * strip->drawn_pitch + board * strip->drawn_size + span * FL_PHILOX_BYTES;
             span += span + 1 < across || board + 1 < chance->boards || row + 1 < band_rows || count % SPANS == 0;
         }
     }
@@ -81,9 +82,9 @@ FL_INLINE void fill_bands(const int bands, uint8_t *noise, ptrdiff_t band_size, 
 /* Going down the rows lets the compiler lift part of the first rounds out of the loop. */
 static void fill_noise(const fl_strip *strip, uint32_t top, const uint32_t *key)
 {
-    const ptrdiff_t rows = strip->rows, pitch = strip->noise_pitch, band_rows = strip->band_rows;
+    const ptrdiff_t rows = strip->rows, pitch = strip->drawn_pitch, band_rows = strip->band_rows;
     const uint32_t own_key[2] = {key[0], key[1]};
-    uint8_t *const noise = strip->noise;
+    uint8_t *const noise = strip->drawn;
     for (ptrdiff_t k = 0; k < strip->span_count; k++) {
         const fl_spans spans = strip->spans[k];
         ptrdiff_t y = 0;
@@ -91,4 +92,5 @@ static void fill_noise(const fl_strip *strip, uint32_t top, const uint32_t *key)
             fill_bands(BANDS_AT_ONCE, noise + y * pitch, band_rows * pitch, top + (uint32_t)y, (uint32_t)band_rows, &spans, own_key);
         for (; y < rows; y += band_rows) fill_bands(1, noise + y * pitch, 0, top + (uint32_t)y, 0, &spans, own_key);
     }
+    if (strip->lanes > 1) interleave(strip->noise, noise, strip->drawn_size, strip->lanes, in_whole_vectors(rows * pitch), 1);
 }

@@ -42,41 +42,72 @@ FL_INLINE void store_halves(uint8_t *low, uint8_t *high, vec v)
     vec_store(high, vec_and(vec_shr32(v, 4), vec_splat8(15)));
 }
 
-/* Doubling gives the running totals within each 16 bytes. `earlier` adds all the pieces before it.
- * If there are `high_totals`, they take the high half of each byte. */
-FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, uint8_t *high_totals, const uint8_t *plus, const uint8_t *minus,
-                              ptrdiff_t count, const uint8_t *last_total)
+/* If there are `high_totals`, they take the high half of each byte. */
+FL_INLINE void store_totals(uint8_t *totals, uint8_t *high_totals, ptrdiff_t x, vec sums)
 {
-    const vec last_number = vec_splat32(bytes == 1 ? 0x0F0F0F0F : bytes == 2 ? 0x0F0E0F0E : 0x0F0E0D0C);
-    uint32_t start = 0;
-    if (last_total) memcpy(&start, last_total, bytes);
-    vec earlier = bytes == 1 ? vec_splat8((uint8_t)start) : vec_splat32(bytes == 2 ? start * 0x10001 : start), previous_ends = vec_splat8(0);
-    for (ptrdiff_t x = 0; x < count * bytes; x += VEC_BYTES) {
+    if (high_totals) store_halves(totals + x, high_totals + x, sums);
+    else vec_store(totals + x, sums);
+}
+
+/* Doubling gives the running totals within each 16 bytes. `earlier` adds all the pieces before it.
+ * A `column` is the bytes of one number from each lane, and divides 16. */
+FL_INLINE void add_up_pieces(const int bytes, const ptrdiff_t column, uint8_t *totals, uint8_t *high_totals, const uint8_t *plus,
+                             const uint8_t *minus, ptrdiff_t size, const uint8_t *last_totals)
+{
+    static const uint8_t places[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const void *const each[4] = {places, places, places, places}, *const starts[4] = {last_totals, last_totals, last_totals, last_totals};
+    const vec first_column = vec_and(vec_load_pieces(each), vec_splat8((uint8_t)(column - 1)));
+    const vec last_column = vec_or(first_column, vec_splat8((uint8_t)(16 - column)));
+    vec earlier = vec_splat8(0), previous_ends = vec_splat8(0);
+    if (last_totals && column == bytes) { /* a wider load would wait for the store that made it */
+        const uint32_t start = (uint32_t)load_word(last_totals, bytes);
+        earlier = bytes == 1 ? vec_splat8((uint8_t)start) : vec_splat32(bytes == 2 ? start * 0x10001 : start);
+    } else if (last_totals) {
+        earlier = vec_lookup8(vec_load_pieces(starts), first_column);
+    }
+    for (ptrdiff_t x = 0; x < size; x += VEC_BYTES) {
         vec sums = subtract_numbers(bytes, vec_load(plus + x), vec_load(minus + x));
-        if (bytes == 1) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 1));
-        if (bytes <= 2) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 2));
-        sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 4));
-        sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 8));
-        const vec ends = vec_lookup8(sums, last_number);
+        if (column <= 1) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 1));
+        if (column <= 2) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 2));
+        if (column <= 4) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 4));
+        if (column <= 8) sums = add_numbers(bytes, sums, vec_up_in_pieces(sums, 8));
+        const vec ends = vec_lookup8(sums, last_column);
         vec passed = previous_ends;
 #if VEC_BYTES > 16
         UNROLLED for (int k = 1; k < VEC_BYTES / 16; k++) passed = add_numbers(bytes, passed, vec_previous_pieces(previous_ends, ends, k));
 #endif
         earlier = add_numbers(bytes, earlier, passed), previous_ends = ends;
-        sums = add_numbers(bytes, sums, earlier);
-        if (high_totals) store_halves(totals + x, high_totals + x, sums);
-        else vec_store(totals + x, sums);
+        store_totals(totals, high_totals, x, add_numbers(bytes, sums, earlier));
+    }
+}
+
+/* Each lane has totals of its own. A column that is wider than a piece needs no shuffles. If it is
+ * half a vector, the other half is overwritten by the next column. */
+FL_INLINE void add_up_vectors(const int bytes, uint8_t *totals, uint8_t *high_totals, const uint8_t *plus, const uint8_t *minus,
+                              ptrdiff_t count, ptrdiff_t lanes, const uint8_t *last_totals)
+{
+    const ptrdiff_t column = lanes * bytes, size = count * bytes;
+    if (lanes == 1) add_up_pieces(bytes, bytes, totals, high_totals, plus, minus, size, last_totals);
+    else if (column <= 16) add_up_pieces(bytes, column, totals, high_totals, plus, minus, size, last_totals);
+    else for (ptrdiff_t first = 0; first < column; first += VEC_BYTES) {
+        vec sums = last_totals ? vec_load(last_totals + first) : vec_splat8(0);
+        IN_PAIRS for (ptrdiff_t x = first; x < size; x += column) {
+            sums = add_numbers(bytes, sums, subtract_numbers(bytes, vec_load(plus + x), vec_load(minus + x)));
+            store_totals(totals, high_totals, x, sums);
+        }
     }
 }
 
 /* Running totals of vectors cost as much as adding up this many cells one by one. */
 enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
-#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, last_total)
+#define ADD_UP(type) add_up_vectors(sizeof(type), (uint8_t *)totals, NULL, plus, minus, count, lanes, last_total)
 #else
 enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
 /* Compilers keep the order of signed sums, so each total waits for one addition and not two. */
-#define ADD_UP(type) int64_t total = last_total ? *(const type *)last_total : 0; \
-    UNROLLED for (ptrdiff_t x = 0; x < count; x++) totals[x] = (type)(total += (int64_t)((const type *)plus)[x] - ((const type *)minus)[x])
+#define ADD_UP(type) for (ptrdiff_t lane = 0; lane < lanes; lane++) { \
+    int64_t total = last_total ? ((const type *)last_total)[lane] : 0; \
+    UNROLLED for (ptrdiff_t x = lane; x < count; x += lanes) totals[x] = (type)(total += (int64_t)((const type *)plus)[x] - ((const type *)minus)[x]); \
+}
 #endif
 
 /* The plain loops below, which compilers vectorise, are short only if they need no remainder. */
@@ -92,7 +123,8 @@ FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES 
         for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) line[x] = bytes[x]; \
     } \
     /* Each total is the last, plus one number and minus another. */ \
-    FL_INLINE void add_up_##type(type *__restrict totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, const uint8_t *last_total) \
+    FL_INLINE void add_up_##type(type *__restrict totals, const uint8_t *plus, const uint8_t *minus, ptrdiff_t count, \
+                                 ptrdiff_t lanes, const uint8_t *last_total) \
     { \
         ADD_UP(type); \
     } \

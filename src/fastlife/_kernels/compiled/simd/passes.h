@@ -26,7 +26,7 @@ FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint
 typedef struct {
     uint8_t *upper, *middle; /* the sums of three in the row above, which give way to those below, and in this row */
     ptrdiff_t cols, head;    /* the second vector starts at column `head` */
-    ptrdiff_t stride;
+    ptrdiff_t stride, lanes;
     int is_torus;
     const uint32_t *weights;
     vec wall;
@@ -40,15 +40,15 @@ FL_INLINE vec move_down(const square_pass *pass, ptrdiff_t place, vec west, vec 
     return count;
 }
 
-/* Unless it `has_results`, this only takes in the sums of `below`. */
-FL_INLINE void pass_along_row(const pass_kind kind, const int has_results, const held_plan *plan, square_pass *pass,
-                              uint8_t *out, const uint8_t *states, const uint8_t *below)
+#define WEIGHTS(x) weights_at(kind, plan, below + (x), VEC_BYTES)
+#define RESULT(x, n, count) result_of(kind, plan, states_at(kind, plan, states + (x), n), count)
+
+FL_INLINE void pass_along_board(const pass_kind kind, const int has_results, const held_plan *plan, const square_pass *pass,
+                                uint8_t *out, const uint8_t *states, const uint8_t *below)
 {
     const ptrdiff_t cols = pass->cols, last = cols - VEC_BYTES;
     const vec west = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[cols - 1]]) : pass->wall;
     const vec east = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[0]]) : pass->wall;
-#define WEIGHTS(x) weights_at(kind, plan, below + (x), VEC_BYTES)
-#define RESULT(x, n, count) result_of(kind, plan, states_at(kind, plan, states + (x), n), count)
     if (last <= 0) {
         const vec own = choose(leading_bytes(cols), weights_at(kind, plan, below, cols), east);
         const vec count = move_down(pass, 0, vec_previous8(west, own), own, vec_next8(own, east));
@@ -63,23 +63,50 @@ FL_INLINE void pass_along_row(const pass_kind kind, const int has_results, const
         }
         if (has_results) vec_store(out, opening), vec_store(out + last, closing);
     }
+}
+
+/* A bundle lies in scratch, so its ends may read beyond the row, and then replace what they read. */
+FL_INLINE void pass_along_bundle(const pass_kind kind, const int has_results, const held_plan *plan, const square_pass *pass,
+                                 uint8_t *out, const uint8_t *states, const uint8_t *below)
+{
+    const ptrdiff_t cols = pass->cols, lanes = pass->lanes;
+    EACH_VECTOR(cols, {
+        const ptrdiff_t in_first_column = lanes - x;
+        const ptrdiff_t before_last_column = cols - lanes - x;
+        vec west = WEIGHTS(x - lanes);
+        vec east = WEIGHTS(x + lanes);
+        if (in_first_column > 0)
+            west = choose(leading_bytes(within(in_first_column, VEC_BYTES)), pass->is_torus ? WEIGHTS(x - lanes + cols) : pass->wall, west);
+        if (before_last_column < VEC_BYTES)
+            east = choose(leading_bytes(before_last_column < 0 ? 0 : before_last_column), east, pass->is_torus ? WEIGHTS(x + lanes - cols) : pass->wall);
+        const vec count = move_down(pass, x, west, WEIGHTS(x), east);
+        if (has_results) store_some(out + x, RESULT(x, n, count), n);
+    });
+}
 #undef WEIGHTS
 #undef RESULT
+
+/* Unless it `has_results`, this only takes in the sums of `below`. */
+FL_INLINE void pass_along_row(const pass_kind kind, const int is_bundle, const int has_results, const held_plan *plan, square_pass *pass,
+                              uint8_t *out, const uint8_t *states, const uint8_t *below)
+{
+    if (is_bundle) pass_along_bundle(kind, has_results, plan, pass, out, states, below);
+    else pass_along_board(kind, has_results, plan, pass, out, states, below);
     uint8_t *const lower = pass->upper;
     pass->upper = pass->middle, pass->middle = lower;
 }
 
-FL_INLINE void pass_over_squares(const pass_kind kind, uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan)
+FL_INLINE void pass_over_squares(const pass_kind kind, const int is_bundle, uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan)
 {
     const held_plan held = hold_plan(plan);
     const uint8_t *states = strip->states, *const below = strip->below;
     const ptrdiff_t stride = strip->stride;
     const int can_align = strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
     const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
-    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
-    for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, 0, &held, &pass, NULL, states, i ? states : strip->above);
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
+    for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, is_bundle, 0, &held, &pass, NULL, states, i ? states : strip->above);
     for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
-        pass_along_row(kind, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
+        pass_along_row(kind, is_bundle, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
     strip->weights = pass.upper, strip->counts = pass.middle;
 }
 
@@ -112,8 +139,9 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
 
 #define PASS(task, size, column_size) do { \
     const pass_kind kind = {task, size, column_size}; \
-    if (plan->method == FL_SQUARE && !strip->has_counts) pass_over_squares(kind, out, out_stride, strip, plan); \
-    else pass_over_counts(kind, out, out_stride, strip, plan); \
+    if (plan->method != FL_SQUARE || strip->has_counts) pass_over_counts(kind, out, out_stride, strip, plan); \
+    else if (task != WRITE_COUNTS && strip->lanes > 1) pass_over_squares(kind, 1, out, out_stride, strip, plan); \
+    else pass_over_squares(kind, 0, out, out_stride, strip, plan); \
 } while (0)
 
 /* Writes out a strip's counts of live cells. */

@@ -68,8 +68,6 @@ FL_INLINE void fill_sides(uint8_t *line, ptrdiff_t cols, fl_edge sides)
     line[cols] = sides == FL_WRAP ? line[0] : (uint8_t)(0xFF * sides);
 }
 
-FL_INLINE ptrdiff_t within(ptrdiff_t x, ptrdiff_t last) { return x < last ? x : last; }
-
 /* The hardware prefetcher misses eight short rows, so each loop prefetches half of the next slice. */
 FL_INLINE void prefetch_rows(uintptr_t start, ptrdiff_t x)
 {

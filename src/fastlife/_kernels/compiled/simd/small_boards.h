@@ -1,4 +1,4 @@
-/* Giving each of many small boards its own edges, when they are counted as one. */
+/* Making many small boards share vectors, in chains and in bundles. */
 
 /* Adds to each number of a chain those before and after it along one axis. */
 FL_INLINE void add_along(const fl_edge edge, fl_axis axis, vec wall, uint8_t *sums, const uint8_t *numbers, ptrdiff_t count)
@@ -25,18 +25,66 @@ static void count_chain(const fl_strip *strip, const fl_axis *axes, const fl_pla
     }
 }
 
-/* Sets the gaps of a shelf (arrays/shelves.pxi) to what lies beyond its boards. `gaps` has two rows,
- * with 0xFF in the cells just before each board, and then in those just after. */
-static void fill_gaps(uint8_t *cells, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t width, const uint8_t *gaps,
-                      ptrdiff_t board_cols, fl_edge edge)
+#ifdef VEC_HAS_RESIZE
+/* Shuffles `count` vectors like cards, each piece by itself. */
+FL_INLINE void zip(const int count, vec *rows)
 {
-    const vec wall = vec_splat8((uint8_t)edge);
-    for (ptrdiff_t x = 0; x < width; x += VEC_BYTES) {
-        const vec before = vec_load(gaps + x), after = vec_load(gaps + pitch + x), either = vec_or(before, after);
-        if (!vec_nonzero_bytes(either)) continue;
-        for (uint8_t *at = cells + x; at < cells + rows * pitch; at += pitch) {
-            const vec beyond = edge == FL_WRAP ? choose(before, vec_load(at + board_cols), vec_load(at - board_cols)) : wall;
-            vec_store(at, choose(either, beyond, vec_load(at)));
-        }
+    vec zipped[16];
+    UNROLLED for (int i = 0; i < count / 2; i++)
+        zipped[2 * i] = vec_zip_lows(rows[i], rows[i + count / 2]), zipped[2 * i + 1] = vec_zip_highs(rows[i], rows[i + count / 2]);
+    UNROLLED for (int i = 0; i < count; i++) rows[i] = zipped[i];
+}
+
+/* Interleaves `count` rows of a vector each. The result is in pieces, which lie `gap` bytes apart. */
+FL_INLINE void scatter(const int count, uint8_t *pieces, ptrdiff_t gap, const uint8_t *rows, ptrdiff_t pitch)
+{
+    vec vectors[16];
+    UNROLLED for (int i = 0; i < count; i++, rows += pitch) vectors[i] = vec_load(rows);
+    UNROLLED for (int joined = 1; joined < 16; joined *= 2) if (joined < count) zip(count, vectors);
+    UNROLLED for (int k = 0; k < VEC_BYTES / 16; k++) UNROLLED for (int i = 0; i < count; i++, pieces += gap) vec_store_piece(pieces, vectors[i], k);
+}
+
+/* The reverse. Four more shuffles bring the 16 bytes of a piece back to where they began. */
+FL_INLINE void gather(const int count, const uint8_t *pieces, ptrdiff_t gap, uint8_t *rows, ptrdiff_t pitch)
+{
+    vec vectors[16];
+    UNROLLED for (int i = 0; i < count; i++, pieces += gap) {
+        const void *own[VEC_BYTES / 16];
+        UNROLLED for (int k = 0; k < VEC_BYTES / 16; k++) own[k] = pieces + k * count * gap;
+        vectors[i] = vec_load_pieces(own);
     }
+    UNROLLED for (int round = 0; round < 4; round++) zip(count, vectors);
+    UNROLLED for (int i = 0; i < count; i++, rows += pitch) vec_store(rows, vectors[i]);
+}
+
+/* Inlined in a loop, this would have all its addresses worked out beforehand and kept on the stack. */
+FL_OUTLINE void transpose(uint8_t *pieces, ptrdiff_t gap, uint8_t *rows, ptrdiff_t pitch, ptrdiff_t count, int scatters)
+{
+#define WITH(count) do { if (scatters) scatter(count, pieces, gap, rows, pitch); else gather(count, pieces, gap, rows, pitch); } while (0)
+    if (count >= 16) WITH(16);
+    else if (count == 8) WITH(8);
+    else if (count == 4) WITH(4);
+    else WITH(2);
+#undef WITH
+}
+#endif
+
+/* Copies a row for each lane into a bundle (arrays/bundles.pxi), or out of it. The rows must fill a vector. */
+static void interleave(uint8_t *bundle, uint8_t *rows, ptrdiff_t pitch, ptrdiff_t lanes, ptrdiff_t cols, int inwards)
+{
+#ifdef VEC_HAS_RESIZE
+    /* Gathering is the faster, so with enough lanes the rows and the bundle change parts. */
+    const int is_swapped = inwards && lanes >= VEC_BYTES;
+    const ptrdiff_t block_cols = is_swapped ? 16 : VEC_BYTES, block_lanes = is_swapped ? VEC_BYTES : 16;
+    for (ptrdiff_t next = 0; next < cols; next += block_cols) for (ptrdiff_t lane = 0; lane < lanes; lane += block_lanes) {
+        const ptrdiff_t x = within(next, cols - block_cols);
+        if (is_swapped) transpose(rows + lane * pitch + x, pitch, bundle + x * lanes + lane, lanes, 16, 0);
+        else transpose(bundle + x * lanes + lane, lanes < 16 ? 16 : lanes, rows + lane * pitch + x, pitch, lanes, inwards);
+    }
+#else
+    for (ptrdiff_t lane = 0; lane < lanes; lane++, bundle++, rows += pitch) {
+        if (inwards) IN_FOURS for (ptrdiff_t x = 0; x < cols; x++) bundle[x * lanes] = rows[x];
+        else IN_FOURS for (ptrdiff_t x = 0; x < cols; x++) rows[x] = bundle[x * lanes];
+    }
+#endif
 }

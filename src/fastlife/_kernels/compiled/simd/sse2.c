@@ -20,6 +20,8 @@ typedef __m128i vec;
 #define vec_add8 _mm_add_epi8
 #define vec_sub8 _mm_sub_epi8
 #define vec_equal8 _mm_cmpeq_epi8
+#define vec_zip_lows _mm_unpacklo_epi8
+#define vec_zip_highs _mm_unpackhi_epi8
 #define vec_shl32 _mm_slli_epi32
 #define vec_shr32 _mm_srli_epi32
 #define JOIN(a, b, skip) _mm_or_si128(_mm_srli_si128(a, skip), _mm_slli_si128(b, 16 - (skip)))
