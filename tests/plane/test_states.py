@@ -119,6 +119,13 @@ def test_a_pickle_with_a_state_beyond_its_rule():
         Universe().__setstate__(state)
 
 
+@pytest.mark.parametrize("gap", [2, 5000], ids=["drawn", "too sparse to draw"])
+def test_runs_end_where_the_state_or_the_row_does(gap):
+    universe = Universe([[1, 1, 2, 3], [3, 3, 0, 3]], rule="WireWorld")
+    universe[1 + gap, 0] = 2
+    assert universe.to_text().endswith(f"\n2ABC$2C.C{gap}$B!\n")
+
+
 def test_rle_letters():
     text = "x = 7, y = 2, rule = 345/2/256\nA2.2XpA$.3yO2.xA!\n"
     universe = parse(text)

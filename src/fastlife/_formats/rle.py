@@ -19,12 +19,16 @@ from fastlife._formats.fields import (
     warn_of_second_pattern,
 )
 from fastlife._formats.runs import Decoder, letters_for, merged_long_runs
-from fastlife._plane.cells.blocks import group
+from fastlife._plane.cells.blocks import group, rises
 from fastlife._plane.cells.forms import WEIGHTS, Cells, Pattern, Snapshot, joined
+from fastlife._plane.cells.windows import draw
 from fastlife._rules.grids import Grid
 from fastlife._rules.spec import LIFE
 from fastlife._shared.api import brief, warn
 from fastlife._shared.types import NOWHERE, Ints
+
+# Runs are found fastest on an array, unless the pattern is sparser or the array larger than this.
+_DRAWN_FOR_A_CELL, _MAX_DRAWN = 128, 1 << 27
 
 HEADER_START = re.compile(r"x\s*=|x\s+[0-9]", re.IGNORECASE)
 _HEADER = re.compile(
@@ -164,7 +168,13 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
 
 def _runs(cells: Cells) -> tuple[Ints, Ints, Ints, Ints]:
     """Return the row, column, length and state of each run, from the corner of the bounds."""
-    layers = []
+    bounds, layers = cells.bounds or NOWHERE, []
+    if 0 < bounds.height * bounds.width <= _DRAWN_FOR_A_CELL * cells.population <= _MAX_DRAWN:
+        board = np.zeros((bounds.height, bounds.width + 1), np.uint8)  # a dead cell ends each row
+        board[:, :-1] = draw(cells, bounds)
+        edges = np.flatnonzero(rises(board.ravel()) != 0)
+        live = np.flatnonzero(states := board.ravel()[edges].astype(np.int64))
+        return *divmod(edges[live], bounds.width + 1), edges[live + 1] - edges[live], states[live]
     for layer in (cells, *cells.digits):
         blocks = listed_blocks(layer, cells.bounds)
         rows, cols, lengths = blocks.runs()

@@ -66,6 +66,23 @@ def test_patterns_too_large_for_parcels(twin, states):
     assert universe == part | part.shifted(far + 1, -far)
 
 
+@pytest.mark.parametrize("states", [4, 16, 200])
+@pytest.mark.parametrize("side", [21, 190], ids=["listed", "as a table"])
+def test_every_way_of_reading_the_tree(twin, states, side):
+    rule, board = f"345/2/{states}", np.pad(mixture((side, side), states), 600)
+    universe = Universe(board, rule=rule).shifted(-3, 10**20 + 5)
+    universe.step(engine="hashlife")
+    fastlife.step(board, rule=rule)
+    for top, left, size in [(0, 0, 1100), (597, 603, 13), (611, 590, 1), (0, 0, 9), (300, 5, 800)]:
+        window = universe[top - 3 : top - 3 + size, 10**20 + 5 + left : 10**20 + 5 + left + size]
+        assert_array_equal(window, board[top : top + size, left : left + size])
+    assert [universe[607, 10**20 + 5 + col] for col in range(595, 625)] == list(board[610, 595:625])
+    wanted = Universe(board, rule=rule).shifted(-3, 10**20 + 5)
+    for made in (universe.copy(), pickle.loads(pickle.dumps(universe))):
+        assert made == wanted
+    assert fastlife.parse(universe.to_text()).to_array().tolist() == wanted.to_array().tolist()
+
+
 def test_a_vast_field_of_wire(twin):
     universe = Universe([[3]], rule="WireWorld")
     universe[0 : 10**12, 0 : 10**12] = 3

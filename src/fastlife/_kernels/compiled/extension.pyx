@@ -23,8 +23,8 @@ from cpython.pythread cimport (NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock,
 from cpython.ref cimport Py_DECREF, Py_INCREF
 from cpython.time cimport perf_counter
 from libc.stddef cimport ptrdiff_t
-from libc.stdint cimport (INT32_MAX, INT64_MAX, INT64_MIN, SIZE_MAX, UINT16_MAX, int32_t, int64_t,
-                          uint8_t, uint16_t, uint32_t, uint64_t)
+from libc.stdint cimport (INT32_MAX, INT64_MAX, INT64_MIN, SIZE_MAX, UINT16_MAX, UINT64_MAX,
+                          int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t)
 from libc.stdlib cimport llabs, qsort
 from libc.string cimport memcmp, memcpy, memmove, memset
 

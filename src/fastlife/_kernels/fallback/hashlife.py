@@ -47,6 +47,16 @@ class NodeStore:
         rows = [self.split(level, node) for node in nodes.tolist()]
         return np.array(rows, np.uint64).reshape(-1, 4)
 
+    def halves(self, level: int, nodes: set[int], first: int, second: int) -> set[int]:
+        """Return two of the quarters of each node, leaving out empty ones."""
+        return {self.nodes[node][1 + which] for node in nodes for which in (first, second)} - {0}
+
+    def block_at(self, level: int, node: int, row: int, col: int) -> int:
+        """Return the block that holds a cell, which is counted from the node's top left."""
+        for bit in reversed(range(BLOCK_LEVEL, level)):
+            node = self.nodes[node][1 + 2 * (row >> bit & 1) + (col >> bit & 1)]
+        return node
+
     def population(self, level: int, node: int) -> int:
         total = 0
         for block, count in self._copies(level, node, BLOCK_LEVEL).items():

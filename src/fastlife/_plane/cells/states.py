@@ -4,18 +4,19 @@ That tree holds a bitmap of the pattern, in which each cell is a square of bits 
 it is built, edited and trimmed as any other is, at a larger scale.
 """
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._kernels.cell_bits import as_bits, as_states
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group
+from fastlife._kernels.cell_bits import as_bits
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, in_blocks
 from fastlife._plane.cells.forms import (
     WEIGHTS,
     ByLayers,
     Cells,
     Layer,
+    ListedCells,
     Snapshot,
     joined,
     layers_of,
@@ -23,9 +24,11 @@ from fastlife._plane.cells.forms import (
 )
 from fastlife._plane.cells.moves import with_common_nodes
 from fastlife._plane.cells.tree import NodeTable, Tree
-from fastlife._shared.types import Array, Bounds, Bytes, Ints, Words
+from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds, Bytes, Ints, Words
 
 _NEAR = 1 << 56  # cells, which leaves int64 room to enlarge them
+# A tree that is no larger is quicker to list than to make into a table of its distinct nodes.
+_MAX_LISTED_CELLS, _MAX_LISTED_LEVEL = 1 << 14, 40
 
 
 def _packed(squares: Array) -> Words:
@@ -117,14 +120,30 @@ def enlarged(cells: Cells, side: int) -> Layer:
     return NodeTable(side * top, side * left, grids.reshape(-1), levels)
 
 
+@cache
+def _states_by_pair_of_rows(side: int) -> Array:
+    """Return a table from two rows of a bitmap's block to the cells there, as one item."""
+    halves = (np.arange(256)[:, None] >> np.arange(0, 8, side)) % (1 << side)
+    low = halves.astype(np.uint8).view(f"u{8 // side}")
+    return np.ravel((low << side) | low.T)
+
+
+def _states_of(blocks: Words, side: int) -> Bytes:
+    """Return 8x8 states for each node of a bitmap, given its blocks in the order of quarters."""
+    pairs = np.ascontiguousarray(blocks, "<u8").view("<u2")
+    if side == 2:
+        by_rows = pairs.reshape(-1, 2, 2, 4).transpose(0, 1, 3, 2)
+    else:  # only the first two rows of each four are used
+        by_rows = pairs[..., ::2].reshape(-1, 2, 2, 2, 2, 2).transpose(0, 1, 3, 5, 2, 4)
+    return _states_by_pair_of_rows(side).take(by_rows).view(np.uint8).reshape(-1, 8, 8)
+
+
 def squares_and_levels(bitmap: Tree) -> tuple[Bytes, list[Ints]]:
     """Return the parts of the pattern's own `NodeTable`, with 8x8 states in place of each block."""
-    _, _, blocks, levels = bitmap.node_table()
-    grids = blocks[:, None, None]
-    while (side := grids.shape[-1]) < bitmap.store.cell_side:
-        quarters = grids[levels.pop(0)].reshape(-1, 2, 2, side, side)
-        grids = quarters.swapaxes(2, 3).reshape(-1, 2 * side, 2 * side)
-    return as_states(_unpacked(grids), side), levels
+    (_, _, blocks, levels), side = bitmap.node_table(), bitmap.store.cell_side
+    for _ in range(side // 2):
+        blocks = blocks[levels.pop(0)]
+    return _states_of(blocks, side), levels
 
 
 class StateTree(ByLayers):
@@ -149,25 +168,46 @@ class StateTree(ByLayers):
             lit.top // side, lit.left // side, -(-lit.bottom // side), -(-lit.right // side)
         )
 
+    def _squares_in(self, window: Bounds) -> tuple[Places, Bytes]:
+        """Return the squares of 8x8 states that hold the cells in a window of the bitmap."""
+        side, levels = self._side, range(BLOCK_LEVEL + self._side // 2, BLOCK_LEVEL, -1)
+        top, left, rows, cols, nodes = self.bitmap.nodes_in(window, levels[0])
+        for level in levels:
+            nodes = self.bitmap.store.split_all(level, nodes).ravel()
+        return Places(top // side, left // side, rows, cols), _states_of(nodes, side)
+
     @cached_property
-    def _tables(self) -> list[Layer]:
+    def _plain_layers(self) -> list[Layer]:
+        if self.bitmap.level <= _MAX_LISTED_LEVEL and self.population <= _MAX_LISTED_CELLS:
+            places, squares = self._squares_in(self.bitmap.square)
+            return [places.blocks_of(one) for one in split_states(squares)]
         squares, levels = squares_and_levels(self.bitmap)
         top, left = self.bitmap.top // self._side, self.bitmap.left // self._side
         return [NodeTable(top, left, _packed(one).ravel(), levels) for one in split_states(squares)]
 
     @cached_property
     def layers(self) -> list[Cells]:
-        return [Tree.build(table, self.generation) for table in self._tables]
+        return [
+            ListedCells(layer, self.generation)
+            if isinstance(layer, Blocks)
+            else Tree.build(layer, self.generation)
+            for layer in self._plain_layers
+        ]
 
     def snapshot(self) -> Snapshot:
-        return joined(self._tables)
+        return joined(self._plain_layers)
 
     def cell(self, row: int, col: int) -> int:
-        side, state = self._side, 0
-        for k in range(2 * side):
-            state += self.bitmap.cell(side * row + k // side, side * col + k % side) << k
-        return state
+        side = self._side
+        bits, half = self.bitmap.bits_from(side * row, side * col), (1 << side) - 1
+        return (bits & half) | ((bits >> 8) & half) << side
 
     def states_in(self, window: Bounds) -> Bytes:
-        window = window.scaled(self._side)
-        return as_states(self.bitmap.blocks(window).draw(window), self._side)
+        (top, left, rows, cols), squares = self._squares_in(window.scaled(self._side))
+        first_row, first_col, end_row, end_col = in_blocks(window, top, left)
+        lines = np.zeros((end_row - first_row, 8, end_col - first_col), np.uint64)
+        if len(rows):
+            lines[rows - first_row, :, cols - first_col] = squares.view(np.uint64)[..., 0]
+        board = lines.view(np.uint8).reshape(8 * len(lines), -1)
+        down, across = (window.top - top) % 8, (window.left - left) % 8
+        return board[down : down + window.height, across : across + window.width].copy()

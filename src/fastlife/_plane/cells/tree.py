@@ -6,13 +6,14 @@ HashLife steps it too.
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from fastlife import _kernels
-from fastlife._plane.cells.blocks import Blocks, group, in_blocks
+from fastlife._plane.cells.blocks import Blocks, group
 from fastlife._shared.types import BLOCK_LEVEL, FIRST_COLUMN, NOWHERE, Array, Bounds, Ints, Words
 
 if TYPE_CHECKING:
@@ -95,7 +96,9 @@ MIN_LEVEL = BLOCK_LEVEL + 2  # so that the root's quarters are nodes too
 _WHOLE_SQUARE_LEVEL = 60  # below this, int64 can count across the root, so no bounds are needed
 _FEW_NODES = 64  # up to here, a loop takes less time than NumPy's calls for one level
 # For the top, left, bottom and right: the quarters on that side, and then the other two.
-_SIDES = ((0, 1, 2, 3), (0, 2, 1, 3), (2, 3, 0, 1), (1, 3, 0, 2))
+_SIDES = (((0, 1), (2, 3)), ((0, 2), (1, 3)), ((2, 3), (0, 1)), ((1, 3), (0, 2)))
+_ROWS, _COLUMNS = [0xFF << (8 * i) for i in range(8)], [FIRST_COLUMN << i for i in range(8)]
+_LINES = (_ROWS, _COLUMNS, _ROWS[::-1], _COLUMNS[::-1])  # of a block, inwards from each side
 
 
 def _join_few(
@@ -213,43 +216,52 @@ class Tree:
 
     def _gap(self, side: int) -> int:
         """Return the distance from one side of the square to the nearest live cell."""
-        gap, nodes, order = 0, {self.root}, _SIDES[side]
+        gap, nodes, (near, far) = 0, {self.root}, _SIDES[side]
         for level in range(self.level, BLOCK_LEVEL, -1):
-            quarters = [self.store.split(level, node) for node in nodes]
-            nodes = {parts[i] for parts in quarters for i in order[:2]} - {0}
-            if not nodes:
-                nodes = {parts[i] for parts in quarters for i in order[2:]} - {0}
+            if not (halves := self.store.halves(level, nodes, *near)):
+                halves = self.store.halves(level, nodes, *far)
                 gap += 1 << (level - 1)
-        lines = [FIRST_COLUMN << i if side % 2 else 0xFF << (8 * i) for i in range(8)]
-        inwards = enumerate(lines[::-1] if side > 1 else lines)
-        return gap + next(i for i, line in inwards if any(block & line for block in nodes))
+            nodes = halves
+        cells = reduce(or_, nodes)
+        return gap + next(i for i, line in enumerate(_LINES[side]) if cells & line)
 
     def cell(self, row: int, col: int) -> int:
-        row, col, node = row - self.top, col - self.left, self.root
+        return self.bits_from(row, col) & 1
+
+    def bits_from(self, row: int, col: int) -> int:
+        """Return the block that holds a cell, shifted so that the cell is its lowest bit."""
+        row, col = row - self.top, col - self.left
         if row >> self.level or col >> self.level:
             return 0
-        for bit in range(self.level - 1, BLOCK_LEVEL - 1, -1):
-            node = self.store.split(bit + 1, node)[2 * ((row >> bit) & 1) + ((col >> bit) & 1)]
-        return (node >> (8 * (row & 7) + (col & 7))) & 1
+        return self.store.block_at(self.level, self.root, row, col) >> (8 * (row & 7) + (col & 7))
 
     def blocks(self, window: Bounds) -> Blocks:
         """Return the blocks that touch a window, whose sides must be under 2^65."""
-        top, left, bottom, right = in_blocks(window, self.top, self.left)
-        side = 1 << (self.level - BLOCK_LEVEL)
-        top, left, bottom, right = max(top, 0), max(left, 0), min(bottom, side), min(right, side)
-        nodes = np.array([self.root] if top < bottom and left < right else [], np.uint64)
+        return Blocks(*self.nodes_in(window, BLOCK_LEVEL))
+
+    def nodes_in(self, window: Bounds, level: int) -> tuple[int, int, Ints, Ints, Words]:
+        """Return the nodes of a level that touch a window, placed as `Blocks` places its own."""
+        top, left, bottom, right = window.moved(-self.top, -self.left)
+        last = (1 << (self.level - level)) - 1
+        top, bottom = max(top >> level, 0), min((bottom - 1) >> level, last)
+        left, right = max(left >> level, 0), min((right - 1) >> level, last)
+        nodes = np.array([self.root] if top <= bottom and left <= right else [], np.uint64)
         rows = cols = np.zeros(len(nodes), np.int64)  # from the node at the window's top left
-        for bit in range(self.level - BLOCK_LEVEL - 1, -1, -1):
+        is_cut = (top, left, bottom, right) != (0, 0, last, last)
+        for bit in range(self.level - level - 1, -1, -1):
             if not len(nodes):
                 break
-            quarters = self.store.split_all(BLOCK_LEVEL + bit + 1, nodes)
-            parent, corner = np.nonzero(quarters)
-            rows = 2 * rows[parent] + (corner >> 1) - ((top >> bit) & 1)
-            cols = 2 * cols[parent] + (corner & 1) - ((left >> bit) & 1)
-            inside = (rows >= 0) & (rows <= ((bottom - 1) >> bit) - (top >> bit))
-            inside &= (cols >= 0) & (cols <= ((right - 1) >> bit) - (left >> bit))
-            nodes, rows, cols = quarters[parent, corner][inside], rows[inside], cols[inside]
-        return Blocks(self.top + 8 * top, self.left + 8 * left, rows, cols, nodes)
+            quarters = self.store.split_all(level + bit + 1, nodes).ravel()
+            (kept,) = quarters.nonzero()
+            nodes, parents = quarters[kept], kept >> 2
+            rows, cols = 2 * rows[parents] + ((kept >> 1) & 1), 2 * cols[parents] + (kept & 1)
+            if is_cut:
+                rows, cols = rows - ((top >> bit) & 1), cols - ((left >> bit) & 1)
+                # Taken as unsigned, a place before the window is far beyond it.
+                inside = rows.view(np.uint64) <= (bottom >> bit) - (top >> bit)
+                inside &= cols.view(np.uint64) <= (right >> bit) - (left >> bit)
+                nodes, rows, cols = nodes[inside], rows[inside], cols[inside]
+        return self.top + (top << level), self.left + (left << level), rows, cols, nodes
 
     def grown(self, levels: int) -> Self:
         """Return the same cells in the middle of a larger square."""

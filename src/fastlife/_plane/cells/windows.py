@@ -20,6 +20,7 @@ from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds, Bytes, Ints, Word
 MAX_ARRAY_CELLS = 1 << 32
 MAX_COORDS = 10**8  # 1.6 GB, and about three times that while they are sorted
 SMALL_WINDOW = 1 << 18  # cells, which take about a millisecond to read or assign where they lie
+_WHOLE_SIDE = 1 << 12  # a window within this is drawn in one piece, if the form keeps whole states
 _STRIP_CELLS = 1 << 26  # drawn at a time, so that the work space stays small beside the result
 _SHRUNK_SIDE = 1 << 16  # pixels, for the same reason: shrinking keeps tables along each side
 
@@ -56,8 +57,13 @@ def draw(cells: Cells, window: Bounds, pixel_side: int = 1) -> Bytes:
     """Return each cell's state or, if a pixel has several cells, whether any of them lives."""
     top, left, bottom, right = window
     rows, cols = shape_of(window, pixel_side)
-    is_small = pixel_side == 1 and 0 < rows * cols <= SMALL_WINDOW
-    if is_small and (states := cells.states_in(window)) is not None:
+    is_small = rows * cols <= SMALL_WINDOW or max(rows, cols) <= _WHOLE_SIDE
+    if (
+        pixel_side == 1
+        and rows * cols
+        and is_small
+        and (states := cells.states_in(window)) is not None
+    ):
         return states
     pixels = np.zeros((rows, cols), np.uint8)
     if pixels.size and pixel_side > 1:

@@ -109,6 +109,28 @@ cdef class NodeStore:
             self.split_one(level, nodes[i], &out[i, 0])
         return quarters
 
+    def halves(self, int level, set nodes, int first, int second):
+        cdef uint64_t quarters[4]
+        cdef set found = set()
+        for node in nodes:
+            self.split_one(level, node, quarters)
+            found.add(quarters[first])
+            found.add(quarters[second])
+        found.discard(0)
+        return found
+
+    def block_at(self, int level, uint64_t node, row, col):
+        cdef uint64_t quarters[4]
+        cdef uint64_t low_row = row & UINT64_MAX, low_col = col & UINT64_MAX
+        cdef int bit
+        for bit in reversed(range(LEAF - 1, level)):
+            self.split_one(bit + 1, node, quarters)
+            if bit < 64:
+                node = quarters[2 * (low_row >> bit & 1) + (low_col >> bit & 1)]
+            else:
+                node = quarters[2 * (row >> bit & 1) + (col >> bit & 1)]
+        return node
+
     def population(self, int level, uint32_t root):
         """Nodes remember their populations, unless those are too large for 32 bits."""
         cdef const Node *node
