@@ -10,11 +10,11 @@ cdef enum:
     # Each of these costs as much as updating so many cells of a large board.
     BUNDLES_SETUP = 24000
     BUNDLING_A_CELL = 2  # which moves it in and out again
-    # And starting each of these costs as much as updating so many vectors of them.
-    VECTORS_FOR_A_GENERATION = 32
-    VECTORS_FOR_A_ROW = 6  # but a row of 3x3 squares takes only one, or two with chance
+    STARTING_A_GENERATION = 2048
+    STARTING_A_ROW = 384
+    STARTING_A_ROW_OF_SQUARES = 64  # and twice that with chance
 
-cdef double CHAINING_A_CELL = 2.2  # in each generation, as BUNDLING_A_CELL is measured
+cdef double CHAINING_A_CELL = 2.2  # likewise, in each generation
 
 
 cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
@@ -47,10 +47,10 @@ cdef void record_frame(const RowKernel *kernel, Py_ssize_t board,
 
 cdef inline double cost_of(CountingRule rule, Stack board) noexcept:
     """Estimate a generation of one board or bundle."""
-    cdef Py_ssize_t for_a_row = (VECTORS_FOR_A_ROW if rule.plan.method != FL_SQUARE else
-                                 2 if rule.plan.further_outcomes else 1)
-    cdef Py_ssize_t starts = VECTORS_FOR_A_GENERATION + board.rows * for_a_row
-    return board.rows * board.cols + starts * rule.kernels.vector_bytes
+    cdef Py_ssize_t start = STARTING_A_ROW
+    if rule.plan.method == FL_SQUARE:
+        start = STARTING_A_ROW_OF_SQUARES * (2 if rule.plan.further_outcomes else 1)
+    return STARTING_A_GENERATION + board.rows * (start + board.cols)
 
 
 cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t generations,
@@ -63,7 +63,7 @@ cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t gener
     cdef Bundling best = Bundling(0, False), tried = Bundling(2, False)
     if least * generations < BUNDLES_SETUP or boards.cols >= BUNDLED_COLS:
         return best
-    cdef double moving = BUNDLES_SETUP + <double>BUNDLING_A_CELL * boards.count * size
+    cdef double moved = <double>boards.count * round_up(size, FL_MAX_VECTOR)
     cdef bint may_fold = not (plan.down or plan.further_outcomes) and size <= FOLDED_CELLS
     # Running totals are so much quicker when a column fills a vector that they may overflow L1.
     cdef bint has_totals = plan.method in (FL_RECTANGLE, FL_RUNS) and plan.across > 1
@@ -74,7 +74,7 @@ cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t gener
         if tried.is_folded and not (may_fold and tried.lanes < 2 * boards.rows):
             break
         each = boards_in_each(tried)
-        cost = moving / generations
+        cost = (BUNDLES_SETUP + BUNDLING_A_CELL * moved) / generations
         cost += boards.count // each * cost_of(rule, bundle_of(boards, tried, each))
         if boards.count % each:
             cost += cost_of(rule, bundle_of(boards, tried, boards.count % each))
