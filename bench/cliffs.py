@@ -46,7 +46,8 @@ def _counting_cases():
     yield "3 states, transposed", soup((1024, 1024)).T, {"rule": "345/2/3"}
     yield "3 states, int64", soup((1024, 1024), "int64"), {"rule": "345/2/3"}
     noisy = fastlife.Rule.from_function(lambda state, count: {int(count == 3): 0.7})
-    for name, rule in (("WireWorld", "WireWorld"), ("Star Wars", "345/2/4"), ("chance", noisy)):
+    named = {name: name for name in ("WireWorld", "Star Wars", "Bosco")}
+    for name, rule in (named | {"chance": noisy}).items():
         for side in (4, 16, 32, 64, 1024):
             boards = soup((_CELLS // side**2, side, side))
             yield f"{name}, stack of {side}x{side}", boards, {"rule": rule}
