@@ -174,7 +174,7 @@ def compose(pattern: Pattern[Cells]) -> list[str]:
         _, _, blocks, levels = tree.node_table()
         for block in blocks[1:].tolist():
             rows = block.to_bytes(8, "little").rstrip(b"\0")
-            lines.append("$".join(_ROWS[bits] for bits in rows) + "$")
+            lines.append("$".join([_ROWS[bits] for bits in rows]) + "$")
         return lines + _node_lines(levels, BLOCK_LEVEL + 1, len(blocks) - 1)
     squares, levels = squares_and_levels(tree)
     for half in (4, 2):

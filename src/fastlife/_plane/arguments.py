@@ -100,6 +100,10 @@ def is_cell(key: Any) -> bool:
     return not isinstance(key[0], slice) and not isinstance(key[1], slice)
 
 
+def cell_at(key: tuple[Any, Any]) -> tuple[int, int]:
+    return position(key[0], "a row"), position(key[1], "a column")
+
+
 def is_open(key: tuple[Any, Any]) -> bool:
     return any(
         isinstance(part, slice) and (part.start is None or part.stop is None) for part in key

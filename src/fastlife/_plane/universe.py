@@ -258,15 +258,15 @@ class Universe:
 
     def _window(self, key: Any) -> tuple[Bounds, tuple[int, ...]]:
         if arguments.is_cell(key):
-            row, col = arguments.position(key[0], "a row"), arguments.position(key[1], "a column")
+            row, col = arguments.cell_at(key)
             return Bounds(row, col, row + 1, col + 1), ()
         return arguments.window_at(key, self._plane.frame if arguments.is_open(key) else NOWHERE)
 
     @locked
     def __getitem__(self, key: tuple[Integer | slice, Integer | slice]) -> Any:
+        if arguments.is_cell(key):
+            return self._plane.cells.cell(*arguments.cell_at(key))
         window, shape = self._window(key)
-        if not shape:
-            return self._plane.cells.cell(window.top, window.left)
         return windows.draw(self._plane.cells, window).reshape(shape)
 
     def __setitem__(

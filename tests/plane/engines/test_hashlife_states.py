@@ -10,6 +10,11 @@ from numpy.testing import assert_array_equal
 
 import fastlife
 from fastlife import Rule, Universe
+from fastlife._plane.cells.forms import as_cells, from_states
+from fastlife._plane.engines import Limits
+from fastlife._plane.engines.parcels import ParcelEngine
+from fastlife._rules.rule import spec_of
+from fastlife._shared.types import Bounds
 
 
 def scrambled(states, **options):
@@ -113,6 +118,23 @@ def test_ctrl_c_leaves_the_cells_as_they_were(twin):
     with ctrl_c_after(0.1):
         universe.step(10**9, engine="hashlife")
     assert (universe, universe.generation) == (start, 0)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_run_that_keeps_pausing_still_finds_its_period(twin, is_edited):
+    """The loop's period is 10, which no single round spans a whole number of times."""
+    loop = np.array([[0, 2, 1, 3, 3, 0], [3, 0, 0, 0, 0, 3], [0, 3, 3, 3, 3, 0]], np.uint8)
+    engine, goal, limits = ParcelEngine(spec_of("WireWorld")), 10**15 + 3, Limits(1 << 30)
+    engine.load(as_cells(from_states(loop, 0, 0)), limits)
+    engine.run(goal, 0, limits)
+    wanted = fastlife.evolve(loop, 3, rule="WireWorld")
+    if is_edited:
+        wanted = 3 * (loop != 0)
+        engine.assign(Bounds(0, 0, 3, 6), wanted, limits)
+    for _ in range(40):
+        engine.run(goal - engine.cells.generation, 0, limits)
+    assert engine.cells.generation == goal
+    assert_array_equal(engine.cells.states_in(Bounds(0, 0, 3, 6)), wanted)
 
 
 def test_a_wider_rule_has_no_hashlife():

@@ -127,6 +127,7 @@ def layered(layers: Sequence[Cells]) -> Cells:
 
 # Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
 _MAX_BLOCKS = 256
+_BLOCKS_WITHOUT_A_MIDDLE = 16  # of so few, most lie at an edge and count towards the bounds
 _FAR = 1 << 62  # blocks from their origin; none lies further
 _NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
 
@@ -148,8 +149,12 @@ class ListedCells(Cells):
     def bounds(self) -> Bounds | None:
         if not len(self._blocks.bits):
             return None
-        edges = []
-        for top, left, bits in _each_block(self._blocks):
+        edges, blocks = [], _each_block(self._blocks)
+        if len(blocks) > _BLOCKS_WITHOUT_A_MIDDLE:
+            tops, lefts, _ = zip(*blocks, strict=True)
+            outer_tops, outer_lefts = (min(tops), max(tops)), (min(lefts), max(lefts))
+            blocks = [one for one in blocks if one[0] in outer_tops or one[1] in outer_lefts]
+        for top, left, bits in blocks:
             columns = bits | (bits >> 32)
             columns |= columns >> 16
             columns = (columns | (columns >> 8)) & 0xFF

@@ -1,9 +1,10 @@
 """Cells with states as parcels: squares of one byte a cell, which engines/parcels.py steps."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product, repeat
+from itertools import compress, product, repeat
 from typing import TypeAlias
 
 import numpy as np
@@ -33,6 +34,12 @@ def parcels_in(board: Bytes, side: int) -> list[bytes]:
     return parcels
 
 
+def _united(parcels: Iterable[bytes], size: int) -> bytes:
+    """Cut parcels into pieces of a size, and lay those over each other."""
+    pieces = np.frombuffer(b"".join(parcels), np.uint64).reshape(-1, size // 8)
+    return bytes(np.bitwise_or.reduce(pieces))
+
+
 @dataclass(frozen=True)
 class ParcelCells(ByLayers):
     """Parcels, kept by their place. None is empty.
@@ -46,10 +53,6 @@ class ParcelCells(ByLayers):
     left: int
     generation: int = 0
 
-    def _stack(self, places: Sequence[Place]) -> Bytes:
-        cells = b"".join([self.parcels[place] for place in places])
-        return np.frombuffer(cells, np.uint8).reshape(-1, self.side, self.side)
-
     @cached_property
     def population(self) -> int:
         parcels = self.parcels.values()
@@ -59,19 +62,25 @@ class ParcelCells(ByLayers):
     def bounds(self) -> Bounds | None:
         if not self.parcels:
             return None
-        edges = []
-        for outermost, end in ((min, 0), (max, -1)):
-            for axis, origin in enumerate((self.top, self.left)):
-                line = outermost(place[axis] for place in self.parcels)
-                stack = self._stack([place for place in self.parcels if place[axis] == line])
-                within = int(np.flatnonzero(stack.any(axis=(0, 2 - axis)))[end]) - end
-                edges.append(origin + line * self.side + within)
-        return Bounds(*edges)
+        side, parcels = self.side, self.parcels.values()
+        starts, ends = [], []
+        axes = zip(*self.parcels, strict=True)
+        # Within a parcel, `size` bytes lie between neighbouring rows, or columns.
+        for lines, origin, size in zip(axes, (self.top, self.left), (side, 1), strict=True):
+            first, last = min(lines), max(lines)
+            opening = _united(compress(parcels, map(first.__eq__, lines)), side * size)
+            closing = _united(compress(parcels, map(last.__eq__, lines)), side * size)
+            starts.append(
+                origin + (first + 1) * side - math.ceil(len(opening.lstrip(b"\0")) / size)
+            )
+            ends.append(origin + last * side + math.ceil(len(closing.rstrip(b"\0")) / size))
+        return Bounds(*starts, *ends)
 
     @cached_property
     def layers(self) -> list[Cells]:
         corners = np.array(list(self.parcels), np.int64).reshape(-1, 2)
-        places, states = Places(self.top, self.left, *corners.T), self._stack(list(self.parcels))
+        places, cells = Places(self.top, self.left, *corners.T), b"".join(self.parcels.values())
+        states = np.frombuffer(cells, np.uint8).reshape(-1, self.side, self.side)
         return [ListedCells(places.blocks_of(one), self.generation) for one in split_states(states)]
 
     def around(self, window: Bounds) -> tuple[range, range, Bytes, Bytes]:
@@ -90,6 +99,11 @@ class ParcelCells(ByLayers):
         cells = self.parcels.get((y, x))
         return cells[down * self.side + across] if cells else 0
 
+    @cached_property
+    def _ones(self) -> int:
+        """Count state 1. The population would tell no two generations of WireWorld apart."""
+        return b"".join(self.parcels.values()).count(1)
+
     def shift_from(self, earlier: "ParcelCells") -> Place | None:
         """Any pattern may have moved by whole parcels, and a small one by any amount."""
         (row, col), (old_row, old_col) = (min(c.parcels, default=(0, 0)) for c in (self, earlier))
@@ -100,11 +114,11 @@ class ParcelCells(ByLayers):
         ):
             top, left = self.top + down * self.side, self.left + across * self.side
             return top - earlier.top, left - earlier.left
-        if len(self.parcels) > FEW_PARCELS or self.population != earlier.population:
+        if len(self.parcels) > FEW_PARCELS or self._ones != earlier._ones:
             return None
         new, old = self.bounds or NOWHERE, earlier.bounds or NOWHERE
         is_small = max(box.height * box.width for box in (new, old)) <= SMALL_WINDOW
-        if is_small and np.array_equal(self.states_in(new), earlier.states_in(old)):
+        if is_small and new != old and np.array_equal(self.states_in(new), earlier.states_in(old)):
             return new.top - old.top, new.left - old.left
         return None
 

@@ -15,6 +15,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress, product, repeat
 from time import perf_counter
+from typing import NamedTuple
 
 from fastlife import _kernels
 from fastlife._plane.cells import edits
@@ -58,6 +59,15 @@ _BLOCKS_IN_A_SQUARE = 32  # a generous guess, so that parcels are timed before H
 _BRIEF_ROUNDS = 2  # which are done before HashLife could start
 
 
+class _Paused(NamedTuple):
+    """A run that ran out of time. Starting it afresh would start the search for a period again."""
+
+    rounds: Iterator[ParcelCells]
+    cells: ParcelCells
+    left: int  # generations
+    limits: Limits
+
+
 class ParcelEngine:
     cells: Cells  # once loaded; they become parcels at the first step
 
@@ -69,6 +79,7 @@ class ParcelEngine:
         # The cells after the last round, its length, and the parcels that it changed.
         self._last_round: tuple[Parcels | None, int, set[Place]] = None, 0, set()
         self._stepped_parcels = 0  # in that round
+        self._paused: _Paused | None = None
 
     def load(self, cells: Cells, limits: Limits) -> None:
         if type(cells) is StateTree:  # which HashLife may free
@@ -77,6 +88,7 @@ class ParcelEngine:
 
     def unload(self) -> None:
         self.cells, self._last_round = as_cells(NO_BLOCKS, self.cells.generation), (None, 0, set())
+        self._paused = None
 
     def assign(self, window: Bounds, states: Array, limits: Limits) -> None:
         if not self.try_assign(window, states, limits):
@@ -110,12 +122,18 @@ class ParcelEngine:
     def run(self, generations: int, seconds: float, limits: Limits) -> None:
         """Go as far as about `seconds` allow."""
         now, deadline = self.cells, perf_counter() + seconds
-        if type(now) is not ParcelCells:
-            now = in_parcels(now, self._side, limits.max_memory)
-        step = partial(self._after_round, first=now.generation, limits=limits)
-        for cells in in_rounds(now, generations, _ROUNDS_ON_ONE_BOARD * self._round, step):
-            self.cells = cells
-            if perf_counter() > deadline:
+        paused, self._paused = self._paused, None
+        if paused and paused.cells is now and (paused.left, paused.limits) == (generations, limits):
+            rounds = paused.rounds
+        else:
+            if type(now) is not ParcelCells:
+                now = in_parcels(now, self._side, limits.max_memory)
+            step = partial(self._after_round, first=now.generation, limits=limits)
+            rounds = in_rounds(now, generations, _ROUNDS_ON_ONE_BOARD * self._round, step)
+        for cells in rounds:
+            self.cells, left = cells, now.generation + generations - cells.generation
+            if left and perf_counter() > deadline:
+                self._paused = _Paused(rounds, cells, left, limits)
                 return
 
     def is_brief(self, cells: Cells, generations: int) -> bool:
