@@ -105,7 +105,6 @@ class NodeStore:
 _BASE_LEVEL = 6  # at 64x64 NumPy's work begins to outweigh its overhead
 _BYTES_PER_NODE = 400  # its tuple and numbers, and its share of the dictionaries
 _FUTURES_PER_NODE = 8  # many more than this means that the store has freed most of their nodes
-_MIDDLES = (0, 1, 4, 5)  # a 2x2 square within 4x4
 
 
 class _OutOfTimeError(Exception):
@@ -174,17 +173,21 @@ class HashLife:
             grid = self._sixteenths(level, node)
             for side, count in ((3, first), (2, generations - first)):
                 for corner in (4 * row + col for row in range(side) for col in range(side)):
-                    part = self.join(level - 1, *(grid[corner + i] for i in _MIDDLES))
+                    part = self._join_at(level - 1, grid, corner)
                     if count:
                         grid[corner] = yield self._future(level - 1, part, count)
                     else:
                         inner = self._sixteenths(level - 1, part)
-                        grid[corner] = self.join(level - 2, *(inner[5 + i] for i in _MIDDLES))
+                        grid[corner] = self._join_at(level - 2, inner, 5)
                     held.append(grid[corner])
-            result = self.join(level - 1, *(grid[i] for i in _MIDDLES))
+            result = self._join_at(level - 1, grid, 0)
         self._held.pop()
         self._futures[key] = result
         return result
+
+    def _join_at(self, level: int, grid: list[int], corner: int) -> int:
+        """Join the 2x2 nodes that start at one place in a grid of 4x4."""
+        return self.join(level, grid[corner], grid[corner + 1], grid[corner + 4], grid[corner + 5])
 
     def _sixteenths(self, level: int, node: int) -> list[int]:
         nw, ne, sw, se = (self.split(level - 1, part) for part in self.split(level, node))
