@@ -122,6 +122,8 @@ class HashLife:
         """The rule is a `TableStepper` or, for cells with states, a `CountingStepper`."""
         self._store, self.join, self.split = store, store.join, store.split
         self._rules = [rule, getattr(rule, "second", None) or rule]  # by a generation's parity
+        # The cells that the rule looks at, since its mask may be a single row or column.
+        self._seen = ..., *(slice(None) if far else slice(1, -1) for far in rule.reach)
         self._deadline = 0.0
         self._first_rule = self._max_nodes = 0
         self._futures: dict[tuple[int, int, int], int] = {}
@@ -199,9 +201,7 @@ class HashLife:
         quarter, generations = cells.shape[1] // 4, generations // side
         for done in range(generations):
             before, cells = cells, np.empty_like(cells[:, 2:, 2:])
-            rule = self._rules[(self._first_rule + done) % 2]
-            down, across = (1 - far for far in rule.reach)  # a mask may be a single row or column
-            rule.apply(before[:, down : -down or None, across : -across or None], cells)
+            self._rules[(self._first_rule + done) % 2].apply(before[self._seen], cells)
         start = quarter - generations
         centre = cells[0, start : start + 2 * quarter, start : start + 2 * quarter]
         centre = as_bits(centre, side) if side > 1 else centre

@@ -48,7 +48,7 @@ class Cells(Protocol):
         return state + sum(layer.cell(row, col) << k for k, layer in enumerate(self.digits))
 
     def states_in(self, window: Bounds) -> Bytes | None:
-        """A form that keeps whole states can give a small window without making its layers."""
+        """A form that keeps whole states can give a modest window without making its layers."""
         return None
 
     def tree(self) -> Tree:

@@ -124,8 +124,8 @@ def enlarged(cells: Cells, side: int) -> Layer:
 def _states_by_pair_of_rows(side: int) -> Array:
     """Return a table from two rows of a bitmap's block to the cells there, as one item."""
     halves = (np.arange(256)[:, None] >> np.arange(0, 8, side)) % (1 << side)
-    low = halves.astype(np.uint8).view(f"u{8 // side}")
-    return np.ravel((low << side) | low.T)
+    by_row = halves.astype(np.uint8).view(f"u{8 // side}")  # half of each state, for each byte
+    return np.ravel((by_row << side) | by_row.T)
 
 
 def _states_of(blocks: Words, side: int) -> Bytes:

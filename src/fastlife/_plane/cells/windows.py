@@ -58,12 +58,8 @@ def draw(cells: Cells, window: Bounds, pixel_side: int = 1) -> Bytes:
     top, left, bottom, right = window
     rows, cols = shape_of(window, pixel_side)
     is_small = rows * cols <= SMALL_WINDOW or max(rows, cols) <= _WHOLE_SIDE
-    if (
-        pixel_side == 1
-        and rows * cols
-        and is_small
-        and (states := cells.states_in(window)) is not None
-    ):
+    is_whole = is_small and pixel_side == 1 and rows * cols
+    if is_whole and (states := cells.states_in(window)) is not None:
         return states
     pixels = np.zeros((rows, cols), np.uint8)
     if pixels.size and pixel_side > 1:

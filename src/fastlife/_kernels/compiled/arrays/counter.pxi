@@ -127,6 +127,8 @@ cdef class Counter(Walker):
             lines[0], states[0] = walk.saved, walk.strip.spare
             self.save_lines(&walk, lines, states, 1)
         for distance in range(walk.saved_lines):
+            if 2 * distance >= boards.rows and self.is_whole_torus(boards, slab):
+                break  # the two sides have met
             count = 0
             for side in range(2):
                 row = slab.stop + distance if side else slab.start - 1 - distance
@@ -184,8 +186,8 @@ cdef class Counter(Walker):
         else:
             memmove(before, before + walk.most_rows, (2 * down + 1) * sizeof(void *))
         # On a whole torus, the rows near each end have been saved as those beyond the other.
-        cdef bint is_torus = self.row_edge == FL_WRAP and slab.stop - slab.start == boards.rows
-        cdef Py_ssize_t shared = walk.saved_lines if is_torus and not walk.staged_rows else 0
+        cdef bint shares = self.is_whole_torus(boards, slab) and not walk.staged_rows
+        cdef Py_ssize_t shared = walk.saved_lines if shares else 0
         cdef Py_ssize_t start = slab.start + shared, stop = slab.stop - shared
         for row in range(walk.taken, end):
             line = strip.lines + row - walk.top + down

@@ -10,6 +10,7 @@ cdef enum:
     # Each of these costs as much as updating so many cells of a large board.
     BUNDLES_SETUP = 24000
     BUNDLING_A_CELL = 2  # which moves it in and out again
+    DECIDING_A_CELL_ALONE = 16  # without vectors
     STARTING_A_GENERATION = 2048
     STARTING_A_ROW = 384
     STARTING_A_ROW_OF_SQUARES = 64  # and twice that with chance
@@ -50,7 +51,8 @@ cdef inline double cost_of(CountingRule rule, Stack board) noexcept:
     cdef Py_ssize_t start = STARTING_A_ROW
     if rule.plan.method == FL_SQUARE:
         start = STARTING_A_ROW_OF_SQUARES * (2 if rule.plan.further_outcomes else 1)
-    return STARTING_A_GENERATION + board.rows * (start + board.cols)
+    cdef double cells = board.cols * (1 if rule.uses_maps else DECIDING_A_CELL_ALONE)
+    return STARTING_A_GENERATION + board.rows * (start + cells)
 
 
 cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t generations,
@@ -58,6 +60,7 @@ cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t gener
     """Try each number of lanes, and return the cheapest."""
     cdef const fl_plan *plan = &rule.plan
     cdef Py_ssize_t each, size = boards.rows * boards.cols
+    cdef Py_ssize_t cols = max(boards.cols, plan.across)  # a line's margins are stretched too
     cdef double cost, least = boards.count * (CHAINING_A_CELL * size if may_chain else
                                               cost_of(rule, boards[0]))
     cdef Bundling best = Bundling(0, False), tried = Bundling(2, False)
@@ -66,8 +69,8 @@ cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t gener
     cdef double moved = <double>boards.count * round_up(size, FL_MAX_VECTOR)
     cdef bint may_fold = not (plan.down or plan.further_outcomes) and size <= FOLDED_CELLS
     # Running totals are so much quicker when a column fills a vector that they may overflow L1.
-    cdef bint has_totals = plan.method in (FL_RECTANGLE, FL_RUNS) and plan.across > 1
-    while (tried.lanes * boards.cols <= MAX_BUNDLE_COLS or
+    cdef bint has_totals = plan.method in (FL_RECTANGLE, FL_RUNS) and 1 < plan.across < BUNDLED_COLS
+    while (tried.lanes * cols <= MAX_BUNDLE_COLS or
            has_totals and tried.lanes <= rule.kernels.vector_bytes):
         tried.is_folded = (tried.lanes * size > MAX_BUNDLE_CELLS or
                            tried.lanes * workers >= 2 * boards.count)

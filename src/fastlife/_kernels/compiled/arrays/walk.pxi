@@ -127,6 +127,10 @@ cdef class Walker:
                 plan.count_bytes * passes)
 
     @cython.final
+    cdef inline bint is_whole_torus(self, const Stack *boards, const Slab *slab) noexcept nogil:
+        return self.row_edge == FL_WRAP and slab.stop - slab.start == boards.rows
+
+    @cython.final
     cdef inline uint8_t *saved_line(self, const Walk *walk, const Stack *boards, const Slab *slab,
                                     Py_ssize_t row) noexcept nogil:
         """Return the line for a row above or below the slab."""
@@ -136,6 +140,8 @@ cdef class Walker:
             return walk.saved
         if distance >= boards.rows:
             distance %= boards.rows
+        if 2 * distance >= boards.rows and self.is_whole_torus(boards, slab):
+            distance, is_below = boards.rows - 1 - distance, not is_below  # the shorter way round
         return walk.saved + (1 + 2 * distance + is_below) * walk.line_pitch
 
     @cython.final

@@ -104,9 +104,18 @@ enum { MAX_CELLS_ADDED_IN_A_ROW = 5 };
 #else
 enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
 /* Compilers keep the order of signed sums, so each total waits for one addition and not two. */
-#define ADD_UP(type) for (ptrdiff_t lane = 0; lane < lanes; lane++) { \
+#define CHANGE(type, x) ((int64_t)((const type *)plus)[x] - ((const type *)minus)[x])
+#define ADD_UP_LANE(type, lane, step) do { \
     int64_t total = last_total ? ((const type *)last_total)[lane] : 0; \
-    UNROLLED for (ptrdiff_t x = lane; x < count; x += lanes) totals[x] = (type)(total += (int64_t)((const type *)plus)[x] - ((const type *)minus)[x]); \
+    IN_FOURS for (ptrdiff_t x = lane; x < count; x += step) totals[x] = (type)(total += CHANGE(type, x)); \
+} while (0)
+#define ADD_UP(type) if (lanes == 1) { \
+    ADD_UP_LANE(type, 0, 1); \
+} else if (lanes * sizeof(type) < VEC_BYTES) { \
+    for (ptrdiff_t lane = 0; lane < lanes; lane++) ADD_UP_LANE(type, lane, lanes); \
+} else { \
+    for (ptrdiff_t x = 0; x < lanes; x++) totals[x] = (type)((last_total ? ((const type *)last_total)[x] : 0) + CHANGE(type, x)); \
+    for (ptrdiff_t x = lanes; x < count; x++) totals[x] = (type)(totals[x - lanes] + CHANGE(type, x)); \
 }
 #endif
 
