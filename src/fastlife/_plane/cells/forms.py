@@ -127,7 +127,7 @@ def layered(layers: Sequence[Cells]) -> Cells:
 
 # Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
 _MAX_BLOCKS = 256
-_BLOCKS_WITHOUT_A_MIDDLE = 16  # of so few, most lie at an edge and count towards the bounds
+_BLOCKS_WITHOUT_A_MIDDLE = 16  # with so few, skipping inner blocks saves no time for `bounds`
 _FAR = 1 << 62  # blocks from their origin; none lies further
 _NEAR = 1 << 40  # cells from the origin of the blocks, which leaves int64 ample room
 

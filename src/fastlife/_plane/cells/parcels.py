@@ -101,7 +101,7 @@ class ParcelCells(ByLayers):
 
     @cached_property
     def _ones(self) -> int:
-        """Count state 1. The population would tell no two generations of WireWorld apart."""
+        """Count the cells in state 1. Under WireWorld, the whole population never changes."""
         return b"".join(self.parcels.values()).count(1)
 
     def shift_from(self, earlier: "ParcelCells") -> Place | None:

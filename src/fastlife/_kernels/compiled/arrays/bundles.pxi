@@ -16,7 +16,7 @@ at a time are *staged*: copied to scratch as plain bytes.
 """
 
 cdef enum:
-    TRANSPOSED_BYTES = 12288  # are staged at a time, and stay in L1
+    TRANSPOSED_BYTES = 12288  # so many are staged at a time, so that they stay in L1
     CLASHING_STRIDE = 512  # boards a multiple of this apart share too few sets of the cache
 
 

@@ -219,9 +219,9 @@ cdef class Counter(Walker):
         """Make each eight lines into one row of a sheet (sheet.pxi), for the circuit to step."""
         cdef const fl_strip *strip = &walk.strip
         cdef Py_ssize_t i, k, top, lanes = strip.lanes, pitch = strip.pitch
-        cdef Py_ssize_t whole = walk.kernels.vector_bytes - 1  # parts of vectors are slow to store
-        cdef Py_ssize_t cols = strip.cols + whole & ~whole
-        cdef Py_ssize_t with_margins = strip.cols + 2 * lanes + whole & ~whole
+        cdef Py_ssize_t vector = walk.kernels.vector_bytes  # a part of one is slow to store
+        cdef Py_ssize_t cols = (strip.cols + vector - 1) & -vector
+        cdef Py_ssize_t with_margins = (strip.cols + 2 * lanes + vector - 1) & -vector
         cdef uint8_t *rows[8]
         for top in range(0, strip.rows, 8):
             for i in range(3):  # the rows above, these, and the rows below

@@ -10,7 +10,7 @@ cdef enum:
     # Each of these costs as much as updating so many cells of a large board.
     BUNDLES_SETUP = 24000
     BUNDLING_A_CELL = 2  # which moves it in and out again
-    DECIDING_A_CELL_ALONE = 16  # without vectors
+    DECIDING_A_CELL_ALONE = 16  # under a rule that byte shuffles cannot serve
     STARTING_A_GENERATION = 2048
     STARTING_A_ROW = 384
     STARTING_A_ROW_OF_SQUARES = 64  # and twice that with chance
