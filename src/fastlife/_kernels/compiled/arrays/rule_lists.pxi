@@ -63,7 +63,7 @@ cdef bint try_step_each(cnp.ndarray array, const Stack *stack, int64_t generatio
 
     cdef Stack group
     cdef bint has_chance = False
-    for stepper, board in firsts.items():
+    for stepper, board in reversed(firsts.items()):  # what is checked last is still in the cache
         if isinstance(stepper, CountingRule):
             group = group_of(stack, board, following, numbers)
             if not holds_states(<CountingRule>stepper, array, &group):

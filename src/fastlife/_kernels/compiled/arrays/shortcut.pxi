@@ -147,8 +147,8 @@ cdef bint holds_states(CountingRule rule, array, const Stack *boards) noexcept:
         count, rows, run = 1, 1, count * rows * run
     elif boards.row_stride == run:
         rows, run = 1, rows * run
-    for board in range(count):
-        for row in range(rows):
+    for board in reversed(range(count)):
+        for row in reversed(range(rows)):
             if rule.kernels.greatest(row_at(boards, board, row), run) > rule.plan.last_state:
                 return False
     return cnp.PyArray_TYPE(<cnp.ndarray>array) == cnp.NPY_UBYTE
