@@ -137,15 +137,19 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
     }
 }
 
-#define PASS(task, size, column_size) do { \
-    const pass_kind kind = {task, size, column_size}; \
-    if (plan->method != FL_SQUARE || strip->has_counts) pass_over_counts(kind, out, out_stride, strip, plan); \
-    else if (task != WRITE_COUNTS && strip->lanes > 1) pass_over_squares(kind, 1, out, out_stride, strip, plan); \
-    else pass_over_squares(kind, 0, out, out_stride, strip, plan); \
-} while (0)
+/* Each kind of pass is a function of its own. When one function holds them all, GCC runs out of
+ * registers for their loops, which then take up to a seventh longer. */
+#define DEFINE_PASS(name, task, size, column_size) \
+    FL_OUTLINE void name(uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan) \
+    { \
+        const pass_kind kind = {task, size, column_size}; \
+        if (plan->method != FL_SQUARE || strip->has_counts) pass_over_counts(kind, out, out_stride, strip, plan); \
+        else if (task != WRITE_COUNTS && strip->lanes > 1) pass_over_squares(kind, 1, out, out_stride, strip, plan); \
+        else pass_over_squares(kind, 0, out, out_stride, strip, plan); \
+    }
 
 /* Writes out a strip's counts of live cells. */
-static void write_counts(uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan) { PASS(WRITE_COUNTS, TINY, TINY); }
+DEFINE_PASS(write_counts, WRITE_COUNTS, TINY, TINY)
 
 /* Steps a row by a table of any size, which has an entry for each count and state. Vectors work
  * out the entries of many cells before any is looked up. */
@@ -161,25 +165,38 @@ static void look_up_row(uint8_t *states, const uint8_t *counts, ptrdiff_t cols, 
 }
 
 #ifdef VEC_HAS_LOOKUP
+DEFINE_PASS(find_tiny_entries, FIND_ENTRIES, TINY, TINY)
+DEFINE_PASS(find_any_entries, FIND_ENTRIES, ANY_SIZE, ANY_SIZE)
+DEFINE_PASS(direct_by_tiny_columns, STEP_DIRECTLY, TINY, TINY)
+DEFINE_PASS(direct_by_two_pieces, STEP_DIRECTLY, TINY, TWO_PIECES)
+DEFINE_PASS(direct_by_any_columns, STEP_DIRECTLY, TINY, ANY_SIZE)
+DEFINE_PASS(packed_by_tiny_columns, STEP_PACKED, TINY, TINY)
+DEFINE_PASS(packed_by_any_columns, STEP_PACKED, TINY, ANY_SIZE)
+DEFINE_PASS(change_by_tiny_columns, STEP_CELLS, TINY, TINY)
+DEFINE_PASS(change_by_any_columns, STEP_CELLS, TINY, ANY_SIZE)
+DEFINE_PASS(change_by_one_piece, STEP_CELLS, ONE_PIECE, ONE_PIECE)
+DEFINE_PASS(change_by_any_maps, STEP_CELLS, ANY_SIZE, ANY_SIZE)
+
+typedef void pass_function(uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan);
+
+FL_INLINE pass_function *pass_for(const fl_plan *plan)
+{
+    const int is_tiny = plan->row.is_tiny && plan->change.is_tiny, has_tiny_columns = plan->column.is_tiny;
+    if (plan->further_outcomes) return is_tiny && has_tiny_columns ? find_tiny_entries : find_any_entries;
+    if (plan->layout == FL_DIRECT && has_tiny_columns) return direct_by_tiny_columns;
+    if (plan->layout == FL_DIRECT) return plan->column.pieces <= 2 ? direct_by_two_pieces : direct_by_any_columns;
+    if (plan->layout == FL_PACKED) return has_tiny_columns ? packed_by_tiny_columns : packed_by_any_columns;
+    if (is_tiny) return has_tiny_columns ? change_by_tiny_columns : change_by_any_columns;
+    return (plan->weight.pieces | plan->row.pieces | plan->column.pieces | plan->change.pieces) == 1 ? change_by_one_piece : change_by_any_maps;
+}
+
 /* Steps a strip or, under chance, finds its entries. */
 static void decide_cells(fl_strip *strip, const fl_plan *plan)
 {
-    const int is_random = plan->further_outcomes, is_tiny = plan->row.is_tiny && plan->change.is_tiny;
-    uint8_t *const out = is_random ? strip->entries : strip->states;
-    const ptrdiff_t out_stride = is_random ? strip->noise_pitch : strip->stride;
-    if (is_random && is_tiny && plan->column.is_tiny) PASS(FIND_ENTRIES, TINY, TINY);
-    else if (is_random) PASS(FIND_ENTRIES, ANY_SIZE, ANY_SIZE);
-    else if (plan->layout == FL_DIRECT && plan->column.is_tiny) PASS(STEP_DIRECTLY, TINY, TINY);
-    else if (plan->layout == FL_DIRECT && plan->column.pieces <= 2) PASS(STEP_DIRECTLY, TINY, TWO_PIECES);
-    else if (plan->layout == FL_DIRECT) PASS(STEP_DIRECTLY, TINY, ANY_SIZE);
-    else if (plan->layout == FL_PACKED && plan->column.is_tiny) PASS(STEP_PACKED, TINY, TINY);
-    else if (plan->layout == FL_PACKED) PASS(STEP_PACKED, TINY, ANY_SIZE);
-    else if (is_tiny && plan->column.is_tiny) PASS(STEP_CELLS, TINY, TINY);
-    else if (is_tiny) PASS(STEP_CELLS, TINY, ANY_SIZE);
-    else if ((plan->weight.pieces | plan->row.pieces | plan->column.pieces | plan->change.pieces) == 1) PASS(STEP_CELLS, ONE_PIECE, ONE_PIECE);
-    else PASS(STEP_CELLS, ANY_SIZE, ANY_SIZE);
+    if (plan->further_outcomes) pass_for(plan)(strip->entries, strip->noise_pitch, strip, plan);
+    else pass_for(plan)(strip->states, strip->stride, strip, plan);
 }
 #else
 #define decide_cells NULL
 #endif
-#undef PASS
+#undef DEFINE_PASS
