@@ -32,7 +32,7 @@ SIGNATURES = {
     "pattern": "(name)",
     "pattern_names": "()",
     "render": "(source, *, scale=None, max_size=1024, bounds=None, shade=False, palette=None)",
-    "animate": "(frames, path, *, scale=None, fps=10, palette=None)",
+    "animate": "(frames, path, *, scale=None, max_size=1024, fps=10, palette=None)",
 }
 METHODS = {
     "from_coords": "(coords, *, rule='B3/S23', states=None)",

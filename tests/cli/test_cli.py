@@ -286,6 +286,9 @@ def test_show_pans_zooms_and_steps(terminal):
     assert len(terminal.wait_for("generation 3 ").lstrip("\n").split("\u2584")[0]) == before + 7
     terminal.tmux("send-keys", "-", "-", "+")
     terminal.wait_for("scale 1:2")
+    terminal.tmux("send-keys", "Right", "+", "+", "+")
+    drawn = terminal.wait_for("scale 4:1")
+    assert 2 * drawn.count("\u2588") + drawn.count("\u2580") + drawn.count("\u2584") == 4 * 4**2
     terminal.tmux("send-keys", "q")
     terminal.wait_for("status=0")
 

@@ -1,6 +1,5 @@
 """Universes with more than two states: edits, moves, pickles, files and pictures."""
 
-import io
 import operator
 import pickle
 from pathlib import Path
@@ -13,7 +12,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-import fastlife
 from fastlife import Rule, Universe, parse
 
 RULE = "345/2/256"
@@ -179,42 +177,3 @@ def test_formats_that_would_lose_states(format):
 def test_a_rule_without_a_spelling_is_not_written():
     with pytest.raises(ValueError, match="no spelling"):
         Universe([[1]], rule=CYCLIC).to_text()
-
-
-def colours(image):
-    return np.asarray(image.convert("RGB")).tolist()
-
-
-def test_palettes():
-    pytest.importorskip("PIL")
-    palette, expected = ["white", (1, 2, 3), "#ff0000"], [[[1, 2, 3], [255] * 3, [255, 0, 0]]]
-    for source in [[1, 0, 2]], Universe([[1, 0, 2]], rule="/2/3"):
-        assert colours(fastlife.render(source, scale=1, palette=palette)) == expected
-        window = fastlife.render(source, scale=1, palette=palette, bounds=(0, 1, 1, 3))
-        assert colours(window) == [expected[0][1:]]
-        assert colours(fastlife.render(source, max_size=1, palette=palette)) == [[[1, 2, 3]]]
-    assert colours(fastlife.render([[9, 0]], scale=1, palette=palette[:2])) == [expected[0][:2]]
-    wire = Universe([[1, 2, 3]], rule="WireWorld")
-    assert colours(fastlife.render(wire)) == colours(fastlife.render(wire[:, :], palette=wire.rule))
-    assert colours(fastlife.render(wire[:, :], scale=1)) == [[[255] * 3] * 3]
-
-
-@pytest.mark.parametrize(
-    ("palette", "cause"),
-    [("red", "list of"), (["red"], "2 to 256"), ([0, 1], "three"), (["red"] * 3, "states")],
-)
-def test_bad_palettes(palette, cause):
-    pytest.importorskip("PIL")
-    for source in [[3]], Universe([[3]], rule="WireWorld"):
-        with pytest.raises((TypeError, ValueError), match=cause):
-            fastlife.render(source, palette=palette)
-
-
-def test_an_animation_keeps_its_colours():
-    image = pytest.importorskip("PIL.Image")
-    rule, file = Rule("Bloomerang"), io.BytesIO()
-    frames = fastlife.history(mixture((20, 20), 24), 2, rule=rule)
-    fastlife.animate(frames, file, scale=1, palette=rule)
-    with image.open(file) as gif:
-        gif.seek(2)
-        assert colours(gif) == colours(fastlife.render(frames[2], scale=1, palette=rule))

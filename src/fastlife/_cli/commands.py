@@ -7,7 +7,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,16 +16,13 @@ from fastlife._arrays.groups import generator_for
 from fastlife._cli.census import soup_from
 from fastlife._cli.terminal import progress_bar, report
 from fastlife._formats import apgcode
-from fastlife._pictures import animation, images
+from fastlife._pictures import Look, animation, as_png
 from fastlife._plane.universe import extent_of
 from fastlife._rules.rule import spec_of
 from fastlife._shared.api import brief, require
 from fastlife._shared.files import write_all, write_atomically
 from fastlife._shared.machine import require_memory
 from fastlife._shared.types import Bounds, around
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 _DENSITY = 0.5
 _BYTES_PER_RANDOM_CELL = 8  # its random number, and then the blocks and tree made from it
@@ -127,7 +123,7 @@ def render(options: Namespace) -> None:
     else:
         _step(universe, options.generations)
         window = options.bounds or _framed(extent_of(universe), universe)
-        data = images.as_png(_picture(universe, window, options))
+        data = as_png(fastlife.render(universe, scale=options.scale, bounds=window, shade=True))
     if is_piped:
         write_all(sys.stdout.buffer, data)
     else:
@@ -142,10 +138,6 @@ def _framed(window: Bounds, universe: Universe) -> Bounds:
     return Bounds(top - _MARGIN, left - _MARGIN, bottom + _MARGIN, right + _MARGIN)
 
 
-def _picture(universe: Universe, window: Bounds, options: Namespace) -> "Image":
-    return fastlife.render(universe, scale=options.scale, bounds=window, shade=True)
-
-
 def _gif(universe: Universe, options: Namespace) -> bytes:
     total, window = options.generations, options.bounds
     every = options.every or max(1, -(-total // _USUAL_FRAMES))
@@ -154,10 +146,8 @@ def _gif(universe: Universe, options: Namespace) -> bytes:
     if not window:  # a first run finds one that holds every frame, so that the picture keeps still
         extents = [extent_of(u) for u in _frames(universe.copy(), total, every) if u.bounds]
         window = _framed(around(extents or [extent_of(universe)]), universe)
-    pictures = (_picture(u, window, options) for u in _frames(universe, total, every))
-    return animation.encode(
-        [animation.require_size(p, "GIF") for p in pictures], "GIF", options.fps
-    )
+    frames, look = _frames(universe, total, every), Look(options.scale)
+    return animation.encode((look.image_of_universe(u, window) for u in frames), "GIF", options.fps)
 
 
 def _frames(universe: Universe, total: int, every: int) -> Iterator[Universe]:

@@ -21,7 +21,7 @@ from fastlife._cli.terminal import (
     size_of,
     stopped_when,
 )
-from fastlife._pictures import images
+from fastlife._pictures import pixels
 from fastlife._plane.cells.windows import contains
 from fastlife._plane.universe import extent_of, held
 from fastlife._rules import palettes
@@ -36,6 +36,7 @@ _INKS = np.array([f"\x1b[38;5;{colour}m" for colour in range(256)], object)
 _PAPERS = np.array([f"\x1b[48;5;{colour}m" for colour in range(256)], object)
 _NO_PAPER, _PLAIN = "\x1b[49m", "\x1b[0m"
 _PAN_SHARE = 8  # an arrow moves the view by this part of its side
+_LARGEST_CELL = 16  # pixels, of which a usual terminal has 46 from top to bottom
 
 
 class Camera:
@@ -43,7 +44,8 @@ class Camera:
 
     def __init__(self, window: Bounds | None, has_colour: bool) -> None:
         self._window, self._has_colour, self._is_steered = window, has_colour, False
-        self._view, self.pixel_side = NOWHERE, 0
+        # The cells along a pixel's side, and the pixels along a cell's. Only one may exceed 1.
+        self._view, self.pixel_side, self.cell_side = NOWHERE, 0, 1
 
     def pan(self, down: int, across: int) -> None:
         view = self._view
@@ -53,11 +55,18 @@ class Camera:
         self._window, self._is_steered = None, True
 
     def zoom(self, inwards: bool) -> None:
-        self.pixel_side = (self.pixel_side + 1) // 2 if inwards else 2 * self.pixel_side
+        if inwards and self.pixel_side > 1:
+            self.pixel_side = (self.pixel_side + 1) // 2
+        elif inwards:
+            self.cell_side = min(2 * self.cell_side, _LARGEST_CELL)
+        elif self.cell_side > 1:
+            self.cell_side //= 2
+        else:
+            self.pixel_side *= 2
         self._window, self._is_steered = None, True
 
     def _centre_on(self, extent: Bounds, height: int, width: int) -> None:
-        height, width = height * self.pixel_side, width * self.pixel_side
+        height, width = (-(-size * self.pixel_side // self.cell_side) for size in (height, width))
         top = (extent.top + extent.bottom - height) // 2
         left = (extent.left + extent.right - width) // 2
         self._view = Bounds(top, left, top + height, left + width)
@@ -75,36 +84,37 @@ class Camera:
             self._centre_on(self._view, height, width)
         else:
             self._follow(self._window or extent_of(universe), height, width)
-        window, colours = self._window or self._view, None
+        window, is_shaded = self._window or self._view, self._has_colour and self.pixel_side > 1
         with held(universe) as pattern:
-            if self._has_colour and pattern.rule.states > 2:
-                colours = _nearest_colours(palettes.of_rule(pattern.rule))
-                part = images.states_of_window(pattern.cells, window, self.pixel_side)
-            else:
-                colours = _GREYS if self._has_colour and self.pixel_side > 1 else None
-                shade = colours is not None
-                part = images.greys_of_window(pattern.cells, window, self.pixel_side, shade)
-        pixels = np.zeros((height, width), np.uint8)
+            palette = palettes.unless_plain(pattern.rule) if self._has_colour else None
+            picture = pixels.of_window(pattern.cells, window, self.pixel_side, palette, is_shaded)
+        part = _terminal_colours(*picture).repeat(self.cell_side, 0).repeat(self.cell_side, 1)
+        screen, part = np.zeros((height, width), np.uint8), part[:height, :width]
         top, left = (height - len(part)) // 2, (width - part.shape[1]) // 2
-        pixels[top : top + len(part), left : left + part.shape[1]] = part
-        return _lines(pixels[::2], pixels[1::2], colours)
+        screen[top : top + len(part), left : left + part.shape[1]] = part
+        return _lines(screen[::2], screen[1::2], is_shaded or palette is not None)
 
 
-def _nearest_colours(palette: Bytes) -> Array:
-    levels = abs(palette[..., np.newaxis] - _CUBE_LEVELS).argmin(axis=-1)
-    return np.asarray(16 + levels @ [36, 6, 1])
+def _terminal_colours(values: Bytes, palette: Bytes | None) -> Array:
+    """Return the nearest colour that a terminal has, or 0 where the picture is black."""
+    if palette is not None:
+        return np.asarray(_terminal_colours(palette[np.newaxis], None)[0, values])
+    if values.ndim == 2:
+        return np.where(values, _GREYS[values], 0)
+    levels = abs(values[..., np.newaxis] - _CUBE_LEVELS).argmin(axis=-1)
+    return np.where(values.any(axis=-1), 16 + levels @ [36, 6, 1], 0)
 
 
-def _lines(upper: Bytes, lower: Bytes, colours: Array | None) -> list[str]:
+def _lines(upper: Bytes, lower: Bytes, has_colour: bool) -> list[str]:
     symbols = _symbols()
     glyphs = np.array(list(symbols), object)[(upper > 0) + 2 * (lower > 0)]
-    if colours is None:
+    if not has_colour:
         return ["".join(line).rstrip() for line in glyphs.tolist()]
-    ink, paper = colours[np.where(upper, upper, lower)], colours[lower]
+    ink = np.where(upper, upper, lower)
     if symbols == _HALF_BLOCKS:  # two colours in one character: the lower is its background
-        is_split = (lower > 0) & (ink != paper)
-        glyphs[is_split] = _PAPERS[paper[is_split]] + (symbols[1] + _NO_PAPER)
-    glyphs = np.where(upper | lower, _INKS[ink] + glyphs, glyphs)
+        is_split = (lower > 0) & (ink != lower)
+        glyphs[is_split] = _PAPERS[lower[is_split]] + (symbols[1] + _NO_PAPER)
+    glyphs = np.where(ink, _INKS[ink] + glyphs, glyphs)
     return ["".join(line).rstrip() + _PLAIN for line in glyphs.tolist()]
 
 
@@ -129,6 +139,7 @@ def _frame(camera: Camera, universe: Universe, is_paused: bool) -> list[str]:
     lines = camera.picture(universe, 2 * max(1, rows - 1), width)
     status = f"generation {brief(universe.generation)}  population {brief(universe.population)}"
     status += f"  scale 1:{brief(camera.pixel_side)}" * (camera.pixel_side > 1)
+    status += f"  scale {camera.cell_side}:1" * (camera.cell_side > 1)
     return [*lines, (status + _HELP * is_paused)[:width]]
 
 

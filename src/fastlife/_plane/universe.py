@@ -20,7 +20,6 @@ from fastlife._plane.engines import DEFAULT_MEMORY, Limits
 from fastlife._plane.engines.plane import ENGINE_NAMES, Plane, find_cycle, same_shape
 from fastlife._plane.guard import Guard, locked
 from fastlife._plane.pickles import authors_among, with_authors
-from fastlife._rules import palettes
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.api import brief, integer, public
@@ -630,13 +629,10 @@ class Universe:
 
     def _repr_png_(self) -> bytes | None:
         """Jupyter shows this, or without Pillow the repr."""
-        from fastlife._pictures import images  # which is built on this module
+        from fastlife._pictures import as_png, render  # which are built on this module
 
         try:
-            with held(self) as pattern:
-                look = images.Look(None, _NOTEBOOK_SIZE, True, palettes.unless_plain(pattern.rule))
-                image = images.image_of_window(pattern.cells, extent_of(self), look)
-                return images.as_png(image)
+            return as_png(render(self, max_size=_NOTEBOOK_SIZE, shade=True))
         except ImportError:
             return None
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastlife._kernels.cell_bits import as_bits
+from fastlife import _kernels
+from fastlife._kernels.cell_bits import as_bits, cell_side_for
 from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, in_blocks
 from fastlife._plane.cells.forms import (
     WEIGHTS,
@@ -29,6 +30,7 @@ from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds, Bytes, Ints, Word
 _NEAR = 1 << 56  # cells, which leaves int64 room to enlarge them
 # A tree that is no larger is quicker to list than to make into a table of its distinct nodes.
 _MAX_LISTED_CELLS, _MAX_LISTED_LEVEL = 1 << 14, 40
+_LEAST_MEAN = 1e-100  # a vast node's means fall no further, or floats would lose its cells
 
 
 def _packed(squares: Array) -> Words:
@@ -168,6 +170,21 @@ class StateTree(ByLayers):
             lit.top // side, lit.left // side, -(-lit.bottom // side), -(-lit.right // side)
         )
 
+    def means(self, table: Bytes, level: int, nodes: Words) -> Array:
+        """Return each column of a table, averaged over the states in some nodes of the bitmap."""
+        store, descent, lowest = self.bitmap.store, [], BLOCK_LEVEL + self._side // 2
+        for above in range(level, lowest, -1):
+            nodes, quarters = np.unique(store.split_all(above, nodes), return_inverse=True)
+            descent.append(quarters.reshape(-1, 4))
+        for above in range(lowest, BLOCK_LEVEL, -1):
+            nodes = store.split_all(above, nodes).ravel()
+        squares = _states_of(nodes, self._side).reshape(-1, 64)
+        means = np.array([column.take(squares).mean(axis=1) for column in table.T])
+        for quarters in reversed(descent):
+            means = means[:, quarters].mean(axis=2)
+            means[:, means.max(axis=0, initial=0) < _LEAST_MEAN] *= 4
+        return means
+
     def _squares_in(self, window: Bounds) -> tuple[Places, Bytes]:
         """Return the squares of 8x8 states that hold the cells in a window of the bitmap."""
         side, levels = self._side, range(BLOCK_LEVEL + self._side // 2, BLOCK_LEVEL, -1)
@@ -211,3 +228,10 @@ class StateTree(ByLayers):
         board = lines.view(np.uint8).reshape(8 * len(lines), -1)
         down, across = (window.top - top) % 8, (window.left - left) % 8
         return board[down : down + window.height, across : across + window.width].copy()
+
+
+def as_state_tree(cells: Cells) -> StateTree:
+    if type(cells) is StateTree:
+        return cells
+    side = cell_side_for(max(3, 1 + (1 << len(cells.digits))))
+    return StateTree(Tree.build(enlarged(cells, side), 0, _kernels.active.NodeStore(side)))
