@@ -159,3 +159,12 @@ def test_every_unsettled_soup_is_listed(capsys):
 def test_info_gives_the_period_of_a_gun(capsys):
     assert main(["info", "gosper-gun", "-g", "300"]) == 0
     assert "growth: linear, period 30, gaining 5 cells in each" in capsys.readouterr().out
+
+
+def test_workers_limit_the_threads_and_change_no_count(capsys, monkeypatch):
+    asked, new_tally = [], census.new_tally
+    monkeypatch.setattr(census, "new_tally", lambda *all: asked.append(all[2]) or new_tally(*all))
+    one, every = (report(capsys, f"census 20 --seed k --workers {n}") for n in (1, -1))
+    assert one == every == report(capsys, "census 20 --seed k")
+    assert asked == [1, -1, None]
+    assert [main(["census", "1", "--workers", text]) for text in ("0", "-2", "two")] == [2, 2, 2]

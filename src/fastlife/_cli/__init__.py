@@ -98,6 +98,14 @@ def _within(kind: Callable[[str], Any], least: float, most: float | None = None)
     return number
 
 
+def _workers(text: str) -> int:
+    if not re.fullmatch("-1|0*[1-9][0-9]{0,8}", text):
+        raise argparse.ArgumentTypeError(
+            f"must be 1 or more, or -1 for all cores, not {brief(text)}"
+        )
+    return int(text)
+
+
 def _seed(text: str) -> str:
     if ":" in text or not text.isprintable():
         raise argparse.ArgumentTypeError(f"{brief(text)} may hold no colon or control character")
@@ -189,6 +197,7 @@ def _parser() -> argparse.ArgumentParser:
     count.add_argument(
         "--symmetry", type=usual_name, choices=SYMMETRIES, metavar="NAME", help="such as D8_1 (C1)"
     )
+    count.add_argument("--workers", metavar="N", type=_workers, help="the most threads; -1 is all")
     count.add_argument("--state", metavar="FILE", help="save the counts here, and go on from them")
     count.add_argument("--json", action="store_true", help="report as JSON")
     return parser

@@ -124,7 +124,7 @@ def census(options: Namespace) -> None:
     with in_use(path) if path else nullcontext():
         state = load(path) if path else None
         search = _search(options, state or {})
-        tally = new_tally(search.rule, _MAX_GENERATIONS, None)
+        tally = new_tally(search.rule, _MAX_GENERATIONS, options.workers)
         if state:
             resume(path, state, search, tally)
         if path:  # to find out now if the file cannot be written
