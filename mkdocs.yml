@@ -6,6 +6,7 @@ exclude_docs: pypi.md
 nav:
   - index.md
   - tutorial.md
+  - gallery.md
   - two-passes.md
   - recipes.md
   - arrays.md

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 NAMES = [name for name in fastlife.__all__ if name != "__version__"]
 RECIPES = PAGES["recipes.md"].read_text("utf-8").split("\n## ")
+GALLERY = PAGES["gallery.md"].read_text("utf-8").split("\n## ")[1:]
 NEEDS = {"render(": "PIL", "animate(": "PIL", "dask.array": "dask"}
 NEEDS |= {name: name for name in ("matplotlib", "torch", "tqdm")}
 
@@ -88,7 +89,43 @@ def test_command_line_examples(tmp_path, monkeypatch):
             assert main(arguments) == 0, arguments
 
 
-@pytest.mark.parametrize("page", PAGES)
+def frames_in(path):
+    image, sequence = (pytest.importorskip(f"PIL.{name}") for name in ("Image", "ImageSequence"))
+    with image.open(path) as picture:
+        return np.stack([np.array(f.convert("RGB"), int) for f in sequence.Iterator(picture)])
+
+
+@pytest.mark.mostly_python
+@pytest.mark.parametrize("model", GALLERY, ids=lambda text: text.partition("\n")[0])
+def test_each_program_in_the_gallery_draws_its_picture(model, tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib").use("agg")
+    monkeypatch.chdir(tmp_path)
+    (name,) = re.findall(r"\]\(gallery/(.*?)\)", model)
+    (program,) = re.findall(r"```python\n(.*?)```", model, re.DOTALL)
+    assert len(program.splitlines()) < 15
+    exec(program, names := {})
+    drawn, shown = frames_in(name), frames_in(ROOT / "docs/gallery" / name)
+    assert drawn.shape == shown.shape
+    if "plt" not in names:
+        assert np.array_equal(drawn, shown)
+        return
+    names["plt"].close()
+    # Lettering differs among Matplotlib's versions, so compare only where the coloured curves lie.
+    one, other = (np.ptp(frames[0], axis=-1) > 64 for frames in (drawn, shown))
+    near = fastlife.neighbors(other, neighborhood=4) > 0
+    assert 0.8 < one.sum() / other.sum() < 1.25
+    assert near[one].mean() > 0.95
+    if "measured" in names:
+        tried = names["tried"][:9]
+        assert names["measured"][:9] == pytest.approx((1 - np.sinh(2 / tried) ** -4) ** 0.125, 0.01)
+
+
+def test_the_pictures_stay_small():
+    pictures = [path for path in ROOT.glob("docs/**/*") if path.suffix in (".png", ".gif")]
+    assert 0 < sum(path.stat().st_size for path in pictures) < 3e6
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "gallery.md"])
 def test_no_example_escapes_being_run(page):
     assert not fenced(page, "python"), "write examples as pycon"
 

@@ -80,12 +80,6 @@ def test_ten_billion(run):
     assert "The density is now 0.20" in run("ten_billion.py", "2000")
 
 
-def test_caves(run):
-    rows = run("caves.py").splitlines()
-    assert all(row[0] == row[-1] == "#" for row in rows)
-    assert 0.3 < "".join(rows).count(" ") / (30 * 78) < 0.8
-
-
 @pytest.mark.memory
 def test_zarr_to_zarr(run, tmp_path):
     zarr = pytest.importorskip("zarr")
