@@ -26,6 +26,12 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --upgrade pip
       - run: python -m pip install . --group test --group extras
+      - name: Install Golly, which judges our results on its own pattern files
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes --no-install-recommends golly
+          echo FASTLIFE_REQUIRE_GOLLY=1 >>"$GITHUB_ENV"
       - run: python -m pytest
 
   oldest-and-free-threaded:

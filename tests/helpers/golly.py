@@ -1,5 +1,6 @@
 """Golly, as the judge of what we write and of what becomes of it."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,6 +10,9 @@ import pytest
 from fastlife import read
 
 GOLLY_FILES = Path("/usr/share/golly")  # in Debian's package
+if os.environ.get("FASTLIFE_REQUIRE_GOLLY"):
+    assert shutil.which("bgolly"), "bgolly is missing"
+    assert any(GOLLY_FILES.glob("Patterns/Life/*/*.rle")), "Golly's patterns are missing"
 needs_golly = pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly's bgolly")
 
 
