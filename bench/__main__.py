@@ -13,7 +13,7 @@ import fastlife
 from bench.race import Report
 
 USUAL = ["one_generation", "many_generations", "hot_loops", "everyday", "own_rules"]
-USUAL += ["local_rules", "plane", "collection", "families", "workbench"]
+USUAL += ["local_rules", "plane", "collection", "families", "workbench", "pictures", "threads"]
 
 
 def _processor():

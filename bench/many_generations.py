@@ -1,4 +1,4 @@
-"""Long runs, stacks, other rules and threads, with packing and unpacking counted."""
+"""Long runs, stacks and other rules, with packing and unpacking counted."""
 
 from functools import partial
 
@@ -7,7 +7,6 @@ import numpy as np
 import fastlife
 from bench.array_peers import reference
 from bench.race import best_times, check, duration, figure, soup
-from fastlife._shared.machine import usable_cores
 
 LONG_RUNS = [(64, 1000), (256, 1000), (1000, 1000), (1024, 1000), (8192, 256), (26000, 256)]
 STACKS = [((100_000, 8, 8), 20), ((50_000, 25, 25), 5), ((10_000, 32, 32), 100)]
@@ -94,20 +93,8 @@ def _rules(report):
         report.row(generations, *_relative(best_times(calls)))
 
 
-def _threads(report):
-    counts = [2**power for power in range(usable_cores().bit_length())]
-    report.table("Threads at 8192x8192, as a multiple of one's speed", ["generations", *counts])
-    board = soup((8192, 8192))
-    for generations in (1, 256):
-        results = [fastlife.evolve(board, generations, workers=n) for n in (1, counts[-1])]
-        check("threads", *results)
-        calls = {n: busy_run(board, generations, workers=n) for n in counts}
-        report.row(generations, *_relative(best_times(calls)))
-
-
 def run(report):
     numba = report.numba_peers()
     _long_runs(report, numba)
     _stacks(report, numba)
     _rules(report)
-    _threads(report)

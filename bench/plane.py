@@ -115,18 +115,6 @@ def _loops(report):
         report.row(f"{name}, {calls:,} x {generations}", *map(duration, times.values()))
 
 
-def _threads(report):
-    start = fastlife.Universe(soup((4096, 4096)))
-    report.table("A 4096x4096 soup for 1000 generations on tiles", ["workers", "time"])
-    for workers in sorted({1, 2, os.cpu_count()}):
-        times = []
-        for universe in (start.copy() for _ in range(_RUNS)):
-            began = time.perf_counter()
-            universe.step(1000, engine="tiles", workers=workers)
-            times.append(time.perf_counter() - began)
-        report.row(workers, duration(min(times)))
-
-
 def _other_worlds(report):
     if not shutil.which("bgolly"):
         return
@@ -148,7 +136,6 @@ def run(report):
     _other_worlds(report)
     _small_calls(report)
     _loops(report)
-    _threads(report)
     contenders, cases = {"fastlife": ours}, list(_cases(report))
     if shutil.which("bgolly"):
         contenders["Golly"] = golly

@@ -46,7 +46,7 @@ def duration(seconds):
 
 
 def figure(value):
-    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}" if value >= 1 else f"{value:#.2g}"
+    return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}" if value >= 1 else f"{value:#.2g}"
 
 
 class Report:

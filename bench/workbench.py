@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import time
 from functools import partial
 from pathlib import Path
 
@@ -86,11 +85,3 @@ def run(report):
 
     _finding(report)
     _hopeless(report)
-    soups = soup((20_000, 16, 16), density=0.5)
-    report.table("A census of 20,000 soups of 16x16", ["workers", "soups a second"])
-    for workers in sorted({1, os.cpu_count()}):
-        began = time.perf_counter()
-        blocks = fastlife.census(soups, workers=workers).counts["xs4_33"]
-        seconds = time.perf_counter() - began
-        check("the census", 6.5 < blocks / len(soups) < 7, True)
-        report.row(workers, f"{len(soups) / seconds:,.0f}")
