@@ -22,6 +22,7 @@ kernel_tests() {
 
 nehalem() {
     bash tools/build-copy.sh build/nehalem
+    export OPENBLAS_CORETYPE=Nehalem # the caller's may name instructions that this processor lacks
     kernel_tests sse2 build/nehalem qemu-x86_64 -cpu Nehalem "$(command -v python)"
 }
 

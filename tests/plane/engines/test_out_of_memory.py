@@ -1,5 +1,6 @@
 """Short of memory, a step gives the right cells, or `MemoryError` and those of `generation`."""
 
+import sys
 from importlib.util import find_spec
 
 import numpy as np
@@ -7,8 +8,10 @@ import pytest
 from helpers.processes import PRELUDE, on_linux, output_of
 
 can_fail_allocations = pytest.mark.skipif(
-    not find_spec("_testcapi") or np.lib.NumpyVersion(np.__version__) < "2.4.0",
-    reason="needs CPython's test module, and a NumPy that survives its own allocations failing",
+    not find_spec("_testcapi")
+    or np.lib.NumpyVersion(np.__version__) < "2.4.0"
+    or sys.version_info[:2] == (3, 15),  # its `list.append` frees the item twice if it cannot grow
+    reason="needs CPython's test module, and a Python and NumPy that survive failed allocations",
 )
 
 # It fails the first allocation of a step, then the second of another like it, and so on.
