@@ -10,7 +10,7 @@ from fastlife._arrays.runs import Cycle, find_cycle, frames, history, population
 from fastlife._arrays.stepping import backend, evolve, step, step_packed
 from fastlife._rules.rule import Rule
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "Census",
