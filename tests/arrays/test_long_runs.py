@@ -55,6 +55,19 @@ def test_every_family_in_patches_and_threads(rule, generations):
         )
 
 
+# Narrow rows are packed many at a time, and a wide board's margins are filled piece by piece.
+@pytest.mark.parametrize("shape", [(9003, 9), (4099, 33), (1001, 512), (9, 4500)], ids=str)
+@pytest.mark.parametrize("boundary", ["wrap", "alive"])
+def test_narrow_and_flat_boards_in_any_layout(shape, boundary):
+    board = soup(shape)
+    expected = reference.evolve(board, 9, boundary=boundary)
+    framed = np.pad(board, 1)
+    for cells in board.astype(np.int32), framed[1:-1, 1:-1], board[::-1].copy()[::-1], board:
+        fastlife.step(cells, 9, boundary=boundary, workers=2)
+        assert np.array_equal(cells, expected)
+    assert framed.sum() == expected.sum()
+
+
 def test_threads_in_the_fallback_meet_at_the_right_rows():
     board = soup((2100, 3100))
     expected = reference.evolve(board, 1, boundary="wrap")

@@ -224,8 +224,12 @@ cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index)
         row += run
 
 
-cdef void transfer(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8_t *packed,
-                   bint packing) noexcept nogil:
+cdef void transfer_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8_t *packed,
+                        bint packing) noexcept nogil:
+    """Pack `count` rows from each of `firsts[k]`, if not NULL, into bit k of consecutive bytes.
+
+    If not `packing`, unpack them again.
+    """
     cdef uint8_t staged[8][CHUNK]
     cdef uint8_t *lanes[8]
     cdef uint8_t *cells[8]
@@ -259,14 +263,3 @@ cdef void transfer(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8
             packed += size
             done += size
         row += run
-
-
-cdef void pack_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
-                    uint8_t *packed) noexcept nogil:
-    """Pack `count` rows from each of `firsts[k]`, if not NULL, into bit k of consecutive bytes."""
-    transfer(stack, firsts, count, packed, True)
-
-
-cdef void unpack_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
-                      const uint8_t *packed) noexcept nogil:
-    transfer(stack, firsts, count, <uint8_t *>packed, False)

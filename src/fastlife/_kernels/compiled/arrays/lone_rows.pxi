@@ -83,7 +83,7 @@ cdef class LoneRowsJob:
                 self.source.rule.kernels.unpack(sheets + row * self.pitch, firsts, width, 0xFF)
             else:
                 part, part.cols = stack[0], width
-                transfer(&part, firsts, 1, sheets + row * self.pitch, packing)
+                transfer_rows(&part, firsts, 1, sheets + row * self.pitch, packing)
 
     cdef void advance(self, Pair *pair, int64_t generations) noexcept nogil:
         cdef const OrientedRule *rule = self.source.rule

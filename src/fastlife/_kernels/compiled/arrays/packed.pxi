@@ -2,6 +2,10 @@
 
 cdef enum:
     TASK_BYTES = 64 * 1024  # of a banded sheet: about 20 us of packing or counting
+    # Narrow rows are packed many at a time into a flat buffer, where they fill whole vectors, and
+    # are copied between that and the sheet. For wider rows, the copy costs more than it saves.
+    NARROW_COLS = 512
+    FLAT_BYTES = 4096
 
 
 cdef struct Group:
@@ -21,16 +25,28 @@ cdef struct Pass:
 
 cdef void band_task(void *context, Py_ssize_t task, Py_ssize_t _worker) noexcept nogil:
     cdef Pass *job = <Pass *>context
+    cdef const Stack *stack = job.stack
     cdef uint8_t *firsts[8]
-    cdef Py_ssize_t lane, row, y
-    for y in range(task * job.task_rows, min((task + 1) * job.task_rows, job.shape.height)):
+    cdef uint8_t flat[FLAT_BYTES]
+    cdef Py_ssize_t lane, row, count, cols = stack.cols, pitch = job.shape.pitch
+    cdef Py_ssize_t y = task * job.task_rows, stop = min(y + job.task_rows, job.shape.height)
+    cdef Py_ssize_t rows_at_once = FLAT_BYTES // cols if cols <= NARROW_COLS else 1
+    while y < stop:
+        count = min(rows_at_once, stop - y)
         for lane in range(8):
-            row = lane * job.shape.height + y
-            firsts[lane] = row_at(job.stack, job.board, row) if row < job.stack.rows else NULL
-        if job.packing:
-            pack_rows(job.stack, firsts, 1, job.cells + y * job.shape.pitch)
+            row, firsts[lane] = lane * job.shape.height + y, NULL
+            if row < stack.rows:
+                firsts[lane], count = row_at(stack, job.board, row), min(count, stack.rows - row)
+        cells = job.cells + y * pitch
+        if count == 1:
+            transfer_rows(stack, firsts, 1, cells, job.packing)
+        elif job.packing:
+            transfer_rows(stack, firsts, count, flat, True)
+            stack.rule.kernels.copy_columns(cells, pitch, flat, cols, count, cols)
         else:
-            unpack_rows(job.stack, firsts, 1, job.cells + y * job.shape.pitch)
+            stack.rule.kernels.copy_columns(flat, cols, cells, pitch, count, cols)
+            transfer_rows(stack, firsts, count, flat, False)
+        y += count
 
 
 cdef void transfer_boards(const Stack *stack, const Group *group, uint8_t *flat,
@@ -42,10 +58,7 @@ cdef void transfer_boards(const Stack *stack, const Group *group, uint8_t *flat,
         for lane in range(8):
             board = 8 * byte + lane
             firsts[lane] = row_at(stack, group.boards[board], 0) if board < group.count else NULL
-        if packing:
-            pack_rows(stack, firsts, stack.rows, flat)
-        else:
-            unpack_rows(stack, firsts, stack.rows, flat)
+        transfer_rows(stack, firsts, stack.rows, flat, packing)
         flat += stack.rows * stack.cols
 
 

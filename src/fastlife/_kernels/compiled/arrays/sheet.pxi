@@ -19,6 +19,9 @@ cdef enum:
     # Two buffers of this size share a 512 KB L2 cache, the smallest in common use, with room over.
     CACHED_BYTES = 160 * 1024
     PATCH_WIDTH = 1024  # a patch's overlap costs one more vector a row, so rows should be long
+    # Margins are filled so many columns at a time, which stay in L1 between one move and the next.
+    # It is also the length of a wall, so it must exceed a patch's width with its overlap.
+    MOVED_BYTES = 2 * PATCH_WIDTH
     # Memory is crossed once a round, and 7 rows in 160 are stepped twice. 16 measures no faster.
     ROUND_GENERATIONS = 8
     MIN_PATCHED_HEIGHT = 4 * ROUND_GENERATIONS  # below this, margins would outweigh the cells
@@ -162,7 +165,7 @@ cdef class Sheet:
         self.rows, self.cols = boards.stack.rows, boards.stack.cols
         self.last_lane = (self.rows - 1) // self.shape.height
         self.last_height = self.rows - self.last_lane * self.shape.height
-        self.walls = Scratch(2, max(self.shape.pitch, 2 * PATCH_WIDTH))  # by fl_edge
+        self.walls = Scratch(2, MOVED_BYTES)  # by fl_edge
         memset(slot(self.walls, 1), 0xFF, self.walls.size)
 
         self.move_memory = Scratch(1, 8 * (2 * self.shape.margin + 8) * sizeof(Move))
@@ -220,19 +223,22 @@ cdef class Sheet:
         return 0
 
     cdef void fill_margins(self, uint8_t *buffer) noexcept nogil:
-        cdef Py_ssize_t i, pitch = self.shape.pitch, width = self.shape.width
+        cdef Py_ssize_t i, size, left = 0, pitch = self.shape.pitch, width = self.shape.width
         cdef Py_ssize_t side = self.shape.margin * self.shape.element
         cdef Py_ssize_t height = self.shape.height + 2 * self.shape.margin
         cdef uint8_t *cells = buffer + self.shape.origin
         cdef uint8_t *source
         cdef Move *move
-        for i in range(self.move_count):
-            move = &self.moves[i]
-            source = cells + move.from_row * pitch
-            if move.from_wall:
-                source = slot(self.walls, self.rule.row_edge)
-            self.rule.kernels.move_lanes(cells + move.to_row * pitch, source, width, move.shift,
-                                         move.lanes)
+        while left < width:
+            size = min(<Py_ssize_t>MOVED_BYTES, width - left)
+            for i in range(self.move_count):
+                move = &self.moves[i]
+                source = cells + move.from_row * pitch + left
+                if move.from_wall:
+                    source = slot(self.walls, self.rule.row_edge)
+                self.rule.kernels.move_lanes(cells + move.to_row * pitch + left, source, size,
+                                             move.shift, move.lanes)
+            left += size
         cells -= self.shape.margin * pitch
         if self.rule.col_edge == FL_WRAP:
             self.rule.kernels.copy_columns(cells - side, pitch, cells + width - side, pitch,
