@@ -1,4 +1,4 @@
-"""Animations, against Pillow alone when it is handed finished frames and their palette."""
+"""Shrunk pictures, and animations against Pillow when it is handed frames and their palette."""
 
 import io
 from functools import partial
@@ -46,3 +46,13 @@ def run(report):
         report.row(f"{name}, at scale {scale}", *map(duration, best_times(calls).values()))
     shrunk = best_times({name: partial(_by_fastlife, frames, palette=palette)})[name]
     report.row(f"{name}, halved to fit", duration(shrunk), "")
+    _shrinking(report, colours)
+
+
+def _shrinking(report, palette):
+    report.table("A board shrunk to fit 1,024 pixels", ["side", "two colours", "four colours"])
+    for side in (2048, 8192):
+        board = np.random.default_rng(1).integers(0, len(palette), (side, side), np.uint8)
+        draw = partial(fastlife.render, board)
+        times = best_times({"two": draw, "four": partial(draw, palette=palette)})
+        report.row(side, *map(duration, times.values()))

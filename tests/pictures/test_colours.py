@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pytest
+from helpers.processes import ctrl_c_after
 
 import fastlife
 from fastlife import Rule, Universe, animate, render
@@ -118,6 +119,37 @@ def test_a_shrunk_pixel_has_the_mean_colour_of_its_live_cells(twin, side, densit
     for source, window in (board, {}), (board, whole), (Universe(board, rule="/2/4"), whole):
         error = np.asarray(render(source, **options, **window)) - mean_colours(board, side, PALETTE)
         assert abs(error).max() < 0.51
+
+
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[::-1, ::-2]], ids=["whole", "strided"])
+@pytest.mark.parametrize("max_size", [1, 2, 3, 70])
+def test_no_sum_of_colours_overflows_in_a_wide_pixel(twin, view, max_size):
+    palette = np.array([(1, 2, 3), (255, 255, 255), (255, 254, 250)])
+    board = mixture((700, 700), 3, 1)
+    board[:350, :350] = 0
+    for cells in board[view], board[view].T:
+        side = -(-700 // max_size)
+        image = np.asarray(render(cells, max_size=max_size, palette=palette))
+        assert abs(image - mean_colours(cells, side, palette)).max() < 0.51
+
+
+def test_ctrl_c_stops_the_shrinking_of_a_vast_board(native):
+    board = np.broadcast_to(np.uint8(1), (10**4, 10**6))
+    with ctrl_c_after(0.05):
+        pixels.of_board(board, 10**4, PALETTE.astype(np.uint8), False)
+
+
+def test_a_board_that_is_stepped_in_place_gives_different_frames():
+    board = mixture((8, 8), 4)
+    expected = [PALETTE[frame].tolist() for frame in fastlife.history(board, 2, rule="Star Wars")]
+
+    def frames():
+        for _ in expected:
+            yield board
+            fastlife.step(board, rule="Star Wars")
+
+    animate(frames(), file := io.BytesIO(), scale=1, palette=PALETTE)
+    assert frames_in(file) == expected
 
 
 @pytest.mark.parametrize("engine", ["tiles", "hashlife"])

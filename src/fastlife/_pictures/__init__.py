@@ -176,7 +176,8 @@ class Look(NamedTuple):
 
 
 def _states_in(board: Array, name: str) -> int:
-    check_states(board, palettes.MOST_COLOURS, name, "a palette")
+    if board.dtype != np.uint8:  # any byte is a state
+        check_states(board, palettes.MOST_COLOURS, name, "a palette")
     return 1 + int(board.max(initial=1))
 
 
@@ -189,7 +190,9 @@ def _warn_of_too_few(colours: Bytes) -> None:
 
 def _image(picture: pixels.Pixels, scale: int) -> "Image":
     values = picture.values if scale == 1 else picture.values.repeat(scale, 1).repeat(scale, 0)
-    image: Image = require("PIL.Image", "plot").fromarray(values)
+    mode, size = "L" if values.ndim == 2 else "RGB", (values.shape[1], values.shape[0])
+    # `fromarray` does the same, but spends a tenth of a small picture's time on finding the mode.
+    image: Image = require("PIL.Image", "plot").frombuffer(mode, size, values.ravel())
     if picture.palette is not None:
         image.putpalette(picture.palette.tobytes())
     return image

@@ -1,4 +1,4 @@
-"""From cells to pixels, in NumPy alone, since the terminal draws without Pillow.
+"""From cells to pixels, without Pillow, so that the terminal can draw them too.
 
 A shrunk picture has a pixel for each square of cells. With two colours, the pixel is lit if any of
 those cells lives, and may be shaded by how many do. With more, it has the mean colour of the live
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastlife import _kernels
 from fastlife._plane.cells.blocks import group
 from fastlife._plane.cells.forms import Cells
 from fastlife._plane.cells.states import Covering, as_state_tree
@@ -24,12 +25,11 @@ _MAX_EXPANDED_CELLS, _MAX_LISTED_CELLS = 1 << 27, 1 << 22  # either takes about 
 _LISTING_COST = _MAX_EXPANDED_CELLS // _MAX_LISTED_CELLS
 _MAX_LISTED_SIDE = 1 << 62  # of a window, so that int64 can count across it
 _WIDE_PIXEL, _FEW_NUMBERS = 8, 2048  # `reduceat` is slow on shorter runs, unless there are few
-_CELLS_AT_A_TIME = 1 << 15  # whose colours stay in the cache
 _EVERY_STATE = np.arange(MOST_COLOURS)
 _CONTRAST = 0.75  # as a power of the density; ash has only 3 cells in 100
 # The grey of a pixel with hardly any cells, by the share of the picture that is lit. Lone specks on
 # black must be bright to be seen at all, while a crowded picture needs the range to show density.
-_LIT_SHARES, _DIMMEST = (0, 0.25), (224, 96)
+_DIMMEST_SPECK, _DIMMEST_IN_A_CROWD, _CROWDED_SHARE = 224, 96, 0.25
 _LEAST_WEIGHT = 1e-50  # a lone cell in a vast pixel must not be rounded away, even after products
 
 
@@ -44,14 +44,13 @@ def of_board(board: Array, pixel_side: int, palette: Bytes | None, shade: bool) 
     if not board.size:
         board, pixel_side = np.zeros((1, 1), np.uint8), 1
     if palette is not None and len(palette) > 2:
-        states = board.astype(np.uint8, copy=False)
-        if pixel_side == 1:
+        if pixel_side == 1:  # an image keeps its array, and the user may step the board in place
+            states = np.array(board, np.uint8, order="C")
             return Pixels(states, palette.take(_EVERY_STATE, axis=0, mode="clip"))
-        totals = _totals(states, pixel_side, _additions(palette))
-        return Pixels(_mean_colours(totals.transpose(2, 0, 1), palette), None)
+        return Pixels(_shrunk_colours(np.asarray(board, np.uint8), pixel_side, palette), None)
     if pixel_side == 1:
         return _in_shades(board != 0, None, palette)
-    counts = _totals((board != 0).view(np.uint8), pixel_side)
+    counts = _totals((board != 0).view(np.uint8), pixel_side, 1)
     return _in_shades(counts != 0, counts / float(pixel_side) ** 2 if shade else None, palette)
 
 
@@ -79,9 +78,19 @@ def _in_shades(lit: Array, densities: Array | None, palette: Bytes | None) -> Pi
         return Pixels(lit.view(np.uint8), palette)
     greys = lit * np.uint8(255)
     if densities is not None:
-        dimmest = np.interp(np.count_nonzero(lit) / lit.size, _LIT_SHARES, _DIMMEST)
-        greys[lit] = dimmest + (255 - dimmest) * densities[lit].clip(0, 1) ** _CONTRAST + 0.5
+        crowding = min(1.0, np.count_nonzero(lit) / (_CROWDED_SHARE * lit.size))
+        dimmest = _DIMMEST_SPECK + crowding * (_DIMMEST_IN_A_CROWD - _DIMMEST_SPECK)
+        greys[lit] = (255 - dimmest) * densities[lit] ** _CONTRAST + (dimmest + 0.5)
     return Pixels(greys, None if palette is None else gradient(palette, MOST_COLOURS))
+
+
+def _shrunk_colours(states: Bytes, side: int, palette: Bytes) -> Bytes:
+    if (colours := _kernels.active.try_mean_colours(states, side, palette)) is not None:
+        return colours
+    cells = states.tobytes()  # `translate` looks bytes up several times as fast as NumPy does
+    channels = (cells.translate(column.tobytes()) for column in _additions(palette).T)
+    planes = (np.frombuffer(channel, np.uint8).reshape(states.shape) for channel in channels)
+    return _mean_colours([_totals(plane, side, 255) for plane in planes], palette)
 
 
 def _additions(palette: Bytes) -> Bytes:
@@ -100,29 +109,25 @@ def _mean_colours(totals: Iterable[Array], palette: Bytes) -> Bytes:
     return colours
 
 
-def _totals(board: Bytes, side: int, additions: Bytes | None = None) -> Array:
-    """Add up each square's cells or, along a last axis, the `additions` of their states."""
-    band = side * max(1, _CELLS_AT_A_TIME // board.shape[1])
-    if additions is not None and len(board) > band:
-        tops = range(0, len(board), band)
-        return np.concatenate([_totals(board[top : top + band], side, additions) for top in tops])
-    dtype = np.min_scalar_type(min(side, max(board.shape)) ** 2 * (1 if additions is None else 255))
-    look_up = np.asarray if additions is None else partial(additions.astype(dtype).take, axis=0)
-    by_rows = _added_rows(board, side, dtype, look_up)
+def _totals(values: Bytes, side: int, greatest: int) -> Array:
+    """Add up each square of values, none of which exceeds `greatest`."""
+    (height, width), lefts = values.shape, np.arange(0, values.shape[1], side)
+    dtype = np.min_scalar_type(min(side, height) * greatest)
+    if values.size < _FEW_NUMBERS:
+        by_rows = np.add.reduceat(values, np.arange(0, height, side), 0, dtype)
+    else:
+        whole = height - height % side
+        by_rows = np.add.reduce(values[:whole].reshape(-1, side, width), 1, dtype)
+        if whole < height:
+            by_rows = np.concatenate([by_rows, np.add.reduce(values[None, whole:], 1, dtype)])
+    dtype = np.min_scalar_type(min(side, height) * min(side, width) * greatest)
     if side >= _WIDE_PIXEL or by_rows.size < _FEW_NUMBERS:
-        return np.asarray(np.add.reduceat(by_rows, np.arange(0, board.shape[1], side), 1, dtype))
-    # A pixel's channels cannot overflow, so they are added as one number, which is much quicker.
-    numbers = by_rows.view(f"u{by_rows[0, 0].nbytes}").reshape(by_rows.shape[:2])
-    sums = _added_rows(numbers.T, side, numbers.dtype).T
-    return np.ascontiguousarray(sums).view(dtype).reshape(*sums.shape, *by_rows.shape[2:])
-
-
-def _added_rows(rows: Array, side: int, dtype: Any, look_up: Any = np.asarray) -> Array:
-    sums: Array = look_up(rows[::side]).astype(dtype)
-    for offset in range(1, min(side, len(rows))):
-        part = rows[offset::side]
-        sums[: len(part)] += look_up(part)
-    return sums
+        return np.asarray(np.add.reduceat(by_rows, lefts, 1, dtype))
+    totals: Array = by_rows[:, ::side].astype(dtype)
+    for offset in range(1, side):
+        part = by_rows[:, offset::side]
+        totals[:, : part.shape[1]] += part
+    return totals
 
 
 def _listed_colours(cells: Cells, window: Bounds, pixel_side: int, palette: Bytes) -> Bytes:
@@ -155,7 +160,7 @@ def _estimated_densities(tree: Tree, window: Bounds, pixel_side: int) -> Array:
     def densities(level: int, nodes: Array) -> Array:
         return np.array([[tree.store.population(level, n) / 4**level for n in nodes.tolist()]])
 
-    return np.asarray(_estimated(tree, window, pixel_side, densities)[0])
+    return np.asarray(_estimated(tree, window, pixel_side, densities)[0].clip(0, 1))
 
 
 def _estimated(tree: Tree, window: Bounds, pixel_side: int, means_of: Any) -> Array:

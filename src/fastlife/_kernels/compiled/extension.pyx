@@ -63,6 +63,7 @@ include "arrays/long_runs.pxi"
 include "arrays/dispatch.pxi"
 include "arrays/shortcut.pxi"
 include "arrays/rule_lists.pxi"
+include "arrays/colours.pxi"
 
 include "plane/tile_map.pxi"
 include "plane/pools.pxi"

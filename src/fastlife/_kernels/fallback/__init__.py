@@ -10,6 +10,7 @@ import numpy as np
 from fastlife._kernels.fallback.counting import Counter, CountingStepper
 from fastlife._kernels.fallback.hashlife import HashLife, NodeStore
 from fastlife._kernels.fallback.strips import TableStepper
+from fastlife._shared.types import Bytes
 
 __all__ = ["Counter", "CountingStepper", "HashLife", "NodeStore", "TableStepper"]
 
@@ -47,3 +48,8 @@ def try_step(
 def try_step_packed(*arguments: Any) -> bool:
     """The same for `step_packed`. Here unpacking takes far longer than the checks."""
     return False
+
+
+def try_mean_colours(states: Bytes, side: int, palette: Bytes) -> Bytes | None:
+    """Shrink a board to the mean colours of its live cells, or leave that to `pixels.py`."""
+    return None
