@@ -115,6 +115,15 @@ def test_boards_in_bundles_draw_their_own_numbers(native, name, shape):
     assert_array_equal(fastlife.evolve(boards, 12, rule=rule, rng=5), wanted)
 
 
+@pytest.mark.parametrize("radius", [2, 5])
+@pytest.mark.parametrize("shape", [(28, 22, 13), (19, 7, 9), (13, 16, 5), (2, 9, 40)], ids=str)
+def test_rows_that_are_decided_together_keep_their_own_entries(native, radius, shape):
+    """In a bundle, one row's entries may end in the middle of a vector, where the next begin."""
+    rule = Rule.from_function(lambda state, count: {count % 2: 0.6}, neighborhood=radius)
+    wanted = on_the_fallback(fastlife.evolve, soup(shape), 9, rule=rule, rng=5)
+    assert_array_equal(fastlife.evolve(soup(shape), 9, rule=rule, rng=5), wanted)
+
+
 @pytest.mark.parametrize("kind", [np.random.PCG64, np.random.MT19937, np.random.Philox])
 @pytest.mark.parametrize("rule", [ASYNCHRONOUS, [ASYNCHRONOUS, "Life", coin(0.3)]], ids=["1", "3"])
 def test_a_generator_is_used_alike_however_the_call_runs(twin, kind, rule):

@@ -220,6 +220,18 @@ def test_rows_of_every_length_and_alignment(native, name):
         assert_array_equal(memory, wanted, cols)
 
 
+@pytest.mark.parametrize("radius", range(1, 8))
+def test_small_squares_on_long_rows(native, radius):
+    """Each radius has a loop of its own, and a full row gives it the greatest sums."""
+    for index, cols in enumerate([31, 64, 65, 511, 512, 576, 577, 639, 640]):
+        boundary = BOUNDARIES[index % len(BOUNDARIES)]
+        board = soup((19, 704), density=0.9)[:, 7 * index : 7 * index + cols]
+        board[8:11] = 1
+        expected = reference.counts(board.astype(int), reference.square(radius), [0, 1], boundary)
+        counts = fastlife.neighbors(board, boundary=boundary, neighborhood=radius)
+        assert_array_equal(counts, expected, cols)
+
+
 @pytest.mark.parametrize("name", ["tiny", "ages", "256 states", "a row"])
 @pytest.mark.parametrize("shape", [(300, 1, 9), (300, 5), (67, 7, 11), (5, 96, 63), (403, 149)])
 def test_narrow_boards_in_chains_and_folded(native, name, shape):

@@ -158,6 +158,23 @@ FL_INLINE void add_across(uint8_t *line, uint8_t *weights, const fl_strip *strip
 }
 
 #ifdef VEC_HAS_LOOKUP
+/* Adds up runs of one byte or three, followed by so many `fours`. The run for column x ends at `ends[x]`.
+ * Vectors shift cheaply by four bytes, so each round moves the sums along by that, and adds the next four. */
+FL_INLINE void add_in_fours(const int fours, const int has_three, uint8_t *first, uint8_t *second, const uint8_t *ends, ptrdiff_t cols)
+{
+    vec earlier[3] = {vec_splat8(0), vec_splat8(0), vec_splat8(0)};
+    for (ptrdiff_t x = -VEC_BYTES; x < cols; x += VEC_BYTES) {
+        const vec one = vec_load(ends + x), three = vec_add8(vec_add8(one, vec_load(ends + x - 1)), vec_load(ends + x - 2));
+        const vec four = vec_add8(three, vec_load(ends + x - 3));
+        vec sums = has_three ? three : one;
+        UNROLLED for (int k = 0; k < fours; k++) {
+            const vec moved = vec_previous32(earlier[k], sums);
+            earlier[k] = sums, sums = vec_add8(moved, four);
+        }
+        if (x >= 0) store_halves(first + x, second + x, sums);
+    }
+}
+
 /* If the sums of a rectangle's rows fit in half a byte, two rows can be added up as one. */
 FL_INLINE void make_lines_in_halves(uint8_t *first, uint8_t *second, const uint8_t *upper, const uint8_t *lower,
                                     const fl_strip *strip, const fl_plan *plan)
@@ -172,6 +189,14 @@ FL_INLINE void make_lines_in_halves(uint8_t *first, uint8_t *second, const uint8
         for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES)
             store_halves(first + x, second + x, vec_add8(vec_add8(vec_load(weights + x - lanes), vec_load(weights + x)), vec_load(weights + x + lanes)));
         return;
+    }
+    if (lanes == 1) switch (plan->across) {
+        case 2: add_in_fours(1, 0, first, second, weights + margin, cols); return;
+        case 3: add_in_fours(1, 1, first, second, weights + margin, cols); return;
+        case 4: add_in_fours(2, 0, first, second, weights + margin, cols); return;
+        case 5: add_in_fours(2, 1, first, second, weights + margin, cols); return;
+        case 6: add_in_fours(3, 0, first, second, weights + margin, cols); return;
+        case 7: add_in_fours(3, 1, first, second, weights + margin, cols); return;
     }
     add_up_vectors(1, strip->spare, NULL, before, strip->zeros, span, lanes, NULL);
     add_up_vectors(1, first, second, before + span, before, cols, lanes, strip->spare + span - lanes);

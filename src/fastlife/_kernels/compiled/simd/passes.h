@@ -23,10 +23,14 @@ FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint
     return states_at(kind, plan, bytes, n);
 }
 
+/* A vector of AVX-512 is a whole cache line, so a load from one cell to either side always crosses two
+ * lines. From ALIGNED_FROM_VECTORS a row is long: it pays to weigh each vector once and shift it instead. */
+typedef enum { PLAIN_ROWS, LONG_ROWS, BUNDLED_ROWS } row_form;
+
 typedef struct {
     uint8_t *upper, *middle; /* the sums of three in the row above, which give way to those below, and in this row */
     ptrdiff_t cols, head;    /* the second vector starts at column `head` */
-    ptrdiff_t stride, lanes;
+    ptrdiff_t stride, out_stride, lanes;
     int is_torus;
     const uint32_t *weights;
     vec wall;
@@ -40,26 +44,39 @@ FL_INLINE vec move_down(const square_pass *pass, ptrdiff_t place, vec west, vec 
     return count;
 }
 
+/* The next row is fetched ahead of time, and so is the place for its counts if they go to an array of their own. */
+#define PREFETCH(x) (prefetch_at(below, pass->stride + (x)), kind.task == WRITE_COUNTS ? prefetch_at(out, pass->out_stride + (x)) : (void)0)
 #define WEIGHTS(x) weights_at(kind, plan, below + (x), VEC_BYTES)
 #define RESULT(x, n, count) result_of(kind, plan, states_at(kind, plan, states + (x), n), count)
 
-FL_INLINE void pass_along_board(const pass_kind kind, const int has_results, const held_plan *plan, const square_pass *pass,
-                                uint8_t *out, const uint8_t *states, const uint8_t *below)
+FL_INLINE void pass_along_board(const pass_kind kind, const row_form form, const int has_results, const held_plan *plan,
+                                const square_pass *pass, uint8_t *out, const uint8_t *states, const uint8_t *below)
 {
     const ptrdiff_t cols = pass->cols, last = cols - VEC_BYTES;
     const vec west = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[cols - 1]]) : pass->wall;
     const vec east = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[0]]) : pass->wall;
-    if (last <= 0) {
+    if (form == PLAIN_ROWS && last <= 0) {
         const vec own = choose(leading_bytes(cols), weights_at(kind, plan, below, cols), east);
         const vec count = move_down(pass, 0, vec_previous8(west, own), own, vec_next8(own, east));
         if (has_results) store_some(out, RESULT(0, cols, count), kind.task == FIND_ENTRIES ? VEC_BYTES : cols);
     } else {
         const vec opening = RESULT(0, VEC_BYTES, move_down(pass, 0, vec_previous8(west, WEIGHTS(0)), WEIGHTS(0), WEIGHTS(1)));
         const vec closing = RESULT(last, VEC_BYTES, move_down(pass, VEC_BYTES, WEIGHTS(last - 1), WEIGHTS(last), vec_next8(WEIGHTS(last), east)));
-        for (ptrdiff_t x = pass->head; x < last; x += VEC_BYTES) {
+        ptrdiff_t x = pass->head;
+        if (form == LONG_ROWS) {
+            PREFETCH(0), PREFETCH(last);
+            for (vec before = WEIGHTS(x - 1), own = WEIGHTS(x); x + VEC_BYTES <= last; x += VEC_BYTES) {
+                const vec next = WEIGHTS(x + VEC_BYTES);
+                const vec count = move_down(pass, x - pass->head + 2 * VEC_BYTES, before, own, vec_next8(own, next));
+                if (has_results) vec_store(out + x, RESULT(x, VEC_BYTES, count));
+                before = vec_previous8(own, next), own = next;
+                PREFETCH(x);
+            }
+        }
+        for (; x < last; x += VEC_BYTES) {
             const vec count = move_down(pass, x - pass->head + 2 * VEC_BYTES, WEIGHTS(x - 1), WEIGHTS(x), WEIGHTS(x + 1));
             if (has_results) vec_store(out + x, RESULT(x, VEC_BYTES, count));
-            prefetch_at(below, pass->stride + x);
+            PREFETCH(x);
         }
         if (has_results) vec_store(out, opening), vec_store(out + last, closing);
     }
@@ -83,57 +100,74 @@ FL_INLINE void pass_along_bundle(const pass_kind kind, const int has_results, co
         if (has_results) store_some(out + x, RESULT(x, n, count), n);
     });
 }
+#undef PREFETCH
 #undef WEIGHTS
 #undef RESULT
 
 /* Unless it `has_results`, this only takes in the sums of `below`. */
-FL_INLINE void pass_along_row(const pass_kind kind, const int is_bundle, const int has_results, const held_plan *plan, square_pass *pass,
+FL_INLINE void pass_along_row(const pass_kind kind, const row_form form, const int has_results, const held_plan *plan, square_pass *pass,
                               uint8_t *out, const uint8_t *states, const uint8_t *below)
 {
-    if (is_bundle) pass_along_bundle(kind, has_results, plan, pass, out, states, below);
-    else pass_along_board(kind, has_results, plan, pass, out, states, below);
+    if (form == BUNDLED_ROWS) pass_along_bundle(kind, has_results, plan, pass, out, states, below);
+    else pass_along_board(kind, form, has_results, plan, pass, out, states, below);
     uint8_t *const lower = pass->upper;
     pass->upper = pass->middle, pass->middle = lower;
 }
 
-FL_INLINE void pass_over_squares(const pass_kind kind, const int is_bundle, uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan)
+FL_INLINE void pass_over_squares(const pass_kind kind, const row_form form, uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan)
 {
     const held_plan held = hold_plan(plan);
     const uint8_t *states = strip->states, *const below = strip->below;
     const ptrdiff_t stride = strip->stride;
     const int can_align = strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
     const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
-    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
-    for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, is_bundle, 0, &held, &pass, NULL, states, i ? states : strip->above);
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, out_stride, strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
+    for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, form, 0, &held, &pass, NULL, states, i ? states : strip->above);
     for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
-        pass_along_row(kind, is_bundle, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
+        pass_along_row(kind, form, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
     strip->weights = pass.upper, strip->counts = pass.middle;
+}
+
+/* Decides row `y`. If it `slides`, `counts` are those of the row before, and it moves them down and decides two rows. */
+FL_INLINE void decide_rows(const pass_kind kind, const int slides, uint8_t *out, ptrdiff_t out_stride, uint8_t *counts,
+                           ptrdiff_t y, const fl_strip *strip, const fl_plan *plan)
+{
+    const int rows = slides ? 2 : 1;
+    const ptrdiff_t cols = strip->cols, stride = strip->stride, coming = (plan->down + strip->rows) * stride;
+    const uint8_t *const states = strip->states + y * stride, *entering[2], *leaving[2];
+    const held_plan held = hold_plan(plan);
+    vec results[2];
+    UNROLLED for (int k = 0; slides && k < rows; k++) entering[k] = strip->lines[y + k + 2 * plan->down], leaving[k] = strip->lines[y + k - 1];
+    EACH_VECTOR(cols, {
+        vec count = vec_load(counts + x);
+        UNROLLED for (int k = 0; k < rows; k++) {
+            if (slides) count = vec_add8(vec_sub8(count, vec_load(leaving[k] + x)), vec_load(entering[k] + x));
+            results[k] = result_of(kind, &held, as_states(kind, &held, load_some(states + k * stride + x, n)), count);
+            prefetch_at(states, coming + k * stride + x);
+            if (kind.task == WRITE_COUNTS) prefetch_at(out, (y + k + rows) * out_stride + x);
+        }
+        if (slides) vec_store(counts + x, count);
+        /* Entries lie in scratch, so a lone row's last vector may spill into the next row, which is written later. */
+        UNROLLED for (int k = 0; k < rows; k++) store_some(out + (y + k) * out_stride + x, results[k], kind.task == FIND_ENTRIES && rows == 1 ? VEC_BYTES : n);
+    });
 }
 
 /* The pass for every other method. A rectangle whose counts are bytes slides down as it is decided. */
 FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t out_stride, const fl_strip *strip, const fl_plan *plan)
 {
-    const int slides = plan->method == FL_RECTANGLE && plan->count_bytes == 1 && plan->down && !strip->has_counts;
-    const ptrdiff_t cols = strip->cols, coming = (plan->down + strip->rows) * strip->stride;
-    for (ptrdiff_t y = 0; y < strip->rows; y++, out += out_stride) {
-        const uint8_t *const states = strip->states + y * strip->stride;
-        const uint8_t *const entering = slides ? strip->lines[y + 2 * plan->down] : NULL, *const leaving = slides ? strip->lines[y - 1] : NULL;
-        uint8_t *counts = slides ? strip->counts : count_row(strip, plan, y);
+    ptrdiff_t y = 0;
+    if (plan->method == FL_RECTANGLE && plan->count_bytes == 1 && plan->down && !strip->has_counts)
+        for (; y + 2 <= strip->rows; y += 2) decide_rows(kind, 1, out, out_stride, strip->counts, y, strip, plan);
+    for (; y < strip->rows; y++) {
+        uint8_t *counts = count_row(strip, plan, y);
         if (kind.task == WRITE_COUNTS && plan->count_bytes > 1) {
-            BY_SIZE(plan->count_bytes, write_counts, out, counts, states, cols, plan->added_centre);
+            BY_SIZE(plan->count_bytes, write_counts, out + y * out_stride, counts, strip->states + y * strip->stride, strip->cols, plan->added_centre);
             continue;
         }
 #ifdef VEC_HAS_LOOKUP
         if (plan->count_bytes > 1) counts = find_intervals(counts, strip, plan);
 #endif
-        const held_plan held = hold_plan(plan);
-        EACH_VECTOR(cols, {
-            vec count = vec_load(counts + x);
-            if (slides) vec_store(counts + x, count = vec_add8(vec_sub8(count, vec_load(leaving + x)), vec_load(entering + x)));
-            const vec result = result_of(kind, &held, as_states(kind, &held, load_some(states + x, n)), count);
-            store_some(out + x, result, kind.task == FIND_ENTRIES ? VEC_BYTES : n);
-            prefetch_at(states, coming + x);
-        });
+        decide_rows(kind, 0, out, out_stride, counts, y, strip, plan);
     }
 }
 
@@ -144,8 +178,9 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
     { \
         const pass_kind kind = {task, size, column_size}; \
         if (plan->method != FL_SQUARE || strip->has_counts) pass_over_counts(kind, out, out_stride, strip, plan); \
-        else if (task != WRITE_COUNTS && strip->lanes > 1) pass_over_squares(kind, 1, out, out_stride, strip, plan); \
-        else pass_over_squares(kind, 0, out, out_stride, strip, plan); \
+        else if (task != WRITE_COUNTS && strip->lanes > 1) pass_over_squares(kind, BUNDLED_ROWS, out, out_stride, strip, plan); \
+        else if (VEC_BYTES == 64 && strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES) pass_over_squares(kind, LONG_ROWS, out, out_stride, strip, plan); \
+        else pass_over_squares(kind, PLAIN_ROWS, out, out_stride, strip, plan); \
     }
 
 /* Writes out a strip's counts of live cells. */
