@@ -13,7 +13,7 @@ cdef enum:
     TALL_MASK_STRIP_BYTES = 2048
     SQUARE_STRIP_BYTES = 1 << 17
     NOISY_STRIP_BYTES = 9216
-    NOISY_ROWS = 4  # noise.h is fastest on a multiple of so many
+    NOISY_ROWS = 4  # noise.h is fastest on a multiple of so many, unless they are long
     SHORT_ROW = 64  # on shorter ones, the masked stores of AVX-512 hold up the next row's loads
 
 
@@ -67,7 +67,11 @@ cdef class Walker:
         if plan.further_outcomes:
             strip.drawn_pitch = drawn_pitch_for(boards)
             strip.noise_pitch = lanes * strip.drawn_pitch
-            rows = max(NOISY_STRIP_BYTES // strip.noise_pitch & -NOISY_ROWS, <Py_ssize_t>NOISY_ROWS)
+            rows = NOISY_STRIP_BYTES // strip.noise_pitch
+            if rows >= NOISY_ROWS or lanes > 1:
+                rows = max(rows & -NOISY_ROWS, <Py_ssize_t>NOISY_ROWS)
+            else:
+                rows = 2 if rows > 1 or plan.method != FL_SQUARE else 1
         if plan.method == FL_TABLE:  # its circuit takes eight rows at a time
             rows = round_up(rows, 8)
         rows = min(rows, boards.rows)
@@ -103,7 +107,9 @@ cdef class Walker:
         cdef Py_ssize_t *used = &walk.size
         cdef Py_ssize_t rows = walk.most_rows, lanes = strip.lanes
         cdef Py_ssize_t vectors = divide_up(strip.cols, walk.kernels.vector_bytes)
-        strip.drawn_size = round_up((rows + FL_MAX_SPANS) * strip.drawn_pitch + FL_PHILOX_BYTES,
+        # The last band of noise runs on for a few short rows, or for part of a long one.
+        cdef Py_ssize_t beyond = FL_MAX_SPANS * min(strip.drawn_pitch, 2 * FL_MAX_VECTOR)
+        strip.drawn_size = round_up(rows * strip.drawn_pitch + beyond + FL_PHILOX_BYTES,
                                     FL_MAX_VECTOR)
         strip.entries = set_aside(scratch, used, lanes * strip.drawn_size)
         strip.drawn = strip.noise = set_aside(scratch, used, lanes * strip.drawn_size)

@@ -3,24 +3,31 @@
  * Each span of 16 columns of a board takes its bytes from one counter, (row, span, board, 0), and a
  * vector works on SPANS of those. They are listed for a *band*: one row, or as many as fit in that.
  * The boards of a bundle have their noise drawn apart, and then interleaved. If their rows are
- * shorter than a span, each runs on into the next, whose noise is written later.
+ * shorter than a span, each runs on into the next, whose noise is written later. In a long row, only
+ * the first SPANS are listed, and each band is the next so many.
  */
+
+enum { LONG_COLS = 384 }; /* from about here, going along each row is faster than going down them */
 
 /* The waits for the products of so many bands overlap. Each takes four registers. */
 enum { BANDS_AT_ONCE = VEC_BYTES == 64 ? 4 : 2 };
+
+/* What is added to the listed counters. */
+typedef struct { uint32_t row, span; } position;
 
 #ifdef VEC_HAS_LOOKUP
 /* Each 64 bits of a vector work on one counter, and only their low halves matter until the last
  * round. The even ones give the first vector of noise, and the odd ones the second. */
 enum { SPANS = 2 * VEC_BYTES / FL_PHILOX_BYTES };
 #define LANE_OF_SPAN(i) ((i) % (SPANS / 2) * 2 + (i) / (SPANS / 2))
-FL_INLINE void draw(const int bands, uint8_t *noise, uint32_t row, uint32_t band_rows, const fl_spans *spans, const uint32_t *key)
+FL_INLINE void draw(const int bands, uint8_t *noise, position start, position step, const fl_spans *spans, const uint32_t *key)
 {
     static const uint32_t halves[16] = {~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0};
     vec counters[BANDS_AT_ONCE][4];
     UNROLLED for (int i = 0; i < bands; i++) {
-        counters[i][0] = vec_add32(vec_load(spans->rows), vec_splat32(row + i * band_rows));
-        counters[i][1] = vec_load(spans->numbers), counters[i][2] = vec_load(spans->boards), counters[i][3] = vec_splat8(0);
+        counters[i][0] = vec_add32(vec_load(spans->rows), vec_splat32(start.row + i * step.row));
+        counters[i][1] = vec_add32(vec_load(spans->numbers), vec_splat32(start.span + i * step.span));
+        counters[i][2] = vec_load(spans->boards), counters[i][3] = vec_splat8(0);
     }
     UNROLLED for (uint32_t round = 0; round < FL_PHILOX_ROUNDS; round++) UNROLLED for (int i = 0; i < bands; i++) {
         vec *const words = counters[i];
@@ -41,20 +48,22 @@ FL_INLINE void draw(const int bands, uint8_t *noise, uint32_t row, uint32_t band
 #else
 enum { SPANS = 1 };
 #define LANE_OF_SPAN(i) 0
-FL_INLINE void draw(const int bands, uint8_t *noise, uint32_t row, uint32_t band_rows, const fl_spans *spans, const uint32_t *key)
+FL_INLINE void draw(const int bands, uint8_t *noise, position start, position step, const fl_spans *spans, const uint32_t *key)
 {
     UNROLLED for (int i = 0; i < bands; i++) {
-        uint32_t words[4] = {row + i * band_rows, (uint32_t)spans->numbers[0], (uint32_t)spans->boards[0], 0};
+        uint32_t words[4] = {start.row + i * step.row, (uint32_t)spans->numbers[0] + start.span + i * step.span, (uint32_t)spans->boards[0], 0};
         fl_philox(words, key);
         memcpy(noise + i * FL_PHILOX_BYTES, words, sizeof words);
     }
 }
 #endif
 
+FL_INLINE int has_long_rows(const fl_strip *strip) { return strip->lanes == 1 && strip->cols >= LONG_COLS; }
+
 /* Any room that is left over at the end repeats the last span. */
 static void list_spans(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *chance)
 {
-    const size_t across = (size_t)(chance->cols + FL_PHILOX_BYTES - 1) / FL_PHILOX_BYTES;
+    const size_t across = has_long_rows(strip) ? SPANS : (size_t)(chance->cols + FL_PHILOX_BYTES - 1) / FL_PHILOX_BYTES;
     size_t band_rows = 1, count = 0;
     while (2 * band_rows * chance->boards * across <= SPANS && 2 * band_rows * BANDS_AT_ONCE <= (size_t)most_rows) band_rows *= 2;
     for (size_t row = 0; row < band_rows; row++) for (ptrdiff_t board = 0; board < chance->boards; board++) {
@@ -74,12 +83,23 @@ FL_INLINE void fill_bands(const int bands, uint8_t *noise, ptrdiff_t band_size, 
                           const fl_spans *spans, const uint32_t *key)
 {
     uint8_t drawn[BANDS_AT_ONCE * SPANS * FL_PHILOX_BYTES];
-    draw(bands, drawn, row, band_rows, spans, key);
+    draw(bands, drawn, (position){row, 0}, (position){band_rows, 0}, spans, key);
     UNROLLED for (int band = 0; band < bands; band++) UNROLLED for (int i = 0; i < SPANS; i++)
         memcpy(noise + band * band_size + spans->places[i], drawn + (band * SPANS + i) * FL_PHILOX_BYTES, FL_PHILOX_BYTES);
 }
 
-/* Going down the rows lets the compiler lift part of the first rounds out of the loop. */
+/* The last band may run on into the next row, whose noise is written later. */
+FL_INLINE void fill_long_row(uint8_t *noise, ptrdiff_t cols, uint32_t row, const fl_spans *spans, const uint32_t *key)
+{
+    const ptrdiff_t band_size = SPANS * FL_PHILOX_BYTES;
+    const position step = {0, SPANS};
+    ptrdiff_t x = 0;
+    for (; x + (BANDS_AT_ONCE - 1) * band_size < cols; x += BANDS_AT_ONCE * band_size)
+        draw(BANDS_AT_ONCE, noise + x, (position){row, (uint32_t)(x / FL_PHILOX_BYTES)}, step, spans, key);
+    for (; x < cols; x += band_size) draw(1, noise + x, (position){row, (uint32_t)(x / FL_PHILOX_BYTES)}, step, spans, key);
+}
+
+/* Only one word of the counters changes in each inner loop, so the compiler lifts part of the first rounds out of it. */
 static void fill_noise(const fl_strip *strip, uint32_t top, const uint32_t *key)
 {
     const ptrdiff_t rows = strip->rows, pitch = strip->drawn_pitch, band_rows = strip->band_rows;
@@ -88,6 +108,7 @@ static void fill_noise(const fl_strip *strip, uint32_t top, const uint32_t *key)
     for (ptrdiff_t k = 0; k < strip->span_count; k++) {
         const fl_spans spans = strip->spans[k];
         ptrdiff_t y = 0;
+        if (has_long_rows(strip)) for (; y < rows; y++) fill_long_row(noise + y * pitch, strip->cols, top + (uint32_t)y, &spans, own_key);
         for (; y + (BANDS_AT_ONCE - 1) * band_rows < rows; y += BANDS_AT_ONCE * band_rows)
             fill_bands(BANDS_AT_ONCE, noise + y * pitch, band_rows * pitch, top + (uint32_t)y, (uint32_t)band_rows, &spans, own_key);
         for (; y < rows; y += band_rows) fill_bands(1, noise + y * pitch, 0, top + (uint32_t)y, 0, &spans, own_key);

@@ -9,6 +9,13 @@
 /* A prefetch may name any address, but a pointer may not. */
 FL_INLINE void prefetch_at(const uint8_t *row, ptrdiff_t offset) { FL_PREFETCH((const void *)((uintptr_t)row + (uintptr_t)offset)); }
 
+/* Returns how far ahead to prefetch: a row, unless it is so long that the next would leave L1 again before its turn. */
+FL_INLINE ptrdiff_t ahead_by(ptrdiff_t stride, const fl_strip *strip)
+{
+    enum { LONGEST_FETCHED_ROW = 6144, WITHIN_A_ROW = 1024 };
+    return strip->cols <= LONGEST_FETCHED_ROW ? stride : WITHIN_A_ROW;
+}
+
 /* A rule with two states and no chance never comes this way, so any byte that is stepped is a state. */
 FL_INLINE vec states_at(const pass_kind kind, const held_plan *plan, const uint8_t *bytes, ptrdiff_t n)
 {
@@ -30,7 +37,7 @@ typedef enum { PLAIN_ROWS, LONG_ROWS, BUNDLED_ROWS } row_form;
 typedef struct {
     uint8_t *upper, *middle; /* the sums of three in the row above, which give way to those below, and in this row */
     ptrdiff_t cols, head;    /* the second vector starts at column `head` */
-    ptrdiff_t stride, out_stride, lanes;
+    ptrdiff_t ahead, out_ahead, lanes;
     int is_torus;
     const uint32_t *weights;
     vec wall;
@@ -44,8 +51,8 @@ FL_INLINE vec move_down(const square_pass *pass, ptrdiff_t place, vec west, vec 
     return count;
 }
 
-/* The next row is fetched ahead of time, and so is the place for its counts if they go to an array of their own. */
-#define PREFETCH(x) (prefetch_at(below, pass->stride + (x)), kind.task == WRITE_COUNTS ? prefetch_at(out, pass->out_stride + (x)) : (void)0)
+/* Cells are fetched ahead of time, and so is the place for their counts if they go to an array of their own. */
+#define PREFETCH(x) (prefetch_at(below, pass->ahead + (x)), kind.task == WRITE_COUNTS ? prefetch_at(out, pass->out_ahead + (x)) : (void)0)
 #define WEIGHTS(x) weights_at(kind, plan, below + (x), VEC_BYTES)
 #define RESULT(x, n, count) result_of(kind, plan, states_at(kind, plan, states + (x), n), count)
 
@@ -121,7 +128,8 @@ FL_INLINE void pass_over_squares(const pass_kind kind, const row_form form, uint
     const ptrdiff_t stride = strip->stride;
     const int can_align = strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
     const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
-    square_pass pass = {strip->weights, strip->counts, strip->cols, head, stride, out_stride, strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, ahead_by(stride, strip), ahead_by(out_stride, strip),
+                        strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
     for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, form, 0, &held, &pass, NULL, states, i ? states : strip->above);
     for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
         pass_along_row(kind, form, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
