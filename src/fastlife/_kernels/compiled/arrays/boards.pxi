@@ -224,12 +224,22 @@ cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index)
         row += run
 
 
-cdef void transfer_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count, uint8_t *packed,
-                        bint packing) noexcept nogil:
-    """Pack `count` rows from each of `firsts[k]`, if not NULL, into bit k of consecutive bytes.
+cdef inline void transfer_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
+                               uint8_t *packed, bint packing) noexcept nogil:
+    """Pack `count` rows from each of `firsts[k]` into bit k of consecutive bytes, or unpack them.
 
-    If not `packing`, unpack them again.
+    The last few of `firsts` may be NULL.
     """
+    if not (firsts[7] and has_byte_rows(stack) and rows_per_run(stack, count, stack.cols) == count):
+        transfer_in_chunks(stack, firsts, count, packed, packing)
+    elif packing:
+        stack.rule.kernels.pack(packed, firsts, count * stack.cols, stack.format.significant[0])
+    else:
+        stack.rule.kernels.unpack(packed, firsts, count * stack.cols, stack.format.significant[0])
+
+
+cdef void transfer_in_chunks(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
+                             uint8_t *packed, bint packing) noexcept nogil:
     cdef uint8_t staged[8][CHUNK]
     cdef uint8_t *lanes[8]
     cdef uint8_t *cells[8]

@@ -38,7 +38,7 @@ FL_INLINE void step_strip(const fl_design design, const int in_bits, uint8_t *to
         FL_PREFETCH(to + ahead); \
         line_sum down = sum_row(in_bits, from + pitch, element); \
         total sum = sum_lines(up, here, down); \
-        vec centre = vec_load(from); \
+        const vec centre = design == FL_TOTALISTIC ? held(vec_load(from)) : vec_load(from); /* its palette uses it twice */ \
         vec_store(to, design == FL_LIFE ? life(sum, centre) : \
                       design == FL_BY_LANE ? by_lane(lane_terms, sum, centre) : totalistic(terms, palette, sum, centre)); \
         up = here, here = down, from += pitch, to += to_pitch; \
