@@ -124,6 +124,18 @@ def test_rows_that_are_decided_together_keep_their_own_entries(native, radius, s
     assert_array_equal(fastlife.evolve(soup(shape), 9, rule=rule, rng=5), wanted)
 
 
+@pytest.mark.parametrize("name", ["asynchronous", "wide", "four ways"])
+@pytest.mark.parametrize("cols", [383, 384, 385, 513, 1000, 2400, 4700, 9300])
+def test_long_rows_draw_the_same_numbers(native, name, cols):
+    """Their noise is drawn along each row, in strips of ever fewer rows."""
+    rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
+    boards = mixture((2, 7, cols), rule.states)
+    wanted = on_the_fallback(fastlife.evolve, boards, 2, rule=rule, rng=5)
+    for copy in boards.copy(), boards.astype(np.int16):
+        fastlife.step(copy, 2, rule=rule, rng=5)
+        assert_array_equal(copy, wanted)
+
+
 @pytest.mark.parametrize("kind", [np.random.PCG64, np.random.MT19937, np.random.Philox])
 @pytest.mark.parametrize("rule", [ASYNCHRONOUS, [ASYNCHRONOUS, "Life", coin(0.3)]], ids=["1", "3"])
 def test_a_generator_is_used_alike_however_the_call_runs(twin, kind, rule):

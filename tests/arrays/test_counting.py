@@ -220,12 +220,12 @@ def test_rows_of_every_length_and_alignment(native, name):
         assert_array_equal(memory, wanted, cols)
 
 
-@pytest.mark.parametrize("radius", range(1, 8))
-def test_small_squares_on_long_rows(native, radius):
-    """Each radius has a loop of its own, and a full row gives it the greatest sums."""
-    for index, cols in enumerate([31, 64, 65, 511, 512, 576, 577, 639, 640]):
+@pytest.mark.parametrize("radius", [*range(1, 10), 16, 17])
+def test_squares_on_short_and_long_rows(native, radius):
+    """Each small radius has a loop of its own, and a full row gives it the greatest sums."""
+    for index, cols in enumerate([5, 31, 64, 65, 511, 512, 576, 577, 639, 640]):
         boundary = BOUNDARIES[index % len(BOUNDARIES)]
-        board = soup((19, 704), density=0.9)[:, 7 * index : 7 * index + cols]
+        board = soup((19, 768), density=0.9)[:, 7 * index : 7 * index + cols]
         board[8:11] = 1
         expected = reference.counts(board.astype(int), reference.square(radius), [0, 1], boundary)
         counts = fastlife.neighbors(board, boundary=boundary, neighborhood=radius)

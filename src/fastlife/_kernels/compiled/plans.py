@@ -96,12 +96,8 @@ def _method_for(mask: Mask, weights: Ints, table: bytes | None) -> tuple[fl_meth
     across = reach_of(mask)[1]
     if table:
         return fl_method.FL_TABLE, np.zeros((1, 2)), 1
-    if _is_rectangle(mask, weights):  # its terms are the cells of one row
-        return (
-            fl_method.FL_RECTANGLE,
-            np.arange(-across, across + 1)[:, None] * (0, 1),
-            mask.shape[1],
-        )
+    if _is_rectangle(mask, weights):
+        return fl_method.FL_RECTANGLE, np.zeros((1, 2)), mask.shape[1]
     if weights.ndim == 2:
         method = (
             fl_method.FL_MATCHES

@@ -60,11 +60,11 @@ FL_OUTLINE void add_terms_plainly(uint8_t *sums, uint8_t *const *lines, const fl
         BY_SIZE(plan->count_bytes, add_term, sums, numbers_of(term, lines, strip->lanes), (uint32_t)term->factor, own, strip->spare, strip->cols, plan);
 }
 
-/* Adds a term for each cell of the mask, or of one row of a rectangle. */
+/* Adds a term for each cell of the mask. */
 static void add_cells(uint8_t *sums, uint8_t *const *lines, const fl_strip *strip, const fl_plan *plan)
 {
     const int can_match = plan->method == FL_MATCHES && plan->count_bytes == 1;
-    if (plan->method <= FL_CELLS && !plan->has_factors) add_terms(FL_CELLS, 0, sums, lines, strip, plan);
+    if (plan->method == FL_CELLS && !plan->has_factors) add_terms(FL_CELLS, 0, sums, lines, strip, plan);
     else if (plan->method == FL_CELLS && plan->count_bytes <= 2) add_terms(FL_CELLS, 1, sums, lines, strip, plan);
     else if (can_match && !plan->has_factors) add_terms(FL_MATCHES, 0, sums, lines, strip, plan);
     else if (can_match) add_terms(FL_MATCHES, 1, sums, lines, strip, plan);
@@ -142,6 +142,19 @@ FL_INLINE void add_threes(uint8_t *__restrict sums, const uint8_t *weights, ptrd
     for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) sums[x] = (uint8_t)(weights[x - lanes] + weights[x] + weights[x + lanes]);
 }
 
+/* Adds up an odd number of `terms`, which lie `step` bytes apart. No sum overflows, so they can be added as if they were wider. */
+FL_INLINE void add_one_run(uint8_t *sums, const uint8_t *first, ptrdiff_t size, ptrdiff_t terms, ptrdiff_t step)
+{
+    for (ptrdiff_t x = 0; x < size; x += 2 * VEC_BYTES) {
+        vec left = vec_load(first + x), right = vec_load(first + x + VEC_BYTES);
+        for (const uint8_t *at = first + x + step; at < first + x + terms * step; at += 2 * step) {
+            left = vec_add32(left, vec_add32(vec_load(at), vec_load(at + step)));
+            right = vec_add32(right, vec_add32(vec_load(at + VEC_BYTES), vec_load(at + step + VEC_BYTES)));
+        }
+        vec_store(sums + x, left), vec_store(sums + x + VEC_BYTES, right);
+    }
+}
+
 /* Turns a row of weights, with its margins, into a line of sums across the mask or of running totals. */
 FL_INLINE void add_across(uint8_t *line, uint8_t *weights, const fl_strip *strip, const fl_plan *plan)
 {
@@ -150,10 +163,11 @@ FL_INLINE void add_across(uint8_t *line, uint8_t *weights, const fl_strip *strip
     const uint8_t *const before = weights - (plan->across + 1) * lanes * bytes; /* which is in no sum, as it cancels */
     if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + span, lanes, NULL);
     else if (width == 3 && bytes == 1) add_threes(line, weights, cols, lanes);
-    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_cells(line, &weights, strip, plan);
-    else { /* the first sum is the start for the rest */
-        BY_SIZE(bytes, add_up, strip->spare, before, strip->zeros, span, lanes, NULL);
-        BY_SIZE(bytes, add_up, line, before + span * bytes, before, cols, lanes, strip->spare + (span - lanes) * bytes);
+    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_one_run(line, before + lanes * bytes, cols * bytes, width, lanes * bytes);
+    else { /* the first sum is the start for the rest, and a margin of zeros adds nothing to it */
+        const ptrdiff_t skipped = plan->sides != FL_WRAP && !plan->wall ? (plan->across + 1) * lanes : 0;
+        BY_SIZE(bytes, add_up, strip->spare, before + skipped * bytes, strip->zeros, span - skipped, lanes, NULL);
+        BY_SIZE(bytes, add_up, line, before + span * bytes, before, cols, lanes, strip->spare + (span - skipped - lanes) * bytes);
     }
 }
 
@@ -215,12 +229,13 @@ static void make_lines(uint8_t *const *lines, const uint8_t *const *states, int 
     for (int i = 0; i < count; i++) {
         uint8_t *const weights = plan->method >= FL_CELLS ? lines[i] : strip->weights + i * strip->pitch;
         weigh(weights, states[i], strip, plan);
-        fill_margins(weights, strip->cols * plan->line_bytes, plan->across * strip->lanes * plan->line_bytes, plan->sides, vec_splat32(plan->wall));
+        const ptrdiff_t margin = plan->across + (plan->method == FL_RECTANGLE); /* whose first sum starts a column early */
+        fill_margins(weights, strip->cols * plan->line_bytes, margin * strip->lanes * plan->line_bytes, plan->sides, vec_splat32(plan->wall));
     }
     for (int i = 0; plan->method < FL_CELLS && i < count; i++) add_across(lines[i], strip->weights + i * strip->pitch, strip, plan);
 }
 
-static void slide_down(uint8_t *__restrict counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan)
+FL_INLINE void slide_down(uint8_t *__restrict counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan)
 {
 #define SLIDE_DOWN(type, sum_type) for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
     ((sum_type *)counts)[x] += (sum_type)(((const type *)entering)[x] - ((const type *)leaving)[x])
@@ -228,7 +243,7 @@ static void slide_down(uint8_t *__restrict counts, const void *entering, const v
 }
 
 /* Returns the counts of a strip's row. The rows must be taken in order, and each once. */
-static uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t y)
+FL_INLINE uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t y)
 {
     if (strip->has_counts) return strip->counts + y * strip->pitch;
     uint8_t *const *const lines = strip->lines + y;

@@ -122,6 +122,7 @@ enum { MAX_CELLS_ADDED_IN_A_ROW = 33 };
 /* The plain loops below, which compilers vectorise, are short only if they need no remainder. */
 FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES - 1) & -(ptrdiff_t)VEC_BYTES; }
 
+#define WITHOUT_CENTRE(type, x) (type)(((const type *)counts)[x] - (states[x] < centre ? states[x] : centre))
 #define LOOPS_FOR(type) \
     FL_INLINE void weigh_##type(type *line, const uint8_t *states, ptrdiff_t cols, const uint32_t *weights) \
     { \
@@ -151,7 +152,9 @@ FL_INLINE ptrdiff_t in_whole_vectors(ptrdiff_t cols) { return (cols + VEC_BYTES 
     } \
     FL_INLINE void write_counts_##type(type *__restrict out, const void *counts, const uint8_t *states, ptrdiff_t cols, uint8_t centre) \
     { \
-        for (ptrdiff_t x = 0; x < cols; x++) out[x] = (type)(((const type *)counts)[x] - (states[x] < centre ? states[x] : centre)); \
+        const ptrdiff_t whole = cols < VEC_BYTES ? cols : cols & -(ptrdiff_t)VEC_BYTES; /* the rest overlaps those, as one more vector */ \
+        for (ptrdiff_t x = 0; x < whole; x++) out[x] = WITHOUT_CENTRE(type, x); \
+        for (ptrdiff_t i = 0; whole < cols && i < VEC_BYTES; i++) out[cols - VEC_BYTES + i] = WITHOUT_CENTRE(type, cols - VEC_BYTES + i); \
     }
 
 LOOPS_FOR(uint8_t) LOOPS_FOR(uint16_t) LOOPS_FOR(uint32_t)
