@@ -10,7 +10,7 @@ not the radius.
 cdef enum:
     # A strip of STRIP_BYTES stays in L1 with its lines, and these others with a tall mask's lines
     # or with noise. A square that has none of those is limited only by checks for Ctrl-C.
-    TALL_MASK_STRIP_BYTES = 2048
+    TALL_MASK_STRIP_BYTES = 5000
     SQUARE_STRIP_BYTES = 1 << 17
     NOISY_STRIP_BYTES = 9216
     NOISY_ROWS = 4  # noise.h is fastest on a multiple of so many, unless they are long
