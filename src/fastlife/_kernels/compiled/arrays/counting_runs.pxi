@@ -51,6 +51,8 @@ cdef inline double cost_of(CountingRule rule, Stack board) noexcept:
     cdef Py_ssize_t start = STARTING_A_ROW
     if rule.plan.method == FL_SQUARE:
         start = STARTING_A_ROW_OF_SQUARES * (2 if rule.plan.further_outcomes else 1)
+        if board.lanes == 1 and board.cols % FL_MAX_VECTOR == 0 and not rule.plan.further_outcomes:
+            start = 0  # most of that is for a last vector that is partly empty
     cdef double cells = board.cols * (1 if rule.uses_maps else DECIDING_A_CELL_ALONE)
     return STARTING_A_GENERATION + board.rows * (start + cells)
 
