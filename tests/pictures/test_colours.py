@@ -133,6 +133,15 @@ def test_no_sum_of_colours_overflows_in_a_wide_pixel(twin, view, max_size):
         assert abs(image - mean_colours(cells, side, palette)).max() < 0.51
 
 
+@pytest.mark.parametrize("states", [3, 8, 9, 256])
+@pytest.mark.parametrize("side", [2, 3, 17, 300])
+def test_palettes_of_any_length_give_mean_colours(twin, states, side):
+    palette = np.random.default_rng(states).integers(0, 256, (states, 3))
+    board = mixture((min(20 * side, 600), min(20 * side, 600) - 1), states, 0.9)
+    image = np.asarray(render(board, max_size=len(board) // side, palette=palette))
+    assert abs(image - mean_colours(board, side, palette)).max() < 0.51
+
+
 def test_ctrl_c_stops_the_shrinking_of_a_vast_board(native):
     board = np.broadcast_to(np.uint8(1), (10**4, 10**6))
     with ctrl_c_after(0.05):

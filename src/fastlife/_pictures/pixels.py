@@ -25,6 +25,7 @@ _MAX_EXPANDED_CELLS, _MAX_LISTED_CELLS = 1 << 27, 1 << 22  # either takes about 
 _LISTING_COST = _MAX_EXPANDED_CELLS // _MAX_LISTED_CELLS
 _MAX_LISTED_SIDE = 1 << 62  # of a window, so that int64 can count across it
 _WIDE_PIXEL, _FEW_NUMBERS = 8, 2048  # `reduceat` is slow on shorter runs, unless there are few
+_FEW_COLOURS = 8  # counting so many states is still quicker than looking up four channels
 _EVERY_STATE = np.arange(MOST_COLOURS)
 _CONTRAST = 0.75  # as a power of the density; ash has only 3 cells in 100
 # The grey of a pixel with hardly any cells, by the share of the picture that is lit. Lone specks on
@@ -87,6 +88,13 @@ def _in_shades(lit: Array, densities: Array | None, palette: Bytes | None) -> Pi
 def _shrunk_colours(states: Bytes, side: int, palette: Bytes) -> Bytes:
     if (colours := _kernels.active.try_mean_colours(states, side, palette)) is not None:
         return colours
+    if len(palette) <= min(_FEW_COLOURS, side**2):
+        # Each state adds its difference from the one before, for every cell that has reached it.
+        steps = np.diff(_additions(palette)[: len(palette)].astype(np.float32), axis=0)
+        reached = [_totals((states >= k).view(np.uint8), side, 1) for k in range(1, len(palette))]
+        counts = np.array(reached, np.result_type(reached[0], np.float32))
+        totals = steps.T @ counts.reshape(len(steps), -1)
+        return _mean_colours(totals.reshape(-1, *counts.shape[1:]), palette)
     cells = states.tobytes()  # `translate` looks bytes up several times as fast as NumPy does
     channels = (cells.translate(column.tobytes()) for column in _additions(palette).T)
     planes = (np.frombuffer(channel, np.uint8).reshape(states.shape) for channel in channels)
