@@ -108,6 +108,7 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fl_kernels:
         const char *name
         ptrdiff_t vector_bytes
+        bint clamps_slowly
         const fl_kernels *for_short_rows
         # The C compiler checks the arguments of these against kernels.h.
         void (*mark_rows)(...) noexcept nogil

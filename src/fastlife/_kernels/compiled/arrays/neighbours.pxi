@@ -2,20 +2,15 @@
 
 cdef enum:
     UNCHECKED_CELLS = 1 << 20  # the counts of a larger board might not fit in memory
-    # The fused pass starts a row sooner, but finds each live cell three times.
-    FUSED_COLS_WITHOUT_VECTORS = 256
 
 cdef int[3] COUNT_TYPES = [cnp.NPY_UINT8, cnp.NPY_UINT16, cnp.NPY_UINT32]
 
 
 cdef class NeighbourCounter(Counter):
-    cdef NeighbourCounter for_narrow_boards
-
-    def __init__(self, str instruction_set, counter, tuple edges, bint is_for_narrow_boards=False):
+    def __init__(self, str instruction_set, counter, tuple edges):
         Counter.__init__(self, instruction_set, counter, edges)
-        self.note_if_square(may_fuse=is_for_narrow_boards or instruction_set != "portable")
-        if self.is_square and self.plan.method != FL_SQUARE:
-            self.for_narrow_boards = NeighbourCounter(instruction_set, counter, edges, True)
+        self.note_if_square(may_fuse=True)
+        self.stages_bytes = self.is_square and self.kernels.clamps_slowly
 
     def try_count(self, board):
         if not (is_plain_array(board) and cnp.PyArray_NDIM(<cnp.ndarray>board) == 2 and
@@ -33,8 +28,6 @@ cdef class NeighbourCounter(Counter):
     cdef int count(self, boards, counts) except -1:
         cdef Stack source, target
         as_stack(boards, &source)
-        if self.for_narrow_boards is not None and source.cols < FUSED_COLS_WITHOUT_VECTORS:
-            return self.for_narrow_boards.count(boards, counts)
         as_stack(counts, &target)
         cdef CounterCall call = self.new_call()
         call.counts = &target

@@ -27,7 +27,7 @@ cdef struct Walk:  # one slab's scratch, and how far down it we are
     Py_ssize_t saved_lines, ring_lines, next_in_ring, staged_rows
     uint8_t *saved  # the wall's line, and then by turns those above and below, from the nearest
     uint8_t *ring
-    uint8_t *staged  # a ring of whole strips of states, if the board's rows are not bytes
+    uint8_t *staged  # a ring of whole strips of states, unless the board is read in place
     uint8_t *sheet  # three rows, if the method is FL_TABLE
 
 
@@ -48,6 +48,11 @@ cdef class Walker:
     cdef const fl_kernels *kernels
     cdef fl_plan plan
     cdef fl_edge row_edge
+    cdef bint stages_bytes  # so that the loops see only 0 and 1, even in a board of bytes
+
+    @cython.final
+    cdef inline bint reads_in_place(self, const Stack *boards) noexcept nogil:
+        return has_byte_rows(boards) and not self.stages_bytes
 
     @cython.final
     cdef void lay_out(self, Walk *walk, const Stack *boards, uint8_t *scratch) noexcept nogil:
@@ -61,7 +66,7 @@ cdef class Walker:
                                           FL_MAX_VECTOR)
         cdef Py_ssize_t pitch = 2 * margin + width * plan.count_bytes
         cdef Py_ssize_t rows = TALL_MASK_STRIP_BYTES if down > 1 else STRIP_BYTES
-        if plan.method == FL_SQUARE and has_byte_rows(boards):
+        if plan.method == FL_SQUARE and self.reads_in_place(boards):
             rows = SQUARE_STRIP_BYTES
         rows = max(2, rows // pitch & -2)  # lines are made in pairs
         if plan.further_outcomes:
@@ -80,7 +85,8 @@ cdef class Walker:
             2 * margin if plan.method > FL_RECTANGLE else FL_MAX_VECTOR)
         walk.saved_lines = min(down, boards.rows)
         walk.ring_lines = 0 if plan.method == FL_SQUARE else min(2 * down + rows + 1, boards.rows)
-        walk.staged_rows = 0 if has_byte_rows(boards) else rows + round_up(walk.saved_lines, rows)
+        walk.staged_rows = (0 if self.reads_in_place(boards) else
+                            rows + round_up(walk.saved_lines, rows))
         strip.stride = width if walk.staged_rows else boards.row_stride
 
         cdef Py_ssize_t *used = &walk.size
@@ -162,7 +168,7 @@ cdef class Walker:
                                              Py_ssize_t row, uint8_t *copy) noexcept nogil:
         """Return the row itself if it is bytes, and otherwise fill and return the copy."""
         cdef const uint8_t *cells = row_at(boards, board, row)
-        if has_byte_rows(boards):
+        if self.reads_in_place(boards):
             return cells
         if self.plan.last_state == 1:
             self.kernels.read_cells(copy, cells, boards.col_stride, boards.cols, boards.format)

@@ -106,10 +106,8 @@ FL_INLINE void weigh(uint8_t *line, const uint8_t *states, const fl_strip *strip
     const ptrdiff_t cols = strip->cols;
     uint8_t *const bytes = plan->line_bytes == 1 ? line : strip->spare;
     if (plan->last_state == 1 && !plan->weights[0] && plan->weights[1] == 1) {
-#ifndef VEC_HAS_LOOKUP /* where a `vec` is only a pair of words, the compiler may have real vectors */
-        for (ptrdiff_t x = 0; x < cols; x++) bytes[x] = states[x] != 0;
-#else
         EACH_VECTOR(cols, vec_store(bytes + x, vec_clamp8(load_some(states + x, n))));
+#ifdef VEC_HAS_LOOKUP
     } else if (plan->lines_hold_states) {
         const vec last = vec_splat8(plan->last_state);
         EACH_VECTOR(cols, vec_store(bytes + x, vec_min8(load_some(states + x, n), last)));

@@ -221,6 +221,7 @@ typedef struct {
 typedef struct fl_kernels {
     const char *name;
     ptrdiff_t vector_bytes;
+    int clamps_slowly;
     const struct fl_kernels *for_short_rows; /* NARROWER in loops.h, or else this same set */
     /* slices.h */
     void (*mark_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,

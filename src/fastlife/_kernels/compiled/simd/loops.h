@@ -39,6 +39,10 @@
  *                   with it vec_count_equal8(counts, a, b), which adds 1 to those bytes
  *   NARROWER: a set of kernels of half the width that need no masked stores, for short rows
  */
+#ifndef CLAMPS_SLOWLY /* 1 where vec_clamp8 takes several instructions */
+#define CLAMPS_SLOWLY 0
+#endif
+
 #include "gates.h"
 
 #include "circuits.h"
@@ -60,9 +64,9 @@
 
 #define QUOTE(name) #name
 #ifdef NARROWER
-#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES, &NARROWER,
+#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES, CLAMPS_SLOWLY, &NARROWER,
 #else
-#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES, &fl_##name,
+#define KERNELS(name) const fl_kernels fl_##name = {QUOTE(name), VEC_BYTES, CLAMPS_SLOWLY, &fl_##name,
 #endif
 #define OPEN_KERNELS(name) KERNELS(name)
 

@@ -16,10 +16,11 @@ FL_INLINE ptrdiff_t ahead_by(ptrdiff_t stride, const fl_strip *strip)
     return strip->cols <= LONGEST_FETCHED_ROW ? stride : WITHIN_A_ROW;
 }
 
-/* A rule with two states and no chance never comes this way, so any byte that is stepped is a state. */
+/* A rule with two states and no chance never comes this way, so any byte that is stepped is a state.
+ * The pass reads each cell four times, so where clamping is slow the driver does that first, in a copy. */
 FL_INLINE vec states_at(const pass_kind kind, const held_plan *plan, const uint8_t *bytes, ptrdiff_t n)
 {
-    return kind.task >= STEP_CELLS ? load_some(bytes, n) : as_states(kind, plan, load_some(bytes, n));
+    return kind.task >= STEP_CELLS || CLAMPS_SLOWLY ? load_some(bytes, n) : as_states(kind, plan, load_some(bytes, n));
 }
 
 FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint8_t *bytes, ptrdiff_t n)

@@ -3,6 +3,7 @@
 
 #define BACKEND portable
 #define VEC_BYTES 16
+#define CLAMPS_SLOWLY 1
 typedef word_pair vec;
 
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
