@@ -101,10 +101,10 @@ FL_OUTLINE void add_runs(uint8_t *sums, uint8_t *const *lines, const fl_strip *s
 }
 
 /* Looks up the weight of each state. Under a rule with two states, any state but 0 is alive. */
-FL_INLINE void weigh(uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
+FL_INLINE void weigh(const int line_bytes, uint8_t *line, const uint8_t *states, const fl_strip *strip, const fl_plan *plan)
 {
     const ptrdiff_t cols = strip->cols;
-    uint8_t *const bytes = plan->line_bytes == 1 ? line : strip->spare;
+    uint8_t *const bytes = line_bytes == 1 ? line : strip->spare;
     if (plan->last_state == 1 && !plan->weights[0] && plan->weights[1] == 1) {
         EACH_VECTOR(cols, vec_store(bytes + x, vec_clamp8(load_some(states + x, n))));
 #ifdef VEC_HAS_LOOKUP
@@ -118,10 +118,10 @@ FL_INLINE void weigh(uint8_t *line, const uint8_t *states, const fl_strip *strip
         else EACH_VECTOR(cols, vec_store(bytes + x, mapped(ANY_SIZE, weight, load_some(states + x, n))));
 #endif
     } else {
-        BY_SIZE(plan->line_bytes, weigh, line, states, cols, plan->weights);
+        BY_SIZE(line_bytes, weigh, line, states, cols, plan->weights);
         return;
     }
-    if (bytes != line) BY_SIZE(plan->line_bytes, widen, line, bytes, cols);
+    if (line_bytes > 1) BY_SIZE(line_bytes, widen, line, bytes, cols);
 }
 
 /* Puts the wall beside a row of weights, or else its other end, going round as often as it takes. */
@@ -154,12 +154,12 @@ FL_INLINE void add_one_run(uint8_t *sums, const uint8_t *first, ptrdiff_t size, 
 }
 
 /* Turns a row of weights, with its margins, into a line of sums across the mask or of running totals. */
-FL_INLINE void add_across(uint8_t *line, uint8_t *weights, const fl_strip *strip, const fl_plan *plan)
+FL_INLINE void add_across(const fl_method method, const int bytes, const ptrdiff_t lanes, uint8_t *line, uint8_t *weights,
+                          const fl_strip *strip, const fl_plan *plan)
 {
-    const int bytes = plan->line_bytes;
-    const ptrdiff_t cols = strip->cols, lanes = strip->lanes, width = 2 * plan->across + 1, span = width * lanes;
+    const ptrdiff_t cols = strip->cols, width = 2 * plan->across + 1, span = width * lanes;
     const uint8_t *const before = weights - (plan->across + 1) * lanes * bytes; /* which is in no sum, as it cancels */
-    if (plan->method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + span, lanes, NULL);
+    if (method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + span, lanes, NULL);
     else if (width == 3 && bytes == 1) add_threes(line, weights, cols, lanes);
     else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_one_run(line, before + lanes * bytes, cols * bytes, width, lanes * bytes);
     else { /* the first sum is the start for the rest, and a margin of zeros adds nothing to it */
@@ -215,22 +215,31 @@ FL_INLINE void make_lines_in_halves(uint8_t *first, uint8_t *second, const uint8
 }
 #endif
 
-/* Makes one line or two. Both rows are weighed first, since a load from across two recent stores must wait. */
+/* Both rows are weighed first, since a load from across two recent stores must wait. */
+FL_INLINE void make_lines_by(const fl_method method, const int bytes, const ptrdiff_t lanes, uint8_t *const *lines,
+                             const uint8_t *const *states, int count, const fl_strip *strip, const fl_plan *plan)
+{
+    const ptrdiff_t margin = plan->across + (method == FL_RECTANGLE); /* whose first sum starts a column early */
+    for (int i = 0; i < count; i++) {
+        uint8_t *const weights = method >= FL_CELLS ? lines[i] : strip->weights + i * strip->pitch;
+        weigh(bytes, weights, states[i], strip, plan);
+        fill_margins(weights, strip->cols * bytes, margin * lanes * bytes, plan->sides, vec_splat32(plan->wall));
+    }
+    for (int i = 0; method < FL_CELLS && i < count; i++) add_across(method, bytes, lanes, lines[i], strip->weights + i * strip->pitch, strip, plan);
+}
+
+/* Makes one line or two. The commonest kind has a copy of the loops to itself, which starts a short row sooner. */
 static void make_lines(uint8_t *const *lines, const uint8_t *const *states, int count, const fl_strip *strip, const fl_plan *plan)
 {
+    const int is_rectangle_of_bytes = plan->method == FL_RECTANGLE && plan->line_bytes == 1;
 #ifdef VEC_HAS_LOOKUP
-    if (count == 2 && plan->method == FL_RECTANGLE && plan->across && plan->line_limit < 16 && plan->line_bytes == 1 && plan->weight.is_tiny) {
+    if (is_rectangle_of_bytes && count == 2 && plan->across && plan->line_limit < 16 && plan->weight.is_tiny) {
         make_lines_in_halves(lines[0], lines[1], states[0], states[1], strip, plan);
         return;
     }
 #endif
-    for (int i = 0; i < count; i++) {
-        uint8_t *const weights = plan->method >= FL_CELLS ? lines[i] : strip->weights + i * strip->pitch;
-        weigh(weights, states[i], strip, plan);
-        const ptrdiff_t margin = plan->across + (plan->method == FL_RECTANGLE); /* whose first sum starts a column early */
-        fill_margins(weights, strip->cols * plan->line_bytes, margin * strip->lanes * plan->line_bytes, plan->sides, vec_splat32(plan->wall));
-    }
-    for (int i = 0; plan->method < FL_CELLS && i < count; i++) add_across(lines[i], strip->weights + i * strip->pitch, strip, plan);
+    if (is_rectangle_of_bytes && strip->lanes == 1) make_lines_by(FL_RECTANGLE, 1, 1, lines, states, count, strip, plan);
+    else make_lines_by(plan->method, plan->line_bytes, strip->lanes, lines, states, count, strip, plan);
 }
 
 FL_INLINE void slide_down(uint8_t *__restrict counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan)

@@ -16,7 +16,7 @@ FL_INLINE void add_along(const fl_edge edge, fl_axis axis, vec wall, uint8_t *su
 static void count_chain(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan)
 {
     uint8_t *const rows[2] = {strip->counts, strip->spare};
-    weigh(strip->counts, strip->states, strip, plan);
+    weigh(1, strip->counts, strip->states, strip, plan);
     for (int i = 0; i < 2; i++) {
         const uint8_t wall = (uint8_t)(plan->weights[axes[i].edge & 1] * (i ? 3 : 1));
         if (axes[i].edge == FL_WRAP) add_along(FL_WRAP, axes[i], vec_splat8(0), rows[!i], rows[i], strip->cols);
