@@ -141,15 +141,16 @@ FL_INLINE void add_threes(uint8_t *__restrict sums, const uint8_t *weights, ptrd
 }
 
 /* Adds up an odd number of `terms`, which lie `step` bytes apart. No sum overflows, so they can be added as if they were wider. */
-FL_INLINE void add_one_run(uint8_t *sums, const uint8_t *first, ptrdiff_t size, ptrdiff_t terms, ptrdiff_t step)
+FL_INLINE void add_one_run(const int vectors, uint8_t *sums, const uint8_t *first, ptrdiff_t size, ptrdiff_t terms, ptrdiff_t step)
 {
-    for (ptrdiff_t x = 0; x < size; x += 2 * VEC_BYTES) {
-        vec left = vec_load(first + x), right = vec_load(first + x + VEC_BYTES);
+    for (ptrdiff_t x = 0; x < size; x += vectors * VEC_BYTES) {
+        vec totals[2];
+        UNROLLED for (int i = 0; i < vectors; i++) totals[i] = vec_load(first + x + i * VEC_BYTES);
         for (const uint8_t *at = first + x + step; at < first + x + terms * step; at += 2 * step) {
-            left = vec_add32(left, vec_add32(vec_load(at), vec_load(at + step)));
-            right = vec_add32(right, vec_add32(vec_load(at + VEC_BYTES), vec_load(at + step + VEC_BYTES)));
+            UNROLLED for (int i = 0; i < vectors; i++)
+                totals[i] = vec_add32(totals[i], vec_add32(vec_load(at + i * VEC_BYTES), vec_load(at + step + i * VEC_BYTES)));
         }
-        vec_store(sums + x, left), vec_store(sums + x + VEC_BYTES, right);
+        UNROLLED for (int i = 0; i < vectors; i++) vec_store(sums + x + i * VEC_BYTES, totals[i]);
     }
 }
 
@@ -161,7 +162,8 @@ FL_INLINE void add_across(const fl_method method, const int bytes, const ptrdiff
     const uint8_t *const before = weights - (plan->across + 1) * lanes * bytes; /* which is in no sum, as it cancels */
     if (method == FL_RUNS) BY_SIZE(bytes, add_up, line, before, strip->zeros, cols + span, lanes, NULL);
     else if (width == 3 && bytes == 1) add_threes(line, weights, cols, lanes);
-    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_one_run(line, before + lanes * bytes, cols * bytes, width, lanes * bytes);
+    else if (width <= MAX_CELLS_ADDED_IN_A_ROW && cols * bytes <= VEC_BYTES) add_one_run(1, line, before + lanes * bytes, VEC_BYTES, width, lanes * bytes);
+    else if (width <= MAX_CELLS_ADDED_IN_A_ROW) add_one_run(2, line, before + lanes * bytes, cols * bytes, width, lanes * bytes);
     else { /* the first sum is the start for the rest, and a margin of zeros adds nothing to it */
         const ptrdiff_t skipped = plan->sides != FL_WRAP && !plan->wall ? (plan->across + 1) * lanes : 0;
         BY_SIZE(bytes, add_up, strip->spare, before + skipped * bytes, strip->zeros, span - skipped, lanes, NULL);
