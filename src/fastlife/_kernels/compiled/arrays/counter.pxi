@@ -176,11 +176,10 @@ cdef class Counter(Walker):
     @cython.final
     cdef void take_in_lines(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
         cdef fl_strip *strip = &walk.strip
-        cdef Py_ssize_t row, down = self.plan.down, end = walk.top + strip.rows + down
+        cdef Py_ssize_t row, i, count, down = self.plan.down, end = walk.top + strip.rows + down
         cdef uint8_t **before = strip.lines - 1
-        cdef uint8_t **line
+        cdef Py_ssize_t first_row = walk.top - down  # whose line is `strip.lines[0]`
         cdef const uint8_t *states[2]
-        cdef Py_ssize_t waiting = 0  # rows that are to be made into lines, which is done in pairs
         if walk.top == slab.start:
             before[0] = strip.zeros
         else:
@@ -188,26 +187,21 @@ cdef class Counter(Walker):
         # On a whole torus, the rows near each end have been saved as those beyond the other.
         cdef bint shares = self.is_whole_torus(boards, slab) and not walk.staged_rows
         cdef Py_ssize_t shared = walk.saved_lines if shares else 0
-        cdef Py_ssize_t start = slab.start + shared, stop = slab.stop - shared
-        for row in range(walk.taken, end):
-            line = strip.lines + row - walk.top + down
-            if not slab.start <= row < slab.stop:
-                line[0] = self.saved_line(walk, boards, slab, row)
-                continue
-            if not start <= row < stop:
-                line[0] = self.saved_line(walk, boards, slab,
-                                          row + (boards.rows if row < start else -boards.rows))
-                continue
-            line[0] = walk.ring + walk.next_in_ring * walk.line_pitch
-            walk.next_in_ring += 1
-            if walk.next_in_ring == walk.ring_lines:
-                walk.next_in_ring = 0
-            states[waiting] = self.states_of_row(boards, slab.board, row,
-                                                 self.staged_row(walk, slab, row))
-            waiting += 1
-            if waiting == 2 or row + 1 == min(end, stop):
-                walk.kernels.make_lines(line + 1 - waiting, states, waiting, strip, &self.plan)
-                waiting = 0
+        cdef Py_ssize_t start = min(max(walk.taken, slab.start + shared), end)
+        cdef Py_ssize_t stop = max(min(end, slab.stop - shared), start)
+        for row in range(walk.taken, start):
+            strip.lines[row - first_row] = self.saved_line(
+                walk, boards, slab, row + boards.rows if row >= slab.start else row)
+        for row in range(start, stop, 2):
+            count = min(2, stop - row)
+            for i in range(count):
+                strip.lines[row + i - first_row] = take_from_ring(walk)
+                states[i] = self.states_of_row(boards, slab.board, row + i,
+                                               self.staged_row(walk, slab, row + i))
+            walk.kernels.make_lines(&strip.lines[row - first_row], states, count, strip, &self.plan)
+        for row in range(stop, end):
+            strip.lines[row - first_row] = self.saved_line(
+                walk, boards, slab, row - boards.rows if row < slab.stop else row)
         walk.taken = end
         if self.plan.method == FL_RECTANGLE and walk.top == slab.start:
             for row in range(2 * down):

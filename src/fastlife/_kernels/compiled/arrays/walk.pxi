@@ -23,8 +23,8 @@ cdef struct Walk:  # one slab's scratch, and how far down it we are
     Py_ssize_t top  # the strip's first row
     Py_ssize_t taken  # the first row that has no line yet
     Py_ssize_t most_rows  # in a strip
-    Py_ssize_t size, line_pitch  # in bytes
-    Py_ssize_t saved_lines, ring_lines, next_in_ring, staged_rows
+    Py_ssize_t size, line_pitch, ring_size, next_in_ring  # in bytes
+    Py_ssize_t saved_lines, staged_rows
     uint8_t *saved  # the wall's line, and then by turns those above and below, from the nearest
     uint8_t *ring
     uint8_t *staged  # a ring of whole strips of states, unless the board is read in place
@@ -34,6 +34,12 @@ cdef struct Walk:  # one slab's scratch, and how far down it we are
 cdef inline uint8_t *set_aside(uint8_t *scratch, Py_ssize_t *used, Py_ssize_t size) noexcept nogil:
     used[0] += size
     return <uint8_t *>(<size_t>scratch + used[0] - size)
+
+
+cdef inline uint8_t *take_from_ring(Walk *walk) noexcept nogil:
+    cdef Py_ssize_t place = walk.next_in_ring
+    walk.next_in_ring = 0 if place + walk.line_pitch == walk.ring_size else place + walk.line_pitch
+    return walk.ring + place
 
 
 cdef inline Py_ssize_t drawn_pitch_for(const Stack *boards) noexcept nogil:
@@ -84,7 +90,8 @@ cdef class Walker:
         walk.line_pitch = width * plan.line_bytes + (
             2 * margin if plan.method > FL_RECTANGLE else FL_MAX_VECTOR)
         walk.saved_lines = min(down, boards.rows)
-        walk.ring_lines = 0 if plan.method == FL_SQUARE else min(2 * down + rows + 1, boards.rows)
+        walk.ring_size = (0 if plan.method == FL_SQUARE else
+                          min(2 * down + rows + 1, boards.rows) * walk.line_pitch)
         walk.staged_rows = (0 if self.reads_in_place(boards) else
                             rows + round_up(walk.saved_lines, rows))
         strip.stride = width if walk.staged_rows else boards.row_stride
@@ -99,7 +106,7 @@ cdef class Walker:
         walk.sheet = set_aside(scratch, used, 3 * pitch * strip.has_counts)
         strip.spare = set_aside(scratch, used, pitch)
         walk.saved = set_aside(scratch, used, (1 + 2 * walk.saved_lines) * walk.line_pitch)
-        walk.ring = set_aside(scratch, used, walk.ring_lines * walk.line_pitch)
+        walk.ring = set_aside(scratch, used, walk.ring_size)
         # `save_edges` stages two rows, and a bundle's loops read a column beyond a saved line.
         walk.staged = set_aside(scratch, used, (walk.staged_rows + 1) * width + margin)
         if plan.further_outcomes:
