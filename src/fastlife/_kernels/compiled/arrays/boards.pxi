@@ -174,8 +174,8 @@ cdef void read_rows(const Stack *stack, const uint8_t *first, Py_ssize_t count, 
         row += run
 
 
-cdef void read_row_or_wall(const Stack *stack, Py_ssize_t index, Py_ssize_t row,
-                           uint8_t *states) noexcept nogil:
+cdef inline void read_row_or_wall(const Stack *stack, Py_ssize_t index, Py_ssize_t row,
+                                  uint8_t *states) noexcept nogil:
     """Read a row that may lie one step beyond the board."""
     if not 0 <= row < stack.rows:
         if stack.rule.row_edge != FL_WRAP:

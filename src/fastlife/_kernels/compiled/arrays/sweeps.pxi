@@ -16,10 +16,15 @@ cdef inline Py_ssize_t staged_rows(const Stack *board) noexcept nogil:
                round_up(max(1, STAGED_BYTES // max(2, board.format.size) // board.cols), 8))
 
 
-cdef void step_staged(const Stack *board, const fl_circuit *circuit, uint8_t *first,
-                      Py_ssize_t rows, uint8_t *scratch) noexcept nogil:
+cdef void sweep_staged_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     """Staged row 0 holds the old row above a strip, and the last one the old row below."""
+    cdef const Stack *board = kernel.boards
     cdef const OrientedRule *rule = board.rule
+    cdef fl_circuit own
+    cdef const fl_circuit *circuit = circuit_of(rule, slab.board, &own)
+    cdef uint8_t *first = row_at(board, slab.board, slab.start)
+    cdef uint8_t *scratch = slab.scratch
+    cdef Py_ssize_t rows = slab.stop - slab.start
     cdef Py_ssize_t count, cols = board.cols, strip = staged_rows(board)
     cdef uint8_t *staged = scratch + 2 * cols
     memcpy(staged, scratch, cols)
@@ -53,9 +58,6 @@ cdef void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef Py_ssize_t rows = slab.stop - slab.start, cols = boards.cols
     cdef fl_circuit own
     cdef const fl_circuit *circuit = circuit_of(boards.rule, slab.board, &own)
-    if not has_byte_rows(boards):
-        step_staged(boards, circuit, first, rows, slab.scratch)
-        return
     boards.rule.kernels.mark_rows(first, boards.row_stride, rows, cols, slab.scratch,
                                   slab.scratch + cols, boards.rule.col_edge, circuit,
                                   slab.scratch + 2 * cols)
@@ -64,6 +66,7 @@ cdef void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
 
 cdef inline RowKernel sweep_kernel(const Stack *boards) noexcept:
     cdef Py_ssize_t rows = 2 if has_byte_rows(boards) else staged_rows(boards) + 4
-    return RowKernel(boards, save_sweep_edges, sweep_slab, record=NULL, settings=NULL,
+    step_slab = sweep_slab if has_byte_rows(boards) else sweep_staged_slab
+    return RowKernel(boards, save_sweep_edges, step_slab, record=NULL, settings=NULL,
                      scratch_size=rows * boards.cols + fl_slice_scratch(boards.cols),
                      reach=1, work=boards.rows * (boards.cols + ROW_COST))

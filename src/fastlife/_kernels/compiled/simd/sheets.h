@@ -150,9 +150,11 @@ static void age_layers(uint8_t *alive, uint8_t *layers, ptrdiff_t layer_size, pt
 static void move_lanes(uint8_t *to, const uint8_t *from, ptrdiff_t width, int shift, uint8_t lanes)
 {
     const vec mask = vec_splat8(lanes);
-    const int down = shift > 0 ? shift : 0, up = down - shift;
-    for (ptrdiff_t x = 0; x < width; x += VEC_BYTES)
-        vec_store(to + x, choose(mask, vec_shl32(vec_shr32(vec_load(from + x), down), up), vec_load(to + x)));
+#define MOVE(moved) IN_PAIRS for (ptrdiff_t x = 0; x < width; x += VEC_BYTES) vec_store(to + x, choose(mask, moved, vec_load(to + x)))
+    if (shift > 0) MOVE(vec_shr32(vec_load(from + x), shift));
+    else if (shift < 0) MOVE(vec_shl32(vec_load(from + x), -shift));
+    else MOVE(vec_load(from + x));
+#undef MOVE
 }
 
 /* Copies `size` bytes to each of `height` rows. A `from_pitch` of 0 repeats one source. */
