@@ -30,6 +30,12 @@ cdef int advance_in_place(const Stack *stack, int64_t generations, Py_ssize_t wo
     return advance(boards, boards, Counts(NULL, generations), workers, 0)
 
 
+cdef inline bint sweeps_fill_wide_vectors(const Stack *stack) noexcept:
+    """Say whether a sweep runs at about the speed of packing, however many rows there are."""
+    return (has_byte_rows(stack) and stack.cols >= 8 * ROW_COST and
+            stack.rule.kernels.vector_bytes > 16 and stack.rule.circuit.design < FL_ISOTROPIC)
+
+
 cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:
     cdef Py_ssize_t cells = stack.rows * stack.cols
     cdef double sweep_cost = <double>stack.count * stack.rows * (stack.cols + ROW_COST)
@@ -38,6 +44,8 @@ cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_
     if generations <= 1:  # only tiny boards, whose rows would leave most of each vector empty
         if not generations or stack.count < 32 or cells >= 64 * 64:
             return False
+    elif generations <= PACKING_COST and sweeps_fill_wide_vectors(stack):
+        return False
     elif cells <= CACHED_CELLS:
         sweep_cost -= <double>stack.count * cells * PACKING_COST / generations
     return (sweep_cost * generations >= PACKING_SETUP and

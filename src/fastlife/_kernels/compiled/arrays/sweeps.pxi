@@ -47,12 +47,12 @@ cdef void sweep_staged_slab(const RowKernel *kernel, const Slab *slab) noexcept 
         first += count * board.row_stride
 
 
-cdef void save_sweep_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+cdef inline void save_sweep_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     read_row_or_wall(kernel.boards, slab.board, slab.start - 1, slab.scratch)
     read_row_or_wall(kernel.boards, slab.board, slab.stop, slab.scratch + kernel.boards.cols)
 
 
-cdef void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+cdef inline void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const Stack *boards = kernel.boards
     cdef uint8_t *first = row_at(boards, slab.board, slab.start)
     cdef Py_ssize_t rows = slab.stop - slab.start, cols = boards.cols
