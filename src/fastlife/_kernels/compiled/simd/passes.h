@@ -9,11 +9,11 @@
 /* A prefetch may name any address, but a pointer may not. */
 FL_INLINE void prefetch_at(const uint8_t *row, ptrdiff_t offset) { FL_PREFETCH((const void *)((uintptr_t)row + (uintptr_t)offset)); }
 
-/* Returns how far ahead to prefetch: a row, unless it is so long that the next would leave L1 again before its turn. */
-FL_INLINE ptrdiff_t ahead_by(ptrdiff_t stride, const fl_strip *strip)
+/* Returns how far ahead to prefetch: so many `rows`, unless they are so long that they would leave L1 again before their turn. */
+FL_INLINE ptrdiff_t ahead_by(ptrdiff_t rows, ptrdiff_t stride, const fl_strip *strip)
 {
-    enum { LONGEST_FETCHED_ROW = 6144, WITHIN_A_ROW = 1024 };
-    return strip->cols <= LONGEST_FETCHED_ROW ? stride : WITHIN_A_ROW;
+    enum { MOST_FETCHED_BYTES = 6144, WITHIN_A_ROW = 1024 };
+    return rows * strip->cols <= MOST_FETCHED_BYTES ? rows * stride : WITHIN_A_ROW;
 }
 
 /* A rule with two states and no chance never comes this way, so any byte that is stepped is a state.
@@ -129,7 +129,7 @@ FL_INLINE void pass_over_squares(const pass_kind kind, const row_form form, uint
     const ptrdiff_t stride = strip->stride;
     const int can_align = strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
     const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
-    square_pass pass = {strip->weights, strip->counts, strip->cols, head, ahead_by(stride, strip), ahead_by(out_stride, strip),
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, ahead_by(1, stride, strip), ahead_by(1, out_stride, strip),
                         strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
     for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, form, 0, &held, &pass, NULL, states, i ? states : strip->above);
     for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
@@ -143,6 +143,7 @@ FL_INLINE void decide_rows(const pass_kind kind, const int slides, uint8_t *out,
 {
     const int rows = slides ? 2 : 1;
     const ptrdiff_t cols = strip->cols, stride = strip->stride, coming = (plan->down + strip->rows) * stride;
+    const ptrdiff_t out_ahead = ahead_by(rows, out_stride, strip);
     const uint8_t *const states = strip->states + y * stride, *entering[2], *leaving[2];
     const held_plan held = hold_plan(plan);
     vec results[2];
@@ -153,7 +154,7 @@ FL_INLINE void decide_rows(const pass_kind kind, const int slides, uint8_t *out,
             if (slides) count = vec_add8(vec_sub8(count, vec_load(leaving[k] + x)), vec_load(entering[k] + x));
             results[k] = result_of(kind, &held, as_states(kind, &held, load_some(states + k * stride + x, n)), count);
             prefetch_at(states, coming + k * stride + x);
-            if (kind.task == WRITE_COUNTS) prefetch_at(out, (y + k + rows) * out_stride + x);
+            if (kind.task == WRITE_COUNTS) prefetch_at(out, (y + k) * out_stride + out_ahead + x);
         }
         if (slides) vec_store(counts + x, count);
         /* Entries lie in scratch, so a lone row's last vector may spill into the next row, which is written later. */
