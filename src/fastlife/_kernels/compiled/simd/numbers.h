@@ -4,8 +4,9 @@
  * `fl_map`. Running totals wrap round. The difference of two is still right, if the true sum fits.
  */
 
-/* How much of a map a loop must allow for. A tiny one starts at 0, and is given no value over 15. */
-typedef enum { TINY, ONE_PIECE, TWO_PIECES, ANY_SIZE } map_size;
+/* How much of a map a loop must allow for. FROM_ZERO is one piece that starts at 0. So is a tiny
+ * map, which is also given no value over 15. */
+typedef enum { TINY, FROM_ZERO, ONE_PIECE, TWO_PIECES, ANY_SIZE } map_size;
 
 #ifdef VEC_HAS_LOOKUP
 /* A map's first two pieces, which a loop can keep in registers. Most maps have no others. */
@@ -26,6 +27,7 @@ FL_INLINE vec piece_of(vec start, vec steps, vec v)
 FL_INLINE vec mapped(const map_size size, held_map held, vec v)
 {
     if (size == TINY) return vec_lookup8(held.steps[0], v);
+    if (size == FROM_ZERO) return vec_lookup8(held.steps[0], vec_min8(v, vec_splat8(15)));
     vec sum = piece_of(held.starts[0], held.steps[0], v);
     if (size == TWO_PIECES) return vec_add8(sum, piece_of(held.starts[1], held.steps[1], v));
     for (int k = 1; size == ANY_SIZE && k < held.pieces; k++)

@@ -31,8 +31,9 @@ FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint
     return states_at(kind, plan, bytes, n);
 }
 
-/* A vector of AVX-512 is a whole cache line, so a load from one cell to either side always crosses two
- * lines. From ALIGNED_FROM_VECTORS a row is long: it pays to weigh each vector once and shift it instead. */
+/* From ALIGNED_FROM_VECTORS a row is long, and it pays to load and weigh each wide vector once and then
+ * shift it. A load from one cell to either side often crosses two cache lines. And if the stride is just
+ * under a multiple of 4096, Intel's CPUs take each load from the row below to depend on the last stores. */
 typedef enum { PLAIN_ROWS, LONG_ROWS, BUNDLED_ROWS } row_form;
 
 typedef struct {
@@ -189,7 +190,7 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
         const pass_kind kind = {task, size, column_size}; \
         if (plan->method != FL_SQUARE || strip->has_counts) pass_over_counts(kind, out, out_stride, strip, plan); \
         else if (task != WRITE_COUNTS && strip->lanes > 1) pass_over_squares(kind, BUNDLED_ROWS, out, out_stride, strip, plan); \
-        else if (VEC_BYTES == 64 && strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES) pass_over_squares(kind, LONG_ROWS, out, out_stride, strip, plan); \
+        else if (VEC_BYTES >= 32 && strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES) pass_over_squares(kind, LONG_ROWS, out, out_stride, strip, plan); \
         else pass_over_squares(kind, PLAIN_ROWS, out, out_stride, strip, plan); \
     }
 
@@ -219,6 +220,7 @@ DEFINE_PASS(packed_by_tiny_columns, STEP_PACKED, TINY, TINY)
 DEFINE_PASS(packed_by_any_columns, STEP_PACKED, TINY, ANY_SIZE)
 DEFINE_PASS(change_by_tiny_columns, STEP_CELLS, TINY, TINY)
 DEFINE_PASS(change_by_any_columns, STEP_CELLS, TINY, ANY_SIZE)
+DEFINE_PASS(change_from_zero, STEP_CELLS, FROM_ZERO, TINY)
 DEFINE_PASS(change_by_one_piece, STEP_CELLS, ONE_PIECE, ONE_PIECE)
 DEFINE_PASS(change_by_any_maps, STEP_CELLS, ANY_SIZE, ANY_SIZE)
 
@@ -232,7 +234,9 @@ FL_INLINE pass_function *pass_for(const fl_plan *plan)
     if (plan->layout == FL_DIRECT) return plan->column.pieces <= 2 ? direct_by_two_pieces : direct_by_any_columns;
     if (plan->layout == FL_PACKED) return has_tiny_columns ? packed_by_tiny_columns : packed_by_any_columns;
     if (is_tiny) return has_tiny_columns ? change_by_tiny_columns : change_by_any_columns;
-    return (plan->weight.pieces | plan->row.pieces | plan->column.pieces | plan->change.pieces) == 1 ? change_by_one_piece : change_by_any_maps;
+    if ((plan->weight.pieces | plan->row.pieces | plan->column.pieces | plan->change.pieces) != 1) return change_by_any_maps;
+    const int start_at_zero = !(plan->weight.starts[0][0] | plan->row.starts[0][0] | plan->change.starts[0][0]);
+    return start_at_zero && has_tiny_columns ? change_from_zero : change_by_one_piece;
 }
 
 /* Steps a strip or, under chance, finds its entries. */
