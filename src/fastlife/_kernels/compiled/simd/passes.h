@@ -33,8 +33,10 @@ FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint
 
 /* From ALIGNED_FROM_VECTORS a row is long, and it pays to load and weigh each wide vector once and then
  * shift it. A load from one cell to either side often crosses two cache lines. And if the stride is just
- * under a multiple of 4096, Intel's CPUs take each load from the row below to depend on the last stores. */
+ * under a multiple of 4096, Intel's CPUs take each load from the row below to depend on the last stores,
+ * so a long row's results are stored a batch at a time, after all of that batch's loads. */
 typedef enum { PLAIN_ROWS, LONG_ROWS, BUNDLED_ROWS } row_form;
+enum { BATCH_BYTES = 128 };
 
 typedef struct {
     uint8_t *upper, *middle; /* the sums of three in the row above, which give way to those below, and in this row */
@@ -74,12 +76,16 @@ FL_INLINE void pass_along_board(const pass_kind kind, const row_form form, const
         ptrdiff_t x = pass->head;
         if (form == LONG_ROWS) {
             PREFETCH(0), PREFETCH(last);
-            for (vec before = WEIGHTS(x - 1), own = WEIGHTS(x); x + VEC_BYTES <= last; x += VEC_BYTES) {
-                const vec next = WEIGHTS(x + VEC_BYTES);
-                const vec count = move_down(pass, x - pass->head + 2 * VEC_BYTES, before, own, vec_next8(own, next));
-                if (has_results) vec_store(out + x, RESULT(x, VEC_BYTES, count));
-                before = vec_previous8(own, next), own = next;
-                PREFETCH(x);
+            for (vec before = WEIGHTS(x - 1), own = WEIGHTS(x); x + BATCH_BYTES <= last; x += BATCH_BYTES) {
+                vec results[BATCH_BYTES / VEC_BYTES];
+                UNROLLED for (int i = 0; i < BATCH_BYTES; i += VEC_BYTES) {
+                    const vec next = WEIGHTS(x + i + VEC_BYTES);
+                    const vec count = move_down(pass, x + i - pass->head + 2 * VEC_BYTES, before, own, vec_next8(own, next));
+                    results[i / VEC_BYTES] = RESULT(x + i, VEC_BYTES, count);
+                    before = vec_previous8(own, next), own = next;
+                    if (i % FL_CACHE_LINE == 0) PREFETCH(x + i);
+                }
+                UNROLLED for (int i = 0; has_results && i < BATCH_BYTES; i += VEC_BYTES) vec_store(out + x + i, results[i / VEC_BYTES]);
             }
         }
         for (; x < last; x += VEC_BYTES) {
