@@ -522,3 +522,11 @@ def test_boards_with_fewer_rows_than_the_radius(tuned, monkeypatch, mask, bounda
                 fastlife.evolve(board, 2, rule=rule, boundary=boundary, rng=1),
                 reference.evolve(board, 2, function, **options, boundary=boundary, rng=1),
             )
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (70, 45), (9, 1300), (4, 20, 70)], ids=str)
+def test_neighbors_takes_any_byte_but_0_to_be_alive(native, shape):
+    board = soup(shape) * mixture(shape, 256)
+    for boundary in BOUNDARIES:
+        expected = reference.counts((board != 0) * 1, reference.square(1), [0, 1], boundary)
+        assert_array_equal(fastlife.neighbors(board, boundary=boundary), expected)

@@ -134,7 +134,7 @@ def test_no_sum_of_colours_overflows_in_a_wide_pixel(twin, view, max_size):
 
 
 @pytest.mark.parametrize("states", [3, 8, 9, 256])
-@pytest.mark.parametrize("side", [2, 3, 17, 300])
+@pytest.mark.parametrize("side", [2, 3, 16, 17, 300])
 def test_palettes_of_any_length_give_mean_colours(twin, states, side):
     palette = np.random.default_rng(states).integers(0, 256, (states, 3))
     board = mixture((min(20 * side, 600), min(20 * side, 600) - 1), states, 0.9)

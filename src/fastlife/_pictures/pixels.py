@@ -6,8 +6,7 @@ ones. The cells are added up in an array or, if they are sparse, from a list. Wh
 many for either, the means are estimated from the nodes of a tree.
 """
 
-from collections.abc import Iterable
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +24,8 @@ _MAX_EXPANDED_CELLS, _MAX_LISTED_CELLS = 1 << 27, 1 << 22  # either takes about 
 _LISTING_COST = _MAX_EXPANDED_CELLS // _MAX_LISTED_CELLS
 _MAX_LISTED_SIDE = 1 << 62  # of a window, so that int64 can count across it
 _WIDE_PIXEL, _FEW_NUMBERS = 8, 2048  # `reduceat` is slow on shorter runs, unless there are few
-_FEW_COLOURS = 8  # counting so many states is still quicker than looking up four channels
+_FEW_COLOURS = 8  # counting so many states is still quicker than looking up each cell's colour
+_CACHED_CELLS = 1 << 15  # whose colours are added up before they leave L2
 _EVERY_STATE = np.arange(MOST_COLOURS)
 _CONTRAST = 0.75  # as a power of the density; ash has only 3 cells in 100
 # The grey of a pixel with hardly any cells, by the share of the picture that is lit. Lone specks on
@@ -51,7 +51,7 @@ def of_board(board: Array, pixel_side: int, palette: Bytes | None, shade: bool) 
         return Pixels(_shrunk_colours(np.asarray(board, np.uint8), pixel_side, palette), None)
     if pixel_side == 1:
         return _in_shades(board != 0, None, palette)
-    counts = _totals((board != 0).view(np.uint8), pixel_side, 1)
+    counts = _counts(board != 0, pixel_side)
     return _in_shades(counts != 0, counts / float(pixel_side) ** 2 if shade else None, palette)
 
 
@@ -88,17 +88,34 @@ def _in_shades(lit: Array, densities: Array | None, palette: Bytes | None) -> Pi
 def _shrunk_colours(states: Bytes, side: int, palette: Bytes) -> Bytes:
     if (colours := _kernels.active.try_mean_colours(states, side, palette)) is not None:
         return colours
-    if len(palette) <= min(_FEW_COLOURS, side**2):
-        # Each state adds its difference from the one before, for every cell that has reached it.
-        steps = np.diff(_additions(palette)[: len(palette)].astype(np.float32), axis=0)
-        reached = [_totals((states >= k).view(np.uint8), side, 1) for k in range(1, len(palette))]
-        counts = np.array(reached, np.result_type(reached[0], np.float32))
-        totals = steps.T @ counts.reshape(len(steps), -1)
-        return _mean_colours(totals.reshape(-1, *counts.shape[1:]), palette)
-    cells = states.tobytes()  # `translate` looks bytes up several times as fast as NumPy does
-    channels = (cells.translate(column.tobytes()) for column in _additions(palette).T)
-    planes = (np.frombuffer(channel, np.uint8).reshape(states.shape) for channel in channels)
-    return _mean_colours([_totals(plane, side, 255) for plane in planes], palette)
+    is_few = len(palette) <= min(_FEW_COLOURS, side**2) and states.size > _CACHED_CELLS
+    add_up = _added_by_state if is_few else _added_by_cell
+    return _mean_colours(add_up(states, side, palette), palette)
+
+
+def _added_by_state(states: Bytes, side: int, palette: Bytes) -> Array:
+    """Each state adds its difference from the one before, for every cell that has reached it."""
+    steps = np.diff(_additions(palette)[: len(palette)].astype(np.float32), axis=0)
+    reached = [_counts(states >= state, side) for state in range(1, len(palette))]
+    counts = np.array(reached, np.result_type(reached[0], np.float32))
+    return np.reshape(steps.T @ counts.reshape(len(steps), -1), (-1, *counts.shape[1:]))
+
+
+def _added_by_cell(states: Bytes, side: int, palette: Bytes) -> Array:
+    height, width = states.shape
+    additions = _additions(palette).astype(np.min_scalar_type(min(side, height) * 256))
+    rows = max(1, _CACHED_CELLS // width)
+    band = max(side, rows - rows % side)  # is whole pixels, and is cut up only if it is one
+
+    def added(cells: Bytes) -> Array:
+        parts = (additions.take(cells[top : top + rows], 0) for top in range(0, len(cells), rows))
+        return reduce(np.add, (_added_down(part, side, additions.dtype) for part in parts))
+
+    by_rows = np.concatenate([added(states[top : top + band]) for top in range(0, height, band)])
+    if side**2 * 255 < 1 << 16:  # NumPy is slow on an axis of four, so add those as one word
+        words = _added_across(by_rows.view(np.uint64), side, np.uint64)
+        return words.view(np.uint16).transpose(2, 0, 1)
+    return _added_across(by_rows, side, np.uint64).transpose(2, 0, 1)
 
 
 def _additions(palette: Bytes) -> Bytes:
@@ -108,32 +125,43 @@ def _additions(palette: Bytes) -> Bytes:
     return table
 
 
-def _mean_colours(totals: Iterable[Array], palette: Bytes) -> Bytes:
-    *channels, counts = totals
-    colours, is_empty = np.empty((*counts.shape, 3), np.uint8), counts == 0
-    shares = np.reciprocal(counts + is_empty, dtype=np.result_type(counts, np.float32))
-    for k, channel in enumerate(channels):
-        colours[..., k] = (channel + is_empty * palette[0, k]) * shares + 0.5
+def _mean_colours(totals: Array, palette: Bytes) -> Bytes:
+    """`totals` has a plane for red, green, blue and the number of live cells."""
+    totals = totals.astype(np.promote_types(totals.dtype, np.float32), order="C")
+    channels, is_empty = totals[:3], totals[3] == 0
+    channels += is_empty * palette[0, :, None, None]
+    channels /= totals[3] + is_empty
+    channels += 0.5
+    colours = np.empty((*is_empty.shape, 3), np.uint8)
+    colours[..., 0], colours[..., 1], colours[..., 2] = channels
     return colours
 
 
-def _totals(values: Bytes, side: int, greatest: int) -> Array:
-    """Add up each square of values, none of which exceeds `greatest`."""
-    (height, width), lefts = values.shape, np.arange(0, values.shape[1], side)
-    dtype = np.min_scalar_type(min(side, height) * greatest)
+def _counts(chosen: Array, side: int) -> Array:
+    """Count the true values in each square."""
+    rows, cols = (min(side, length) for length in chosen.shape)
+    by_rows = _added_down(chosen.view(np.uint8), side, np.min_scalar_type(rows))
+    return _added_across(by_rows, side, np.min_scalar_type(rows * cols))
+
+
+def _added_down(values: Array, side: int, dtype: Any) -> Array:
+    """Add up each `side` rows."""
     if values.size < _FEW_NUMBERS:
-        by_rows = np.add.reduceat(values, np.arange(0, height, side), 0, dtype)
-    else:
-        whole = height - height % side
-        by_rows = np.add.reduce(values[:whole].reshape(-1, side, width), 1, dtype)
-        if whole < height:
-            by_rows = np.concatenate([by_rows, np.add.reduce(values[None, whole:], 1, dtype)])
-    dtype = np.min_scalar_type(min(side, height) * min(side, width) * greatest)
-    if side >= _WIDE_PIXEL or by_rows.size < _FEW_NUMBERS:
-        return np.asarray(np.add.reduceat(by_rows, lefts, 1, dtype))
-    totals: Array = by_rows[:, ::side].astype(dtype)
+        return np.add.reduceat(values, np.arange(0, len(values), side), 0, dtype)
+    whole = len(values) - len(values) % side
+    totals: Array = np.add.reduce(values[:whole].reshape(-1, side, *values.shape[1:]), 1, dtype)
+    if whole < len(values):
+        totals = np.concatenate([totals, np.add.reduce(values[None, whole:], 1, dtype)])
+    return totals
+
+
+def _added_across(values: Array, side: int, dtype: Any) -> Array:
+    """Add up each `side` columns."""
+    if side >= _WIDE_PIXEL or values.size < _FEW_NUMBERS:
+        return np.add.reduceat(values, np.arange(0, values.shape[1], side), 1, dtype)
+    totals: Array = values[:, ::side].astype(dtype)
     for offset in range(1, side):
-        part = by_rows[:, offset::side]
+        part = values[:, offset::side]
         totals[:, : part.shape[1]] += part
     return totals
 
@@ -152,8 +180,8 @@ def _listed_colours(cells: Cells, window: Bounds, pixel_side: int, palette: Byte
     rows, cols = rows[inside] // pixel_side, cols[inside] // pixel_side
     examples, pixels = group(rows, cols)
     added = _additions(palette)[squares[which, down, across][inside]]
-    totals = [np.bincount(pixels, channel) for channel in added.T]
-    image[rows[examples], cols[examples]] = _mean_colours(totals, palette)
+    totals = np.array([[np.bincount(pixels, channel)] for channel in added.T])
+    image[rows[examples], cols[examples]] = _mean_colours(totals, palette)[0]
     return image
 
 
