@@ -69,7 +69,8 @@ def from_state(state: dict[str, Any]) -> tuple[Pattern[Snapshot], int | None]:
         max_memory = None if state["max_memory"] is None else arguments.memory(state["max_memory"])
         trees = [state, *(state["digits"] if state["version"] == 2 else ())]
         cells = joined(list(map(_node_table, trees)))
-        require_sound(cells, rule.states)
+        if len(trees) > 1:
+            require_sound(cells, rule.states)
         return Pattern(cells, *details), max_memory
     except (LookupError, TypeError, ValueError) as error:
         raise ValueError(f"this pickled Universe is damaged: {error!r}") from None

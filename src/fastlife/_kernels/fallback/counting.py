@@ -38,10 +38,10 @@ def philox(counter: list[Any], key: Array) -> list[Array]:
 
 def random_numbers(key: Array, boards: Ints, rows: Ints, cols: Ints) -> Ints:
     """Return 40 bits for each cell. Sixteen cells share the counter that gives their top eight."""
-    span, place = cols // 16, cols % 16
-    shared = np.choose(place // 4, philox([rows, span, boards, 0], key)).astype(np.int64)
+    span, place = cols >> 4, cols & 15  # NumPy is slow to divide
+    shared = np.choose(place >> 2, philox([rows, span, boards, 0], key)).astype(np.int64)
     own = philox([rows, span, boards, 1 + place], key)[0].astype(np.int64)
-    return np.asarray((((shared >> (8 * (place % 4))) & 0xFF) << 32) | own)
+    return np.asarray((((shared >> (8 * (place & 3))) & 0xFF) << 32) | own)
 
 
 class Counter(StripStepper):

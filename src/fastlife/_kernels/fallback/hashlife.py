@@ -217,11 +217,15 @@ class HashLife:
         return np.unpackbits(np.ascontiguousarray(packed), axis=1, bitorder="little")
 
     def _node(self, level: int, packed: Bytes) -> int:
-        if level == BLOCK_LEVEL:
-            return int.from_bytes(packed.tobytes(), "little")
-        rows, cols = (side // 2 for side in packed.shape)
-        parts = (packed[y : y + rows, x : x + cols] for y in (0, rows) for x in (0, cols))
-        return self.join(level, *(self._node(level - 1, part) for part in parts))
+        by_block = packed.reshape(-1, 8, packed.shape[1]).swapaxes(1, 2).copy()
+        grid: list[list[int]] = by_block.view("<u8")[..., 0].tolist()
+        for at in range(BLOCK_LEVEL + 1, level + 1):
+            evens = range(0, len(grid), 2)
+            grid = [
+                [self.join(at, *grid[y][x : x + 2], *grid[y + 1][x : x + 2]) for x in evens]
+                for y in evens
+            ]
+        return grid[0][0]
 
     def _collect(self) -> None:
         self._store.collect([node for held in self._held for node in held])

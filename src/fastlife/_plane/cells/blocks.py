@@ -16,10 +16,12 @@ def sort_order(*columns: Array) -> Ints:
         return np.lexsort(columns[::-1])
     key, key_span = np.zeros(len(columns[0]), np.int64), 1
     for column in columns:
-        span = int(column.max()) - int(column.min()) + 1
+        least = column.min()
+        span = int(column.max()) - int(least) + 1
         if key_span * span >= _KEY_LIMIT:
-            (key, key_span), (column, span) = _ranks(key), _ranks(column)
-        key, key_span = key * span + (column - column.min()).astype(np.int64), key_span * span
+            (key, key_span), (column, span), least = _ranks(key), _ranks(column), 0
+        key = key * span + (column - least).astype(np.int64, copy=False)
+        key_span *= span
     return np.argsort(key, kind="stable")  # the fastest on the long sorted runs that are usual
 
 
@@ -145,7 +147,8 @@ class Blocks(NamedTuple):
         block, line = np.nonzero(lines)
         order = sort_order(self.rows[block], line, self.cols[block])
         block, line = block[order], line[order]
-        cells = np.flatnonzero(np.unpackbits(lines[block, line], bitorder="little"))
+        bits = np.unpackbits(lines[block, line], bitorder="little")
+        cells = np.flatnonzero(bits.view(bool))  # NumPy finds bools several times as fast
         rows, cols = 8 * self.rows[block] + line, 8 * self.cols[block]
         return rows[cells >> 3], cols[cells >> 3] + (cells & 7)
 

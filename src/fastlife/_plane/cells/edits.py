@@ -6,7 +6,7 @@ import numpy as np
 
 from fastlife._kernels.cell_bits import as_bits
 from fastlife._plane.cells.blocks import NO_BLOCKS, in_blocks, pack, unpack
-from fastlife._plane.cells.forms import Cells, layered, split_states
+from fastlife._plane.cells.forms import Cells, Layered, split_states
 from fastlife._plane.cells.tree import Tree
 from fastlife._shared.recursion import Recursion, unwind
 from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds
@@ -32,7 +32,7 @@ def with_states(cells: Cells, window: Bounds, states: Array) -> Cells:
     for layer, is_set in zip_longest([cells, *cells.digits], split_states(states)):
         tree = layer.tree() if layer else Tree.build(NO_BLOCKS, cells.generation)
         trees.append(assigned(tree, window, np.asarray(False if is_set is None else is_set)))
-    return layered(trees)
+    return Layered(trees)
 
 
 def _covering(tree: Tree, window: Bounds) -> Tree:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, Generic, Protocol, TypeAlias, TypeGuard, TypeVar, cast, final
+from typing import Generic, Protocol, TypeAlias, TypeGuard, TypeVar, final
 
 import numpy as np
 
@@ -85,20 +85,8 @@ def from_states(board: Array, top: int, left: int) -> Snapshot:
     return joined([Blocks.from_array(mask, top, left) for mask in split_states(board)])
 
 
-class _WithDigits:
-    """Live cells in any form, with the layers that tell their states apart."""
-
-    cell, snapshot = Cells.cell, Cells.snapshot
-
-    def __init__(self, live: Cells, *digits: Cells) -> None:
-        self._live, self.digits = live, digits
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._live, name)
-
-
 class ByLayers(Cells):
-    """A form that keeps whole states, and works out its layers when they are first asked for."""
+    """A form that answers from its layers, which it may work out when they are first asked for."""
 
     @cached_property
     def layers(self) -> list[Cells]:
@@ -121,8 +109,21 @@ class ByLayers(Cells):
         return self.layers[0].live_layer()
 
 
-def layered(layers: Sequence[Cells]) -> Cells:
-    return cast(Cells, _WithDigits(*layers))
+class Layered(ByLayers):
+    """Live cells in any form, with the layers that tell their states apart."""
+
+    generation: int = 0
+
+    def __init__(self, layers: Sequence[Cells]) -> None:
+        self.layers, self.generation = list(layers), layers[0].generation
+
+    @property
+    def population(self) -> int:
+        return self.layers[0].population
+
+    @property
+    def bounds(self) -> Bounds | None:
+        return self.layers[0].bounds
 
 
 # Up to about this size, Python's loops take less time than NumPy's calls on each level of a tree.
@@ -218,7 +219,7 @@ def as_cells(cells: Snapshot | ListedCells, generation: int = 0) -> Cells:
     if type(cells) is ListedCells:
         return cells
     if isinstance(cells, list):
-        return layered([as_cells(layer, generation) for layer in cells])
+        return Layered([as_cells(layer, generation) for layer in cells])
     if are_few(cells) and _are_near(cells.rows.tolist() + cells.cols.tolist()):
         return ListedCells(cells, generation)
     return Tree.build(cells, generation)

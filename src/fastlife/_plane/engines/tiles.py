@@ -96,7 +96,8 @@ class TileEngine:
             raise TooFarApartError(
                 "the cells are over 2^60 apart, which is the limit for tiles; use engine='auto'"
             )
-        if isinstance(cells, Tree) and self._count(cells)[0] * _BYTES_PER_TILE > limits.max_memory:
+        is_unlisted = isinstance(cells, Tree) and not cells.source  # listing might exhaust memory
+        if is_unlisted and self._count(cells)[0] * _BYTES_PER_TILE > limits.max_memory:
             raise MemoryError("the pattern is too large for tiles, but may suit engine='auto'")
         top, left, *blocks = cells.all_blocks()
         stepper = _kernels.stepper_for_plane(self._rule, cells.generation % 2)
@@ -132,7 +133,7 @@ class TileEngine:
         if type(cells) is TiledCells:  # a failing isinstance is slow on a Protocol's subclass
             work: int = generations * (cells.tiles.awake_count or 1)
             return generations < _FEW_GENERATIONS or work < _BRIEF_WORK
-        if type(cells) is ListedCells:
+        if type(cells) is ListedCells or (isinstance(cells, Tree) and cells.source):
             return generations * len(cells.all_blocks().bits) < _BRIEF_FIRST_WORK
         return False
 
