@@ -141,10 +141,10 @@ def frames(
 
     def each_frame() -> Iterator[Bytes]:
         yield cells.copy()
+        stack = as_stack(cells) if cells.size else None
         for _ in steps:
-            if cells.size:
-                threads = thread_count(workers, cells.size * spacing)
-                advance(as_stack(cells), None, spacing, groups, threads)
+            if stack is not None:
+                advance(stack, None, spacing, groups, thread_count(workers, cells.size * spacing))
             yield cells.copy()
 
     return each_frame()

@@ -94,8 +94,8 @@ def _refuse_lookalikes(sample: list[str], index: int) -> None:
 
 
 def _is_drawn_in_wireworld_letters(sample: list[str]) -> bool:
-    marks = set("".join(line for line in sample if line[0] != "!"))
-    return "H" in marks and marks <= set("Ht. ")
+    marks = "".join(line for line in sample if line[0] != "!")
+    return "H" in marks and not marks.strip("Ht. ")
 
 
 def _looks_like_rle(sample: list[str], comments: list[str]) -> bool:

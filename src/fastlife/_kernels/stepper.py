@@ -4,7 +4,6 @@ A new kind of rule needs only `advance`. The other methods are built on it here,
 overrides one only where that measures faster.
 """
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -16,16 +15,15 @@ BATCH_CELLS = 1 << 17  # three or four arrays of this many bytes fit a 512 KB ca
 _FEW_STATES = 16  # a pass for each of these takes less time than one of np.bincount
 
 
-def batches(boards: Array, reach: tuple[int, int] = (1, 1)) -> Iterator[slice]:
+def batches(boards: Array, reach: tuple[int, int] = (1, 1)) -> list[slice]:
     """Split a stack into runs of boards that fit the cache together, or into single boards.
 
     A rule that sees further than one cell needs that much more margin around each board.
     """
-    rows, cols = (
-        side + 2 * max(0, far - 1) for side, far in zip(boards.shape[1:], reach, strict=True)
-    )
-    size = max(1, BATCH_CELLS // (rows * cols))
-    return (slice(first, first + size) for first in range(0, len(boards), size))
+    (count, rows, cols), (down, across) = boards.shape, reach
+    area = (rows + 2 * max(0, down - 1)) * (cols + 2 * max(0, across - 1))
+    size = max(1, BATCH_CELLS // area)
+    return [slice(first, first + size) for first in range(0, count, size)]
 
 
 class Noise(NamedTuple):

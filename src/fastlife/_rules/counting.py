@@ -161,8 +161,9 @@ def distinct(arrays: Array) -> tuple[Array, Ints]:
 
 
 def sorted_distinct(values: Array) -> Array:
-    """Without its counts, `np.unique` imports numpy.ma, which takes over 10 ms."""
-    return np.unique(values, return_counts=True)[0]
+    """`np.unique` is slow on a few values, and imports numpy.ma, which takes over 10 ms."""
+    ordered = np.sort(values, axis=None)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def _sorted_distinct_rows(rows: Ints) -> tuple[Ints, Ints]:

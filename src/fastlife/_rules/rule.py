@@ -43,13 +43,15 @@ class Rule:
     _spec: RuleSpec
 
     def __new__(cls, text: "str | Rule") -> "Rule":
+        if type(text) is str:
+            return cls._holding(parse_rule(text))
         return text if isinstance(text, Rule) else cls._holding(spec_of(text))
 
     @classmethod
     def _holding(cls, spec: RuleSpec) -> "Rule":
         rule = object.__new__(cls)
-        object.__setattr__(rule, "_spec", spec)
-        object.__setattr__(rule, "_key", (spec.identity,))
+        _set_spec(rule, spec)
+        _set_key(rule, (spec.identity,))
         return rule
 
     @classmethod
@@ -229,6 +231,10 @@ class Rule:
         if self._spec.counting and self._spec.family is Family.FUNCTION:
             return Rule._from_data, (self._spec.counting.as_data(),)
         return Rule, (self._spec.text,)
+
+
+# These get past `Rule.__setattr__` in half the time that `object.__setattr__` takes.
+_set_spec, _set_key = vars(Rule)["_spec"].__set__, vars(Rule)["_key"].__set__
 
 
 def _counts(counts: Any, name: str) -> list[int]:

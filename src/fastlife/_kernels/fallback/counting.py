@@ -57,14 +57,17 @@ class Counter(StripStepper):
         if not (is_plain and 0 < board.size <= BATCH_CELLS):
             return None
         counts = np.empty(board.shape, self._count_type)
-        self.count_neighbours(board[None], counts[None])
+        self._count_batch(board[None], counts[None])
         return counts
 
     def count_neighbours(self, boards: Array, counts: Array) -> None:
         """Count the nonzero cells around each cell of a stack, into contiguous rows."""
         for batch in batches(boards, self.reach):
-            for rows, cols, padded in self.padded_strips(boards[batch], 0, boards.shape[1]):
-                counts[batch, rows, cols] = self.counts(padded.astype(counts.dtype, copy=False))
+            self._count_batch(boards[batch], counts[batch])
+
+    def _count_batch(self, boards: Array, counts: Array) -> None:
+        for rows, cols, padded in self.padded_strips(boards, 0, boards.shape[1]):
+            counts[:, rows, cols] = self.counts(padded.astype(counts.dtype, copy=False))
 
     def counts(self, weights: Array) -> Array:
         """Count in a padded strip. Sums may wrap round, since only their differences matter."""

@@ -19,6 +19,7 @@ from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges, Place
 
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
+_CAST_CELLS = 1 << 13  # NumPy starts a cast sooner than a comparison, but may finish it later
 _CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
 
 Strip: TypeAlias = tuple[slice, slice, Bytes]  # its rows and columns in a slab, and its padded copy
@@ -103,7 +104,10 @@ class StripStepper(Stepper):
         return self._strips(boards[:, top:bottom], above, below)
 
     def _as_states(self, cells: Array) -> Array:
-        return cells if self.states > 2 else (cells != 0).view(np.uint8)
+        if self.states > 2:
+            return cells
+        can_cast = cells.size < _CAST_CELLS and cells.dtype.kind != "b"  # a bool may be any byte
+        return (cells.astype(bool) if can_cast else cells != 0).view(np.uint8)
 
     def _rows_beside(self, boards: Array, first: int) -> Array | int:
         """Return a copy of as many rows as a cell sees, or a wall's state if all are in it."""

@@ -39,7 +39,7 @@ def group(*columns: Array) -> tuple[Ints, Ints]:
         in_order = column[order]
         is_first[1:] |= in_order[1:] != in_order[:-1]
     kinds = np.empty(len(order), np.int64)
-    kinds[order] = is_first.cumsum() - 1
+    kinds[order] = np.add.accumulate(is_first, dtype=np.int64) - 1
     return order[is_first], kinds
 
 

@@ -166,9 +166,9 @@ class ListedCells(Cells):
 
     def blocks(self, window: Bounds) -> Blocks:
         top, left, rows, cols, bits = self._blocks
-        first_row, first_col, end_row, end_col = (
-            min(max(edge, -_FAR), _FAR) for edge in in_blocks(window, top, left)
-        )
+        first_row, first_col, end_row, end_col = edges = in_blocks(window, top, left)
+        if min(edges) < -_FAR or max(edges) > _FAR:
+            first_row, first_col, end_row, end_col = (min(max(n, -_FAR), _FAR) for n in edges)
         inside = (rows >= first_row) & (rows < end_row) & (cols >= first_col) & (cols < end_col)
         return Blocks(top, left, rows[inside], cols[inside], bits[inside])
 
