@@ -138,7 +138,8 @@ class Tally:
             )
             ash = self._looked_up(places, shapes)
             waits, is_noticed_soon = ash.judge(len(pending))
-            repeats, is_overgrown = endings == Ending.REPEATS, endings == Ending.OVERGROWN
+            repeats = endings == Ending.REPEATS.value
+            is_overgrown = endings == Ending.OVERGROWN.value
             has_settled = repeats & (waits == 0)
 
             # A soup that was stopped after max_generations counts only if it had settled by then.

@@ -56,7 +56,11 @@ class Edge(IntEnum):
 
 
 class Ending(IntEnum):
-    """Why a soup's run on the tiles has stopped."""
+    """Why a soup's run on the tiles has stopped.
+
+    Give NumPy only a member's `value`. It searches an enum for `__array__`, which runs Python code,
+    and it discards a Ctrl-C that is raised there.
+    """
 
     ACTIVE = 0  # it reached the limit on generations
     REPEATS = 1  # its population does

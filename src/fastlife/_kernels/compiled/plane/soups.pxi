@@ -98,7 +98,7 @@ def settle(boards, earliest, int64_t limit, int64_t max_population, CompiledRule
     cdef Py_ssize_t worker, count = len(boards)
     job.boards, job.earliest = boards, earliest
     job.limit, job.max_population = limit, max_population
-    job.endings = endings = np.full(count, Ending.ACTIVE, np.uint8)
+    job.endings = endings = np.full(count, Ending.ACTIVE.value, np.uint8)
     job.generations = generations = np.zeros(count, np.int64)
     job.growths = growths = np.zeros((count, GROWTH_SAMPLES, 2), np.int64)
     job.samples = Scratch(workers, MAX_SAMPLES * sizeof(int64_t))
