@@ -8,6 +8,7 @@ cdef enum:
     PACKING_COST = 2
     PACKING_SETUP = 1 << 17
     CACHED_CELLS = 1 << 22
+    LONG_ROW = 8 * ROW_COST  # starting a row so long is a small part of sweeping it
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
 
@@ -20,7 +21,7 @@ cdef inline int sweep_or_pack(const Stack *stack, int64_t generations,
     cdef int64_t steps = generations * stack.count
     if (has_lone_rows(stack) and steps * (stack.cols + 8 * ROW_COST) >= LONE_ROWS_SETUP or
             steps * stack.rows * stack.cols >= SINGLE_THREAD_WORK or
-            steps > 1 and packing_pays(stack, generations, 1)):
+            steps > 1 and packing_pays(stack, generations, 1, True)):
         return advance_in_place(stack, generations, workers)
     return step_briefly(sweep_kernel(stack), generations)
 
@@ -30,13 +31,14 @@ cdef int advance_in_place(const Stack *stack, int64_t generations, Py_ssize_t wo
     return advance(boards, boards, Counts(NULL, generations), workers, 0)
 
 
-cdef inline bint sweeps_fill_wide_vectors(const Stack *stack) noexcept:
-    """Say whether a sweep runs at about the speed of packing, however many rows there are."""
-    return (has_byte_rows(stack) and stack.cols >= 8 * ROW_COST and
-            stack.rule.kernels.vector_bytes > 16 and stack.rule.circuit.design < FL_ISOTROPIC)
+cdef inline bint has_fast_sweeps(const Stack *stack) noexcept:
+    """Say whether sweeps in place are as fast as packing, even if there are many rows to start."""
+    return (has_byte_rows(stack) and stack.cols >= LONG_ROW and
+            stack.rule.kernels.vector_bytes > 16 and stack.rule.circuit.design <= FL_TOTALISTIC)
 
 
-cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers) noexcept:
+cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers,
+                              bint is_in_place) noexcept:
     cdef Py_ssize_t cells = stack.rows * stack.cols
     cdef double sweep_cost = <double>stack.count * stack.rows * (stack.cols + ROW_COST)
     if not has_byte_rows(stack):
@@ -44,7 +46,7 @@ cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_
     if generations <= 1:  # only tiny boards, whose rows would leave most of each vector empty
         if not generations or stack.count < 32 or cells >= 64 * 64:
             return False
-    elif generations <= PACKING_COST and sweeps_fill_wide_vectors(stack):
+    elif generations <= PACKING_COST and is_in_place and has_fast_sweeps(stack):
         return False
     elif cells <= CACHED_CELLS:
         sweep_cost -= <double>stack.count * cells * PACKING_COST / generations
@@ -71,7 +73,7 @@ cdef int64_t advance(Boards before, Boards after, Counts counts, Py_ssize_t work
             run.every = run.most = counts.most + more_if_quiet
             run.run(before, team)
             return max(<int64_t>0, run.done - run.least)
-        if packing_pays(&before.stack, counts.most, workers):
+        if packing_pays(&before.stack, counts.most, workers, after is before):
             advance_on_sheets(before, after, counts, team)
         else:
             SlabJob().run(sweep_kernel(&after.stack), counts, team, &before.stack)
