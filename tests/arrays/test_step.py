@@ -53,6 +53,17 @@ def test_every_width(rule):
             assert_array_equal(board, expected, f"{rows}x{cols} {boundary}")
 
 
+@pytest.mark.parametrize("rule", ["Life", "B36/S238", "B2-a/S12"])
+@pytest.mark.parametrize("cols", [15, 16, 32, 64, 100, 2600])
+def test_every_boundary_round_a_few_rows(rule, cols):
+    for rows in range(1, 10):
+        for boundary in BOUNDARIES:
+            board = soup((rows, cols), seed=rows) * np.uint8(0x82)
+            expected = reference.evolve(board, 1, rule, boundary)
+            fastlife.step(board, rule=rule, boundary=boundary)
+            assert_array_equal(board, expected, f"{rows} rows, {boundary}")
+
+
 @pytest.mark.parametrize("rule", RULES, ids=RULE_IDS)
 @pytest.mark.parametrize("shape", [(301, 517), (3, 70_001), (9001, 19)])
 def test_boards_of_many_strips(rule, shape):

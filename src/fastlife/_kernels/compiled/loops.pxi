@@ -111,8 +111,7 @@ cdef extern from "kernels.h" nogil:
         bint clamps_slowly
         const fl_kernels *for_short_rows
         # The C compiler checks the arguments of these against kernels.h.
-        void (*mark_rows)(...) noexcept nogil
-        void (*shift_row)(...) noexcept nogil
+        void (*step_byte_rows)(...) noexcept nogil
         void (*make_lines)(...) noexcept nogil
         void (*slide_down)(...) noexcept nogil
         uint8_t *(*count_row)(...) noexcept nogil
@@ -149,7 +148,7 @@ cdef extern from "kernels.h" nogil:
         void (*step_square_once)(...) noexcept nogil
 
     int fl_usable_kernels(const fl_kernels **found)
-    ptrdiff_t fl_slice_scratch(ptrdiff_t cols)
+    ptrdiff_t fl_byte_rows_scratch(ptrdiff_t cols)
     uint32_t fl_board_number(const fl_chance *chance, ptrdiff_t board)
     void fl_philox(uint32_t *words, const uint32_t *key)
     int fl_lowest_bit(uint64_t bits)

@@ -38,12 +38,8 @@ cdef inline void step_whole_boards(const RowKernel *kernel, int64_t generations,
     for board in range(kernel.boards.count):
         slab = Slab(board, 0, kernel.boards.rows, 0, scratch)
         while slab.generation < generations:
-            if kernel.step_slab == sweep_slab:  # these are inlined, which a tiny board notices
-                save_sweep_edges(kernel, &slab)
-                sweep_slab(kernel, &slab)
-            else:
-                kernel.save_edges(kernel, &slab)
-                kernel.step_slab(kernel, &slab)
+            kernel.save_edges(kernel, &slab)
+            kernel.step_slab(kernel, &slab)
             slab.generation += 1
 
 

@@ -17,56 +17,68 @@ cdef inline Py_ssize_t staged_rows(const Stack *board) noexcept nogil:
 
 
 cdef void sweep_staged_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
-    """Staged row 0 holds the old row above a strip, and the last one the old row below."""
+    """The row below a strip is staged with it, and then becomes the next strip's first."""
     cdef const Stack *board = kernel.boards
     cdef const OrientedRule *rule = board.rule
     cdef fl_circuit own
     cdef const fl_circuit *circuit = circuit_of(rule, slab.board, &own)
     cdef uint8_t *first = row_at(board, slab.board, slab.start)
-    cdef uint8_t *scratch = slab.scratch
     cdef Py_ssize_t rows = slab.stop - slab.start
     cdef Py_ssize_t count, cols = board.cols, strip = staged_rows(board)
-    cdef uint8_t *staged = scratch + 2 * cols
-    memcpy(staged, scratch, cols)
-    read_rows(board, first, 1, staged + cols, cols)
-    while True:
+    cdef Py_ssize_t ready = 0  # the rows of this strip that are already staged
+    cdef uint8_t *above = slab.scratch
+    cdef uint8_t *next_above = slab.scratch + 2 * cols
+    cdef uint8_t *staged = slab.scratch + 3 * cols
+    cdef const uint8_t *below
+    while rows:
         count = min(strip, rows)
         rows -= count
-        read_rows(board, first + board.row_stride, count - (rows == 0), staged + 2 * cols, cols)
-        if not rows:
-            memcpy(staged + (count + 1) * cols, scratch + cols, cols)
-        rule.kernels.mark_rows(staged + cols, cols, count, cols, staged,
-                               staged + (count + 1) * cols, rule.col_edge, circuit,
-                               staged + (strip + 2) * cols)
-        memcpy(staged, staged + count * cols, cols)
-        rule.kernels.shift_row(staged + count * cols, cols)
-        write_rows(board, first, count, staged + cols, cols)
-        if not rows:
-            return
-        memcpy(staged + cols, staged + (count + 1) * cols, cols)
-        first += count * board.row_stride
+        read_rows(board, first + ready * board.row_stride, count + (rows > 0) - ready,
+                  staged + ready * cols, cols)
+        below = staged + count * cols if rows else slab.scratch + cols
+        if rows:
+            memcpy(next_above, below - cols, cols)
+        rule.kernels.step_byte_rows(staged, cols, count, cols, above, below, rule.row_edge,
+                                    rule.col_edge, circuit, staged + (strip + 1) * cols)
+        write_rows(board, first, count, staged, cols)
+        if rows:
+            memcpy(staged, below, cols)
+            first += count * board.row_stride
+            above, next_above, ready = next_above, above, 1
 
 
-cdef inline void save_sweep_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
-    read_row_or_wall(kernel.boards, slab.board, slab.start - 1, slab.scratch)
-    read_row_or_wall(kernel.boards, slab.board, slab.stop, slab.scratch + kernel.boards.cols)
+cdef inline bint needs_saved_rows(const Stack *boards, const Slab *slab) noexcept nogil:
+    """The loops read the edges of a whole board of bytes where they lie."""
+    return slab.stop - slab.start < boards.rows or not has_byte_rows(boards)
 
 
-cdef inline void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+cdef void save_sweep_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const Stack *boards = kernel.boards
+    if needs_saved_rows(boards, slab):
+        read_row_or_wall(boards, slab.board, slab.start - 1, slab.scratch)
+        read_row_or_wall(boards, slab.board, slab.stop, slab.scratch + boards.cols)
+
+
+cdef void sweep_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
+    cdef const Stack *boards = kernel.boards
+    cdef const OrientedRule *rule = boards.rule
     cdef uint8_t *first = row_at(boards, slab.board, slab.start)
     cdef Py_ssize_t rows = slab.stop - slab.start, cols = boards.cols
+    cdef uint8_t *above = NULL
+    cdef uint8_t *below = NULL
     cdef fl_circuit own
-    cdef const fl_circuit *circuit = circuit_of(boards.rule, slab.board, &own)
-    boards.rule.kernels.mark_rows(first, boards.row_stride, rows, cols, slab.scratch,
-                                  slab.scratch + cols, boards.rule.col_edge, circuit,
-                                  slab.scratch + 2 * cols)
-    boards.rule.kernels.shift_row(first + (rows - 1) * boards.row_stride, cols)
+    if needs_saved_rows(boards, slab):
+        above, below = slab.scratch, slab.scratch + cols
+    elif rule.row_edge == FL_WRAP:
+        above, below = first + (rows - 1) * boards.row_stride, first
+    rule.kernels.step_byte_rows(first, boards.row_stride, rows, cols, above, below, rule.row_edge,
+                                rule.col_edge, circuit_of(rule, slab.board, &own),
+                                slab.scratch + 2 * cols)
 
 
 cdef inline RowKernel sweep_kernel(const Stack *boards) noexcept:
     cdef Py_ssize_t rows = 2 if has_byte_rows(boards) else staged_rows(boards) + 4
     step_slab = sweep_slab if has_byte_rows(boards) else sweep_staged_slab
     return RowKernel(boards, save_sweep_edges, step_slab, record=NULL, settings=NULL,
-                     scratch_size=rows * boards.cols + fl_slice_scratch(boards.cols),
+                     scratch_size=rows * boards.cols + fl_byte_rows_scratch(boards.cols),
                      reach=1, work=boards.rows * (boards.cols + ROW_COST))

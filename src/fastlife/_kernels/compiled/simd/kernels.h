@@ -53,9 +53,10 @@ FL_INLINE int fl_count_bits(uint64_t bits)
 
 enum { FL_MAX_VECTOR = 64, FL_CACHE_LINE = 64 };
 
-/* slices.h keeps four lines, each with room for a vector on either side, and aligns them itself. */
+/* slices.h keeps lines for the rows above and below, and then four lines that it aligns itself.
+ * Each has room for a vector on either side. */
 FL_INLINE ptrdiff_t fl_line_pitch(ptrdiff_t cols) { return (cols / FL_MAX_VECTOR + 3) * FL_MAX_VECTOR; }
-FL_INLINE ptrdiff_t fl_slice_scratch(ptrdiff_t cols) { return 4 * fl_line_pitch(cols) + 3 * FL_MAX_VECTOR; }
+FL_INLINE ptrdiff_t fl_byte_rows_scratch(ptrdiff_t cols) { return 6 * fl_line_pitch(cols) + 3 * FL_MAX_VECTOR; }
 
 /* A wall's value is the state of its cells. */
 typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;
@@ -72,12 +73,12 @@ typedef struct fl_circuit {
     /* A rule that looks only along a row is FL_GENERAL, but loops over sheets and bit rows take it as
      * FL_ELEMENTARY. Its coefficients, of 0 or 0xFF, are numbered by W, the centre and E. */
     uint8_t is_elementary, row_terms[8];
-    uint16_t terms[128];  /* byte offsets into a circuit's palette of vectors */
     /* FL_BY_LANE, for sheets alone: two vectors for each totalistic term, with a bit for each lane's
      * own rule. They are its value for a dead centre, and whether a live one changes that. */
     const uint8_t *lane_terms;
     /* For squares alone: the next generation's circuit, of the same design. It is usually this one. */
     const struct fl_circuit *following;
+    uint16_t terms[128]; /* byte offsets into a circuit's palette of vectors; slices.h needs them last */
 } fl_circuit;
 
 /* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0.
@@ -224,10 +225,8 @@ typedef struct fl_kernels {
     int clamps_slowly;
     const struct fl_kernels *for_short_rows; /* NARROWER in loops.h, or else this same set */
     /* slices.h */
-    void (*mark_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
-                      const uint8_t *below, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch);
-    /* sweeps.h */
-    void (*shift_row)(uint8_t *row, ptrdiff_t cols);
+    void (*step_byte_rows)(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
+                           const uint8_t *below, fl_edge ends, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch);
     /* counts.h */
     void (*make_lines)(uint8_t *const *lines, const uint8_t *const *states, int count, const fl_strip *strip, const fl_plan *plan);
     void (*slide_down)(uint8_t *counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan);

@@ -71,7 +71,7 @@
 #define OPEN_KERNELS(name) KERNELS(name)
 
 OPEN_KERNELS(BACKEND)
-    mark_rows, shift_row,
+    step_byte_rows,
     make_lines, slide_down, count_row, count_chain, interleave, count_equal, count_states, greatest,
     list_spans, fill_noise, draw_outcomes, decide_cells, look_up_row, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,

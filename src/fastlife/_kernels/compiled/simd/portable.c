@@ -28,9 +28,12 @@ FL_INLINE vec vec_sub8(vec a, vec b) { return pair(a.low - b.low, a.high - b.hig
 FL_INLINE vec vec_shl32(vec v, int n) { return vec_and(pair(v.low << n, v.high << n), vec_splat32(~0u << n)); }
 FL_INLINE vec vec_shr32(vec v, int n) { return vec_and(pair(v.low >> n, v.high >> n), vec_splat32(~0u >> n)); }
 
+/* The top bit of each byte says whether it was not 0. The other bits mean nothing. */
+FL_INLINE vec tops_if_nonzero(vec v) { return vec_or(v, vec_add8(vec_and(v, vec_splat8(0x7F)), vec_splat8(0x7F))); }
+
 FL_INLINE vec vec_clamp8(vec v)
 {
-    vec top_bits = vec_or(v, vec_add8(vec_and(v, vec_splat8(0x7F)), vec_splat8(0x7F)));
+    const vec top_bits = tops_if_nonzero(v);
     return vec_and(pair(top_bits.low >> 7, top_bits.high >> 7), vec_splat8(1));
 }
 
@@ -47,7 +50,7 @@ FL_INLINE vec funnel(uint64_t a, uint64_t b, uint64_t c, int bits)
 }
 
 FL_INLINE vec vec_shl8(vec v) { return vec_without(vec_shl32(v, 1), vec_splat8(1)); }
-FL_INLINE vec vec_push_zero(vec bits, vec v) { return vec_or(vec_shr32(bits, 1), vec_without(vec_splat8(0x80), vec_shl32(vec_clamp8(v), 7))); }
+FL_INLINE vec vec_push_zero(vec bits, vec v) { return vec_or(pair(bits.low >> 1, bits.high >> 1), vec_without(vec_splat8(0x80), tops_if_nonzero(v))); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return funnel(a.high, b.low, b.high, 56); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return funnel(a.high, b.low, b.high, 32); }
 FL_INLINE vec vec_next8(vec a, vec b) { return funnel(a.low, a.high, b.low, 8); }

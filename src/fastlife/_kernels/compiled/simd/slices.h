@@ -10,8 +10,15 @@
  */
 
 enum { SLICE_ROWS = 8 };
-/* Beyond this a slice and the next outgrow a 32 KB L1 cache, and sweeps are faster. */
-enum { MAX_SLICED_COLS = 2560 };
+/* Sweeps are faster for a B/S rule on a board with fewer rows, or with rows that one vector holds. Given
+ * a byte shuffle, they also are when a slice and the next outgrow a 32 KB L1 cache. */
+#ifdef VEC_HAS_LOOKUP
+enum { MIN_SLICED_ROWS = 7, MIN_SLICED_COLS = VEC_BYTES + 1 };
+#define MAX_SLICED_COLS 2560
+#else
+enum { MIN_SLICED_ROWS = 4, MIN_SLICED_COLS = VEC_BYTES };
+#define MAX_SLICED_COLS PTRDIFF_MAX
+#endif
 
 typedef struct {
     uint8_t *up, *middle, *down; /* for B/S rules, `up` and `down` hold the ones and twos of their sum */
@@ -19,15 +26,16 @@ typedef struct {
 } slice_lines;
 
 /* `marked` is the row above, which is finished here. */
-FL_INLINE void fold(const int is_summed, const int height, sweep_rows rows, slice_lines lines, vec marked,
+FL_INLINE void fold(const int is_summed, const int height, byte_rows rows, slice_lines lines, vec marked,
                     ptrdiff_t x, ptrdiff_t n)
 {
+    const vec below = load_some(rows.below + x, n);
     vec dead = vec_splat8(0);
     UNROLLED for (int r = 0; r < SLICE_ROWS; r++)
-        dead = vec_push_zero(dead, load_some((r < height ? rows.first + r * rows.stride : rows.below) + x, n));
+        dead = vec_push_zero(dead, r < height ? load_some(rows.first + r * rows.stride + x, n) : below);
     const vec middle = vec_not(dead);
     const vec up = vec_or(vec_shl8(middle), vec_and(marked, vec_splat8(1)));
-    const vec down = vec_not(vec_push_zero(vec_without(dead, vec_splat8(1)), load_some(rows.below + x, n)));
+    const vec down = vec_not(vec_push_zero(vec_without(dead, vec_splat8(1)), below));
     const line_sum sum = sum_line(up, middle, down);
     store_some(rows.above + x, shift(marked), n);
     vec_store(lines.up + x, is_summed ? sum.ones : up);
@@ -45,7 +53,7 @@ FL_INLINE vec bit_of(vec bits, int bit) { return vec_and(vec_shr32(bits, bit), v
 
 /* A B/S circuit is short, so it runs here. Any other has already left its result in `lines`. */
 FL_INLINE void unfold(const fl_design design, const uint16_t *terms, vec *palette, const int height,
-                      sweep_rows rows, slice_lines lines, ptrdiff_t x, ptrdiff_t n)
+                      byte_rows rows, slice_lines lines, ptrdiff_t x, ptrdiff_t n)
 {
     const vec cells = held(vec_load(lines.middle + x));
     vec next;
@@ -57,8 +65,9 @@ FL_INLINE void unfold(const fl_design design, const uint16_t *terms, vec *palett
     }
     UNROLLED for (int r = 0; r < SLICE_ROWS - 1; r++)
         if (r < height - 1) store_some(rows.first + r * rows.stride + x, bit_of(next, r), n);
-    const vec marked = vec_or(vec_shl8(bit_of(next, height - 1)), bit_of(cells, height - 1));
-    store_some(rows.first + (height - 1) * rows.stride + x, marked, n);
+    vec last = bit_of(next, height - 1);
+    if (rows.is_followed) last = vec_or(vec_shl8(last), bit_of(cells, height - 1));
+    store_some(rows.first + (height - 1) * rows.stride + x, last, n);
 }
 
 FL_INLINE void fill_sides(uint8_t *line, ptrdiff_t cols, fl_edge sides)
@@ -78,7 +87,7 @@ FL_INLINE void prefetch_rows(uintptr_t start, ptrdiff_t x)
 /* `design` is FL_LIFE, FL_TOTALISTIC or, for any rule at all, FL_GENERAL. `n` is the bytes of a
  * vector that lie within a row, and the second vector starts at column `head`. */
 FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, const int height, const ptrdiff_t n,
-                          sweep_rows rows, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
+                          byte_rows rows, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const ptrdiff_t last = cols - n, pitch = lines.middle - lines.up;
     const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * SLICE_ROWS : SLICE_ROWS + 1));
@@ -107,25 +116,25 @@ FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, con
     }
 }
 
-FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count,
+FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, byte_rows rows, ptrdiff_t count,
                            slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const uint8_t *const bottom = rows.below;
-    for (;;) {
-        const int height = count < SLICE_ROWS ? (int)count : SLICE_ROWS;
-        count -= height;
-        rows.below = count ? rows.first + height * rows.stride : bottom;
-        if (height == SLICE_ROWS && cols >= VEC_BYTES)
-            step_slice(design, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
-        else
-            step_slice(design, circuit, height, cols < VEC_BYTES ? cols : VEC_BYTES, rows, lines, head, cols, sides);
-        if (!count) return;
-        rows.first += height * rows.stride;
-        rows.above = rows.first - rows.stride;
+    const ptrdiff_t n = cols < VEC_BYTES ? cols : VEC_BYTES;
+    rows.is_followed = 1;
+    for (; count > SLICE_ROWS; count -= SLICE_ROWS) {
+        uint8_t *const following = rows.first + SLICE_ROWS * rows.stride;
+        rows.below = following;
+        if (n == VEC_BYTES) step_slice(design, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
+        else step_slice(design, circuit, SLICE_ROWS, n, rows, lines, head, cols, sides);
+        rows.first = following, rows.above = following - rows.stride;
     }
+    rows.is_followed = 0, rows.below = bottom;
+    if (n == VEC_BYTES && count == SLICE_ROWS) step_slice(design, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
+    else step_slice(design, circuit, (int)count, n, rows, lines, head, cols, sides);
 }
 
-FL_OUTLINE void slice_rows(const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols,
+FL_OUTLINE void slice_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols,
                            fl_edge sides, uint8_t *scratch)
 {
     const int can_align = cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && rows.stride % VEC_BYTES == 0;
@@ -139,30 +148,40 @@ FL_OUTLINE void slice_rows(const fl_circuit *circuit, sweep_rows rows, ptrdiff_t
     else step_slices(FL_GENERAL, circuit, rows, count, lines, head, cols, sides);
 }
 
-FL_INLINE int sweeping_is_faster(const fl_circuit *circuit, ptrdiff_t rows, ptrdiff_t cols)
+/* Steps rows >= 1 rows of bytes in place. `scratch` holds fl_byte_rows_scratch(cols) bytes.
+ * `above` and `below` are both NULL, for walls of `ends`; or the last row and the first, for a whole
+ * torus; or else copies of the rows there, in which case `above` holds zeros and ones and is spoilt. */
+static void step_byte_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
+                           const uint8_t *below, fl_edge ends, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch)
 {
-    if (circuit->design > FL_TOTALISTIC) return 0;
-#ifdef VEC_HAS_LOOKUP
-    if (cols > MAX_SLICED_COLS || cols == VEC_BYTES) return 1;
-#endif
-    return cols < VEC_BYTES || rows < SLICE_ROWS;
-}
-
-/* Takes a marked row `above` and rows >= 1 untouched ones, and leaves all finished but the last,
- * which is marked. `below` is only read. `scratch` holds fl_slice_scratch(cols) bytes. */
-static void mark_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t cols, uint8_t *above,
-                      const uint8_t *below, fl_edge sides, const fl_circuit *circuit, uint8_t *scratch)
-{
-    const sweep_rows top = {above, first, below, stride};
 #ifdef NARROWER
     /* A masked store holds up any load within its whole vector, and so the next short row's. */
     if (cols < VEC_BYTES) {
-        fl_circuit halved = *circuit; /* terms are offsets into vectors, and those are half as wide */
-        for (size_t i = 0; i < sizeof halved.terms / sizeof *halved.terms; i++) halved.terms[i] /= 2;
-        NARROWER.mark_rows(first, stride, rows, cols, above, below, sides, &halved, scratch);
+        fl_circuit halved; /* terms are offsets into vectors, and those are half as wide */
+        memcpy(&halved, circuit, offsetof(fl_circuit, terms));
+        for (size_t i = 0; i < sizeof halved.terms / sizeof *halved.terms; i++) halved.terms[i] = circuit->terms[i] / 2;
+        NARROWER.step_byte_rows(first, stride, rows, cols, above, below, ends, sides, &halved, scratch);
         return;
     }
 #endif
-    if (sweeping_is_faster(circuit, rows, cols)) sweep_all(circuit, top, rows, cols, sides);
-    else slice_rows(circuit, top, rows, cols, sides, scratch);
+    const int can_sweep = circuit->design <= FL_TOTALISTIC;
+    byte_rows top = {above, first, below, stride, 0};
+    if (can_sweep && cols < MIN_SLICED_COLS) {
+        sweep_narrow(circuit, top, rows, cols, ends, sides);
+        return;
+    }
+    const ptrdiff_t pitch = fl_line_pitch(cols);
+    top.above = scratch;
+    if (!above) {
+        const vec marked_wall = held(vec_splat8((uint8_t)(3 * ends))); /* which is the same wall after a shift */
+        IN_PAIRS for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES) vec_store(scratch + x, marked_wall);
+        top.below = scratch;
+    } else if (below == first) {
+        EACH_VECTOR(cols, vec_store(scratch + x, vec_clamp8(load_some(above + x, n))); vec_store(scratch + pitch + x, load_some(below + x, n)));
+        top.below = scratch + pitch;
+    } else {
+        top.above = above;
+    }
+    if (can_sweep && (rows < MIN_SLICED_ROWS || cols > MAX_SLICED_COLS)) sweep_wide(circuit, top, rows, cols, sides);
+    else slice_rows(circuit, top, rows, cols, sides, scratch + 2 * pitch);
 }

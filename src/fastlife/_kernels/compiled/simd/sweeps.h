@@ -9,11 +9,14 @@
  * registers. Cells are added down each column, and those sums move sideways in registers, because
  * an unaligned load just behind a store would stall.
  *
- * This serves B/S rules on rows too short or too long for slices.h, which is faster on the rest.
+ * This serves B/S rules on rows too short, too long or too few for slices.h, which is faster on the rest.
  */
 
-/* Four rows share six loads; more would spill the sixteen registers of SSE2 and AVX2. */
-enum { SWEEP_ROWS = 4 };
+#ifdef VEC_HAS_LOOKUP
+enum { SWEEP_ROWS = 4 }; /* these share six loads; more would spill the sixteen registers of AVX2 */
+#else
+enum { SWEEP_ROWS = 2 }; /* slices.h takes any board of four rows or more */
+#endif
 /* Aligned vectors are an eighth faster, which from this width repays one more at each end. */
 enum { ALIGNED_FROM_COLS = 20 * VEC_BYTES };
 
@@ -22,13 +25,30 @@ typedef struct {
     uint8_t *first;
     const uint8_t *below; /* untouched */
     ptrdiff_t stride;
-} sweep_rows;
+    int is_followed; /* by more rows, for which the last row must stay marked */
+} byte_rows;
 
+enum { TOTALS = 10 }; /* nine cells sum to 0 to 9 */
+
+/* A B/S rule's entries, in a shuffle's table. With no shuffle, the totals whose entries are not 0 are tried in turn. */
+typedef struct { vec total, entry; } live_total;
 typedef struct {
     vec by_total;
-    const fl_circuit *circuit;
+    const live_total *first, *end;
     int is_life;
 } byte_rule;
+
+FL_INLINE byte_rule rule_for_bytes(const fl_circuit *circuit, live_total *totals)
+{
+    const void *const pieces[] = {circuit->by_total, circuit->by_total, circuit->by_total, circuit->by_total};
+    live_total *end = totals;
+#ifndef VEC_HAS_LOOKUP
+    if (circuit->design != FL_LIFE) for (uint8_t total = 0; total < TOTALS; total++)
+        if (circuit->by_total[total]) end->total = vec_splat8(total), end++->entry = vec_splat8(circuit->by_total[total]);
+#endif
+    const byte_rule rule = {vec_load_pieces(pieces), totals, end, circuit->design == FL_LIFE};
+    return rule;
+}
 
 /* Pass one: the next state in bit 1, from the sum of all nine cells. Adding the cell to the rule's
  * entry gives bit 1 for each of the four fates: 0 never, 1 if alive, 2 always, 3 if dead. */
@@ -39,10 +59,8 @@ FL_INLINE vec decide(byte_rule rule, vec total, vec cell)
 #else
     vec fate = vec_splat8(0);
     if (rule.is_life) return vec_equal8(vec_or(vec_sub8(total, cell), cell), vec_splat8(3));
-    for (uint8_t sum = 0; sum <= 9; sum++) {
-        const uint8_t entry = rule.circuit->by_total[sum];
-        if (entry) fate = vec_or(fate, vec_and(vec_equal8(total, vec_splat8(sum)), vec_splat8(entry)));
-    }
+    for (const live_total *live = rule.first; live < rule.end; live++)
+        fate = vec_or(fate, vec_if_equal8(total, live->total, live->entry));
     return vec_add8(fate, cell);
 #endif
 }
@@ -60,7 +78,7 @@ FL_INLINE vec shift(vec marked)
 }
 
 /* For each row of a sweep, its cell in one column plus those above and below. */
-FL_INLINE void sum_column(const int height, sweep_rows rows, ptrdiff_t column, uint8_t *sums)
+FL_INLINE void sum_column(const int height, byte_rows rows, ptrdiff_t column, uint8_t *sums)
 {
     int cells[SWEEP_ROWS + 2];
     cells[0] = rows.above[column] & 1;
@@ -70,7 +88,7 @@ FL_INLINE void sum_column(const int height, sweep_rows rows, ptrdiff_t column, u
 }
 
 /* The same sums for the column just beyond one side. On a torus, that is `column`. */
-FL_INLINE void sum_beyond(const int height, sweep_rows rows, fl_edge sides, ptrdiff_t column, uint8_t *sums)
+FL_INLINE void sum_beyond(const int height, byte_rows rows, fl_edge sides, ptrdiff_t column, uint8_t *sums)
 {
     if (sides == FL_WRAP) sum_column(height, rows, column, sums);
     else UNROLLED for (int r = 0; r < height; r++) sums[r] = (uint8_t)(3 * sides);
@@ -82,9 +100,11 @@ typedef struct {
     vec partial[SWEEP_ROWS]; /* those plus the sums to their left */
 } columns;
 
+FL_INLINE int stays_marked(const int height, byte_rows rows, int r) { return r == height - 1 && rows.is_followed; }
+
 /* Steps the vector behind x, if `has_behind`, and sums the one at x, or else takes the sums `beyond`.
- * Results go to the board, or to `aside`: the row above and then each of the sweep's. */
-FL_INLINE void move_right(const int height, byte_rule rule, sweep_rows rows, ptrdiff_t x, const int has_behind,
+ * Results go to the board, or to `aside`: the row above, finished, and then each of the sweep's, marked. */
+FL_INLINE void move_right(const int height, byte_rule rule, byte_rows rows, ptrdiff_t x, const int has_behind,
                           const uint8_t *beyond, columns *carried, vec *aside)
 {
     const vec zero = vec_splat8(0);
@@ -104,7 +124,8 @@ FL_INLINE void move_right(const int height, byte_rule rule, sweep_rows rows, ptr
         if (has_behind) {
             const vec cell = vec_clamp8(vec_load(row + x - VEC_BYTES));
             const vec next = decide(rule, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
-            vec_store(aside ? (uint8_t *)(aside + r + 1) : row + x - VEC_BYTES, r == height - 1 ? mark(next, cell) : shift(next));
+            if (aside) aside[r + 1] = mark(next, cell);
+            else vec_store(row + x - VEC_BYTES, stays_marked(height, rows, r) ? mark(next, cell) : shift(next));
         }
         carried->partial[r] = vec_add8(sums, vec_previous8(carried->sums[r], sums));
         carried->sums[r] = sums;
@@ -112,7 +133,7 @@ FL_INLINE void move_right(const int height, byte_rule rule, sweep_rows rows, ptr
 }
 
 /* Steps whole vectors from `start` to `end`, between columns whose sums are `left` and `right`. */
-FL_INLINE void step_span(const int height, byte_rule rule, sweep_rows rows, ptrdiff_t start, ptrdiff_t end,
+FL_INLINE void step_span(const int height, byte_rule rule, byte_rows rows, ptrdiff_t start, ptrdiff_t end,
                          const uint8_t *left, const uint8_t *right, vec *aside)
 {
     columns carried;
@@ -128,15 +149,16 @@ FL_INLINE void step_span(const int height, byte_rule rule, sweep_rows rows, ptrd
     move_right(height, rule, rows, end, 1, right, &carried, aside);
 }
 
-FL_INLINE void put_back(const int height, sweep_rows rows, ptrdiff_t x, const vec *aside)
+FL_INLINE void put_back(const int height, byte_rows rows, ptrdiff_t x, const vec *aside)
 {
     vec_store(rows.above + x, aside[0]);
-    UNROLLED for (int r = 0; r < height; r++) vec_store(rows.first + r * rows.stride + x, aside[r + 1]);
+    UNROLLED for (int r = 0; r < height; r++)
+        vec_store(rows.first + r * rows.stride + x, stays_marked(height, rows, r) ? aside[r + 1] : shift(aside[r + 1]));
 }
 
 /* Whole vectors start at column `head`. What is left at either end is covered by one that overlaps
  * them: it is worked out first, while the rows are untouched, and stored last. */
-FL_INLINE void sweep(const int height, byte_rule rule, sweep_rows rows, ptrdiff_t head, ptrdiff_t cols,
+FL_INLINE void sweep(const int height, byte_rule rule, byte_rows rows, ptrdiff_t head, ptrdiff_t cols,
                      fl_edge sides)
 {
     const ptrdiff_t end = cols - ((cols - head) & (VEC_BYTES - 1));
@@ -159,14 +181,17 @@ FL_INLINE void sweep(const int height, byte_rule rule, sweep_rows rows, ptrdiff_
     if (end < cols) put_back(height, rows, cols - VEC_BYTES, last);
 }
 
-FL_INLINE void sweep_wide(byte_rule rule, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+FL_INLINE void sweep_wide(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
+    live_total totals[TOTALS];
+    const byte_rule rule = rule_for_bytes(circuit, totals);
     const uint8_t *const bottom = rows.below;
     const int can_align = cols >= ALIGNED_FROM_COLS && rows.stride % VEC_BYTES == 0;
     const ptrdiff_t head = can_align ? (0 - (uintptr_t)rows.first) & (VEC_BYTES - 1) : 0;
     for (;;) {
         const int height = count >= SWEEP_ROWS ? SWEEP_ROWS : 1;
         count -= height;
+        rows.is_followed = count > 0;
         rows.below = count ? rows.first + height * rows.stride : bottom;
         if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, rule, rows, head, cols, sides);
         else sweep(1, rule, rows, 0, cols, sides);
@@ -176,56 +201,52 @@ FL_INLINE void sweep_wide(byte_rule rule, sweep_rows rows, ptrdiff_t count, ptrd
     }
 }
 
-/* Each cell of a short row plus those beside it. `alive` is the bits that make a cell so. */
-FL_INLINE vec sum_across(const uint8_t *row, uint8_t alive, vec cells, ptrdiff_t cols, fl_edge sides, vec in_row)
+/* A row that fits a vector: its cells, and each of them plus those beside it. */
+typedef struct { vec cells, sums; } narrow_row;
+
+FL_INLINE narrow_row read_narrow(const int is_full, const uint8_t *row, ptrdiff_t cols, fl_edge sides, vec in_row)
 {
-    const vec left = vec_splat8(sides == FL_WRAP ? (row[cols - 1] & alive) != 0 : sides);
-    const vec right = vec_splat8(sides == FL_WRAP ? (row[0] & alive) != 0 : sides);
-    const vec closed = vec_or(cells, vec_without(right, in_row));
-    return vec_add8(vec_add8(vec_previous8(left, closed), closed), vec_next8(closed, left));
+    const vec cells = vec_clamp8(is_full ? vec_load(row) : vec_load_part(row, cols));
+    const vec right = sides != FL_WRAP ? vec_splat8(sides) : is_full ? cells : vec_splat8(row[0] != 0);
+    const vec closed = is_full ? cells : vec_or(cells, vec_without(right, in_row));
+    /* Only the last byte of `left` matters. Taking it from `closed` spares a shuffle between 16-byte pieces. */
+    const vec left = is_full ? right : sides == FL_WRAP ? vec_splat8(row[cols - 1] != 0) : VEC_BYTES > 16 ? closed : right;
+    const narrow_row read = {cells, vec_add8(vec_add8(vec_previous8(left, closed), closed), vec_next8(closed, left))};
+    return read;
 }
 
-/* A row shorter than a vector needs no loop across it, so one walk down takes every row. */
-FL_INLINE void sweep_narrow(byte_rule rule, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+FL_INLINE void walk_narrow(const int is_full, byte_rule rule, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
-    const vec in_row = leading_bytes(cols), marked = vec_load_part(rows.above, cols);
+    const vec in_row = leading_bytes(cols), bottom = read_narrow(is_full, rows.below, cols, sides, in_row).sums;
+    vec up = read_narrow(is_full, rows.above, cols, sides, in_row).sums;
+    narrow_row here = read_narrow(is_full, rows.first, cols, sides, in_row);
     uint8_t *row = rows.first;
-    vec cell = vec_clamp8(vec_load_part(row, cols));
-    vec up = sum_across(rows.above, 1, vec_and(marked, vec_splat8(1)), cols, sides, in_row);
-    vec here = sum_across(row, 0xFF, cell, cols, sides, in_row);
-    vec_store_part(rows.above, shift(marked), cols);
-    for (;; row += rows.stride) {
-        const uint8_t *below = --count ? row + rows.stride : rows.below;
-        const vec following = vec_clamp8(vec_load_part(below, cols));
-        const vec down = sum_across(below, 0xFF, following, cols, sides, in_row);
-        const vec next = decide(rule, vec_add8(vec_add8(up, here), down), cell);
-        if (!count) {
-            vec_store_part(row, mark(next, cell), cols);
-            return;
-        }
-        vec_store_part(row, shift(next), cols);
-        up = here, here = down, cell = following;
+#define FINISH_ROW(down) do { \
+        const vec next = shift(decide(rule, vec_add8(vec_add8(up, here.sums), down), here.cells)); \
+        if (is_full) vec_store(row, next); else vec_store_part(row, next, cols); \
+    } while (0)
+    for (; --count; row += rows.stride) {
+        const narrow_row down = read_narrow(is_full, row + rows.stride, cols, sides, in_row);
+        FINISH_ROW(down.sums);
+        up = here.sums, here = down;
     }
+    FINISH_ROW(bottom);
+#undef FINISH_ROW
 }
 
-/* The rule must be FL_LIFE or FL_TOTALISTIC. */
-FL_INLINE void sweep_all(const fl_circuit *circuit, sweep_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+/* Rows that fit a vector need no loop across them, and no marks: their old sums stay in registers. */
+FL_INLINE void sweep_narrow(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge ends, fl_edge sides)
 {
-    const void *const pieces[] = {circuit->by_total, circuit->by_total, circuit->by_total, circuit->by_total};
-    const byte_rule rule = {vec_load_pieces(pieces), circuit, circuit->design == FL_LIFE};
-    if (cols >= VEC_BYTES) sweep_wide(rule, rows, count, cols, sides);
-    else if (sides == FL_DEAD) sweep_narrow(rule, rows, count, cols, FL_DEAD);
-    else sweep_narrow(rule, rows, count, cols, sides);
-}
-
-/* Pass two alone. */
-static void shift_row(uint8_t *row, ptrdiff_t cols)
-{
-#ifdef NARROWER
+    live_total totals[TOTALS];
+    const byte_rule rule = rule_for_bytes(circuit, totals);
+    uint8_t wall[VEC_BYTES];
+    vec_store(wall, vec_splat8(ends));
+    if (!rows.above) rows.below = rows.above = wall;
     if (cols < VEC_BYTES) {
-        NARROWER.shift_row(row, cols);
-        return;
+        if (sides == FL_DEAD) walk_narrow(0, rule, rows, count, cols, FL_DEAD);
+        else walk_narrow(0, rule, rows, count, cols, sides);
+    } else {
+        if (sides == FL_WRAP) walk_narrow(1, rule, rows, count, cols, FL_WRAP);
+        else walk_narrow(1, rule, rows, count, cols, sides == FL_ALIVE ? FL_ALIVE : FL_DEAD);
     }
-#endif
-    EACH_VECTOR(cols, store_some(row + x, shift(load_some(row + x, n)), n));
 }
