@@ -4,7 +4,8 @@
  * in the middle line, and the cells above and below that one in the other two. Those lines are a
  * sheet of one row, which any rule's circuit steps. Unfolding stores each bit of the result to its
  * row. As in sweeps.h, the last row is left marked, and the next slice reads its old state from
- * bit 0 before shifting it.
+ * bit 0 before shifting it. Rules beyond B/S read it from bit 7 of the middle line instead, and so
+ * store each row only once.
  *
  * The vectors at the ends of a row may overlap the others, since a cell can be written twice.
  */
@@ -20,27 +21,39 @@ enum { MIN_SLICED_ROWS = 4, MIN_SLICED_COLS = VEC_BYTES };
 #define MAX_SLICED_COLS PTRDIFF_MAX
 #endif
 
+/* Aligning costs a row one more vector. That pays soonest with the widest, which always straddle cache lines. */
+enum { ALIGNED_SLICE_COLS = (VEC_BYTES < FL_CACHE_LINE ? ALIGNED_FROM_VECTORS : 6) * VEC_BYTES };
+
 typedef struct {
     uint8_t *up, *middle, *down; /* for B/S rules, `up` and `down` hold the ones and twos of their sum */
     uint8_t *result;
 } slice_lines;
 
-/* `marked` is the row above, which is finished here. */
-FL_INLINE void fold(const int is_summed, const int height, byte_rows rows, slice_lines lines, vec marked,
+FL_INLINE vec bit_of(vec bits, int bit) { return vec_and(vec_shr32(bits, bit), vec_splat8(1)); }
+
+FL_INLINE vec load_above(const int is_b_s, byte_rows rows, slice_lines lines, ptrdiff_t x, ptrdiff_t n)
+{
+    return is_b_s ? load_some(rows.above + x, n) : vec_load(lines.middle + x);
+}
+
+/* Under a B/S rule, the row `above` is marked, and is finished here. */
+FL_INLINE void fold(const int is_b_s, const int height, byte_rows rows, slice_lines lines, vec above,
                     ptrdiff_t x, ptrdiff_t n)
 {
-    const vec below = load_some(rows.below + x, n);
-    vec dead = vec_splat8(0);
-    UNROLLED for (int r = 0; r < SLICE_ROWS; r++)
-        dead = vec_push_zero(dead, r < height ? load_some(rows.first + r * rows.stride + x, n) : below);
+    vec dead = vec_splat8(0), cells = dead;
+    UNROLLED for (int r = 0; r < SLICE_ROWS; r++) {
+        if (r <= height) cells = load_some((r < height ? rows.first + r * rows.stride : rows.below) + x, n);
+        dead = vec_push_zero(dead, cells);
+    }
+    const vec below = height < SLICE_ROWS ? cells : load_some(rows.below + x, n);
     const vec middle = vec_not(dead);
-    const vec up = vec_or(vec_shl8(middle), vec_and(marked, vec_splat8(1)));
+    const vec up = vec_or(vec_shl8(middle), is_b_s ? vec_and(above, vec_splat8(1)) : bit_of(above, SLICE_ROWS - 1));
     const vec down = vec_not(vec_push_zero(vec_without(dead, vec_splat8(1)), below));
     const line_sum sum = sum_line(up, middle, down);
-    store_some(rows.above + x, shift(marked), n);
-    vec_store(lines.up + x, is_summed ? sum.ones : up);
+    if (is_b_s) store_some(rows.above + x, shift(above), n);
+    vec_store(lines.up + x, is_b_s ? sum.ones : up);
     vec_store(lines.middle + x, middle);
-    vec_store(lines.down + x, is_summed ? sum.twos : down);
+    vec_store(lines.down + x, is_b_s ? sum.twos : down);
 }
 
 FL_INLINE line_sum sum_at(slice_lines lines, ptrdiff_t x)
@@ -49,24 +62,22 @@ FL_INLINE line_sum sum_at(slice_lines lines, ptrdiff_t x)
     return sum;
 }
 
-FL_INLINE vec bit_of(vec bits, int bit) { return vec_and(vec_shr32(bits, bit), vec_splat8(1)); }
-
 /* A B/S circuit is short, so it runs here. Any other has already left its result in `lines`. */
 FL_INLINE void unfold(const fl_design design, const uint16_t *terms, vec *palette, const int height,
                       byte_rows rows, slice_lines lines, ptrdiff_t x, ptrdiff_t n)
 {
-    const vec cells = held(vec_load(lines.middle + x));
-    vec next;
+    vec next, cells = vec_splat8(0);
     if (design == FL_GENERAL) {
         next = vec_load(lines.result + x);
     } else {
+        cells = held(vec_load(lines.middle + x));
         const total sum = sum_lines(sum_at(lines, x - 1), sum_at(lines, x), sum_at(lines, x + 1));
         next = design == FL_LIFE ? life(sum, cells) : totalistic(terms, palette, sum, cells);
     }
     UNROLLED for (int r = 0; r < SLICE_ROWS - 1; r++)
         if (r < height - 1) store_some(rows.first + r * rows.stride + x, bit_of(next, r), n);
     vec last = bit_of(next, height - 1);
-    if (rows.is_followed) last = vec_or(vec_shl8(last), bit_of(cells, height - 1));
+    if (design != FL_GENERAL && rows.is_followed) last = vec_or(vec_shl8(last), bit_of(cells, height - 1));
     store_some(rows.first + (height - 1) * rows.stride + x, last, n);
 }
 
@@ -93,12 +104,13 @@ FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, con
     const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * SLICE_ROWS : SLICE_ROWS + 1));
     vec palette[TOTALISTIC_PALETTE];
     uint16_t terms[FL_TOTALISTIC_TERMS];
-    vec following = load_some(rows.above, n);
+    const int is_b_s = design != FL_GENERAL;
+    vec following = load_above(is_b_s, rows, lines, 0, n);
     for (ptrdiff_t x = 0, next = head;; x = within(next, last), next += VEC_BYTES) {
-        const vec marked = following;
-        following = load_some(rows.above + within(next, last), n); /* before a store overlaps it */
+        const vec above = following;
+        following = load_above(is_b_s, rows, lines, within(next, last), n); /* before a store overlaps it */
         prefetch_rows(coming, x);
-        fold(design != FL_GENERAL, height, rows, lines, marked, x, n);
+        fold(is_b_s, height, rows, lines, above, x, n);
         if (x == last) break;
     }
     if (sides == FL_WRAP || n < VEC_BYTES) {
@@ -137,11 +149,13 @@ FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, by
 FL_OUTLINE void slice_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols,
                            fl_edge sides, uint8_t *scratch)
 {
-    const int can_align = cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && rows.stride % VEC_BYTES == 0;
+    const int can_align = cols >= ALIGNED_SLICE_COLS && rows.stride % VEC_BYTES == 0;
     const ptrdiff_t skew = can_align ? (ptrdiff_t)((uintptr_t)rows.first % VEC_BYTES) : 0;
     const ptrdiff_t pitch = fl_line_pitch(cols), head = VEC_BYTES - skew;
     uint8_t *const up = scratch + FL_MAX_VECTOR - (uintptr_t)scratch % FL_MAX_VECTOR + FL_MAX_VECTOR + skew;
     const slice_lines lines = {up, up + pitch, up + 2 * pitch, up + 3 * pitch};
+    if (circuit->design > FL_TOTALISTIC)
+        EACH_VECTOR(cols, vec_store(lines.middle + x, vec_shl32(bit_of(load_some(rows.above + x, n), 0), SLICE_ROWS - 1)));
     if (sides != FL_WRAP) for (int i = 0; i < 3; i++) fill_sides(up + i * pitch, cols, sides);
     if (circuit->design == FL_LIFE) step_slices(FL_LIFE, circuit, rows, count, lines, head, cols, sides);
     else if (circuit->design == FL_TOTALISTIC) step_slices(FL_TOTALISTIC, circuit, rows, count, lines, head, cols, sides);
