@@ -23,6 +23,7 @@ enum { MIN_SLICED_ROWS = 4, MIN_SLICED_COLS = VEC_BYTES };
 
 /* Aligning costs a row one more vector. That pays soonest with the widest, which always straddle cache lines. */
 enum { ALIGNED_SLICE_COLS = (VEC_BYTES < FL_CACHE_LINE ? ALIGNED_FROM_VECTORS : 6) * VEC_BYTES };
+enum { LONG_TORUS_COLS = 384 }; /* from here a stall in each slice costs less than going back to a row's start */
 
 typedef struct {
     uint8_t *up, *middle, *down; /* for B/S rules, `up` and `down` hold the ones and twos of their sum */
@@ -96,9 +97,11 @@ FL_INLINE void prefetch_rows(uintptr_t start, ptrdiff_t x)
 }
 
 /* `design` is FL_LIFE, FL_TOTALISTIC or, for any rule at all, FL_GENERAL. `n` is the bytes of a
- * vector that lie within a row, and the second vector starts at column `head`. */
+ * vector that lie within a row, and the second vector starts at column `head`.
+ * On a torus, unfolding the first vector loads a byte that has only just been stored, which stalls. If
+ * `first_waits`, that vector is done after the others. */
 FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, const int height, const ptrdiff_t n,
-                          byte_rows rows, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
+                          const int first_waits, byte_rows rows, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const ptrdiff_t last = cols - n, pitch = lines.middle - lines.up;
     const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * SLICE_ROWS : SLICE_ROWS + 1));
@@ -121,10 +124,15 @@ FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, con
     if (design == FL_GENERAL) step_sheet(lines.result, pitch, lines.middle, pitch, 1, cols, 1, circuit);
     start_palette(FL_TOTALISTIC, palette);
     memcpy(terms, circuit->terms, sizeof terms);
-    for (ptrdiff_t x = 0, next = head;; x = within(next, last), next += VEC_BYTES) {
-        prefetch_rows(coming + (uintptr_t)(SLICE_ROWS / 2 * cols), x);
+    const uintptr_t coming_later = coming + (uintptr_t)(SLICE_ROWS / 2 * cols);
+    for (ptrdiff_t x = first_waits ? head : 0, next = x + (first_waits ? VEC_BYTES : head);; x = within(next, last), next += VEC_BYTES) {
+        prefetch_rows(coming_later, x);
         unfold(design, terms, palette, height, rows, lines, x, n);
         if (x == last) break;
+    }
+    if (first_waits) {
+        prefetch_rows(coming_later, 0);
+        unfold(design, terms, palette, height, rows, lines, 0, n);
     }
 }
 
@@ -132,18 +140,22 @@ FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, by
                            slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const uint8_t *const bottom = rows.below;
-    const ptrdiff_t n = cols < VEC_BYTES ? cols : VEC_BYTES;
+    const ptrdiff_t n = design == FL_GENERAL && cols < VEC_BYTES ? cols : VEC_BYTES; /* B/S rules sweep shorter rows */
+    const int first_waits = design != FL_GENERAL && sides == FL_WRAP && 2 * VEC_BYTES < cols && cols < LONG_TORUS_COLS;
+#define STEP(height, n, first_waits) step_slice(design, circuit, height, n, first_waits, rows, lines, head, cols, sides)
     rows.is_followed = 1;
     for (; count > SLICE_ROWS; count -= SLICE_ROWS) {
         uint8_t *const following = rows.first + SLICE_ROWS * rows.stride;
         rows.below = following;
-        if (n == VEC_BYTES) step_slice(design, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
-        else step_slice(design, circuit, SLICE_ROWS, n, rows, lines, head, cols, sides);
+        if (first_waits) STEP(SLICE_ROWS, VEC_BYTES, 1);
+        else if (n == VEC_BYTES) STEP(SLICE_ROWS, VEC_BYTES, 0);
+        else STEP(SLICE_ROWS, n, 0);
         rows.first = following, rows.above = following - rows.stride;
     }
     rows.is_followed = 0, rows.below = bottom;
-    if (n == VEC_BYTES && count == SLICE_ROWS) step_slice(design, circuit, SLICE_ROWS, VEC_BYTES, rows, lines, head, cols, sides);
-    else step_slice(design, circuit, (int)count, n, rows, lines, head, cols, sides);
+    if (n == VEC_BYTES && count == SLICE_ROWS) STEP(SLICE_ROWS, VEC_BYTES, 0);
+    else STEP((int)count, n, 0);
+#undef STEP
 }
 
 FL_OUTLINE void slice_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols,
