@@ -24,6 +24,9 @@ enum { MIN_SLICED_ROWS = 4, MIN_SLICED_COLS = VEC_BYTES };
 /* Aligning costs a row one more vector. That pays soonest with the widest, which always straddle cache lines. */
 enum { ALIGNED_SLICE_COLS = (VEC_BYTES < FL_CACHE_LINE ? ALIGNED_FROM_VECTORS : 6) * VEC_BYTES };
 enum { LONG_TORUS_COLS = 384 }; /* from here a stall in each slice costs less than going back to a row's start */
+/* A load waits for any recent store whose address has the same low 12 bits. With rows of 1024 or 2048
+ * bytes that costs up to half as long again, unless the lines start about this far on from the rows. */
+enum { MIDDLE_LINE_LEAD = 384 };
 
 typedef struct {
     uint8_t *up, *middle, *down; /* for B/S rules, `up` and `down` hold the ones and twos of their sum */
@@ -162,13 +165,14 @@ FL_OUTLINE void slice_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t 
                            fl_edge sides, uint8_t *scratch)
 {
     const int can_align = cols >= ALIGNED_SLICE_COLS && rows.stride % VEC_BYTES == 0;
-    const ptrdiff_t skew = can_align ? (ptrdiff_t)((uintptr_t)rows.first % VEC_BYTES) : 0;
-    const ptrdiff_t pitch = fl_line_pitch(cols), head = VEC_BYTES - skew;
-    uint8_t *const up = scratch + FL_MAX_VECTOR - (uintptr_t)scratch % FL_MAX_VECTOR + FL_MAX_VECTOR + skew;
-    const slice_lines lines = {up, up + pitch, up + 2 * pitch, up + 3 * pitch};
+    const uintptr_t wanted = can_align ? (uintptr_t)rows.first + MIDDLE_LINE_LEAD : 0;
+    const ptrdiff_t pitch = fl_line_pitch(cols), head = VEC_BYTES - (ptrdiff_t)(wanted % VEC_BYTES);
+    uint8_t *middle = scratch + FL_MAX_VECTOR + pitch;
+    middle += (wanted - (uintptr_t)middle) % FL_LINE_SLACK;
+    const slice_lines lines = {middle - pitch, middle, middle + pitch, middle + 2 * pitch};
     if (circuit->design > FL_TOTALISTIC)
         EACH_VECTOR(cols, vec_store(lines.middle + x, vec_shl32(bit_of(load_some(rows.above + x, n), 0), SLICE_ROWS - 1)));
-    if (sides != FL_WRAP) for (int i = 0; i < 3; i++) fill_sides(up + i * pitch, cols, sides);
+    if (sides != FL_WRAP) for (int i = 0; i < 3; i++) fill_sides(lines.up + i * pitch, cols, sides);
     if (circuit->design == FL_LIFE) step_slices(FL_LIFE, circuit, rows, count, lines, head, cols, sides);
     else if (circuit->design == FL_TOTALISTIC) step_slices(FL_TOTALISTIC, circuit, rows, count, lines, head, cols, sides);
     else step_slices(FL_GENERAL, circuit, rows, count, lines, head, cols, sides);

@@ -193,7 +193,9 @@ FL_INLINE void sweep_wide(const fl_circuit *circuit, byte_rows rows, ptrdiff_t c
         count -= height;
         rows.is_followed = count > 0;
         rows.below = count ? rows.first + height * rows.stride : bottom;
-        if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, rule, rows, head, cols, sides);
+        /* The first two calls differ in what the compiler knows, which keeps a branch out of the loop. */
+        if (height == SWEEP_ROWS && count) sweep(SWEEP_ROWS, rule, rows, head, cols, sides);
+        else if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, rule, rows, head, cols, sides);
         else sweep(1, rule, rows, 0, cols, sides);
         if (!count) return;
         rows.first += height * rows.stride;
