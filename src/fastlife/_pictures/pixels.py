@@ -6,12 +6,12 @@ ones. The cells are added up in an array or, if they are sparse, from a list. Wh
 many for either, the means are estimated from the nodes of a tree.
 """
 
-from functools import partial, reduce
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastlife import _kernels
+from fastlife._pictures.squares import additions, live_counts, mean_colours, shrunk_colours
 from fastlife._plane.cells.blocks import group
 from fastlife._plane.cells.forms import Cells
 from fastlife._plane.cells.states import Covering, as_state_tree
@@ -23,9 +23,6 @@ from fastlife._shared.types import BLOCK_LEVEL, Array, Bounds, Bytes
 _MAX_EXPANDED_CELLS, _MAX_LISTED_CELLS = 1 << 27, 1 << 22  # either takes about half a second
 _LISTING_COST = _MAX_EXPANDED_CELLS // _MAX_LISTED_CELLS
 _MAX_LISTED_SIDE = 1 << 62  # of a window, so that int64 can count across it
-_WIDE_PIXEL, _FEW_NUMBERS = 8, 2048  # `reduceat` is slow on shorter runs, unless there are few
-_FEW_COLOURS = 8  # counting so many states is still quicker than looking up each cell's colour
-_CACHED_CELLS = 1 << 15  # whose colours are added up before they leave L2
 _EVERY_STATE = np.arange(MOST_COLOURS)
 _CONTRAST = 0.75  # as a power of the density; ash has only 3 cells in 100
 # The grey of a pixel with hardly any cells, by the share of the picture that is lit. Lone specks on
@@ -48,10 +45,10 @@ def of_board(board: Array, pixel_side: int, palette: Bytes | None, shade: bool) 
         if pixel_side == 1:  # an image keeps its array, and the user may step the board in place
             states = np.array(board, np.uint8, order="C")
             return Pixels(states, palette.take(_EVERY_STATE, axis=0, mode="clip"))
-        return Pixels(_shrunk_colours(np.asarray(board, np.uint8), pixel_side, palette), None)
+        return Pixels(shrunk_colours(np.asarray(board, np.uint8), pixel_side, palette), None)
     if pixel_side == 1:
         return _in_shades(board != 0, None, palette)
-    counts = _counts(board != 0, pixel_side)
+    counts = live_counts(board != 0, pixel_side)
     return _in_shades(counts != 0, counts / float(pixel_side) ** 2 if shade else None, palette)
 
 
@@ -85,87 +82,6 @@ def _in_shades(lit: Array, densities: Array | None, palette: Bytes | None) -> Pi
     return Pixels(greys, None if palette is None else gradient(palette, MOST_COLOURS))
 
 
-def _shrunk_colours(states: Bytes, side: int, palette: Bytes) -> Bytes:
-    if (colours := _kernels.active.try_mean_colours(states, side, palette)) is not None:
-        return colours
-    is_few = len(palette) <= min(_FEW_COLOURS, side**2) and states.size > _CACHED_CELLS
-    add_up = _added_by_state if is_few else _added_by_cell
-    return _mean_colours(add_up(states, side, palette), palette)
-
-
-def _added_by_state(states: Bytes, side: int, palette: Bytes) -> Array:
-    """Each state adds its difference from the one before, for every cell that has reached it."""
-    steps = np.diff(_additions(palette)[: len(palette)].astype(np.float32), axis=0)
-    reached = [_counts(states >= state, side) for state in range(1, len(palette))]
-    counts = np.array(reached, np.result_type(reached[0], np.float32))
-    return np.reshape(steps.T @ counts.reshape(len(steps), -1), (-1, *counts.shape[1:]))
-
-
-def _added_by_cell(states: Bytes, side: int, palette: Bytes) -> Array:
-    height, width = states.shape
-    additions = _additions(palette).astype(np.min_scalar_type(min(side, height) * 256))
-    rows = max(1, _CACHED_CELLS // width)
-    band = max(side, rows - rows % side)  # is whole pixels, and is cut up only if it is one
-
-    def added(cells: Bytes) -> Array:
-        parts = (additions.take(cells[top : top + rows], 0) for top in range(0, len(cells), rows))
-        return reduce(np.add, (_added_down(part, side, additions.dtype) for part in parts))
-
-    by_rows = np.concatenate([added(states[top : top + band]) for top in range(0, height, band)])
-    if side**2 * 255 < 1 << 16:  # NumPy is slow on an axis of four, so add those as one word
-        words = _added_across(by_rows.view(np.uint64), side, np.uint64)
-        return words.view(np.uint16).transpose(2, 0, 1)
-    return _added_across(by_rows, side, np.uint64).transpose(2, 0, 1)
-
-
-def _additions(palette: Bytes) -> Bytes:
-    """Return what each state adds to a pixel's red, green, blue and number of live cells."""
-    table = np.ones((MOST_COLOURS, 4), np.uint8)
-    table[:, :3], table[0] = palette.take(_EVERY_STATE, axis=0, mode="clip"), 0
-    return table
-
-
-def _mean_colours(totals: Array, palette: Bytes) -> Bytes:
-    """`totals` has a plane for red, green, blue and the number of live cells."""
-    totals = totals.astype(np.promote_types(totals.dtype, np.float32), order="C")
-    channels, is_empty = totals[:3], totals[3] == 0
-    channels += is_empty * palette[0, :, None, None]
-    channels /= totals[3] + is_empty
-    channels += 0.5
-    colours = np.empty((*is_empty.shape, 3), np.uint8)
-    colours[..., 0], colours[..., 1], colours[..., 2] = channels
-    return colours
-
-
-def _counts(chosen: Array, side: int) -> Array:
-    """Count the true values in each square."""
-    rows, cols = (min(side, length) for length in chosen.shape)
-    by_rows = _added_down(chosen.view(np.uint8), side, np.min_scalar_type(rows))
-    return _added_across(by_rows, side, np.min_scalar_type(rows * cols))
-
-
-def _added_down(values: Array, side: int, dtype: Any) -> Array:
-    """Add up each `side` rows."""
-    if values.size < _FEW_NUMBERS:
-        return np.add.reduceat(values, np.arange(0, len(values), side), 0, dtype)
-    whole = len(values) - len(values) % side
-    totals: Array = np.add.reduce(values[:whole].reshape(-1, side, *values.shape[1:]), 1, dtype)
-    if whole < len(values):
-        totals = np.concatenate([totals, np.add.reduce(values[None, whole:], 1, dtype)])
-    return totals
-
-
-def _added_across(values: Array, side: int, dtype: Any) -> Array:
-    """Add up each `side` columns."""
-    if side >= _WIDE_PIXEL or values.size < _FEW_NUMBERS:
-        return np.add.reduceat(values, np.arange(0, values.shape[1], side), 1, dtype)
-    totals: Array = values[:, ::side].astype(dtype)
-    for offset in range(1, side):
-        part = values[:, offset::side]
-        totals[:, : part.shape[1]] += part
-    return totals
-
-
 def _listed_colours(cells: Cells, window: Bounds, pixel_side: int, palette: Bytes) -> Bytes:
     height, width = shape_of(window, pixel_side)
     image = np.tile(palette[0], (1, width, 1)).repeat(height, axis=0)
@@ -179,17 +95,17 @@ def _listed_colours(cells: Cells, window: Bounds, pixel_side: int, palette: Byte
     inside = (rows >= 0) & (rows < window.height) & (cols >= 0) & (cols < window.width)
     rows, cols = rows[inside] // pixel_side, cols[inside] // pixel_side
     examples, pixels = group(rows, cols)
-    added = _additions(palette)[squares[which, down, across][inside]]
+    added = additions(palette)[squares[which, down, across][inside]]
     totals = np.array([[np.bincount(pixels, channel)] for channel in added.T])
-    image[rows[examples], cols[examples]] = _mean_colours(totals, palette)[0]
+    image[rows[examples], cols[examples]] = mean_colours(totals, palette)[0]
     return image
 
 
 def _estimated_colours(cells: Cells, window: Bounds, pixel_side: int, palette: Bytes) -> Bytes:
     tree = as_state_tree(cells)
-    side, means_of = tree.bitmap.store.cell_side, partial(tree.means, _additions(palette))
+    side, means_of = tree.bitmap.store.cell_side, partial(tree.means, additions(palette))
     means = _estimated(tree.bitmap, window.scaled(side), side * pixel_side, means_of)
-    return _mean_colours(means * draw(cells, window, pixel_side), palette)
+    return mean_colours(means * draw(cells, window, pixel_side), palette)
 
 
 def _estimated_densities(tree: Tree, window: Bounds, pixel_side: int) -> Array:

@@ -51,5 +51,5 @@ def try_step_packed(*arguments: Any) -> bool:
 
 
 def try_mean_colours(states: Bytes, side: int, palette: Bytes) -> Bytes | None:
-    """Shrink a board to the mean colours of its live cells, or leave that to `pixels.py`."""
+    """Shrink a board to the mean colours of its live cells, or leave that to `squares.py`."""
     return None
