@@ -21,6 +21,7 @@ from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges, Place
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
 _CAST_CELLS = 1 << 13  # NumPy starts a cast sooner than a comparison, but may finish it later
 _CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
+_WRAP = Edge.WRAP  # looking up an enum's member is slow enough to show on a small board
 
 Strip: TypeAlias = tuple[slice, slice, Bytes]  # its rows and columns in a slab, and its padded copy
 
@@ -48,9 +49,8 @@ class StripStepper(Stepper):
         counts = np.full(len(boards), generations)
         for batch in batches(boards, self.reach):
             done, places = 0, np.arange(len(boards[batch])) + batch.start
-            for stop in sorted(set(counts[batch].tolist())):
-                is_going = counts[batch] >= stop
-                going = batch if is_going.all() else places[is_going]
+            for stop in (stops := sorted(set(counts[batch].tolist()))):
+                going = batch if stop == stops[0] else places[counts[batch] >= stop]
                 part, stepper = boards[going], self.for_boards(going)
                 for generation in range(done, stop):
                     own = noise and Noise(noise.keys[generation], noise.numbers[going])
@@ -112,17 +112,17 @@ class StripStepper(Stepper):
     def _rows_beside(self, boards: Array, first: int) -> Array | int:
         """Return a copy of as many rows as a cell sees, or a wall's state if all are in it."""
         rows, edge = boards.shape[1], self.edges[0]
-        if edge != Edge.WRAP and (first >= rows or first + self.reach[0] <= 0):
+        if edge != _WRAP and (first >= rows or first + self.reach[0] <= 0):
             return int(edge)
         wanted = np.arange(first, first + self.reach[0])
         cells = self._as_states(boards[:, wanted % rows])
-        if edge != Edge.WRAP:
+        if edge != _WRAP:
             cells[:, (wanted < 0) | (wanted >= rows)] = int(edge)
         return cells
 
     def _strips(self, slab: Array, above: Array | int, below: Array | int) -> Iterator[Strip]:
         (count, rows, cols), (down, across) = slab.shape, self.reach
-        width = cols + 2 * max(0, across - 1)  # with the margin, where that is more than usual
+        width = cols + 2 * across - 2 if across else cols  # with any margin beyond the usual one
         height = max(1, BATCH_CELLS // (count * width), 2 * down - 1)
         for top in range(0, rows, height):
             bottom = min(top + height, rows)
@@ -138,11 +138,13 @@ class StripStepper(Stepper):
 
     def _fill_sides(self, padded: Bytes, cols: int) -> None:
         across, sides = self.reach[1], int(self.edges[1])
-        if sides == Edge.WRAP:
-            padded[:, :, :across] = padded[:, :, across + np.arange(-across, 0) % cols]
-            padded[:, :, across + cols :] = padded[:, :, across + np.arange(across) % cols]
-        else:
+        if sides != _WRAP:
             padded[:, :, :across] = padded[:, :, across + cols :] = sides
+        elif across <= cols:
+            padded[:, :, :across] = padded[:, :, cols : cols + across]
+            padded[:, :, across + cols :] = padded[:, :, across : 2 * across]
+        else:
+            padded[...] = padded[:, :, across + np.arange(-across, cols + across) % cols]
 
     def _strips_of_short_boards(self, boards: Array, top: int, bottom: int) -> Iterator[Strip]:
         """The margin above and below would dwarf these boards, so they are cut the other way."""
