@@ -45,7 +45,7 @@ def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Counts, int]:
 
 def for_each_board(values: Array, stack: tuple[int, ...], name: str, noun: str) -> Array:
     try:
-        return np.broadcast_to(values, stack)
+        return values if values.shape == stack else np.broadcast_to(values, stack)
     except ValueError:
         raise ValueError(
             f"{name} has shape {values.shape}, which does not broadcast to the axes before "

@@ -1,7 +1,7 @@
 """Soups that are made from their names, as apgsearch makes them, so that any can be had again."""
 
-import hashlib
 from collections.abc import Sequence
+from hashlib import sha256, shake_256
 from typing import Any
 
 import numpy as np
@@ -74,13 +74,13 @@ def soups(seed: str, count: Integer, *, start: Integer = 0, symmetry: str = "C1"
 
 def named(names: Sequence[str], symmetry: str = "C1", size: int = USUAL_SIZE) -> Bytes:
     """Only the usual size has symmetries. Its cells are the bits of SHA-256, highest first."""
-    if (symmetry := usual_name(symmetry)) not in SYMMETRIES:
+    if symmetry not in SYMMETRIES and (symmetry := usual_name(symmetry)) not in SYMMETRIES:
         raise ValueError(f"symmetry must be one of {', '.join(SYMMETRIES)}, not {brief(symmetry)}")
     length = -(-size * size // 8)
     if size == USUAL_SIZE:
-        digests = [hashlib.sha256(name.encode()).digest() for name in names]
+        digests = [sha256(name.encode()).digest() for name in names]
     else:
-        digests = [hashlib.shake_256(name.encode()).digest(length) for name in names]
+        digests = [shake_256(name.encode()).digest(length) for name in names]
     data = np.frombuffer(b"".join(digests), np.uint8).reshape(-1, length)
     plain = np.unpackbits(data, axis=1, count=size * size).reshape(-1, size, size)
     if symmetry in _OBLONGS:

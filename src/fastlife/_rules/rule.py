@@ -49,7 +49,7 @@ class Rule:
 
     @classmethod
     def _holding(cls, spec: RuleSpec) -> "Rule":
-        rule = object.__new__(cls)
+        rule = _new(cls)
         _set_spec(rule, spec)
         _set_key(rule, (spec.identity,))
         return rule
@@ -235,6 +235,7 @@ class Rule:
 
 # These get past `Rule.__setattr__` in half the time that `object.__setattr__` takes.
 _set_spec, _set_key = vars(Rule)["_spec"].__set__, vars(Rule)["_key"].__set__
+_new = object.__new__  # looking this up each time is a twentieth of `Rule(text)`
 
 
 def _counts(counts: Any, name: str) -> list[int]:

@@ -109,7 +109,7 @@ class CountingStepper(Counter):
         self._rule, self.states, self.is_random = rule, rule.states, rule.is_random
         self._count_type = np.min_scalar_type(rule.max_count)
         self._weights = rule.weights.astype(self._count_type)
-        lengths = np.diff(rule.starts, append=rule.max_count + 1)
+        lengths = np.append(rule.starts[1:], rule.max_count + 1) - rule.starts
         self._first_entries = np.repeat(np.arange(len(lengths)) * rule.states, lengths)
         self._fates = rule.fates.T.flatten()
         self._first_outcomes = rule.outcomes[self._fates, 0]
