@@ -246,10 +246,13 @@ class Rows:
         self._size = 0
 
     def add(self, row: int, col: int, text: str) -> None:
-        for start in range(0, len(text), _BATCH):
-            self._texts.append(piece := text[start : start + _BATCH])
-            self._places += row, col + start, self._size
-            self._size += len(piece)
+        if len(text) > _BATCH:
+            for start in range(0, len(text), _BATCH):
+                self.add(row, col + start, text[start : start + _BATCH])
+        elif text:
+            self._texts.append(text)
+            self._places += row, col, self._size
+            self._size += len(text)
             if self._size >= _BATCH:
                 self._gather()
 

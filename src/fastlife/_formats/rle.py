@@ -199,7 +199,7 @@ def _encode(cells: Cells, state_count: int) -> str:
         merged_long_runs(rows, cols, lengths)
     except ValueError as error:
         raise too_large(str(error)) from None
-    down = np.diff(rows, prepend=0)
+    down = rises(rows)
     gaps = np.where(down > 0, cols, cols - np.concatenate([[0], cols + lengths])[:-1])
     counts = np.stack([down, gaps, lengths], axis=1)
     run, part = np.nonzero(counts)

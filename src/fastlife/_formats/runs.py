@@ -17,7 +17,7 @@ from fastlife._formats.fields import (
     FileStates,
     fault,
 )
-from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group
+from fastlife._plane.cells.blocks import NO_BLOCKS, Blocks, group, rises
 from fastlife._plane.cells.forms import split_states
 from fastlife._rules.grids import Grid
 from fastlife._shared.api import brief
@@ -182,7 +182,7 @@ class Decoder:
         return rows, ends - lengths, lengths, symbols[live] - _DEAD
 
     def _counts(self, start: int, codes: Bytes, kinds: Array, places: Ints) -> Ints:
-        digits = np.diff(places, prepend=-1) - 1
+        digits = rises(places + 1) - 1
         counts: Ints = ((digits == 0) & (kinds[places] != _SPACE)).astype(np.int64)
         counted = pending = np.flatnonzero(digits)
         for power in range(MAX_DIGITS):

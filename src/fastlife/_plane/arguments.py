@@ -105,15 +105,16 @@ def cell_at(key: tuple[Any, Any]) -> tuple[int, int]:
 
 
 def is_open(key: tuple[Any, Any]) -> bool:
-    return any(
-        isinstance(part, slice) and (part.start is None or part.stop is None) for part in key
-    )
+    for part in key:
+        if isinstance(part, slice) and (part.start is None or part.stop is None):
+            return True
+    return False
 
 
 def window_at(key: tuple[Any, Any], whole: Bounds) -> tuple[Bounds, tuple[int, ...]]:
     """Return a key's window, with open ends at the edges of `whole`, and the shape it selects."""
     spans, shape = [], []
-    for axis, (part, name) in enumerate(zip(key, ("a row", "a column"), strict=True)):
+    for axis, part, name in (0, key[0], "a row"), (1, key[1], "a column"):
         if not isinstance(part, slice):
             spans.append((start := position(part, name), start + 1))
             continue
