@@ -119,7 +119,9 @@ TWO_STATES = FileStates()
 
 def rule_at(text: str, index: int) -> tuple[RuleSpec, FileStates]:
     name, colon, grid = text.partition(":")
-    marked = re.fullmatch(r"(.+?) ?(history|super)", name.strip(), re.IGNORECASE)
+    marked = None
+    if name.strip().lower().endswith(tuple(_MARKED_STATES)):
+        marked = re.fullmatch(r"(.+?) ?(history|super)", name.strip(), re.IGNORECASE)
     if ELEMENTARY.fullmatch((marked[1] if marked else name).strip()):
         raise fault(
             index,
