@@ -54,7 +54,7 @@ def test_every_width(rule):
 
 
 @pytest.mark.parametrize("rule", ["Life", "B36/S238", "B2-a/S12"])
-@pytest.mark.parametrize("cols", [15, 16, 32, 64, 100, 2600])
+@pytest.mark.parametrize("cols", [15, 16, 32, 64, 100, 300, 2600])
 def test_every_boundary_round_a_few_rows(rule, cols):
     for rows in range(1, 10):
         for boundary in BOUNDARIES:

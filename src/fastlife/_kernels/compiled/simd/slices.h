@@ -23,7 +23,8 @@ enum { MIN_SLICED_ROWS = 4, MIN_SLICED_COLS = VEC_BYTES };
 
 /* Aligning costs a row one more vector. That pays soonest with the widest, which always straddle cache lines. */
 enum { ALIGNED_SLICE_COLS = (VEC_BYTES < FL_CACHE_LINE ? ALIGNED_FROM_VECTORS : 6) * VEC_BYTES };
-enum { LONG_TORUS_COLS = 384 }; /* from here a stall in each slice costs less than going back to a row's start */
+/* Between these widths, going back to a row's start costs less than a stall in each slice (see `step_slice`). */
+enum { SHORT_TORUS_COLS = 4 * VEC_BYTES, LONG_TORUS_COLS = 384 };
 /* A load waits for any recent store whose address has the same low 12 bits. With rows of 1024 or 2048
  * bytes that costs up to half as long again, unless the lines start about this far on from the rows. */
 enum { MIDDLE_LINE_LEAD = 384 };
@@ -139,30 +140,27 @@ FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, con
     }
 }
 
-FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, byte_rows rows, ptrdiff_t count,
-                           slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
+FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, const ptrdiff_t n, const int first_waits,
+                           byte_rows rows, ptrdiff_t count, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const uint8_t *const bottom = rows.below;
-    const ptrdiff_t n = design == FL_GENERAL && cols < VEC_BYTES ? cols : VEC_BYTES; /* B/S rules sweep shorter rows */
-    const int first_waits = design != FL_GENERAL && sides == FL_WRAP && 2 * VEC_BYTES < cols && cols < LONG_TORUS_COLS;
-#define STEP(height, n, first_waits) step_slice(design, circuit, height, n, first_waits, rows, lines, head, cols, sides)
+    const ptrdiff_t most_left = SLICE_ROWS - (design == FL_GENERAL); /* a B/S rule's last slice differs even if it is whole */
+#define STEP(height, first_waits) step_slice(design, circuit, height, n, first_waits, rows, lines, head, cols, sides)
     rows.is_followed = 1;
-    for (; count > SLICE_ROWS; count -= SLICE_ROWS) {
+    for (; count > most_left; count -= SLICE_ROWS) {
         uint8_t *const following = rows.first + SLICE_ROWS * rows.stride;
-        rows.below = following;
-        if (first_waits) STEP(SLICE_ROWS, VEC_BYTES, 1);
-        else if (n == VEC_BYTES) STEP(SLICE_ROWS, VEC_BYTES, 0);
-        else STEP(SLICE_ROWS, n, 0);
+        rows.below = count > SLICE_ROWS ? following : bottom;
+        STEP(SLICE_ROWS, first_waits);
         rows.first = following, rows.above = following - rows.stride;
     }
     rows.is_followed = 0, rows.below = bottom;
-    if (n == VEC_BYTES && count == SLICE_ROWS) STEP(SLICE_ROWS, VEC_BYTES, 0);
-    else STEP((int)count, n, 0);
+    if (count == SLICE_ROWS) STEP(SLICE_ROWS, 0);
+    else if (count) STEP((int)count, 0);
 #undef STEP
 }
 
-FL_OUTLINE void slice_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols,
-                           fl_edge sides, uint8_t *scratch)
+FL_INLINE void slice_rows(const fl_design design, const fl_circuit *circuit, byte_rows rows, ptrdiff_t count,
+                          ptrdiff_t cols, fl_edge sides, uint8_t *scratch)
 {
     const int can_align = cols >= ALIGNED_SLICE_COLS && rows.stride % VEC_BYTES == 0;
     const uintptr_t wanted = can_align ? (uintptr_t)rows.first + MIDDLE_LINE_LEAD : 0;
@@ -170,13 +168,24 @@ FL_OUTLINE void slice_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t 
     uint8_t *middle = scratch + FL_MAX_VECTOR + pitch;
     middle += (wanted - (uintptr_t)middle) % FL_LINE_SLACK;
     const slice_lines lines = {middle - pitch, middle, middle + pitch, middle + 2 * pitch};
-    if (circuit->design > FL_TOTALISTIC)
+    if (design == FL_GENERAL)
         EACH_VECTOR(cols, vec_store(lines.middle + x, vec_shl32(bit_of(load_some(rows.above + x, n), 0), SLICE_ROWS - 1)));
     if (sides != FL_WRAP) for (int i = 0; i < 3; i++) fill_sides(lines.up + i * pitch, cols, sides);
-    if (circuit->design == FL_LIFE) step_slices(FL_LIFE, circuit, rows, count, lines, head, cols, sides);
-    else if (circuit->design == FL_TOTALISTIC) step_slices(FL_TOTALISTIC, circuit, rows, count, lines, head, cols, sides);
-    else step_slices(FL_GENERAL, circuit, rows, count, lines, head, cols, sides);
+#define STEP(n, first_waits) step_slices(design, circuit, n, first_waits, rows, count, lines, head, cols, sides)
+    if (design == FL_GENERAL && cols < VEC_BYTES) STEP(cols, 0); /* B/S rules sweep such short rows */
+    else if (design != FL_GENERAL && sides == FL_WRAP && SHORT_TORUS_COLS < cols && cols < LONG_TORUS_COLS) STEP(VEC_BYTES, 1);
+    else STEP(VEC_BYTES, 0);
+#undef STEP
 }
+
+/* Each design has a function to itself, so that a small board does not pay for setting up the others' loops. */
+#define SLICER(name, design) \
+    FL_OUTLINE void name(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides, uint8_t *scratch) \
+    { slice_rows(design, circuit, rows, count, cols, sides, scratch); }
+SLICER(slice_life, FL_LIFE)
+SLICER(slice_totalistic, FL_TOTALISTIC)
+SLICER(slice_general, FL_GENERAL)
+#undef SLICER
 
 /* Steps rows >= 1 rows of bytes in place. `scratch` holds fl_byte_rows_scratch(cols) bytes.
  * `above` and `below` are both NULL, for walls of `ends`; or the last row and the first, for a whole
@@ -212,6 +221,9 @@ static void step_byte_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptr
     } else {
         top.above = above;
     }
-    if (can_sweep && (rows < MIN_SLICED_ROWS || cols > MAX_SLICED_COLS)) sweep_wide(circuit, top, rows, cols, sides);
-    else slice_rows(circuit, top, rows, cols, sides, scratch + 2 * pitch);
+    scratch += 2 * pitch;
+    if (!can_sweep) slice_general(circuit, top, rows, cols, sides, scratch);
+    else if (rows < MIN_SLICED_ROWS || cols > MAX_SLICED_COLS) sweep_wide(circuit, top, rows, cols, sides);
+    else if (circuit->design == FL_LIFE) slice_life(circuit, top, rows, cols, sides, scratch);
+    else slice_totalistic(circuit, top, rows, cols, sides, scratch);
 }

@@ -181,7 +181,7 @@ FL_INLINE void sweep(const int height, byte_rule rule, byte_rows rows, ptrdiff_t
     if (end < cols) put_back(height, rows, cols - VEC_BYTES, last);
 }
 
-FL_INLINE void sweep_wide(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+FL_OUTLINE void sweep_wide(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     live_total totals[TOTALS];
     const byte_rule rule = rule_for_bytes(circuit, totals);
