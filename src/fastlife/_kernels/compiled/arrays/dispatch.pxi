@@ -48,6 +48,7 @@ cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_
     cdef Py_ssize_t cells = stack.rows * stack.cols
     cdef double sweep_cost = <double>stack.count * stack.rows * (stack.cols + ROW_COST)
     cdef bint is_fast = is_in_place and has_fast_sweeps(stack)
+    cdef bint is_life = stack.rule.circuit.design == FL_LIFE
     if not has_byte_rows(stack):
         sweep_cost *= STAGING_COST
     if generations <= 1:  # only tiny boards, whose rows would leave most of each vector empty
@@ -55,9 +56,10 @@ cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_
             return False
         if is_fast and stack.rows >= MIN_WALKED_ROWS and rows_fill_one_vector(stack):
             return False
-    elif generations <= PACKING_COST and is_fast and stack.cols >= LONG_ROW:
-        return False
     elif cells <= CACHED_CELLS:
+        # Under other B/S rules or beyond the cache, two sweeps lose to packing on AMD's Zen 2.
+        if generations <= PACKING_COST and is_fast and is_life and stack.cols >= LONG_ROW:
+            return False
         sweep_cost -= <double>stack.count * cells * PACKING_COST / generations
     return (sweep_cost * generations >= PACKING_SETUP and
             2 * shape_for(stack, workers, generations).size <= 3 * cells // 8 + PACKED_ALLOWANCE)
