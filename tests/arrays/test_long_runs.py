@@ -201,6 +201,18 @@ def test_stacks_on_each_route(shape):
         assert np.array_equal(boards, expected)
 
 
+@pytest.mark.parametrize("dtype", ["i2", "f8"])
+@pytest.mark.parametrize("shape", [(7, 9), (32, 32), (25, 41)], ids=str)
+def test_stacks_of_wide_cells_with_gaps_and_without(dtype, shape):
+    everything, backwards = slice(None), slice(None, None, -1)
+    for view in (everything, backwards, slice(0, None, 2), (backwards,) * 3):
+        memory = soup((203, *shape), dtype)
+        expected = memory.copy()
+        expected[view] = reference.evolve(memory[view], 5)
+        fastlife.step(memory[view], 5)
+        assert_array_equal(memory, expected)
+
+
 @pytest.mark.parametrize("boundary", ["dead", "wrap"])
 @pytest.mark.parametrize("rule", ["B3/S23", "B0/S", np.eye(2, 9, 3, bool)])
 def test_a_settled_board_leaps(rule, boundary):

@@ -230,46 +230,78 @@ cdef inline void transfer_rows(const Stack *stack, uint8_t **firsts, Py_ssize_t 
 
     The last few of `firsts` may be NULL.
     """
-    if not (firsts[7] and has_byte_rows(stack) and rows_per_run(stack, count, stack.cols) == count):
-        transfer_in_chunks(stack, firsts, count, packed, packing)
-    elif packing:
-        stack.rule.kernels.pack(packed, firsts, count * stack.cols, stack.format.significant[0])
+    cdef bint is_one_run = firsts[7] and rows_per_run(stack, count, stack.cols) == count
+    cdef Py_ssize_t size = count * stack.cols
+    if is_one_run and has_byte_rows(stack):
+        transfer_bytes(stack.rule.kernels, firsts, size, stack.format.significant[0], packed,
+                       packing)
+    elif is_one_run and size <= CHUNK and lie_end_to_end(firsts, size * stack.col_stride):
+        transfer_together(stack, firsts[0], size, packed, packing)
     else:
-        stack.rule.kernels.unpack(packed, firsts, count * stack.cols, stack.format.significant[0])
+        transfer_in_chunks(stack, firsts, count, packed, packing)
 
 
-cdef void transfer_in_chunks(const Stack *stack, uint8_t **firsts, Py_ssize_t count,
+cdef inline void transfer_bytes(const fl_kernels *kernels, uint8_t **lanes, Py_ssize_t size,
+                                uint8_t bits, uint8_t *packed, bint packing) noexcept nogil:
+    if packing:
+        kernels.pack(packed, lanes, size, bits)
+    else:
+        kernels.unpack(packed, lanes, size, bits)
+
+
+cdef inline bint lie_end_to_end(uint8_t **firsts, Py_ssize_t length) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(7):
+        if firsts[k + 1] - firsts[k] != length:
+            return False
+    return length != 0  # bit rows have no stride
+
+
+cdef void transfer_together(const Stack *stack, uint8_t *cells, Py_ssize_t size, uint8_t *packed,
+                            bint packing) noexcept nogil:
+    """Convert eight small boards in one call, since starting each would take a tenth longer."""
+    cdef uint8_t staged[8 * CHUNK]
+    cdef uint8_t *lanes[8]
+    cdef Py_ssize_t k
+    for k in range(8):
+        lanes[k] = staged + k * size
+    if packing:
+        stack.rule.kernels.read_cells(staged, cells, stack.col_stride, 8 * size, stack.format)
+    transfer_bytes(stack.rule.kernels, lanes, size, 0xFF, packed, packing)
+    if not packing:
+        stack.rule.kernels.write_cells(staged, cells, stack.col_stride, 8 * size, stack.format)
+
+
+cdef void transfer_in_chunks(const Stack *boards, uint8_t **firsts, Py_ssize_t count,
                              uint8_t *packed, bint packing) noexcept nogil:
     cdef uint8_t staged[8][CHUNK]
     cdef uint8_t *lanes[8]
     cdef uint8_t *cells[8]
-    cdef Py_ssize_t k, size, done, row = 0, run = rows_per_run(stack, count, stack.cols)
-    cdef bint direct = has_byte_rows(stack)
+    cdef Stack stack = boards[0]  # a copy that no call can change need not be loaded again
+    cdef const fl_kernels *kernels = stack.rule.kernels
+    cdef Py_ssize_t k, size, done, offset, row = 0, run = rows_per_run(&stack, count, stack.cols)
+    cdef bint direct = has_byte_rows(&stack)
     cdef uint8_t bits = stack.format.significant[0] if direct else 0xFF
     while row < count:
         done = 0
         while done < run * stack.cols:
             size = min(<Py_ssize_t>CHUNK, run * stack.cols - done)
+            offset = row * stack.row_stride + offset_of(&stack, done)
             for k in range(8):
                 lanes[k] = staged[k]
                 if not firsts[k]:
                     if packing:
                         memset(staged[k], 0, size)
                     continue
-                cells[k] = firsts[k] + row * stack.row_stride + offset_of(stack, done)
+                cells[k] = firsts[k] + offset
                 if direct:
                     lanes[k] = cells[k]
                 elif packing:
-                    stack.rule.kernels.read_cells(staged[k], cells[k], stack.col_stride, size,
-                                                  stack.format)
-            if packing:
-                stack.rule.kernels.pack(packed, lanes, size, bits)
-            else:
-                stack.rule.kernels.unpack(packed, lanes, size, bits)
-                for k in range(8):
-                    if firsts[k] and not direct:
-                        stack.rule.kernels.write_cells(staged[k], cells[k], stack.col_stride,
-                                                       size, stack.format)
+                    kernels.read_cells(staged[k], cells[k], stack.col_stride, size, stack.format)
+            transfer_bytes(kernels, lanes, size, bits, packed, packing)
+            for k in range(0 if packing or direct else 8):
+                if firsts[k]:
+                    kernels.write_cells(staged[k], cells[k], stack.col_stride, size, stack.format)
             packed += size
             done += size
         row += run

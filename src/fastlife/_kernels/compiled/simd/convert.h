@@ -195,8 +195,14 @@ static void write_states(const uint8_t *states, uint8_t *cells, ptrdiff_t stride
 FL_INLINE void pack_vector(uint8_t *packed, uint8_t *const *lanes, uint8_t bits, ptrdiff_t x, ptrdiff_t n)
 {
     vec all = vec_splat8(0);
-    UNROLLED for (int k = 7; k >= 0; k--)
-        all = vec_add8(vec_add8(all, all), vec_clamp8(vec_and(load_some(lanes[k] + x, n), vec_splat8(bits))));
+#define LANE(k) vec_and(load_some(lanes[k] + x, n), vec_splat8(bits))
+#if VEC_BYTES < 64
+    UNROLLED for (int k = 0; k < 8; k++) all = vec_push_zero(all, LANE(k));
+    all = vec_not(all);
+#else /* AVX-512 takes as many instructions for that as for adding, and Intel has fewer ports for them */
+    UNROLLED for (int k = 7; k >= 0; k--) all = vec_add8(vec_add8(all, all), vec_clamp8(LANE(k)));
+#endif
+#undef LANE
     store_some(packed + x, all, n);
 }
 
