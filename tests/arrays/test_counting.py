@@ -156,8 +156,8 @@ def test_any_small_rule(tuned, states, reach, shape, boundary, seed):
     "base", [*RULES, "B03/S23", map_rule([1, *soup(511)])], ids=lambda r: r[:9]
 )
 def test_generations_is_a_two_state_rule_with_ages(tuned, base, states):
-    for boundary, order in zip(BOUNDARIES[1::2], "CFCF", strict=True):
-        board = np.array(mixture((21, 75), states), order=order)
+    for boundary, order, rows in zip(BOUNDARIES[1::2], "CFCF", (17, 21, 1, 21), strict=True):
+        board = np.array(mixture((rows, 75), states), order=order)
         wanted = reference.with_ages(board, 4, base, states, boundary)
         fastlife.step(board, 4, rule=f"{base}/{states}", boundary=boundary)
         assert_array_equal(board, wanted)

@@ -221,7 +221,10 @@ cdef class Counter(Walker):
             for i in range(3):  # the rows above, these, and the rows below
                 for k in range(8):
                     rows[k] = strip.lines[min(top + k, strip.rows - 1) + i] - lanes
-                walk.kernels.pack(walk.sheet + i * pitch - lanes, rows, with_margins, 0xFF)
+                if top + 1 < strip.rows:
+                    walk.kernels.pack(walk.sheet + i * pitch - lanes, rows, with_margins, 0xFF)
+                else:  # one line of zeros and ones is packed as it stands
+                    memcpy(walk.sheet + i * pitch - lanes, rows[0], with_margins)
             self.kernels.step_sheet(strip.spare, pitch, walk.sheet + pitch, pitch, 1, strip.cols,
                                     lanes, &self.table.oriented[0][0].circuit)
             for k in range(8):

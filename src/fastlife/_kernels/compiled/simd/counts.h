@@ -225,7 +225,10 @@ FL_INLINE void make_lines_by(const fl_method method, const int bytes, const ptrd
     for (int i = 0; i < count; i++) {
         uint8_t *const weights = method >= FL_CELLS ? lines[i] : strip->weights + i * strip->pitch;
         weigh(bytes, weights, states[i], strip, plan);
-        fill_margins(weights, strip->cols * bytes, margin * lanes * bytes, plan->sides, vec_splat32(plan->wall));
+        if (method == FL_RECTANGLE && bytes * lanes * plan->across == 1 && plan->sides == FL_WRAP)
+            weights[-1] = weights[strip->cols - 1], weights[strip->cols] = weights[0]; /* unlike vectors, these loads do not wait */
+        else
+            fill_margins(weights, strip->cols * bytes, margin * lanes * bytes, plan->sides, vec_splat32(plan->wall));
     }
     for (int i = 0; method < FL_CELLS && i < count; i++) add_across(method, bytes, lanes, lines[i], strip->weights + i * strip->pitch, strip, plan);
 }
