@@ -274,3 +274,15 @@ GENERATOR, OLD_GENERATOR = np.random.default_rng(0), np.random.RandomState(0)
 def test_a_function_that_draws_its_own_numbers_gets_a_warning(function):
     with pytest.warns(UserWarning, match=r"frozen.*\{1: 0.001\}"):
         assert not Rule.from_function(function).is_random
+
+
+@pytest.mark.parametrize("source", [np.random.MT19937, np.random.PCG64])
+def test_one_draw_from_any_global_source_gets_the_warning(source):
+    usual = np.random.get_bit_generator()
+    np.random.set_bit_generator(source(0))
+    try:
+        for _ in range(2):  # the Mersenne Twister's second draw moves only its place
+            with pytest.warns(UserWarning, match="frozen"):
+                Rule.from_function(lambda state, count: state or count > 0 or np.random.rand() < 0)
+    finally:
+        np.random.set_bit_generator(usual)

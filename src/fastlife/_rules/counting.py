@@ -82,12 +82,12 @@ class Counting:
     def simplified(self) -> "Counting":
         """Merge what is the same, so that rules which behave alike hold equal arrays."""
         is_used = self.starts <= self.max_count
-        used = sorted_distinct(self.fates[:, is_used])
+        used = sorted_distinct(fates := self.fates[:, is_used])
         choices = int((self.limits[used] < CERTAIN).sum(axis=1).max()) + 1
-        both = np.hstack([self.outcomes[used, :choices], self.limits[used, :choices]])
+        both = np.concatenate([self.outcomes[used, :choices], self.limits[used, :choices]], axis=1)
         both, numbers = _sorted_distinct_rows(both)
-        fates = numbers[used.searchsorted(self.fates[:, is_used])]
-        is_new = np.append(True, (fates[:, 1:] != fates[:, :-1]).any(axis=0))
+        fates = numbers[used.searchsorted(fates)]
+        is_new = np.concatenate([[True], (fates[:, 1:] != fates[:, :-1]).any(axis=0)])
         outcomes, limits = both[:, :choices].astype(np.uint8), both[:, choices:]
         starts = self.starts[is_used][is_new]
         return Counting(

@@ -1,5 +1,6 @@
 """Turning a user's function into a counting rule, by calling it for every case that it covers."""
 
+import ctypes
 import inspect
 import math
 import numbers
@@ -21,6 +22,7 @@ from fastlife._shared.types import Bytes, Ints
 
 MAX_CALLS = 1 << 20  # a second or two
 _ROUNDING = 1e-9  # probabilities such as 0.1, 0.2 and 0.7 may add up to a little over 1
+_MT19937_BYTES = 625 * 4  # its state is 624 words of 32 bits, and its place among them
 _NOT_A_PROBABILITY = "each probability must be a number from 0 to 1"
 
 Fate = tuple[tuple[int, int], ...]  # each possible next state, with its limit
@@ -122,8 +124,15 @@ def _states_of_generators(values: list[Any]) -> list[Any]:
     if numpy_random := sys.modules.get("numpy.random"):
         kinds = numpy_random.Generator, numpy_random.RandomState
         states += [pickle.dumps(one) for one in values if type(one) in kinds]
-        states.append(pickle.dumps(numpy_random.get_state(legacy=False)))
+        states.append(_state_of(numpy_random.get_bit_generator()))
     return [random.getstate(), *states]
+
+
+def _state_of(source: Any) -> bytes:
+    """NumPy's usual source is read in place, as its `state` would make a small rule much slower."""
+    if type(source) is np.random.MT19937:
+        return ctypes.string_at(source.ctypes.state_address, _MT19937_BYTES)
+    return pickle.dumps(source.state)
 
 
 def _checked_weights(weights: Any, states: int) -> Ints:

@@ -56,6 +56,8 @@ def with_centre(mask: Mask, is_counted: bool) -> Mask:
 
 def trimmed(mask: Mask) -> Mask:
     """Drop the outer rows and columns that count nothing, from both sides alike."""
+    if mask[0, 0]:
+        return mask
     lines = np.asarray(mask.any(axis=1)), np.asarray(mask.any(axis=0))
     top, left = (
         int((line | line[::-1]).argmax() if line.any() else len(line) // 2) for line in lines
