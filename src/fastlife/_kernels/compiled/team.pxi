@@ -73,7 +73,8 @@ cdef class Watch:
     cdef double now
     cdef double next_look
 
-    cdef bint keep_going(self, Py_ssize_t worker, int64_t work) noexcept nogil:
+    @cython.final
+    cdef inline bint keep_going(self, Py_ssize_t worker, int64_t work) noexcept nogil:
         if worker == 0:
             self.unwatched_work += work
             if self.unwatched_work >= WORK_BETWEEN_CLOCK_READINGS:

@@ -145,6 +145,7 @@ cdef void patch_task(void *context, Py_ssize_t patch, Py_ssize_t worker) noexcep
         (<Sheet>round.sheet).step_patch(round, patch, worker)
 
 
+@cython.final
 cdef class Sheet:
     """The operations on buffers of one shape. It holds no cells, so threads can share it."""
 
@@ -223,31 +224,36 @@ cdef class Sheet:
         return 0
 
     cdef void fill_margins(self, uint8_t *buffer) noexcept nogil:
-        cdef Py_ssize_t i, size, left = 0, pitch = self.shape.pitch, width = self.shape.width
+        cdef Py_ssize_t left = 0, pitch = self.shape.pitch, width = self.shape.width
         cdef Py_ssize_t side = self.shape.margin * self.shape.element
         cdef Py_ssize_t height = self.shape.height + 2 * self.shape.margin
         cdef uint8_t *cells = buffer + self.shape.origin
         cdef uint8_t *source
-        cdef Move *move
-        while left < width:
-            size = min(<Py_ssize_t>MOVED_BYTES, width - left)
-            for i in range(self.move_count):
-                move = &self.moves[i]
-                source = cells + move.from_row * pitch + left
-                if move.from_wall:
-                    source = slot(self.walls, self.rule.row_edge)
-                self.rule.kernels.move_lanes(cells + move.to_row * pitch + left, source, size,
-                                             move.shift, move.lanes)
-            left += size
+        cdef const fl_kernels *kernels = self.rule.kernels
+        while width - left > MOVED_BYTES:
+            self.move_rows(cells + left, MOVED_BYTES)
+            left += MOVED_BYTES
+        self.move_rows(cells + left, width - left)
         cells -= self.shape.margin * pitch
         if self.rule.col_edge == FL_WRAP:
-            self.rule.kernels.copy_columns(cells - side, pitch, cells + width - side, pitch,
-                                           height, side)
-            self.rule.kernels.copy_columns(cells + width, pitch, cells, pitch, height, side)
+            kernels.copy_columns(cells - side, pitch, cells + width - side, pitch, height, side)
+            kernels.copy_columns(cells + width, pitch, cells, pitch, height, side)
         else:
             source = slot(self.walls, self.rule.col_edge)
-            self.rule.kernels.copy_columns(cells - side, pitch, source, 0, height, side)
-            self.rule.kernels.copy_columns(cells + width, pitch, source, 0, height, side)
+            kernels.copy_columns(cells - side, pitch, source, 0, height, side)
+            kernels.copy_columns(cells + width, pitch, source, 0, height, side)
+
+    cdef inline void move_rows(self, uint8_t *cells, Py_ssize_t size) noexcept nogil:
+        cdef Py_ssize_t i, pitch = self.shape.pitch
+        cdef const uint8_t *source
+        cdef const Move *move
+        for i in range(self.move_count):
+            move = &self.moves[i]
+            source = cells + move.from_row * pitch
+            if move.from_wall:
+                source = slot(self.walls, self.rule.row_edge)
+            self.rule.kernels.move_lanes(cells + move.to_row * pitch, source, size, move.shift,
+                                         move.lanes)
 
     cdef void choose_rules(self, const Py_ssize_t *boards, Py_ssize_t count,
                            Py_ssize_t worker) noexcept nogil:
@@ -310,12 +316,19 @@ cdef class Sheet:
     cdef int64_t advance(self, Pair *pair, int64_t generations, Py_ssize_t worker) noexcept nogil:
         """Return the generations finished, which falls short only on an interruption."""
         cdef int64_t done = 0
+        cdef const Shape *shape = &self.shape
         cdef Round round = Round(<void *>self, pair, &self.rule.circuit, 1)
         if self.rule.codes:
             round.circuit = &(<OwnCircuit *>slot(self.own_circuits, worker)).circuit
         while done < generations:
-            round.generations = min(self.shape.margin, generations - done)
-            self.team.share(patch_task, &round, self.patch_count, worker)
+            round.generations = min(shape.margin, generations - done)
+            if self.patch_count > 1 or round.generations > 1:
+                self.team.share(patch_task, &round, self.patch_count, worker)
+            elif self.team.keep_going(worker, 8 * shape.height * shape.width + ROUND_COST):
+                # A small board would notice the cost of sharing out its one patch.
+                self.rule.kernels.step_sheet(
+                    pair.spare + shape.origin, shape.pitch, pair.now + shape.origin, shape.pitch,
+                    shape.height, shape.width, shape.element, round.circuit)
             if self.team.stopped:  # the round may be unfinished, but it wrote only to the spare
                 break
             pair.now, pair.spare = pair.spare, pair.now
@@ -359,9 +372,10 @@ cdef class Sheet:
         self.rule.kernels.compare_lanes(one + self.shape.origin, other + self.shape.origin,
                                         self.shape.pitch, self.shape.height, self.shape.width,
                                         differing)
+        if self.shape.banded:
+            differing[0] = memcmp(differing, slot(self.walls, FL_DEAD), half) != 0
+            return
         while half > self.shape.element:
             half //= 2
             for i in range(half):
                 differing[i] |= differing[half + i]
-        if self.shape.banded:
-            differing[0] = differing[0] != 0
