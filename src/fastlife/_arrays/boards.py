@@ -56,10 +56,11 @@ def is_on_row(rule: Any) -> bool:
 
 def check_axes(array: Any, rule: Any, name: str = "board") -> None:
     """Refuse a 1-D board unless its rule looks only along a row, and warn of a colour picture."""
-    if array.ndim == 1 and array.size and not is_on_row(rule):
+    if array.ndim > 2:
+        warn_of_channels(array, name)
+    elif array.ndim == 1 and array.size and not is_on_row(rule):
         advice = ". A 1-D board needs a rule that looks only along a row, such as 'W30'"
         raise _too_few_axes(array, name, advice)
-    warn_of_channels(array, name)
 
 
 def _other_advice(board: Any) -> str:
@@ -213,8 +214,10 @@ def is_one_stack(array: Array) -> bool:
 
 def as_stack(array: Array) -> Array:
     """Reshape to (boards, rows, cols). That makes a copy unless `is_one_stack` is true."""
-    if array.ndim <= 2:
-        return array[(np.newaxis,) * (3 - array.ndim)]
+    if array.ndim == 2:
+        return array[np.newaxis]
+    if array.ndim == 1:
+        return array[np.newaxis, np.newaxis]
     return array.reshape(-1, *array.shape[-2:])
 
 

@@ -55,7 +55,7 @@ def neighbors(
     warn_of_channels(array)
     if out is not None:
         check_out(out, array, dtype)
-    if out is not None and out.flags.c_contiguous and out.flags.aligned:
+    if out is not None and out.flags.carray:  # contiguous, aligned and writable
         counts = out
     else:
         size = array.size * dtype.itemsize
