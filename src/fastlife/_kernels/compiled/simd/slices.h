@@ -104,13 +104,12 @@ FL_INLINE void prefetch_rows(uintptr_t start, ptrdiff_t x)
  * vector that lie within a row, and the second vector starts at column `head`.
  * On a torus, unfolding the first vector loads a byte that has only just been stored, which stalls. If
  * `first_waits`, that vector is done after the others. */
-FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, const int height, const ptrdiff_t n,
-                          const int first_waits, byte_rows rows, slice_lines lines, ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
+FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, const uint16_t *terms, vec *palette,
+                          const int height, const ptrdiff_t n, const int first_waits, byte_rows rows, slice_lines lines,
+                          ptrdiff_t head, ptrdiff_t cols, fl_edge sides)
 {
     const ptrdiff_t last = cols - n, pitch = lines.middle - lines.up;
     const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(rows.stride * (rows.stride < 0 ? 2 * SLICE_ROWS : SLICE_ROWS + 1));
-    vec palette[TOTALISTIC_PALETTE];
-    uint16_t terms[FL_TOTALISTIC_TERMS];
     const int is_b_s = design != FL_GENERAL;
     vec following = load_above(is_b_s, rows, lines, 0, n);
     for (ptrdiff_t x = 0, next = head;; x = within(next, last), next += VEC_BYTES) {
@@ -126,8 +125,6 @@ FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, con
         fill_sides(lines.down, cols, sides);
     }
     if (design == FL_GENERAL) step_sheet(lines.result, pitch, lines.middle, pitch, 1, cols, 1, circuit);
-    start_palette(FL_TOTALISTIC, palette);
-    memcpy(terms, circuit->terms, sizeof terms);
     const uintptr_t coming_later = coming + (uintptr_t)(SLICE_ROWS / 2 * cols);
     for (ptrdiff_t x = first_waits ? head : 0, next = x + (first_waits ? VEC_BYTES : head);; x = within(next, last), next += VEC_BYTES) {
         prefetch_rows(coming_later, x);
@@ -145,7 +142,11 @@ FL_INLINE void step_slices(const fl_design design, const fl_circuit *circuit, co
 {
     const uint8_t *const bottom = rows.below;
     const ptrdiff_t most_left = SLICE_ROWS - (design == FL_GENERAL); /* a B/S rule's last slice differs even if it is whole */
-#define STEP(height, first_waits) step_slice(design, circuit, height, n, first_waits, rows, lines, head, cols, sides)
+    vec palette[TOTALISTIC_PALETTE];
+    uint16_t terms[FL_TOTALISTIC_TERMS];
+    start_palette(FL_TOTALISTIC, palette);
+    memcpy(terms, circuit->terms, sizeof terms);
+#define STEP(height, first_waits) step_slice(design, circuit, terms, palette, height, n, first_waits, rows, lines, head, cols, sides)
     rows.is_followed = 1;
     for (; count > most_left; count -= SLICE_ROWS) {
         uint8_t *const following = rows.first + SLICE_ROWS * rows.stride;
