@@ -21,7 +21,7 @@ from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges, Place
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
 _CAST_CELLS = 1 << 13  # NumPy starts a cast sooner than a comparison, but may finish it later
 _CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
-_WRAP = Edge.WRAP  # looking up an enum's member is slow enough to show on a small board
+_DEAD, _WRAP = Edge.DEAD, Edge.WRAP  # looking up an enum's member shows on a small board
 
 Strip: TypeAlias = tuple[slice, slice, Bytes]  # its rows and columns in a slab, and its padded copy
 
@@ -124,15 +124,18 @@ class StripStepper(Stepper):
         (count, rows, cols), (down, across) = slab.shape, self.reach
         width = cols + 2 * across - 2 if across else cols  # with any margin beyond the usual one
         height = max(1, BATCH_CELLS // (count * width), 2 * down - 1)
+        has_dead_sides = self.edges[1] == _DEAD  # zeros are quicker to make than to write there
+        blank = np.zeros if has_dead_sides else np.empty
         for top in range(0, rows, height):
             bottom = min(top + height, rows)
-            padded = np.empty((count, bottom - top + 2 * down, cols + 2 * across), np.uint8)
+            padded = blank((count, bottom - top + 2 * down, cols + 2 * across), np.uint8)
             inner, cells = padded[:, :, across : across + cols], slab[:, top : bottom + down]
             inner[:, :down] = above
             inner[:, down : (end := down + cells.shape[1])] = self._as_states(cells)
             if missing := inner.shape[1] - end:
                 inner[:, end:] = below if isinstance(below, int) else below[:, :missing]
-            self._fill_sides(padded, cols)
+            if not has_dead_sides:
+                self._fill_sides(padded, cols)
             yield slice(top, bottom), slice(0, cols), padded
             above = inner[:, bottom - top : bottom - top + down]
 
