@@ -36,3 +36,12 @@ def test_a_bad_out_is_refused(make, error, advice):
     with pytest.raises(error, match=f"^out .*{advice}"):
         fastlife.neighbors(board, out=make(board))
     assert np.array_equal(board, soup((4, 4)))
+
+
+@pytest.mark.parametrize("radius", [63, 64])
+def test_full_rows_enter_and_leave_a_wide_square(backend, radius):
+    board = np.zeros((300, 140), np.uint8)
+    board[100:130] = 1
+    side = np.ones(2 * radius + 1, int)
+    counts = np.outer(np.convolve(board[:, 0], side, "same"), np.convolve(board[100], side, "same"))
+    assert np.array_equal(fastlife.neighbors(board, neighborhood=radius), counts - board)

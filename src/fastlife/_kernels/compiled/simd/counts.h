@@ -251,7 +251,12 @@ FL_INLINE void slide_down(uint8_t *__restrict counts, const void *entering, cons
 {
 #define SLIDE_DOWN(type, sum_type) for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++) \
     ((sum_type *)counts)[x] += (sum_type)(((const type *)entering)[x] - ((const type *)leaving)[x])
-    BY_BOTH_SIZES(SLIDE_DOWN);
+    if (plan->count_bytes == 2 && plan->line_bytes == 1 && plan->line_limit <= INT8_MAX) { /* the difference is then widened, not both */
+        for (ptrdiff_t x = 0; x < in_whole_vectors(cols); x++)
+            ((uint16_t *)counts)[x] += (uint16_t)(int8_t)(((const uint8_t *)entering)[x] - ((const uint8_t *)leaving)[x]);
+    } else {
+        BY_BOTH_SIZES(SLIDE_DOWN);
+    }
 }
 
 /* Returns the counts of a strip's row. The rows must be taken in order, and each once. */
