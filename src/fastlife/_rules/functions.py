@@ -1,6 +1,5 @@
 """Turning a user's function into a counting rule, by calling it for every case that it covers."""
 
-import ctypes
 import inspect
 import math
 import numbers
@@ -130,8 +129,9 @@ def _states_of_generators(values: list[Any]) -> list[Any]:
 
 def _state_of(source: Any) -> bytes:
     """NumPy's usual source is read in place, as its `state` would make a small rule much slower."""
-    if type(source) is np.random.MT19937:
-        return ctypes.string_at(source.ctypes.state_address, _MT19937_BYTES)
+    ctypes = sys.modules.get("ctypes")  # NumPy has imported it, unless this Python lacks it
+    if ctypes and type(source) is np.random.MT19937:
+        return bytes(ctypes.string_at(source.ctypes.state_address, _MT19937_BYTES))
     return pickle.dumps(source.state)
 
 
