@@ -8,7 +8,6 @@ cdef enum:
     PACKING_COST = 2
     PACKING_SETUP = 1 << 17
     CACHED_CELLS = 1 << 22
-    LONG_ROW = 8 * ROW_COST  # starting a row so long is a small part of sweeping it
     MIN_WALKED_ROWS = 16  # with fewer rows of one vector, starting each board costs too much
     # Packing may take this much beyond three bits a cell.
     PACKED_ALLOWANCE = 1 << 20
@@ -33,33 +32,25 @@ cdef int advance_in_place(const Stack *stack, int64_t generations, Py_ssize_t wo
 
 
 cdef inline bint has_fast_sweeps(const Stack *stack) noexcept:
-    """Say whether sweeps in place can be as fast as packing, given rows that suit them."""
-    return (has_byte_rows(stack) and stack.rule.kernels.vector_bytes > 16 and
-            stack.rule.circuit.design <= FL_TOTALISTIC)
-
-
-cdef inline bint rows_fill_one_vector(const Stack *stack) noexcept:
+    """Say whether each row fills one wide vector, so that a sweep is as fast as packing."""
     cdef const fl_kernels *kernels = stack.rule.kernels
-    return stack.cols == kernels.vector_bytes or stack.cols == kernels.for_short_rows.vector_bytes
+    return (has_byte_rows(stack) and kernels.vector_bytes > 16 and stack.rows >= MIN_WALKED_ROWS and
+            stack.rule.circuit.design <= FL_TOTALISTIC and
+            stack.cols in (kernels.vector_bytes, kernels.for_short_rows.vector_bytes))
 
 
 cdef inline bint packing_pays(const Stack *stack, int64_t generations, Py_ssize_t workers,
                               bint is_in_place) noexcept:
     cdef Py_ssize_t cells = stack.rows * stack.cols
     cdef double sweep_cost = <double>stack.count * stack.rows * (stack.cols + ROW_COST)
-    cdef bint is_fast = is_in_place and has_fast_sweeps(stack)
-    cdef bint is_life = stack.rule.circuit.design == FL_LIFE
     if not has_byte_rows(stack):
         sweep_cost *= STAGING_COST
     if generations <= 1:  # only tiny boards, whose rows would leave most of each vector empty
         if not generations or stack.count < 32 or cells >= 64 * 64:
             return False
-        if is_fast and stack.rows >= MIN_WALKED_ROWS and rows_fill_one_vector(stack):
+        if is_in_place and has_fast_sweeps(stack):
             return False
     elif cells <= CACHED_CELLS:
-        # Under other B/S rules or beyond the cache, two sweeps lose to packing on AMD's Zen 2.
-        if generations <= PACKING_COST and is_fast and is_life and stack.cols >= LONG_ROW:
-            return False
         sweep_cost -= <double>stack.count * cells * PACKING_COST / generations
     return (sweep_cost * generations >= PACKING_SETUP and
             2 * shape_for(stack, workers, generations).size <= 3 * cells // 8 + PACKED_ALLOWANCE)
