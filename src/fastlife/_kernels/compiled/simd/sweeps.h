@@ -244,11 +244,13 @@ FL_INLINE void sweep_narrow(const fl_circuit *circuit, byte_rows rows, ptrdiff_t
     uint8_t wall[VEC_BYTES];
     vec_store(wall, vec_splat8(ends));
     if (!rows.above) rows.below = rows.above = wall;
-    if (cols < VEC_BYTES) {
-        if (sides == FL_DEAD) walk_narrow(0, rule, rows, count, cols, FL_DEAD);
-        else walk_narrow(0, rule, rows, count, cols, sides);
-    } else {
-        if (sides == FL_WRAP) walk_narrow(1, rule, rows, count, cols, FL_WRAP);
-        else walk_narrow(1, rule, rows, count, cols, sides == FL_ALIVE ? FL_ALIVE : FL_DEAD);
-    }
+    /* In each range of widths the compiler knows how to load and store a row, and need not choose for each. */
+#define WALK_PARTS() (sides == FL_DEAD ? walk_narrow(0, rule, rows, count, cols, FL_DEAD) : walk_narrow(0, rule, rows, count, cols, sides))
+    if (cols < 4) WALK_PARTS();
+    else if (cols < 8) WALK_PARTS();
+    else if (cols < 16) WALK_PARTS();
+    else if (cols < VEC_BYTES) WALK_PARTS();
+    else if (sides == FL_WRAP) walk_narrow(1, rule, rows, count, cols, FL_WRAP);
+    else walk_narrow(1, rule, rows, count, cols, sides == FL_ALIVE ? FL_ALIVE : FL_DEAD);
+#undef WALK_PARTS
 }
