@@ -79,11 +79,11 @@ FL_INLINE void unfold(const fl_design design, const uint16_t *terms, vec *palett
         const total sum = sum_lines(sum_at(lines, x - 1), sum_at(lines, x), sum_at(lines, x + 1));
         next = design == FL_LIFE ? life(sum, cells) : totalistic(terms, palette, sum, cells);
     }
+    /* The last row is stored first, because the next slice must wait for it. */
+    const vec marked = mark(vec_shr32(next, SLICE_ROWS - 2), bit_of(cells, SLICE_ROWS - 1));
+    store_some(rows.first + (height - 1) * rows.stride + x, design != FL_GENERAL && rows.is_followed ? marked : bit_of(next, height - 1), n);
     UNROLLED for (int r = 0; r < SLICE_ROWS - 1; r++)
         if (r < height - 1) store_some(rows.first + r * rows.stride + x, bit_of(next, r), n);
-    vec last = bit_of(next, height - 1);
-    if (design != FL_GENERAL && rows.is_followed) last = vec_or(vec_shl8(last), bit_of(cells, height - 1));
-    store_some(rows.first + (height - 1) * rows.stride + x, last, n);
 }
 
 FL_INLINE void fill_sides(uint8_t *line, ptrdiff_t cols, fl_edge sides)
