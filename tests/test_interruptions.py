@@ -5,6 +5,7 @@ search runs Python code. So each call here is interrupted at the start of each f
 """
 
 import inspect
+import signal
 import sys
 
 import numpy as np
@@ -27,8 +28,18 @@ CALLS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def sigterm_raises():
+    """Its handler is restored before Ctrl-C's, so it can interrupt the restoring of that one."""
+    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    yield
+    for number, handler in before.items():
+        signal.signal(number, handler)
+
+
 def interrupt_in(call, place):
-    """Raise at the start of the function that has this place in the call, if there are so many."""
+    """Handle a signal at the start of the function that has this place in the call, if any has."""
     started = []
 
     def count(frame, event, _):
@@ -36,13 +47,15 @@ def interrupt_in(call, place):
         if event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR:
             started.append(frame.f_code.co_qualname)
             if len(started) == place + 1:
-                raise KeyboardInterrupt
+                signal.getsignal(signal.SIGTERM)(signal.SIGTERM, frame)
 
     sys.setprofile(count)
     try:
         call()
     finally:
         sys.setprofile(None)
+        with pytest.raises(KeyboardInterrupt):  # a later Ctrl-C must work too
+            signal.raise_signal(signal.SIGINT)
     assert len(started) <= place, f"Ctrl-C was lost in {started[-3:]}"
 
 

@@ -15,12 +15,19 @@ def signals_deferred() -> Iterator[None]:
         yield
         return
     handlers = {n: handler for n in _SIGNALS if callable(handler := signal.getsignal(n))}
-    with ExitStack() as afterwards, ExitStack() as restoring:
+    afterwards, is_over = ExitStack(), False
 
-        def defer(number: int, frame: FrameType | None) -> None:
+    def defer(number: int, frame: FrameType | None) -> None:
+        if is_over:  # a handler that was already restored raised before this one could be
+            handlers[number](number, frame)
+        else:
             afterwards.callback(handlers[number], number, frame)
 
-        for number, handler in handlers.items():
-            restoring.callback(signal.signal, number, handler)
-            signal.signal(number, defer)
-        yield
+    try:
+        with afterwards, ExitStack() as restoring:
+            for number, handler in handlers.items():
+                restoring.callback(signal.signal, number, handler)
+                signal.signal(number, defer)
+            yield
+    finally:
+        is_over = True
