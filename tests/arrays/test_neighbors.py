@@ -45,3 +45,17 @@ def test_full_rows_enter_and_leave_a_wide_square(backend, radius):
     side = np.ones(2 * radius + 1, int)
     counts = np.outer(np.convolve(board[:, 0], side, "same"), np.convolve(board[100], side, "same"))
     assert np.array_equal(fastlife.neighbors(board, neighborhood=radius), counts - board)
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (40, 37), (2, 9, 50)])
+@pytest.mark.parametrize("radius", [2, 7, 8, 11, 12, 15])
+@pytest.mark.parametrize("outline", [np.add, np.hypot, np.maximum], ids=lambda f: f.__name__)
+def test_diamonds_circles_and_squares_around_a_byte_of_count(twin, outline, radius, shape):
+    distances = abs(np.arange(-radius, radius + 1))
+    mask = outline.outer(distances, distances) <= radius
+    mask[0, radius + 1] = True  # so that a mirrored sum would be wrong
+    for board in (soup(shape), np.ones(shape, np.uint8)):
+        shifted = (np.roll(board, radius - place, (-2, -1)) for place in np.argwhere(mask))
+        expected = sum(cells.astype(int) for cells in shifted)
+        counts = fastlife.neighbors(board, boundary="wrap", neighborhood=mask)
+        assert np.array_equal(counts, expected)

@@ -15,14 +15,10 @@ BATCH_CELLS = 1 << 17  # three or four arrays of this many bytes fit a 512 KB ca
 _FEW_STATES = 16  # a pass for each of these takes less time than one of np.bincount
 
 
-def batches(boards: Array, reach: tuple[int, int] = (1, 1)) -> list[slice]:
-    """Split a stack into runs of boards that fit the cache together, or into single boards.
-
-    A rule that sees further than one cell needs that much more margin around each board.
-    """
-    (count, rows, cols), (down, across) = boards.shape, reach
-    area = (rows + 2 * max(0, down - 1)) * (cols + 2 * max(0, across - 1))
-    size = max(1, BATCH_CELLS // area)
+def batches(boards: Array, most: int = BATCH_CELLS) -> list[slice]:
+    """Split a stack into runs of at most `most` boards that fit the cache, or single boards."""
+    count, rows, cols = boards.shape
+    size = max(1, min(most, BATCH_CELLS // (rows * cols)))
     return [slice(first, first + size) for first in range(0, count, size)]
 
 

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from fastlife._kernels.fallback.strips import StripStepper, eight_neighbours, looked_up
-from fastlife._kernels.stepper import BATCH_CELLS, Chance, batches
+from fastlife._kernels.stepper import BATCH_CELLS, Chance
 from fastlife._rules.counting import Counting
 from fastlife._rules.masks import Mask, reach_of, runs_of, with_centre
 from fastlife._shared.types import Array, Bytes, Edges, Ints, Place
+
+_SHORT_REACH_BYTES = 14  # of counts; up to here, adding a run's cells one by one beats `cumsum`
+_TOTALS_BYTES = 1 << 24  # each long run takes two calls to NumPy, which many cells must share
 
 _ROUNDS = 7
 _MULTIPLIERS = np.uint64(0xD2511F53), np.uint64(0xCD9E8D57)
@@ -44,12 +47,42 @@ def random_numbers(key: Array, boards: Ints, rows: Ints, cols: Ints) -> Ints:
     return np.asarray((((shared >> (8 * (place & 3))) & 0xFF) << 32) | own)
 
 
+def _moving_sums(values: Array, length: int, stride: int) -> Array:
+    """Sum `length` values that lie `stride` apart, from every start that has room for them.
+
+    Doubling the length of the sums uses NumPy's vector loops, which its `cumsum` does not.
+    """
+    sums, covered = values, stride
+    for digit in f"{length:b}"[1:]:
+        sums, covered = sums[:-covered] + sums[covered:], 2 * covered
+        if digit == "1":
+            sums = sums[:-stride]
+            sums += values[covered:]
+            covered += stride
+    return sums
+
+
+def _as_strip(long_row: Array, padded: tuple[int, ...], shape: tuple[int, ...]) -> Array:
+    """View a long row in `shape`, with its rows and boards as far apart as a padded strip's."""
+    (_, height, width), size = padded, long_row.itemsize
+    strides = (height * width * size, width * size, size)
+    return np.ndarray(shape, long_row.dtype, long_row, 0, strides)
+
+
 class Counter(StripStepper):
-    def __init__(self, instruction_set: str, mask: Mask, edges: Edges) -> None:
+    def __init__(self, instruction_set: str, mask: Mask, edges: Edges, heaviest: int = 1) -> None:
+        """`heaviest` is the most that any cell weighs."""
         self.edges, self.reach, filled = edges, reach_of(mask), with_centre(mask > 0, True)
-        self._mask = mask
-        self._has_hole, self._count_type = not mask[self.reach], np.min_scalar_type(mask.sum())
-        self._runs = None if filled.all() else runs_of(filled).tolist()
+        self._mask, self._has_hole = mask, not mask[self.reach]
+        self._count_type = np.min_scalar_type(int(mask.sum()) * heaviest)
+        self._line_type = np.min_scalar_type(mask.shape[1] * heaviest)  # for one row of the mask
+        self._runs = [] if filled.all() else runs_of(filled).tolist()  # a rectangle needs none
+        size = self._count_type.itemsize
+        self._has_long_runs = bool(self._runs) and max(self.reach) * size > _SHORT_REACH_BYTES
+        if self._has_long_runs:
+            self.padded_cells = _TOTALS_BYTES // size
+        else:
+            self._runs.sort(key=lambda run: run[2] - run[1])
 
     def try_count(self, board: Any) -> Array | None:
         """Return the counts of a small board that needs no checks, and None for anything else."""
@@ -62,34 +95,63 @@ class Counter(StripStepper):
 
     def count_neighbours(self, boards: Array, counts: Array) -> None:
         """Count the nonzero cells around each cell of a stack, into contiguous rows."""
-        for batch in batches(boards, self.reach):
+        for batch in self.batches(boards):
             self._count_batch(boards[batch], counts[batch])
 
     def _count_batch(self, boards: Array, counts: Array) -> None:
         for rows, cols, padded in self.padded_strips(boards, 0, boards.shape[1]):
-            counts[:, rows, cols] = self.counts(padded.astype(counts.dtype, copy=False))
+            counts[:, rows, cols] = self.counts(padded)
 
     def counts(self, weights: Array) -> Array:
-        """Count in a padded strip. Sums may wrap round, since only their differences matter."""
+        """Count in a padded strip."""
         (down, across), (count, height, width) = self.reach, weights.shape
-        rows, cols = height - 2 * down, width - 2 * across
+        rows, cols, dtype = height - 2 * down, width - 2 * across, self._count_type
         if self._mask.dtype != bool:
             return self.added_by_places(weights, lambda neighbours: neighbours)
-        if self._runs is None and self._has_hole and self.reach == (1, 1):
-            return eight_neighbours(weights)[:, 1:-1, 1:-1]
-        totals = np.zeros((count, height + 1, width + 1), weights.dtype)  # of all that lie before
-        weights.cumsum(axis=2, out=totals[:, 1:, 1:])
-        if self._runs is None:
-            lines = (totals[..., -cols:] - totals[..., :cols]).cumsum(axis=1, dtype=weights.dtype)
-            counts = lines[:, -rows:] - lines[:, :rows]
+        if not self._runs and self._has_hole and self.reach == (1, 1):
+            return eight_neighbours(weights.astype(dtype, copy=False))[:, 1:-1, 1:-1]
+        if not self._runs:
+            counts = self._sums_of_rectangles(weights, rows, cols)
+        elif self._has_long_runs:
+            counts = self._differences_of_totals(weights, rows, cols)
         else:
-            counts = np.zeros((count, rows, cols), weights.dtype)
-            for row, first, end in self._runs:
-                lines = totals[:, row + 1 : row + 1 + rows]
-                counts += lines[..., end : end + cols] - lines[..., first : first + cols]
+            sums = self._sums_of_short_runs(weights.reshape(-1), width)
+            counts = _as_strip(sums, weights.shape, (count, rows, cols))
         if self._has_hole:
-            counts -= weights[:, down : down + rows, across : across + cols]
-        return np.asarray(counts)
+            return np.asarray(counts - weights[:, down : down + rows, across : across + cols])
+        return counts
+
+    def _sums_of_rectangles(self, weights: Array, rows: int, cols: int) -> Array:
+        (mask_rows, mask_cols), (count, height, _) = self._mask.shape, weights.shape
+        lines = _moving_sums(weights.astype(self._line_type, copy=False).reshape(-1), mask_cols, 1)
+        lines = _as_strip(lines, weights.shape, (count, height, cols)).astype(self._count_type)
+        sums = _moving_sums(lines.reshape(-1), mask_rows, cols)
+        return _as_strip(sums, lines.shape, (count, rows, cols))
+
+    def _sums_of_short_runs(self, weights: Array, width: int) -> Array:
+        """Take a strip as one long row, and sum under the mask with its corner at each cell."""
+        (down, across), dtype = self.reach, self._count_type
+        sums = np.zeros(len(weights) - 2 * (down * width + across), dtype)
+        run_sums = weights = weights.astype(dtype, copy=False)
+        length = 1
+        for row, first, end in self._runs:  # from the shortest to the longest
+            while length < end - first:
+                run_sums, length = run_sums[:-1] + weights[length:], length + 1
+            sums += run_sums[(start := row * width + first) : start + len(sums)]
+        return sums
+
+    def _differences_of_totals(self, weights: Array, rows: int, cols: int) -> Array:
+        """Running totals may wrap round, since only their differences matter."""
+        count, height, width = weights.shape
+        totals = np.empty(weights.size + 1, self._count_type)  # of all that lie before
+        totals[0], totals[1:] = 0, weights.reshape(-1)
+        np.add.accumulate(totals, dtype=totals.dtype, out=totals)
+        totals = _as_strip(totals, weights.shape, (count, height, width + 1))
+        counts = np.zeros((count, rows, cols), totals.dtype)
+        for row, first, end in self._runs:
+            lines = slice(row, row + rows)
+            counts += totals[:, lines, end : end + cols] - totals[:, lines, first : first + cols]
+        return counts
 
     def added_by_places(self, padded: Array, weigh: Callable[[Array], Array]) -> Array:
         """Count one place of the mask at a time, which serves any mask and any weights."""
@@ -105,10 +167,9 @@ class CountingStepper(Counter):
     is_counting = True
 
     def __init__(self, instruction_set: str, rule: Counting, edges: Edges) -> None:
-        super().__init__(instruction_set, rule.mask, edges)
+        super().__init__(instruction_set, rule.mask, edges, int(rule.weights.max()))
         self._rule, self.states, self.is_random = rule, rule.states, rule.is_random
-        self._count_type = np.min_scalar_type(rule.max_count)
-        self._weights = rule.weights.astype(self._count_type)
+        self._weights = rule.weights.astype(np.min_scalar_type(rule.weights.max()))
         lengths = np.append(rule.starts[1:], rule.max_count + 1) - rule.starts
         self._first_entries = np.repeat(np.arange(len(lengths)) * rule.states, lengths)
         self._fates = rule.fates.T.flatten()

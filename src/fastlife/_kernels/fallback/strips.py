@@ -19,7 +19,7 @@ from fastlife._shared.signals import signals_deferred
 from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges, Place
 
 _COPIED_BYTES = 1 << 19  # up to here, two copies take less time than holding back every signal
-_CAST_CELLS = 1 << 13  # NumPy starts a cast sooner than a comparison, but may finish it later
+_CAST_CELLS = 1 << 13  # a cast starts sooner than a comparison, but may be slower on wide cells
 _CELLS_PER_THREAD = 16 * BATCH_CELLS  # starting a pool of threads takes about 100 us
 _DEAD, _WRAP = Edge.DEAD, Edge.WRAP  # looking up an enum's member shows on a small board
 
@@ -29,6 +29,11 @@ Strip: TypeAlias = tuple[slice, slice, Bytes]  # its rows and columns in a slab,
 class StripStepper(Stepper):
     edges: Edges
     reach = (1, 1)  # how many rows and columns a cell sees on each side
+    padded_cells = 4 * BATCH_CELLS  # the most that wide margins should add up to in one strip
+
+    def batches(self, boards: Array) -> list[slice]:
+        (_, rows, cols), (down, across) = boards.shape, self.reach
+        return batches(boards, self.padded_cells // ((rows + 2 * down) * (cols + 2 * across)))
 
     def apply(
         self, padded: Bytes, out: Array, corner: Place = (0, 0), noise: Chance = None
@@ -47,7 +52,7 @@ class StripStepper(Stepper):
         """Each batch of boards runs to its end while it is in the cache."""
         boards = self.start(source, target, generations)
         counts = np.full(len(boards), generations)
-        for batch in batches(boards, self.reach):
+        for batch in self.batches(boards):
             done, places = 0, np.arange(len(boards[batch])) + batch.start
             for stop in (stops := sorted(set(counts[batch].tolist()))):
                 going = batch if stop == stops[0] else places[counts[batch] >= stop]
@@ -95,19 +100,20 @@ class StripStepper(Stepper):
 
     def padded_strips(self, boards: Array, top: int, bottom: int) -> Iterator[Strip]:
         """Give the strips of a slab. The caller may overwrite the cells of each as it comes."""
-        if boards.shape[1] < self.reach[0]:
+        (count, rows, cols), down = boards.shape, self.reach[0]
+        if rows < down and count * 2 * down * cols > self.padded_cells:
             return self._strips_of_short_boards(boards, top, bottom)
-        above, below = (
-            self._rows_beside(boards, top - self.reach[0]),
-            self._rows_beside(boards, bottom),
-        )
+        above, below = self._rows_beside(boards, top - down), self._rows_beside(boards, bottom)
         return self._strips(boards[:, top:bottom], above, below)
 
-    def _as_states(self, cells: Array) -> Array:
+    def _read_states(self, cells: Array, states: Bytes) -> None:
         if self.states > 2:
-            return cells
-        can_cast = cells.size < _CAST_CELLS and cells.dtype.kind != "b"  # a bool may be any byte
-        return (cells.astype(bool) if can_cast else cells != 0).view(np.uint8)
+            states[...] = cells
+        elif cells.size < _CAST_CELLS or cells.strides[2] == 1:
+            # A bool may be any byte, and a cast from bool to bool would only copy it.
+            states.view(bool)[...] = cells.view(np.uint8) if cells.dtype.kind == "b" else cells
+        else:
+            states.view(bool)[...] = cells != 0
 
     def _rows_beside(self, boards: Array, first: int) -> Array | int:
         """Return a copy of as many rows as a cell sees, or a wall's state if all are in it."""
@@ -115,25 +121,29 @@ class StripStepper(Stepper):
         if edge != _WRAP and (first >= rows or first + self.reach[0] <= 0):
             return int(edge)
         wanted = np.arange(first, first + self.reach[0])
-        cells = self._as_states(boards[:, wanted % rows])
+        cells = boards[:, wanted % rows]
+        self._read_states(cells, states := np.empty(cells.shape, np.uint8))
         if edge != _WRAP:
-            cells[:, (wanted < 0) | (wanted >= rows)] = int(edge)
-        return cells
+            states[:, (wanted < 0) | (wanted >= rows)] = int(edge)
+        return states
 
     def _strips(self, slab: Array, above: Array | int, below: Array | int) -> Iterator[Strip]:
         (count, rows, cols), (down, across) = slab.shape, self.reach
-        width = cols + 2 * across - 2 if across else cols  # with any margin beyond the usual one
-        height = max(1, BATCH_CELLS // (count * width), 2 * down - 1)
+        fitting = min(BATCH_CELLS // cols, self.padded_cells // (cols + 2 * across)) // count
+        height = max(1, fitting, 2 * down - 1)
         has_dead_sides = self.edges[1] == _DEAD  # zeros are quicker to make than to write there
-        blank = np.zeros if has_dead_sides else np.empty
+        blank, filling = (np.zeros, 0) if has_dead_sides else (np.empty, None)
         for top in range(0, rows, height):
             bottom = min(top + height, rows)
             padded = blank((count, bottom - top + 2 * down, cols + 2 * across), np.uint8)
             inner, cells = padded[:, :, across : across + cols], slab[:, top : bottom + down]
-            inner[:, :down] = above
-            inner[:, down : (end := down + cells.shape[1])] = self._as_states(cells)
-            if missing := inner.shape[1] - end:
-                inner[:, end:] = below if isinstance(below, int) else below[:, :missing]
+            if not isinstance(above, int) or above != filling:
+                inner[:, :down] = above
+            self._read_states(cells, inner[:, down : (end := down + cells.shape[1])])
+            if not isinstance(below, int):
+                inner[:, end:] = below[:, : inner.shape[1] - end]
+            elif below != filling:
+                inner[:, end:] = below
             if not has_dead_sides:
                 self._fill_sides(padded, cols)
             yield slice(top, bottom), slice(0, cols), padded
@@ -153,13 +163,13 @@ class StripStepper(Stepper):
         """The margin above and below would dwarf these boards, so they are cut the other way."""
         (count, rows, cols), (down, across) = boards.shape, self.reach
         lines = np.empty((count, rows + 1, cols + 2 * across), np.uint8)  # the last is the wall
-        lines[:, :rows, across : across + cols] = self._as_states(boards)
+        self._read_states(boards, lines[:, :rows, across : across + cols])
         lines[:, rows] = self.edges[0] == Edge.ALIVE
         self._fill_sides(lines, cols)
         seen = np.arange(top - down, bottom + down)
         is_wall = (self.edges[0] != Edge.WRAP) & ((seen < 0) | (seen >= rows))
         seen = np.where(is_wall, rows, seen % rows)
-        width = max(1, BATCH_CELLS // (count * len(seen)), 4 * across)
+        width = max(1, self.padded_cells // (count * len(seen)), 4 * across)
         return (
             (
                 slice(0, bottom - top),
