@@ -221,6 +221,12 @@ def as_stack(array: Array) -> Array:
     return array.reshape(-1, *array.shape[-2:])
 
 
+def is_plain_out(out: Any, array: Array) -> bool:
+    """Say quickly whether `check_out` is sure to pass."""
+    is_alike = type(out) is np.ndarray and out.dtype is array.dtype and out.shape == array.shape
+    return is_alike and out.flags.carray and not np.may_share_memory(out, array)
+
+
 def check_out(out: Any, array: Array, dtype: np.dtype[Any]) -> None:
     """Check an array that is to take a result of the board's shape."""
     error: type[Exception]

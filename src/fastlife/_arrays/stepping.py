@@ -12,6 +12,7 @@ from fastlife._arrays.boards import (
     check_out,
     is_on_row,
     is_one_stack,
+    is_plain_out,
     list_rows,
     readable,
     report_change,
@@ -150,10 +151,17 @@ def evolve(
      [0 1 0 0]
      [0 1 0 0]]
     """
-    if out is None and type(board) is np.ndarray and board.nbytes <= _COPIED_BYTES:
+    if (
+        type(board) is np.ndarray
+        and board.nbytes <= _COPIED_BYTES
+        and (out is None or is_plain_out(out, board))
+    ):
         result = board.copy("K")
         if _kernels.try_step(result, generations, rule, boundary, workers, rng):
-            return result
+            if out is None:
+                return result
+            out[...] = result
+            return out
     array = readable(board, least_axes=1, rule=rule)
     check_axes(array, rule)
     if out is not None:
