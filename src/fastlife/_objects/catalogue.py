@@ -72,12 +72,21 @@ class Catalogue:
 
     def _recalled(self, places: Places) -> Cluster | None:
         """Find a cluster that has been named, in any phase and orientation."""
+        axes = [_from_each_end(line) for line in zip(*places, strict=True)]
         for turn in ORIENTATIONS if self._phases else ():
-            if known := self._phases.get(_from_corner([turn.place(*cell) for cell in places])):
+            rows, cols = axes[::-1] if turn.is_transposed else axes
+            turned = frozenset(zip(rows[turn.row_sign], cols[turn.col_sign], strict=True))
+            if known := self._phases.get(turned):
                 orbit, phase = known[0].turned(turn.inverse()), known[1]
                 (top, left), (row, col) = corner_of(places), corner_of(orbit.phases[phase])
                 return Cluster(orbit.later(phase, top - row, left - col), self, known[2])
         return None
+
+
+def _from_each_end(line: tuple[int, ...]) -> dict[int, list[int]]:
+    """Count rows or columns from the first, and from the last. The key is a turn's sign."""
+    first, last = min(line), max(line)
+    return {1: [place - first for place in line], -1: [last - place for place in line]}
 
 
 def _from_corner(places: Places) -> frozenset[Place]:

@@ -45,7 +45,9 @@ def encounters(
     restless = np.flatnonzero((is_untried | (velocities != 0).any(axis=1))[kinds])
     tracks, is_untried = tracks.take(kinds, axis=0), is_untried[kinds]
     tracks[:, :4] += np.tile(offsets, 2).astype(tracks.dtype)
-    firsts, ends = (np.searchsorted(soups, soups[restless], side) for side in ("left", "right"))
+    sizes = np.bincount(soups)
+    ends = sizes.cumsum()[soups[restless]]
+    firsts = ends - sizes[soups[restless]]
     if tracks.dtype == float and (ends - firsts).sum() <= _FEW_PAIRS:
         batches = _pairs(restless, np.arange(len(soups)), firsts, ends)
     else:
@@ -80,9 +82,11 @@ def _abreast(tracks: Array, soups: Ints, ones: Ints, others: Ints) -> Iterator[t
 
     (low, high), (others_low, others_high) = extents(ones), extents(others)
     widest, order = (others_high - others_low).max(), np.argsort(others_low)
-    firsts = np.searchsorted(others_low[order], low - widest)
-    ends = np.searchsorted(others_low[order], high, "right")
-    yield from _pairs(ones, others[order], firsts, ends)
+    lows = np.append(others_low[order], math.inf)
+    firsts = np.searchsorted(lows, low - widest)
+    near = np.flatnonzero(lows[firsts] <= high)  # which are few
+    ends = np.searchsorted(lows, high[near], "right")
+    yield from _pairs(ones[near], others[order], firsts[near], ends)
 
 
 def _pairs(ones: Ints, others: Ints, firsts: Ints, ends: Ints) -> Iterator[tuple[Ints, Ints]]:

@@ -152,6 +152,7 @@ cdef extern from "kernels.h" nogil:
     uint32_t fl_board_number(const fl_chance *chance, ptrdiff_t board)
     void fl_philox(uint32_t *words, const uint32_t *key)
     int fl_lowest_bit(uint64_t bits)
+    uint64_t fl_count_in_each_byte(uint64_t bits)
     int fl_count_bits(uint64_t bits)
     void FL_PREFETCH(const void *address)
 

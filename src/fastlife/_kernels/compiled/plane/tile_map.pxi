@@ -31,10 +31,13 @@ cdef inline uint32_t columns_of(const uint32_t *rows) noexcept nogil:
 
 
 cdef inline int count_rows(const uint32_t *rows) noexcept nogil:
-    cdef int r, total = 0
-    for r in range(0, FL_TILE_SIDE, 2):
-        total += fl_count_bits(rows[r] | (<uint64_t>rows[r + 1] << 32))
-    return total
+    cdef uint64_t pair, counts = 0  # each byte counts up to 96 cells, which a compiler vectorises
+    cdef int r
+    for r in range(FL_TILE_SIDE // 2):
+        memcpy(&pair, rows + 2 * r, sizeof(pair))
+        counts += fl_count_in_each_byte(pair)
+    counts = (counts + (counts >> 8)) & 0x00FF00FF00FF00FFULL
+    return (counts * 0x0001000100010001ULL) >> 48
 
 
 cdef enum:

@@ -43,13 +43,15 @@ FL_INLINE int fl_lowest_bit(uint64_t bits)
 #endif
 }
 
-/* In arithmetic, because x86-64 does not promise an instruction for it. */
-FL_INLINE int fl_count_bits(uint64_t bits)
+/* These count in arithmetic, because x86-64 does not promise an instruction for it. */
+FL_INLINE uint64_t fl_count_in_each_byte(uint64_t bits)
 {
     bits -= (bits >> 1) & UINT64_C(0x5555555555555555);
     bits = (bits & UINT64_C(0x3333333333333333)) + ((bits >> 2) & UINT64_C(0x3333333333333333));
-    return (int)((((bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101)) >> 56);
+    return (bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F);
 }
+
+FL_INLINE int fl_count_bits(uint64_t bits) { return (int)((fl_count_in_each_byte(bits) * UINT64_C(0x0101010101010101)) >> 56); }
 
 enum { FL_MAX_VECTOR = 64, FL_CACHE_LINE = 64 };
 
