@@ -15,6 +15,9 @@ cdef inline void set_sides(uint8_t *row, Py_ssize_t columns, bint is_big,
     """Set the cells just before and just after a row that has a byte to spare at each end."""
     cdef bint before = edge, after = edge
     cdef uint8_t bit = bit_for(columns, is_big)
+    if edge == FL_WRAP and not columns & 7:
+        (row - 1)[0], row[columns >> 3] = row[(columns >> 3) - 1], row[0]
+        return
     if edge == FL_WRAP:
         before = row[(columns - 1) >> 3] & bit_for(columns - 1, is_big) != 0
         after = row[0] & bit_for(0, is_big) != 0
@@ -56,15 +59,16 @@ cdef inline void copy_rows(const Stack *stack, uint8_t *first, uint8_t *copy, Py
 
 cdef void save_bit_row_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const Stack *stack = kernel.boards
+    cdef const StripLayout *layout = <StripLayout *>kernel.settings
     cdef Py_ssize_t place, row
     cdef uint8_t *copy
     for place in range(2):
         row = slab.start - 1 if place else slab.stop
-        copy = slab.scratch + place * (<StripLayout *>kernel.settings).pitch
+        copy = slab.scratch + place * layout.pitch
         if 0 <= row < stack.rows or stack.rule.row_edge == FL_WRAP:
-            row = (row + stack.rows) % stack.rows
+            row = stack.rows - 1 if row < 0 else row if row < stack.rows else 0
             copy_rows(stack, row_at(stack, slab.board, row), copy, 0, 1, False)
-        else:
+        elif slab.generation == 0 or stack.rows > layout.strip_rows:  # or the wall is still there
             memset(copy, 0xFF * stack.rule.row_edge, stack.cols)
 
 
@@ -77,6 +81,8 @@ cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept 
     cdef uint8_t *first
     cdef bint is_last, is_big = layout.is_big
     cdef fl_edge sides = stack.rule.col_edge
+    # A wall beside whole bytes stays in scratch from the first strip, which is the tallest.
+    cdef bint sides_change = sides == FL_WRAP or columns & 7
     cdef uint8_t in_last_byte = 0xFF << (-columns & 7) if is_big else 0xFF >> (-columns & 7)
     cdef fl_circuit own
     cdef const fl_circuit *circuit = circuit_of(stack.rule, slab.board, &own)
@@ -86,8 +92,9 @@ cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept 
         copy_rows(stack, first, strip, pitch, count + 1 - is_last, False)
         if is_last:
             memcpy(strip + count * pitch, slab.scratch, stack.cols)
-        for row in range(-1, count + 1):
-            set_sides(strip + row * pitch, columns, is_big, sides)
+        if sides_change or (top == slab.start and slab.generation == 0):
+            for row in range(-1, count + 1):
+                set_sides(strip + row * pitch, columns, is_big, sides)
         stack.rule.kernels.step_bit_rows(
             first if layout.is_direct else results, stack.row_stride if layout.is_direct else pitch,
             strip, pitch, count, stack.cols, -1 if is_big else 1, circuit)
@@ -96,7 +103,8 @@ cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept 
         if columns & 7:
             for row in range(count):
                 first[row * stack.row_stride + (stack.cols - 1) * stack.col_stride] &= in_last_byte
-        memcpy(strip - pitch, strip + (count - 1) * pitch, stack.cols)
+        if not is_last:
+            memcpy(strip - pitch, strip + (count - 1) * pitch, stack.cols)
         top += count
 
 
