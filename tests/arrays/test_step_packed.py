@@ -35,10 +35,10 @@ def test_every_width_and_boundary(backend, order, boundary):
         board = soup(shape)
         bits = packed(board, order)
         bits[:, -1] |= ~packed(np.ones(shape[1], bool), order)[-1]  # these bits must be ignored
-        for _ in range(2):  # the second call takes the shortcut
+        for generations in 1, 3:  # the second call takes the shortcut
             options = {"rule": RULES[-1], "boundary": boundary}
-            fastlife.step_packed(bits, columns=shape[1], bitorder=order, **options)
-            board = reference.evolve(board, 1, **options)
+            fastlife.step_packed(bits, generations, columns=shape[1], bitorder=order, **options)
+            board = reference.evolve(board, generations, **options)
             assert_array_equal(bits, packed(board, order))
 
 
