@@ -91,7 +91,7 @@ FL_INLINE void pass_along_board(const pass_kind kind, const row_form form, const
         for (; x < last; x += VEC_BYTES) {
             const vec count = move_down(pass, x - pass->head + 2 * VEC_BYTES, WEIGHTS(x - 1), WEIGHTS(x), WEIGHTS(x + 1));
             if (has_results) vec_store(out + x, RESULT(x, VEC_BYTES, count));
-            PREFETCH(x);
+            if (!CLAMPS_SLOWLY) PREFETCH(x); /* otherwise the cells were copied a moment ago */
         }
         if (has_results) vec_store(out, opening), vec_store(out + last, closing);
     }
