@@ -59,3 +59,13 @@ def test_diamonds_circles_and_squares_around_a_byte_of_count(twin, outline, radi
         expected = sum(cells.astype(int) for cells in shifted)
         counts = fastlife.neighbors(board, boundary="wrap", neighborhood=mask)
         assert np.array_equal(counts, expected)
+
+
+def test_a_mask_that_changes_between_calls(twin):
+    board, mask = soup((9, 9)), np.array([[1, 0, 0]])
+    for _ in range(2):
+        counts = fastlife.neighbors(board, boundary="wrap", neighborhood=mask)
+        assert np.array_equal(counts, mask.max() * np.roll(board, 1, axis=1))
+        counts = fastlife.neighbors(board, boundary="wrap", neighborhood=mask.T)
+        assert np.array_equal(counts, mask.max() * np.roll(board, 1, axis=0))
+        mask *= 3

@@ -1,7 +1,7 @@
 """Counting each cell's live neighbours."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,11 @@ from fastlife._arrays.options import Boundary, edges_of
 from fastlife._rules.masks import checked_mask
 from fastlife._shared.api import public
 from fastlife._shared.machine import require_memory
-from fastlife._shared.types import Array
+from fastlife._shared.types import Array, Edges
+
+_KEPT_MASK_CELLS = 1 << 16  # larger masks would fill too much memory in a cache
+
+Prepared: TypeAlias = tuple[Any, np.dtype[Any], int]  # a counter, its dtype, a board's least axes
 
 
 @public
@@ -69,12 +73,17 @@ def neighbors(
     return out
 
 
-def _counter(neighborhood: Any, boundary: Any, backend: str) -> tuple[Any, np.dtype[Any], int]:
-    """Return it, its type of count and the axes that a board needs. `backend` keys the cache."""
+def _counter(neighborhood: Any, boundary: Any, backend: str) -> Prepared:
     mask = checked_mask(neighborhood)
+    prepare = _recently_prepared if mask.size <= _KEPT_MASK_CELLS else _prepared
+    return prepare(mask.tobytes(), mask.dtype, mask.shape, edges_of(boundary), backend)
+
+
+def _prepared(cells: bytes, dtype: Any, shape: Any, edges: Edges, backend: str) -> Prepared:
+    """The mask comes in parts that can key a cache, and `backend` is there only for that."""
+    mask = np.frombuffer(cells, dtype).reshape(shape)
     is_on_row = np.count_nonzero(mask) == np.count_nonzero(mask[len(mask) // 2])
-    counter = _kernels.counter_for(mask, edges_of(boundary))
-    return counter, np.min_scalar_type(mask.sum()), 1 if is_on_row else 2
+    return _kernels.counter_for(mask, edges), np.min_scalar_type(mask.sum()), 1 if is_on_row else 2
 
 
-_recent_counter = lru_cache(maxsize=64)(_counter)
+_recent_counter, _recently_prepared = lru_cache(64)(_counter), lru_cache(64)(_prepared)
