@@ -221,12 +221,6 @@ def as_stack(array: Array) -> Array:
     return array.reshape(-1, *array.shape[-2:])
 
 
-def is_plain_out(out: Any, array: Array) -> bool:
-    """Say quickly whether `check_out` is sure to pass."""
-    is_alike = type(out) is np.ndarray and out.dtype is array.dtype and out.shape == array.shape
-    return is_alike and out.flags.carray and not np.may_share_memory(out, array)
-
-
 def check_out(out: Any, array: Array, dtype: np.dtype[Any]) -> None:
     """Check an array that is to take a result of the board's shape."""
     error: type[Exception]
@@ -235,9 +229,9 @@ def check_out(out: Any, array: Array, dtype: np.dtype[Any]) -> None:
         error, cause = TypeError, f"must be an array of {dtype}, not {got}"
     elif out.shape != array.shape:
         error, cause = ValueError, f"has shape {out.shape}, but board has {array.shape}"
-    elif not out.flags.writeable:
+    elif not (flags := out.flags).writeable:
         error, cause = ValueError, "is read-only"
-    elif overlaps_itself(out) or np.shares_memory(out, array):
+    elif (not flags.forc and overlaps_itself(out)) or np.shares_memory(out, array):
         error, cause = ValueError, "overlaps the board or itself"
     else:
         return

@@ -12,7 +12,6 @@ from fastlife._arrays.boards import (
     check_out,
     is_on_row,
     is_one_stack,
-    is_plain_out,
     list_rows,
     readable,
     report_change,
@@ -151,19 +150,13 @@ def evolve(
      [0 1 0 0]
      [0 1 0 0]]
     """
-    if (
-        type(board) is np.ndarray
-        and board.nbytes <= _COPIED_BYTES
-        and (out is None or is_plain_out(out, board))
-    ):
+    if out is None and type(board) is np.ndarray and board.nbytes <= _COPIED_BYTES:
         result = board.copy("K")
         if _kernels.try_step(result, generations, rule, boundary, workers, rng):
-            if out is None:
-                return result
-            out[...] = result
-            return out
-    array = readable(board, least_axes=1, rule=rule)
-    check_axes(array, rule)
+            return result
+    array = readable(board, "board", 1, rule)
+    if array.ndim != 2:
+        check_axes(array, rule)
     if out is not None:
         check_out(out, array, array.dtype)
     return evolved(array, generations, rule, boundary, workers, rng, out)

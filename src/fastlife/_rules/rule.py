@@ -43,6 +43,8 @@ class Rule:
     _spec: RuleSpec
 
     def __new__(cls, text: "str | Rule") -> "Rule":
+        if type(text) is Rule:
+            return text
         if type(text) is str:
             return cls._holding(parse_rule(text))
         return text if isinstance(text, Rule) else cls._holding(spec_of(text))
