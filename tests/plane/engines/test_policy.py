@@ -209,6 +209,12 @@ def test_a_soup_stays_on_tiles_while_it_is_still_dying_down():
     assert engine.hashlife.longest_silence < 0.002  # which is its first try alone
 
 
+def test_a_loop_of_short_calls_stakes_nothing_on_what_a_fresh_soup_cost():
+    hashlife = {"expense": 5, "novelty": DEBRIS}
+    tiles = {"density": DEBRIS, "slowdown": lambda gone: 2 + 12 * 0.999**gone}
+    assert seconds_for(hashlife, [100] * 50, **tiles) < 0.024  # tiles alone take 0.023
+
+
 @pytest.mark.parametrize("fits", [True, False])
 def test_a_long_run_shows_its_progress(fits):
     engine = run({"expense": 0.1}, [1000 * RUN], fits=fits)

@@ -36,6 +36,9 @@ _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing w
 _LESSON_GENERATIONS = 2048  # but it learns a tiny pattern in the time that tiles take for these
 _WHOLE_RUN_SHARE = 0.1  # of the tiles' time to come, for trying the whole run in one jump
 _FIRST_JUMP = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
+# In a loop of calls under this many generations, HashLife cannot leap far over a soup that is dying
+# down. So the earlier calls count only for what they would cost tiles now.
+_SHORT_CALL = 256
 _JUMP_GROWTH = 4  # slower growth would step the top of the tree more often
 _LEARNING_LOSS = 2  # times the tiles' time, which HashLife often loses while it learns a pattern
 _LONG_SECONDS = 0.2  # about how long someone who watches the generation waits for it to move
@@ -85,6 +88,7 @@ class History(NamedTuple):
     novelty: float = 0  # HashLife's new leaves for each new node, which is high if little repeats
     busiest_pace: float = 0  # the highest forecast for a move on tiles, since HashLife last ran
     recent_pace: float = 0  # the average of those forecasts, over about one long move
+    cheapening: float = 1  # the last pace of tiles, as a share of `busiest_pace`
     forecast: Forecast | None = None  # of a recent call on HashLife
     forecast_at: float = 0  # `spent`, when it was made
 
@@ -107,9 +111,10 @@ class History(NamedTuple):
         """
         return max(0, 1 - (self.novelty / _HOPELESS_NOVELTY) ** 2)
 
-    def spare(self, future: float) -> float:
-        """Return HashLife's allowance less its debt, if tiles would need `future` seconds more."""
-        whole_run = self.spent - self.debt + min(future, _FORESEEABLE_SECONDS + self.spent)
+    def spare(self, left: int, future: float) -> float:
+        """Return HashLife's allowance less its debt. Tiles would need `future` seconds more."""
+        past = (self.spent - self.debt) * (self.cheapening if left < _SHORT_CALL else 1)
+        whole_run = past + min(future, _FORESEEABLE_SECONDS + self.spent)
         return _STAKE * self.promise * whole_run + _RETRY_SHARE * self.spent - self.debt
 
     def with_forecast(self, forecast: Forecast | None) -> Self:
@@ -127,10 +132,12 @@ class History(NamedTuple):
         seconds = times * outcome.seconds
         weight = min(1, seconds / (_SHORTEST_MOVE + _TILES_MOVE_SHARE * self.spent))
         has_settled = _STEADY * self.recent_pace < outcome.pace < _DIED_DOWN * self.busiest_pace
+        busiest = max(outcome.pace, self.busiest_pace)
         history = self._replace(
             spent=self.spent + seconds,
             last_jump=None,
-            busiest_pace=max(outcome.pace, self.busiest_pace),
+            busiest_pace=busiest,
+            cheapening=outcome.pace / busiest if busiest else 1,
             recent_pace=self.recent_pace + weight * (outcome.pace - self.recent_pace),
             novelty=0 if has_settled else self.novelty,
         )
@@ -161,7 +168,7 @@ def next_move(history: History, left: int, forecast: Forecast | None, is_on_tile
     forecast = forecast._replace(pace=forecast.pace * history.correction)
     future = min(left, _LONG_RUN) * forecast.pace + (0 if is_on_tiles else forecast.moving)
     if history.last_jump and not is_on_tiles:
-        move = _next_jump(history, history.last_jump, left, history.spare(future))
+        move = _next_jump(history, history.last_jump, left, history.spare(left, future))
     else:
         move = _first_jump(history, left, forecast, future, is_on_tiles)
     return move or Move(True, left, _SHORTEST_MOVE + _TILES_MOVE_SHARE * history.spent)
@@ -171,7 +178,7 @@ def _first_jump(
     history: History, left: int, forecast: Forecast, future: float, is_on_tiles: bool
 ) -> Move | None:
     """Start a try, or go on with a jump that was stopped. Return None if it is not worth it."""
-    jump, spare = _jump(_FIRST_JUMP, 1, left), history.spare(future)
+    jump, spare = _jump(_FIRST_JUMP, 1, left), history.spare(left, future)
     # A vast pattern's first jump may be novel and still far faster than tiles.
     grace = _RETRY_SHARE * jump * forecast.pace
     lesson = min(_SHORTEST_TRY, _SHORTEST_MOVE + _LESSON_GENERATIONS * forecast.pace)
