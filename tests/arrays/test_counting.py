@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 
 import fastlife
 from fastlife import Rule, _kernels
-from fastlife._kernels.fallback import strips
+from fastlife._kernels.fallback import counting
 from fastlife._shared import machine as worker_choice
 
 LOPSIDED = [[1, 0, 0, 1, 1], [0, 0, 1, 0, 0], [0, 1, 1, 0, 1]]
@@ -52,6 +52,10 @@ FUNCTIONS = {
     "a row": (scrambled(3), {"states": 3, "neighborhood": [[1, 1, 1]]}),
     "a column": (scrambled(3), {"states": 3, "neighborhood": [[1], [1], [0], [1], [1]]}),
     "no neighbours": (lambda s, n: (s + 1) % 3, {"states": 3, "neighborhood": [[0]]}),
+    "heavy, with no neighbours": (
+        lambda s, n: (s + 1) % 3,
+        {"states": 3, "neighborhood": [[0]], "weights": [0, 1, 300]},
+    ),
     "by state": (lambda s, n: (n // 8 + 9) % 60, {"states": 60, "weights": range(60)}),
     "radius 6": (lambda s, n: int(60 < n + 9 * s < 95), {"neighborhood": 6}),
     "tall": (lambda s, n: int(9 < n + s < 15), {"neighborhood": np.ones((9, 3))}),
@@ -508,7 +512,8 @@ def test_memory_follows_the_board_and_not_the_radius(twin, shape, letter):
 @pytest.mark.parametrize("boundary", BOUNDARIES)
 @pytest.mark.parametrize("mask", [reference.square(6), DISC], ids=["square", "disc"])
 def test_boards_with_fewer_rows_than_the_radius(tuned, monkeypatch, mask, boundary):
-    monkeypatch.setattr(strips, "BATCH_CELLS", 64)  # so that the fallback cuts them into strips
+    monkeypatch.setattr(counting.Counter, "padded_cells", 64)  # so that the fallback cuts them up
+    monkeypatch.setattr(counting, "_TOTALS_BYTES", 128)
 
     def function(state, count):
         return {(state + count) % 3: 0.5}

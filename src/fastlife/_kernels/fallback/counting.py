@@ -74,7 +74,7 @@ class Counter(StripStepper):
         """`heaviest` is the most that any cell weighs."""
         self.edges, self.reach, filled = edges, reach_of(mask), with_centre(mask > 0, True)
         self._mask, self._has_hole = mask, not mask[self.reach]
-        self._count_type = np.min_scalar_type(int(mask.sum()) * heaviest)
+        self._count_type = np.min_scalar_type(max(1, int(mask.sum())) * heaviest)
         self._line_type = np.min_scalar_type(mask.shape[1] * heaviest)  # for one row of the mask
         self._runs = [] if filled.all() else runs_of(filled).tolist()  # a rectangle needs none
         size = self._count_type.itemsize
@@ -159,7 +159,7 @@ class Counter(StripStepper):
         counts = np.zeros((len(padded), rows, cols), self._count_type)
         for row, col in np.argwhere(self._mask):
             amounts = weigh(padded[:, row : row + rows, col : col + cols])
-            counts += amounts * self._mask[row, col].astype(self._count_type)
+            counts += np.multiply(amounts, int(self._mask[row, col]), dtype=self._count_type)
         return counts
 
 
