@@ -449,12 +449,18 @@ def test_a_bad_board_is_refused_whole(twin, function, dtype, value, rule, error,
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int64])
 def test_ctrl_c_leaves_a_whole_generation(twin, dtype):
-    # Every cell counts on together, for too long to be leapt over before the interruption.
-    board = np.zeros((1500, 1500), dtype)
-    clock = Rule.from_function(lambda state, count: min(state + 1, 255) % 255 or 1, states=256)
+    # Cells in state 2 count on together. A corner in states 0 and 1 follows a rule of parity,
+    # whose period is too long for the run to leap to its end.
+    def next_state(state, count):
+        return count % 2 if state < 2 else 3 + (state - 2) % 253
+
+    board = np.full((1500, 1500), 2, dtype)
+    board[:100, :102] = soup((100, 102))
     with ctrl_c_after(0.2):
-        fastlife.step(board, 400_000, rule=clock, workers=2)
-    assert board.min() == board.max() > 0
+        fastlife.step(board, 10**12, rule=Rule.from_function(next_state, states=256), workers=2)
+    clocks = board[board > 1]
+    assert clocks.size == 1500 * 1500 - 100 * 102
+    assert clocks.min() == clocks.max() > 2
 
 
 @pytest.mark.parametrize("shape", [(2, 1500, 1500), (300, 16, 16), (2, 3000, 40)], ids=str)
