@@ -6,23 +6,29 @@ bytes here, and `columns` count cells. The big bit order is the little one in a 
 the mirrored rule, and finds a byte's neighbours on the opposite sides.
 """
 
-cdef inline uint8_t bit_for(Py_ssize_t column, bint is_big) noexcept nogil:
-    return 1 << ((column & 7) ^ 7 * is_big)
+cdef inline uint8_t first_cells(int count, bint is_big) noexcept nogil:
+    """Return the bits that hold the first `count` cells of a byte."""
+    return 0xFF00 >> count if is_big else 0xFF >> (8 - count)
 
 
-cdef inline void set_sides(uint8_t *row, Py_ssize_t columns, bint is_big,
-                           fl_edge edge) noexcept nogil:
-    """Set the cells just before and just after a row that has a byte to spare at each end."""
-    cdef bint before = edge, after = edge
-    cdef uint8_t bit = bit_for(columns, is_big)
-    if edge == FL_WRAP and not columns & 7:
-        (row - 1)[0], row[columns >> 3] = row[(columns >> 3) - 1], row[0]
-        return
-    if edge == FL_WRAP:
-        before = row[(columns - 1) >> 3] & bit_for(columns - 1, is_big) != 0
-        after = row[0] & bit_for(0, is_big) != 0
-    (row - 1)[0] = 0xFF * before
-    row[columns >> 3] = row[columns >> 3] & ~bit | bit * after
+cdef inline void set_sides(uint8_t *row, Py_ssize_t count, Py_ssize_t pitch, Py_ssize_t columns,
+                           bint is_big, fl_edge edge) noexcept nogil:
+    """Set the cells just before and just after rows that have a byte to spare at each end."""
+    cdef Py_ssize_t _, end = columns >> 3
+    cdef int extra = columns & 7  # the cells in byte `end`
+    cdef uint8_t kept = first_cells(extra, is_big), wall = 0xFF * (edge == FL_ALIVE)
+    # A byte is shifted left by 8 and then right by these, so that it can move either way.
+    cdef int to_before = 16 - extra if is_big else extra
+    cdef int to_after = 8 + extra if is_big else 8 - extra
+    for _ in range(count):
+        if edge != FL_WRAP:
+            (row - 1)[0], row[end] = wall, row[end] & kept | wall & ~kept
+        elif extra:
+            (row - 1)[0], row[end] = (row[end] << 8 >> to_before,
+                                      row[end] & kept | row[0] << 8 >> to_after)
+        else:
+            (row - 1)[0], row[end] = row[end - 1], row[0]
+        row += pitch
 
 
 cdef enum:
@@ -76,6 +82,7 @@ cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept 
     cdef const Stack *stack = kernel.boards
     cdef const StripLayout *layout = <StripLayout *>kernel.settings
     cdef Py_ssize_t row, count, top = slab.start, pitch = layout.pitch, columns = layout.columns
+    cdef Py_ssize_t row_stride = stack.row_stride, last_byte = (stack.cols - 1) * stack.col_stride
     cdef uint8_t *strip = slab.scratch + 2 * pitch
     cdef uint8_t *results = strip + (layout.strip_rows + 1) * pitch
     cdef uint8_t *first
@@ -83,7 +90,7 @@ cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept 
     cdef fl_edge sides = stack.rule.col_edge
     # A wall beside whole bytes stays in scratch from the first strip, which is the tallest.
     cdef bint sides_change = sides == FL_WRAP or columns & 7
-    cdef uint8_t in_last_byte = 0xFF << (-columns & 7) if is_big else 0xFF >> (-columns & 7)
+    cdef uint8_t in_last_byte = first_cells(columns & 7, is_big)
     cdef fl_circuit own
     cdef const fl_circuit *circuit = circuit_of(stack.rule, slab.board, &own)
     while top < slab.stop:
@@ -93,8 +100,7 @@ cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept 
         if is_last:
             memcpy(strip + count * pitch, slab.scratch, stack.cols)
         if sides_change or (top == slab.start and slab.generation == 0):
-            for row in range(-1, count + 1):
-                set_sides(strip + row * pitch, columns, is_big, sides)
+            set_sides(strip - pitch, count + 2, pitch, columns, is_big, sides)
         stack.rule.kernels.step_bit_rows(
             first if layout.is_direct else results, stack.row_stride if layout.is_direct else pitch,
             strip, pitch, count, stack.cols, -1 if is_big else 1, circuit)
@@ -102,7 +108,7 @@ cdef void step_bit_row_slab(const RowKernel *kernel, const Slab *slab) noexcept 
             copy_rows(stack, first, results, pitch, count, True)
         if columns & 7:
             for row in range(count):
-                first[row * stack.row_stride + (stack.cols - 1) * stack.col_stride] &= in_last_byte
+                first[row * row_stride + last_byte] &= in_last_byte
         if not is_last:
             memcpy(strip - pitch, strip + (count - 1) * pitch, stack.cols)
         top += count

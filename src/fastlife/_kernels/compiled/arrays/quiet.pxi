@@ -138,9 +138,8 @@ cdef class QuietBoard:
         return 0
 
     cdef void wrap_sides(self, Py_ssize_t top, Py_ssize_t bottom) noexcept nogil:
-        cdef Py_ssize_t row
-        for row in range(top, bottom):
-            set_sides(row_at(&self.now, 0, row), self.now.cols, False, self.now.rule.col_edge)
+        set_sides(row_at(&self.now, 0, top), bottom - top, self.now.row_stride, self.now.cols,
+                  False, self.now.rule.col_edge)
 
     cdef void wrap_ends(self) noexcept nogil:
         cdef Py_ssize_t rows = self.now.rows, size = self.now.cols // 8 + 2
