@@ -31,6 +31,10 @@ FL_INLINE vec vec_shr32(vec v, int n) { return vec_and(pair(v.low >> n, v.high >
 /* The top bit of each byte says whether it was not 0. The other bits mean nothing. */
 FL_INLINE vec tops_if_nonzero(vec v) { return vec_or(v, vec_add8(vec_and(v, vec_splat8(0x7F)), vec_splat8(0x7F))); }
 
+FL_INLINE vec halved(vec v) { return pair(v.low >> 1, v.high >> 1); }
+/* A byte is 128 where v is 0, and 0 elsewhere, since 128 + v / 2 - v never borrows and is otherwise less. */
+FL_INLINE vec tops_if_zero(vec v) { return vec_and(vec_sub8(vec_or(halved(v), vec_splat8(0x80)), v), vec_splat8(0x80)); }
+
 FL_INLINE vec vec_clamp8(vec v)
 {
     const vec top_bits = tops_if_nonzero(v);
@@ -50,7 +54,7 @@ FL_INLINE vec funnel(uint64_t a, uint64_t b, uint64_t c, int bits)
 }
 
 FL_INLINE vec vec_shl8(vec v) { return vec_without(vec_shl32(v, 1), vec_splat8(1)); }
-FL_INLINE vec vec_push_zero(vec bits, vec v) { return vec_or(pair(bits.low >> 1, bits.high >> 1), vec_without(vec_splat8(0x80), tops_if_nonzero(v))); }
+FL_INLINE vec vec_push_zero(vec bits, vec v) { return vec_or(halved(bits), tops_if_zero(v)); }
 FL_INLINE vec vec_previous8(vec a, vec b) { return funnel(a.high, b.low, b.high, 56); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return funnel(a.high, b.low, b.high, 32); }
 FL_INLINE vec vec_next8(vec a, vec b) { return funnel(a.low, a.high, b.low, 8); }

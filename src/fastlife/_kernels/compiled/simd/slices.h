@@ -23,8 +23,9 @@ enum { MIN_SLICED_ROWS = 4, MIN_SLICED_COLS = VEC_BYTES };
 
 /* Aligning costs a row one more vector. That pays soonest with the widest, which always straddle cache lines. */
 enum { ALIGNED_SLICE_COLS = (VEC_BYTES < FL_CACHE_LINE ? ALIGNED_FROM_VECTORS : 6) * VEC_BYTES };
-/* Between these widths, going back to a row's start costs less than a stall in each slice (see `step_slice`). */
-enum { SHORT_TORUS_COLS = 4 * VEC_BYTES, LONG_TORUS_COLS = 384 };
+/* Between these widths, going back to a row's start costs Life less than a stall in each slice (see `step_slice`).
+ * It would cost other B/S rules up to a fifth with the widest vectors. */
+enum { SHORT_TORUS_COLS = VEC_BYTES > 16 ? 128 : 64, LONG_TORUS_COLS = VEC_BYTES < FL_CACHE_LINE ? 384 : 1024 };
 /* A load waits for any recent store whose address has the same low 12 bits. With rows of 1024 or 2048
  * bytes that costs up to half as long again, unless the lines start about this far on from the rows. */
 enum { MIDDLE_LINE_LEAD = 384 };
@@ -121,7 +122,7 @@ FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, con
     }
     if (sides == FL_WRAP || n < VEC_BYTES) {
         fill_sides(lines.up, cols, sides);
-        fill_sides(lines.middle, cols, sides);
+        if (!is_b_s) fill_sides(lines.middle, cols, sides); /* B/S rules read only the sums to each side */
         fill_sides(lines.down, cols, sides);
     }
     if (design == FL_GENERAL) step_sheet(lines.result, pitch, lines.middle, pitch, 1, cols, 1, circuit);
@@ -174,7 +175,7 @@ FL_INLINE void slice_rows(const fl_design design, const fl_circuit *circuit, byt
     if (sides != FL_WRAP) for (int i = 0; i < 3; i++) fill_sides(lines.up + i * pitch, cols, sides);
 #define STEP(n, first_waits) step_slices(design, circuit, n, first_waits, rows, count, lines, head, cols, sides)
     if (design == FL_GENERAL && cols < VEC_BYTES) STEP(cols, 0); /* B/S rules sweep such short rows */
-    else if (design != FL_GENERAL && sides == FL_WRAP && SHORT_TORUS_COLS < cols && cols < LONG_TORUS_COLS) STEP(VEC_BYTES, 1);
+    else if (design == FL_LIFE && sides == FL_WRAP && SHORT_TORUS_COLS < cols && cols < LONG_TORUS_COLS) STEP(VEC_BYTES, 1);
     else STEP(VEC_BYTES, 0);
 #undef STEP
 }

@@ -206,13 +206,16 @@ FL_OUTLINE void sweep_wide(const fl_circuit *circuit, byte_rows rows, ptrdiff_t 
 /* A row that fits a vector: its cells, and each of them plus those beside it. */
 typedef struct { vec cells, sums; } narrow_row;
 
+/* Wider vectors can be filled straight from memory, which is quicker than by way of a comparison. */
+FL_INLINE vec splat_state(uint8_t cell) { return VEC_BYTES > 16 ? vec_clamp8(vec_splat8(cell)) : vec_splat8(cell != 0); }
+
 FL_INLINE narrow_row read_narrow(const int is_full, const uint8_t *row, ptrdiff_t cols, fl_edge sides, vec in_row)
 {
     const vec cells = vec_clamp8(is_full ? vec_load(row) : vec_load_part(row, cols));
-    const vec right = sides != FL_WRAP ? vec_splat8(sides) : is_full ? cells : vec_splat8(row[0] != 0);
+    const vec right = sides != FL_WRAP ? vec_splat8(sides) : is_full ? cells : splat_state(row[0]);
     const vec closed = is_full ? cells : vec_or(cells, vec_without(right, in_row));
     /* Only the last byte of `left` matters. Taking it from `closed` spares a shuffle between 16-byte pieces. */
-    const vec left = is_full ? right : sides == FL_WRAP ? vec_splat8(row[cols - 1] != 0) : VEC_BYTES > 16 ? closed : right;
+    const vec left = is_full ? right : sides == FL_WRAP ? splat_state(row[cols - 1]) : VEC_BYTES > 16 ? closed : right;
     const narrow_row read = {cells, vec_add8(vec_add8(vec_previous8(left, closed), closed), vec_next8(closed, left))};
     return read;
 }
