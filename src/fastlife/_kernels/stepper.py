@@ -112,6 +112,8 @@ class Stepper:
         return source
 
     def _copy_states(self, source: Array, target: Array) -> None:
+        if source.dtype.kind == "b":  # NumPy would widen bools to compare them with a number
+            source = source.view(np.uint8)
         if self.states > 2:
             np.copyto(target, source, "unsafe")
         elif target.itemsize == 1:
