@@ -43,6 +43,15 @@ def test_many_generations_equal_single_steps(shape, tuned):
             assert np.array_equal(got, expected), (boundary, workers)
 
 
+@pytest.mark.parametrize("boundary", ["wrap", "alive"])
+def test_boards_too_short_to_fill_eight_bands(boundary):
+    for rows in range(1, 58):
+        board = soup((rows, 150), seed=rows)
+        expected = reference.evolve(board, 30, boundary=boundary)
+        assert np.array_equal(fastlife.history(board, 30, boundary=boundary)[-1], expected), rows
+        assert fastlife.populations(board, 30, boundary=boundary)[-1] == expected.sum(), rows
+
+
 @pytest.mark.parametrize("rule", [*RULES, "B0123/S0458"], ids=[*RULE_IDS, "b0"])
 @pytest.mark.parametrize("generations", [1, 2, 8, 9])
 def test_every_family_in_patches_and_threads(rule, generations):
@@ -143,7 +152,7 @@ def cycles_by_dictionary(shape, limit, rule, boundary):
 
 @pytest.mark.parametrize("boundary", ["wrap", ("dead", "alive")])
 @pytest.mark.parametrize(
-    ("shape", "limit"), [((300, 6, 5), 40), ((40, 9, 11), 130), ((3, 27, 9), 300), ((20, 3, 3), 2)]
+    ("shape", "limit"), [((1000, 6, 5), 40), ((40, 9, 11), 130), ((3, 27, 9), 300), ((20, 3, 3), 2)]
 )
 def test_cycles_match_a_dictionary(shape, limit, boundary):
     boards = soup(shape)

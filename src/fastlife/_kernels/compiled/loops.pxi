@@ -138,7 +138,7 @@ cdef extern from "kernels.h" nogil:
         void (*move_lanes)(...) noexcept nogil
         void (*copy_columns)(...) noexcept nogil
         void (*copy_lanes)(...) noexcept nogil
-        void (*compare_lanes)(...) noexcept nogil
+        bint (*compare_lanes)(...) noexcept nogil
         void (*count_lanes)(...) noexcept nogil
         void (*step_bit_rows)(...) noexcept nogil
         void (*step_panel)(...) noexcept nogil

@@ -42,16 +42,17 @@ cdef class CycleSearch(SheetJob):
     cdef Py_ssize_t match(self, Search *search, const uint8_t *one,
                           const uint8_t *other) noexcept nogil:
         """Move the pending boards that are equal in two sheets to `matched`, and count them."""
-        cdef uint8_t differing[FL_MAX_VECTOR]
+        cdef uint8_t equal[FL_MAX_VECTOR]
         cdef Py_ssize_t byte, bit, count = 0
-        cdef uint8_t equal
-        self.sheet.compare(one, other, differing)
+        cdef uint8_t found
+        if not self.sheet.compare(one, other, search.pending, equal):
+            return 0
         for byte in range(self.sheet.shape.element):
-            equal = search.pending[byte] & ~differing[byte]
-            if equal:
-                search.pending[byte] ^= equal
+            found = search.pending[byte] & equal[byte]
+            if found:
+                search.pending[byte] ^= found
                 for bit in range(8):
-                    if (equal >> bit) & 1:
+                    if (found >> bit) & 1:
                         search.matched[count] = 8 * byte + bit
                         count += 1
         search.pending_count -= count
@@ -127,14 +128,12 @@ cdef class PeriodSearch(SheetJob):
 
     cdef void run_group(self, const Group *group) noexcept nogil:
         cdef Pair pair = Pair(self.buffer(group, 0), self.buffer(group, 1))
-        cdef uint8_t differing[FL_MAX_VECTOR]
         cdef int64_t done = 0
         self.load(group, pair.now)
         memcpy(self.buffer(group, 2), pair.now, self.sheet.shape.size)
         while done < self.limit and self.sheet.advance(&pair, 1, group.worker):
             done += 1
-            self.sheet.compare(pair.now, self.buffer(group, 2), differing)
-            if not differing[0]:
+            if self.sheet.is_same(pair.now, self.buffer(group, 2)):
                 self.period = done
                 return
 

@@ -172,9 +172,9 @@ cdef class Sheet:
         self.move_memory = Scratch(1, 8 * (2 * self.shape.margin + 8) * sizeof(Move))
         self.moves = <Move *>self.move_memory.start
         first_padded = 0 if self.shape.banded and self.last_lane < 7 else self.last_height
-        for row in range(-self.shape.margin, 0):
-            self.plan_row(row)
         for row in range(first_padded, self.shape.height + self.shape.margin):
+            self.plan_row(row)
+        for row in range(-self.shape.margin, 0):
             self.plan_row(row)
         self.plan_patches(team.size)
         if self.rule.codes:
@@ -183,15 +183,19 @@ cdef class Sheet:
     cdef void plan_row(self, Py_ssize_t row) noexcept:
         """Note where each lane of a row comes from, joining lanes that can move together."""
         cdef Py_ssize_t lane, wanted, height = self.shape.height
+        cdef bint is_margin = not 0 <= row < height
+        # The margins are filled last, so they can also copy the padding in the last bands.
+        cdef Py_ssize_t ready = 8 * height if self.shape.banded and is_margin else self.rows
         cdef Move move
         cdef Move *last = NULL
         for lane in range(8):
             wanted = row + lane * height * self.shape.banded
-            if 0 <= row < height and wanted < self.rows:
+            if not is_margin and wanted < self.rows:
                 continue
             move = Move(row, 0, True, 0, 0)
-            if 0 <= wanted < self.rows or self.rule.row_edge == FL_WRAP:
+            if self.rule.row_edge == FL_WRAP and not 0 <= wanted < ready:
                 wanted = (wanted % self.rows + self.rows) % self.rows
+            if 0 <= wanted < ready:
                 move = Move(row, wanted % height, False,
                             (wanted // height - lane) * self.shape.banded, 0)
             if not (last and last.from_wall == move.from_wall and last.from_row == move.from_row
@@ -365,17 +369,31 @@ cdef class Sheet:
             lanes[i] = 0xFF * boards[0] if self.shape.banded else boards[i & last_byte]
         self.rule.kernels.copy_lanes(to, source, self.shape.size, lanes)
 
-    cdef void compare(self, const uint8_t *one, const uint8_t *other,
-                      uint8_t *differing) noexcept nogil:
-        """Find the set of boards that differ. `differing` must have room for a vector."""
+    cdef bint is_same(self, const uint8_t *one, const uint8_t *other) noexcept nogil:
+        cdef Py_ssize_t row, start
+        for row in range(self.shape.height):
+            start = self.shape.origin + row * self.shape.pitch
+            if memcmp(one + start, other + start, self.shape.width):
+                return False
+        return True
+
+    cdef bint compare(self, const uint8_t *one, const uint8_t *other, const uint8_t *boards,
+                      uint8_t *equal) noexcept nogil:
+        """Find the set of equal boards, or return False as soon as none of `boards` can be in it.
+
+        Only the answers for `boards` mean anything. Both sets must have room for a vector.
+        """
         cdef Py_ssize_t i, half = self.rule.kernels.vector_bytes
-        self.rule.kernels.compare_lanes(one + self.shape.origin, other + self.shape.origin,
-                                        self.shape.pitch, self.shape.height, self.shape.width,
-                                        differing)
         if self.shape.banded:
-            differing[0] = memcmp(differing, slot(self.walls, FL_DEAD), half) != 0
-            return
-        while half > self.shape.element:
+            equal[0] = self.is_same(one, other)
+            return equal[0]
+        if not self.rule.kernels.compare_lanes(
+                one + self.shape.origin, other + self.shape.origin, self.shape.pitch,
+                self.shape.height, self.shape.width,
+                boards if self.shape.element == half else slot(self.walls, FL_ALIVE), equal):
+            return False
+        while half > self.shape.element:  # a vector holds several cells of each board
             half //= 2
             for i in range(half):
-                differing[i] |= differing[half + i]
+                equal[i] &= equal[half + i]
+        return True

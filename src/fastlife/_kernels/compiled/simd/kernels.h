@@ -269,8 +269,8 @@ typedef struct fl_kernels {
     void (*copy_columns)(uint8_t *to, ptrdiff_t pitch, const uint8_t *from, ptrdiff_t from_pitch,
                          ptrdiff_t height, ptrdiff_t size);
     void (*copy_lanes)(uint8_t *to, const uint8_t *from, ptrdiff_t size, const uint8_t *lanes);
-    void (*compare_lanes)(const uint8_t *one, const uint8_t *other, ptrdiff_t pitch,
-                          ptrdiff_t height, ptrdiff_t width, uint8_t *differing);
+    int (*compare_lanes)(const uint8_t *one, const uint8_t *other, ptrdiff_t pitch,
+                         ptrdiff_t height, ptrdiff_t width, const uint8_t *lanes, uint8_t *equal);
     void (*count_lanes)(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
                         int64_t *counts);
     /* bit_rows.h */

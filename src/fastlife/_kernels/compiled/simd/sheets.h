@@ -189,18 +189,24 @@ static void copy_lanes(uint8_t *to, const uint8_t *from, ptrdiff_t size, const u
         vec_store(to + x, choose(mask, vec_load(from + x), vec_load(to + x)));
 }
 
-/* Sets each bit of `differing`, a vector's worth of bytes, at which two sheets differ anywhere. */
-static void compare_lanes(const uint8_t *one, const uint8_t *other, ptrdiff_t pitch,
-                          ptrdiff_t height, ptrdiff_t width, uint8_t *differing)
+/* Sets `equal` to those bits of `lanes` at which two sheets agree everywhere. Each is a vector's worth of bytes.
+ * If there are none, it returns 0 instead, at the first row that shows it. */
+static int compare_lanes(const uint8_t *one, const uint8_t *other, ptrdiff_t pitch,
+                         ptrdiff_t height, ptrdiff_t width, const uint8_t *lanes, uint8_t *equal)
 {
     const ptrdiff_t last = (width - 1) / VEC_BYTES * VEC_BYTES;
-    vec inside = vec_splat8(0), at_end = inside;
+    const vec in_row = leading_bytes(width - last);
+    vec agreeing = vec_load(lanes);
     for (; height; height--, one += pitch, other += pitch) {
-        for (ptrdiff_t x = 0; x < last; x += VEC_BYTES)
+        vec inside = vec_splat8(0);
+        IN_PAIRS for (ptrdiff_t x = 0; x < last; x += VEC_BYTES)
             inside = vec_or(inside, vec_xor(vec_load(one + x), vec_load(other + x)));
-        at_end = vec_or(at_end, vec_xor(vec_load(one + last), vec_load(other + last)));
+        const vec at_end = vec_and(vec_xor(vec_load(one + last), vec_load(other + last)), in_row);
+        agreeing = vec_without(agreeing, vec_or(inside, at_end));
+        if (!vec_nonzero_words(agreeing)) return 0;
     }
-    vec_store(differing, vec_or(inside, vec_and(at_end, leading_bytes(width - last))));
+    vec_store(equal, agreeing);
+    return 1;
 }
 
 /* Adds to counts[k * VEC_BYTES + b] the set bits k of bytes b, b + VEC_BYTES and so on. Counts
