@@ -169,6 +169,15 @@ def test_a_short_run_on_a_crowded_pattern_never_tries_hashlife():
     assert hasattr(run(hashlife, [generations], density=0.05).hashlife, "cells")
 
 
+def test_a_fresh_soup_costs_only_a_short_look():
+    assert seconds_for({"expense": 5, "novelty": FRESH_SOUP}, [RUN // 100], density=0.35) < 0.0108
+
+
+def test_a_loop_on_a_small_gun_reaches_hashlife_within_a_few_milliseconds():
+    hashlife, calls = {"expense": 5, "lessons": 3e-4}, [1000] * 30  # tiles alone take 0.045
+    assert seconds_for(hashlife, calls, slowdown=lambda gone: 0.1 + gone / 10_000) < 0.004
+
+
 def test_a_crowded_pattern_that_is_regular_still_reaches_hashlife():
     assert seconds_for({"expense": 0.01}, density=0.5) < 0.02
 
@@ -203,16 +212,27 @@ def test_a_soup_goes_back_to_hashlife_soon_after_it_settles(at_first):
     assert seconds < 0.003 * at_first + 0.025  # the first term is the tiles' time to get there
 
 
+def test_a_breeder_that_began_like_a_soup_goes_back_to_hashlife_once_it_has_grown():
+    hashlife = {"expense": 5, "lessons": 0.002, "settled": 500}  # tiles alone take 0.11
+    assert seconds_for(hashlife, [6000], slowdown=lambda gone: 1 + (gone / 800) ** 2) < 0.015
+
+
+def test_a_soup_that_levels_off_early_is_noticed_early():
+    hashlife = {"expense": 5, "lessons": 0.005, "settled": 200}  # tiles alone take 0.09
+    assert seconds_for(hashlife, [8000], slowdown=lambda gone: 50 if gone < 200 else 10) < 0.04
+
+
 def test_a_soup_stays_on_tiles_while_it_is_still_dying_down():
     hashlife = {"expense": 100, "novelty": FRESH_SOUP}
     engine = run(hashlife, [5000], density=0.5, slowdown=lambda gone: 50 * 0.999**gone)
     assert engine.hashlife.longest_silence < 0.002  # which is its first try alone
 
 
-def test_a_loop_of_short_calls_stakes_nothing_on_what_a_fresh_soup_cost():
+@pytest.mark.parametrize("calls", [[100] * 50, [300] * 17], ids=["100", "300"])
+def test_a_loop_of_short_calls_stakes_nothing_on_what_a_fresh_soup_cost(calls):
     hashlife = {"expense": 5, "novelty": DEBRIS}
     tiles = {"density": DEBRIS, "slowdown": lambda gone: 2 + 12 * 0.999**gone}
-    assert seconds_for(hashlife, [100] * 50, **tiles) < 0.024  # tiles alone take 0.023
+    assert seconds_for(hashlife, calls, **tiles) < 0.024  # tiles alone take 0.023
 
 
 @pytest.mark.parametrize("fits", [True, False])

@@ -16,7 +16,8 @@ from fastlife._shared.types import Array, Bounds
 
 Tiles: TypeAlias = TileEngine | ParcelEngine
 
-_BRIEF_SECONDS = 1e-3  # a brief call that takes longer is left to the policy after all
+_BRIEF_SECONDS = 3e-4  # a brief call that takes longer is left to the policy after all
+_UNTIMED_SECONDS = 1e-3  # the most that a loop of calls repeats a move for, without a new choice
 _INSTANT = 1e-9  # seconds, added to times that are divided by
 
 
@@ -63,7 +64,8 @@ class AutoEngine:
             try:
                 if self._current is not self.tiles:
                     self._switch_to(self.tiles, limits)
-                self.tiles.run(generations, _BRIEF_SECONDS, limits)
+                seconds = _UNTIMED_SECONDS if is_chosen else _BRIEF_SECONDS
+                self.tiles.run(generations, seconds, limits)
             except MemoryError:
                 pass  # the loop below knows what to do about that
         if self.cells.generation == goal:
@@ -105,7 +107,8 @@ class AutoEngine:
         outcome = Outcome(done, seconds, pace)
         if move.is_on_tiles:
             # In a loop of short calls, choosing for each one would add a quarter to its time.
-            times = 1 + int(_BRIEF_SECONDS / seconds) if self.cells.generation == goal else 1
+            repeats = int(min(move.seconds, _UNTIMED_SECONDS) / seconds)
+            times = 1 + repeats if self.cells.generation == goal else 1
             self._history = self._history.after_tiles(outcome, times)
             self._tiles_until = start + times * done
         else:

@@ -11,12 +11,14 @@ that will be, so we let HashLife try, and keep an account:
   run would take on tiles, earlier calls included, since a caller in a loop is likely to go on. The
   share is large if HashLife's novelty is low, which means that it meets few new squares. Until
   HashLife has run, the density of the cells stands in for that, since soups are crowded.
-- Otherwise the tiles take over. If their work falls and then levels off, the chaos has settled, so
-  its novelty is forgotten and HashLife tries again. The allowance also grows with the time spent,
-  so HashLife gets another try now and then in any case.
+- Otherwise the tiles take over. If their work falls, and then levels off or has had long enough,
+  the chaos has settled, so its novelty is forgotten and HashLife tries again. The same goes for a
+  pattern that has grown several times over. The allowance also grows with the time spent, so
+  HashLife gets another try now and then in any case.
 
 Time decides only which engine runs: the cells are the same. tools/replay.py judges a change to
-this file on recordings of both engines, and is how the constants were chosen.
+this file on recordings of both engines. Those leave out what a change of engines really costs, so
+the constants for runs of a few milliseconds were chosen on real runs.
 """
 
 import math
@@ -27,17 +29,20 @@ from typing import NamedTuple, Self
 _STAKE = 0.35
 # At this novelty that share has fallen to nothing. Fresh soups reach it, but no machine does.
 _HOPELESS_NOVELTY = 0.65
-# A soup has settled once the tiles' pace is under the first share of its highest, and has stopped
-# falling, which means over the second share of its recent average.
-_DIED_DOWN, _STEADY = 0.6, 0.9
+_DIED_DOWN = 0.6  # a soup's pace on tiles falls well below this share of its highest
+_STEADY = 0.9  # the pace has levelled off if it keeps this share while the generations double
+_SETTLING_GENERATIONS = 8192  # after so many, little of a soup is still busy, whatever its size
+_GROWN = 4  # times the pace at which HashLife met a pattern; by then it is mostly new cells
 _RETRY_SHARE = 0.05  # of the time spent, which HashLife is allowed whatever its novelty
 _FORESEEABLE_SECONDS = 2.0  # chaos may die down and become cheap, so a longer forecast is doubtful
 _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing worth the move
-_LESSON_GENERATIONS = 2048  # but it learns a tiny pattern in the time that tiles take for these
+# But it learns a small pattern in the time that tiles take for the first number of generations,
+# plus the second times its novelty.
+_LESSON_GENERATIONS, _NOVEL_LESSON_GENERATIONS = 384, 4096
+_FIRST_LOOK = 4e-4  # seconds, which are enough to show that a soup is novel, or to learn a gun
 _WHOLE_RUN_SHARE = 0.1  # of the tiles' time to come, for trying the whole run in one jump
 _FIRST_JUMP = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
-# In a loop of calls under this many generations, HashLife cannot leap far over a soup that is dying
-# down. So the earlier calls count only for what they would cost tiles now.
+# In a loop of calls under this many generations, HashLife gains little even on a settled soup.
 _SHORT_CALL = 256
 _JUMP_GROWTH = 4  # slower growth would step the top of the tree more often
 _LEARNING_LOSS = 2  # times the tiles' time, which HashLife often loses while it learns a pattern
@@ -76,6 +81,31 @@ class Outcome(NamedTuple):
         return min(self.generations, _LONG_RUN) * self.pace
 
 
+class Stint(NamedTuple):
+    """How the forecasts of the tiles' pace have gone, since HashLife last ran."""
+
+    generations: int = 0
+    first_pace: float = 0
+    highest_pace: float = 0
+    checkpoint: int = 0  # `generations`, when they last doubled
+    checkpoint_pace: float = math.inf
+    has_settled: bool = False
+
+    def after(self, generations: int, pace: float) -> "Stint":
+        total, highest = self.generations + generations, max(pace, self.highest_pace)
+        has_doubled = total >= 2 * self.checkpoint
+        is_steady = has_doubled and pace > _STEADY * self.checkpoint_pace
+        is_old = total > _SETTLING_GENERATIONS
+        return Stint(
+            generations=total,
+            first_pace=self.first_pace if self.generations else pace,
+            highest_pace=highest,
+            checkpoint=total if has_doubled else self.checkpoint,
+            checkpoint_pace=pace if has_doubled else self.checkpoint_pace,
+            has_settled=pace < _DIED_DOWN * highest and (is_steady or is_old),
+        )
+
+
 class History(NamedTuple):
     """All that the policy remembers. It covers every call so far, and times are in seconds."""
 
@@ -86,9 +116,10 @@ class History(NamedTuple):
     tiles_forecast_seconds: float = _SHORTEST_MOVE
     last_jump: Outcome | None = None  # if HashLife made the last move, and finished it
     novelty: float = 0  # HashLife's new leaves for each new node, which is high if little repeats
-    busiest_pace: float = 0  # the highest forecast for a move on tiles, since HashLife last ran
-    recent_pace: float = 0  # the average of those forecasts, over about one long move
-    cheapening: float = 1  # the last pace of tiles, as a share of `busiest_pace`
+    stint: Stint = Stint()
+    highest_pace: float = 0  # in any stint
+    cheapening: float = 1  # the last pace of tiles, as a share of that
+    has_ever_settled: bool = False
     forecast: Forecast | None = None  # of a recent call on HashLife
     forecast_at: float = 0  # `spent`, when it was made
 
@@ -113,7 +144,9 @@ class History(NamedTuple):
 
     def spare(self, left: int, future: float) -> float:
         """Return HashLife's allowance less its debt. Tiles would need `future` seconds more."""
-        past = (self.spent - self.debt) * (self.cheapening if left < _SHORT_CALL else 1)
+        past = self.spent - self.debt
+        if left < _SHORT_CALL or not self.has_ever_settled:
+            past *= self.cheapening  # later calls will cost less than a fresh soup did
         whole_run = past + min(future, _FORESEEABLE_SECONDS + self.spent)
         return _STAKE * self.promise * whole_run + _RETRY_SHARE * self.spent - self.debt
 
@@ -129,17 +162,17 @@ class History(NamedTuple):
 
     def after_tiles(self, outcome: Outcome, times: int) -> Self:
         """Count the move so many times, if later calls will repeat it without being timed."""
-        seconds = times * outcome.seconds
-        weight = min(1, seconds / (_SHORTEST_MOVE + _TILES_MOVE_SHARE * self.spent))
-        has_settled = _STEADY * self.recent_pace < outcome.pace < _DIED_DOWN * self.busiest_pace
-        busiest = max(outcome.pace, self.busiest_pace)
+        stint = self.stint.after(times * outcome.generations, outcome.pace)
+        has_grown = outcome.pace > _GROWN * stint.first_pace
+        highest = max(outcome.pace, self.highest_pace)
         history = self._replace(
-            spent=self.spent + seconds,
+            spent=self.spent + times * outcome.seconds,
             last_jump=None,
-            busiest_pace=busiest,
-            cheapening=outcome.pace / busiest if busiest else 1,
-            recent_pace=self.recent_pace + weight * (outcome.pace - self.recent_pace),
-            novelty=0 if has_settled else self.novelty,
+            novelty=0 if stint.has_settled or has_grown else self.novelty,
+            stint=stint,
+            highest_pace=highest,
+            cheapening=outcome.pace / highest if highest else 1,
+            has_ever_settled=self.has_ever_settled or stint.has_settled,
         )
         if outcome.seconds < _SHORTEST_MOVE / 2:  # too short to say how fast the tiles are
             return history
@@ -157,7 +190,7 @@ class History(NamedTuple):
             debt=max(0, self.debt + loss),
             last_jump=outcome if outcome.generations else None,
             novelty=novelty,
-            busiest_pace=0,
+            stint=Stint(),
         )
 
 
@@ -181,14 +214,15 @@ def _first_jump(
     jump, spare = _jump(_FIRST_JUMP, 1, left), history.spare(left, future)
     # A vast pattern's first jump may be novel and still far faster than tiles.
     grace = _RETRY_SHARE * jump * forecast.pace
-    lesson = min(_SHORTEST_TRY, _SHORTEST_MOVE + _LESSON_GENERATIONS * forecast.pace)
+    to_learn = _LESSON_GENERATIONS + _NOVEL_LESSON_GENERATIONS * history.novelty
+    lesson = min(_SHORTEST_TRY, _SHORTEST_MOVE + to_learn * forecast.pace)
     if is_on_tiles:  # pay for moving there and back, and go well beyond the earlier tries
         needed = lesson + 2 * forecast.moving + history.debt / 2
     else:  # a try that has begun may use up what is spare
         needed = 0 if history.debt else lesson
     if not forecast.pace or spare + grace < needed:
         return None
-    seconds = (_SHORTEST_TRY + history.debt) / 2  # then look at the novelty, and perhaps go on
+    seconds = _FIRST_LOOK + history.debt / 2  # then look at the novelty, and perhaps go on
     # The whole run in one jump is HashLife's fastest way, but it shows no progress, and most of
     # its work is lost if it is given up. So it gets only a part of the allowance.
     patience = min(_WHOLE_RUN_SHARE * future, spare + history.debt, _LONGEST_SILENCE)

@@ -28,7 +28,7 @@ _SECONDS_AT_A_TIME = 0.04  # seconds between returns to Python, where Ctrl-C is 
 # What a tile takes on a fast processor with AVX-512. "auto" corrects these as it times the tiles.
 _SECONDS_PER_TILE, _SECONDS_PER_ISOTROPIC_TILE = 13e-9, 28e-9  # for each generation
 _SLOWDOWNS, _SLOWDOWN_ON_16_BYTES = {"avx512": 1, "avx2": 1.5}, 3  # by the width of the vectors
-_MOVING_SECONDS, _MOVING_SECONDS_PER_TILE = 4e-4, 1e-6  # to or from a tree
+_MOVING_SECONDS, _MOVING_SECONDS_PER_TILE = 1.5e-4, 1e-6  # to or from a tree
 _FEW_GENERATIONS = 8  # HashLife's smallest squares go this far in one step
 _BRIEF_WORK = 3000  # tiles times generations, which take as long as the Python around HashLife
 _BRIEF_FIRST_WORK = 50_000  # blocks times generations, which take as long as starting HashLife
