@@ -212,9 +212,14 @@ def test_a_soup_goes_back_to_hashlife_soon_after_it_settles(at_first):
     assert seconds < 0.003 * at_first + 0.025  # the first term is the tiles' time to get there
 
 
-def test_a_breeder_that_began_like_a_soup_goes_back_to_hashlife_once_it_has_grown():
-    hashlife = {"expense": 5, "lessons": 0.002, "settled": 500}  # tiles alone take 0.11
-    assert seconds_for(hashlife, [6000], slowdown=lambda gone: 1 + (gone / 800) ** 2) < 0.015
+@pytest.mark.parametrize(("novelty", "is_tried_again"), [(0.6, True), (FRESH_SOUP, False)])
+def test_growth_earns_another_try_unless_the_pattern_was_hopeless(novelty, is_tried_again):
+    history = History(novelty=novelty).after_tiles(Outcome(500, 1e-3, PACE), times=1)
+    history = history.after_tiles(Outcome(500, 3e-3, 3 * PACE), times=1)
+    assert history.novelty == novelty
+    history = history.after_tiles(Outcome(500, 5e-3, 5 * PACE), times=1)
+    move = next_move(history, 2000, Forecast(1e-4, 5 * PACE, 0), is_on_tiles=True)
+    assert move.is_on_tiles != is_tried_again
 
 
 def test_a_soup_that_levels_off_early_is_noticed_early():

@@ -13,8 +13,8 @@ that will be, so we let HashLife try, and keep an account:
   HashLife has run, the density of the cells stands in for that, since soups are crowded.
 - Otherwise the tiles take over. If their work falls, and then levels off or has had long enough,
   the chaos has settled, so its novelty is forgotten and HashLife tries again. The same goes for a
-  pattern that has grown several times over. The allowance also grows with the time spent, so
-  HashLife gets another try now and then in any case.
+  pattern that has grown several times over, unless it was hopeless. The allowance also grows with
+  the time spent, so HashLife gets another try now and then in any case.
 
 Time decides only which engine runs: the cells are the same. tools/replay.py judges a change to
 this file on recordings of both engines. Those leave out what a change of engines really costs, so
@@ -163,7 +163,7 @@ class History(NamedTuple):
     def after_tiles(self, outcome: Outcome, times: int) -> Self:
         """Count the move so many times, if later calls will repeat it without being timed."""
         stint = self.stint.after(times * outcome.generations, outcome.pace)
-        has_grown = outcome.pace > _GROWN * stint.first_pace
+        has_grown = self.promise > 0 and outcome.pace > _GROWN * stint.first_pace
         highest = max(outcome.pace, self.highest_pace)
         history = self._replace(
             spent=self.spent + times * outcome.seconds,
