@@ -20,7 +20,7 @@ from fastlife._plane.engines import DEFAULT_MEMORY, Limits
 from fastlife._plane.engines.plane import ENGINE_NAMES, Plane, find_cycle, same_shape
 from fastlife._plane.guard import Guard, locked
 from fastlife._plane.pickles import authors_among, with_authors
-from fastlife._rules.rule import Rule, spec_of
+from fastlife._rules.rule import Rule, rule_for, spec_of
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.api import brief, integer, public
 from fastlife._shared.files import FilePath
@@ -119,7 +119,7 @@ class Universe:
 
     def _open(self, pattern: Pattern[Snapshot], max_memory: int | None = None) -> None:
         self._guard = Guard()
-        self._rule, self._name = Rule._holding(pattern.rule), pattern.name
+        self._rule, self._name = rule_for(pattern.rule), pattern.name
         self._comments = list(map(str, pattern.comments))
         self._authors = authors_among(pattern.comments) if pattern.comments else frozenset()
         self._max_memory = max_memory

@@ -46,15 +46,8 @@ class Rule:
         if type(text) is Rule:
             return text
         if type(text) is str:
-            return cls._holding(parse_rule(text))
-        return text if isinstance(text, Rule) else cls._holding(spec_of(text))
-
-    @classmethod
-    def _holding(cls, spec: RuleSpec) -> "Rule":
-        rule = _new(cls)
-        _set_spec(rule, spec)
-        _set_key(rule, (spec.identity,))
-        return rule
+            return rule_for(parse_rule(text), cls)
+        return text if isinstance(text, Rule) else rule_for(spec_of(text), cls)
 
     @classmethod
     def from_counts(cls, birth: Iterable[int], survival: Iterable[int]) -> "Rule":
@@ -76,7 +69,7 @@ class Rule:
                 "from_counts takes the counts themselves, such as [2, 3], but this looks like a "
                 "mask of zeros and ones; pass np.flatnonzero(mask)"
             )
-        return cls._holding(spec_for(tables.from_code(tables.code_of(*lists))))
+        return rule_for(spec_for(tables.from_code(tables.code_of(*lists))), cls)
 
     @classmethod
     def from_table(cls, table: ArrayLike) -> "Rule":
@@ -101,7 +94,7 @@ class Rule:
                 f"table has shape {states.shape}; give 512 values, one for each neighbourhood"
             )
         warn_of_probabilities(states, "table", "from_cells")
-        return cls._holding(spec_for((states != 0).tobytes()))
+        return rule_for(spec_for((states != 0).tobytes()), cls)
 
     @classmethod
     def from_function(
@@ -140,7 +133,7 @@ class Rule:
         True
         """
         counting = rule_of_counts(function, states, neighborhood, weights)
-        return cls._holding(spec_for_counting(counting))
+        return rule_for(spec_for_counting(counting), cls)
 
     @classmethod
     def from_cells(
@@ -169,12 +162,12 @@ class Rule:
         >>> Rule.from_cells(lambda c: c[0] ^ (c[1] | c[2]), neighborhood=[1, 1, 1]) == Rule("W30")
         True
         """
-        return cls._holding(spec_for_counting(rule_of_cells(function, states, neighborhood)))
+        return rule_for(spec_for_counting(rule_of_cells(function, states, neighborhood)), cls)
 
     @classmethod
     def _from_data(cls, data: dict[str, Any]) -> "Rule":
         """Pickles of rules that have no spelling call this by name."""
-        return cls._holding(spec_for_counting(Counting.from_data(data)))
+        return rule_for(spec_for_counting(Counting.from_data(data)), cls)
 
     @property
     def states(self) -> int:
@@ -238,6 +231,13 @@ class Rule:
 # These get past `Rule.__setattr__` in half the time that `object.__setattr__` takes.
 _set_spec, _set_key = vars(Rule)["_spec"].__set__, vars(Rule)["_key"].__set__
 _new = object.__new__  # looking this up each time is a twentieth of `Rule(text)`
+
+
+def rule_for(spec: RuleSpec, cls: type[Rule] = Rule) -> Rule:
+    rule = _new(cls)
+    _set_spec(rule, spec)
+    _set_key(rule, (spec.identity,))
+    return rule
 
 
 def _counts(counts: Any, name: str) -> list[int]:
