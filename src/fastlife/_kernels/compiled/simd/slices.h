@@ -25,7 +25,7 @@ enum { MIN_SLICED_ROWS = 4, MIN_SLICED_COLS = VEC_BYTES };
 enum { ALIGNED_SLICE_COLS = (VEC_BYTES < FL_CACHE_LINE ? ALIGNED_FROM_VECTORS : 6) * VEC_BYTES };
 /* Between these widths, going back to a row's start costs Life less than a stall in each slice (see `step_slice`).
  * It would cost other B/S rules up to a fifth with the widest vectors. */
-enum { SHORT_TORUS_COLS = VEC_BYTES > 16 ? 128 : 64, LONG_TORUS_COLS = VEC_BYTES < FL_CACHE_LINE ? 384 : 1024 };
+enum { SHORT_TORUS_COLS = VEC_BYTES > 16 ? 128 : 80, LONG_TORUS_COLS = VEC_BYTES < FL_CACHE_LINE ? 384 : 1024 };
 /* A load waits for any recent store whose address has the same low 12 bits. With rows of 1024 or 2048
  * bytes that costs up to half as long again, unless the lines start about this far on from the rows. */
 enum { MIDDLE_LINE_LEAD = 384 };
