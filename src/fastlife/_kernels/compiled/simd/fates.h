@@ -113,15 +113,17 @@ FL_INLINE void try_outcome(const map_size size, held_map limits, held_map change
     *tied = vec_or(*tied, vec_if_equal8(noise, limit, further));
 }
 
-FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, const fl_strip *strip, const fl_plan *plan)
+/* Steps columns `start` to `stop` of each row, `n` at a time. Returns the place for the next tie. */
+FL_INLINE fl_tie *draw_columns(const map_size size, const int further_outcomes, const fl_strip *strip, const fl_plan *plan,
+                               ptrdiff_t start, ptrdiff_t stop, const ptrdiff_t n, fl_tie *tie)
 {
     const held_plan held = hold_plan(plan);
     const held_map limits = hold(plan->limits), changes = hold(plan->further_changes);
-    fl_tie *tie = strip->ties;
-    for (ptrdiff_t y = 0, cols = strip->cols; y < strip->rows; y++) {
-        uint8_t *const states = strip->states + y * strip->stride;
-        const uint8_t *const entries = strip->entries + y * strip->noise_pitch, *const noise = strip->noise + y * strip->noise_pitch;
-        EACH_VECTOR(cols, {
+    const ptrdiff_t rows = strip->rows, stride = strip->stride, pitch = strip->noise_pitch;
+    const uint8_t *entries = strip->entries, *noise = strip->noise;
+    uint8_t *states = strip->states;
+    for (ptrdiff_t y = 0; y < rows; y++, states += stride, entries += pitch, noise += pitch) {
+        IN_PAIRS for (ptrdiff_t x = start; x < stop; x += VEC_BYTES) {
             const vec entry = vec_load(entries + x);
             const vec drawn = vec_load(noise + x);
             vec change = mapped(size, held.change, entry);
@@ -137,8 +139,18 @@ FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, c
             tie->row = y;
             tie->col = x;
             tie += cells != 0;
-        });
+        }
     }
+    return tie;
+}
+
+/* The ends of the rows go last, because a masked store there would hold up the load of the next row's start. */
+FL_INLINE ptrdiff_t draw_each(const map_size size, const int further_outcomes, const fl_strip *strip, const fl_plan *plan)
+{
+    const ptrdiff_t rest = strip->cols & (VEC_BYTES - 1), whole = strip->cols - rest;
+    fl_tie *tie = strip->ties;
+    if (whole) tie = draw_columns(size, further_outcomes, strip, plan, 0, whole, VEC_BYTES, tie);
+    if (rest) tie = draw_columns(size, further_outcomes, strip, plan, whole, whole + 1, rest, tie);
     return tie - strip->ties;
 }
 
