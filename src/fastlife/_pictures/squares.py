@@ -16,9 +16,10 @@ from fastlife._shared.types import Array, Bytes
 
 _WIDE_PIXEL, _FEW_NUMBERS = 8, 2048  # `reduceat` is slow on shorter runs, unless there are few
 _CACHED_CELLS = 1 << 15  # whose colours are added up before they leave L2
+_FEW_CELLS = 16_000  # whose colours take under 128 KB; malloc may fetch fresh pages for more
 _CELLS_IN_A_WORD = 0xFFFF // 255
 _MOST_JOINED = 1 << 16  # entries in the table of joined cells, which should stay in L2
-_CELLS_PER_ENTRY = 8  # on a smaller board, making that table would cost more than it saves
+_CELLS_PER_ENTRY = 32  # on a smaller board, making that table would cost more than it saves
 _BACKGROUND_WEIGHT = 1e-250  # so far below any live cell's that it shows only in an empty pixel
 
 
@@ -66,7 +67,7 @@ def _tables(palette: bytes) -> tuple[Array, Array]:
 
 
 def _colours_added_down(states: Bytes, side: int, words: Array) -> Array:
-    if states.size <= _CACHED_CELLS and side <= _CELLS_IN_A_WORD:
+    if states.size <= _FEW_CELLS and side <= _CELLS_IN_A_WORD:
         return _added_down(words.take(states, 0), side, np.uint64).view(np.uint16)
     base, entries = 1 + int(states.max(initial=1)), states.size // _CELLS_PER_ENTRY
     digits = max(1, min(side, int(math.log(min(entries, _MOST_JOINED), base))))
