@@ -173,6 +173,12 @@ def test_a_fresh_soup_costs_only_a_short_look():
     assert seconds_for({"expense": 5, "novelty": FRESH_SOUP}, [RUN // 100], density=0.35) < 0.0108
 
 
+def test_a_long_run_looks_for_long_enough_to_tell_a_machine_from_a_soup():
+    move = next_move(History(), RUN, Forecast(1e-4, PACE, 0.05), is_on_tiles=False)
+    assert not move.is_on_tiles
+    assert 0.002 < move.seconds < 0.005
+
+
 def test_a_loop_on_a_small_gun_reaches_hashlife_within_a_few_milliseconds():
     hashlife, calls = {"expense": 5, "lessons": 3e-4}, [1000] * 30  # tiles alone take 0.045
     assert seconds_for(hashlife, calls, slowdown=lambda gone: 0.1 + gone / 10_000) < 0.004

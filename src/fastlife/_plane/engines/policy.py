@@ -40,6 +40,9 @@ _SHORTEST_TRY = 3e-3  # seconds of allowance; in less, HashLife learns nothing w
 # plus the second times its novelty.
 _LESSON_GENERATIONS, _NOVEL_LESSON_GENERATIONS = 384, 4096
 _FIRST_LOOK = 4e-4  # seconds, which are enough to show that a soup is novel, or to learn a gun
+# A long run can afford a longer look, of this share of the tiles' time to come. A machine that is
+# stopped too soon seems hopeless, and then waits a long time for its next try.
+_LOOK_SHARE = 0.005
 _WHOLE_RUN_SHARE = 0.1  # of the tiles' time to come, for trying the whole run in one jump
 _FIRST_JUMP = 64  # generations; the pattern may explode in more, and fewer would reuse nothing
 # In a loop of calls under this many generations, HashLife gains little even on a settled soup.
@@ -222,7 +225,8 @@ def _first_jump(
         needed = 0 if history.debt else lesson
     if not forecast.pace or spare + grace < needed:
         return None
-    seconds = _FIRST_LOOK + history.debt / 2  # then look at the novelty, and perhaps go on
+    look = max(_FIRST_LOOK, min(_LOOK_SHARE * future, _SHORTEST_TRY))
+    seconds = look + history.debt / 2  # then read the novelty, and perhaps go on
     # The whole run in one jump is HashLife's fastest way, but it shows no progress, and most of
     # its work is lost if it is given up. So it gets only a part of the allowance.
     patience = min(_WHOLE_RUN_SHARE * future, spare + history.debt, _LONGEST_SILENCE)
