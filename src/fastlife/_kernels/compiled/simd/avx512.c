@@ -67,6 +67,7 @@ FL_INLINE vec vec_clamp8(vec v) { return _mm512_min_epu8(v, vec_splat8(1)); }
 FL_INLINE vec vec_equal8(vec a, vec b) { return _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, b)); }
 FL_INLINE vec vec_shl8(vec v) { return vec_add8(v, v); }
 FL_INLINE vec vec_push_zero(vec bits, vec v) { return _mm512_avg_epu8(bits, vec_sub8(vec_clamp8(v), vec_splat8(1))); }
+#define vec_push_nonzero(bits, v) _mm512_avg_epu8(bits, vec_sub8(vec_splat8(0), vec_clamp8(v)))
 FL_INLINE vec vec_previous8(vec a, vec b) { return _mm512_alignr_epi8(b, _mm512_alignr_epi32(b, a, 12), 15); }
 FL_INLINE vec vec_previous32(vec a, vec b) { return _mm512_alignr_epi32(b, a, 15); }
 FL_INLINE vec vec_next8(vec a, vec b) { return _mm512_alignr_epi8(_mm512_alignr_epi32(b, a, 4), a, 1); }

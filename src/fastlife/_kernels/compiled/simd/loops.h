@@ -37,6 +37,7 @@
  *   VEC_TERNARY(a, b, c, truth_values)
  *   vec_if_equal8(a, b, v): the bytes of v where a and b are equal, and 0 elsewhere;
  *                   with it vec_count_equal8(counts, a, b), which adds 1 to those bytes
+ *   vec_push_nonzero(bits, v): as vec_push_zero, but under a 1 where v is not 0, if that is no slower
  *   NARROWER: a set of kernels of half the width that need no masked stores, for short rows
  */
 #ifndef CLAMPS_SLOWLY /* 1 where vec_clamp8 takes several instructions */

@@ -42,19 +42,28 @@ FL_INLINE vec load_above(const int is_b_s, byte_rows rows, slice_lines lines, pt
     return is_b_s ? load_some(rows.above + x, n) : vec_load(lines.middle + x);
 }
 
+/* Rows are pushed into a byte as their live cells if the hardware allows, and otherwise as their dead ones. */
+#ifdef vec_push_nonzero
+FL_INLINE vec push_row(vec pushed, vec cells) { return vec_push_nonzero(pushed, cells); }
+FL_INLINE vec live_bits(vec pushed) { return pushed; }
+#else
+FL_INLINE vec push_row(vec pushed, vec cells) { return vec_push_zero(pushed, cells); }
+FL_INLINE vec live_bits(vec pushed) { return vec_not(pushed); }
+#endif
+
 /* Under a B/S rule, the row `above` is marked, and is finished here. */
 FL_INLINE void fold(const int is_b_s, const int height, byte_rows rows, slice_lines lines, vec above,
                     ptrdiff_t x, ptrdiff_t n)
 {
-    vec dead = vec_splat8(0), cells = dead;
+    vec pushed = vec_splat8(0), cells = pushed;
     UNROLLED for (int r = 0; r < SLICE_ROWS; r++) {
         if (r <= height) cells = load_some((r < height ? rows.first + r * rows.stride : rows.below) + x, n);
-        dead = vec_push_zero(dead, cells);
+        pushed = push_row(pushed, cells);
     }
     const vec below = height < SLICE_ROWS ? cells : load_some(rows.below + x, n);
-    const vec middle = vec_not(dead);
+    const vec middle = live_bits(pushed);
     const vec up = vec_or(vec_shl8(middle), is_b_s ? vec_and(above, vec_splat8(1)) : bit_of(above, SLICE_ROWS - 1));
-    const vec down = vec_not(vec_push_zero(vec_without(dead, vec_splat8(1)), below));
+    const vec down = live_bits(push_row(vec_without(pushed, vec_splat8(1)), below));
     const line_sum sum = sum_line(up, middle, down);
     if (is_b_s) store_some(rows.above + x, shift(above), n);
     vec_store(lines.up + x, is_b_s ? sum.ones : up);
