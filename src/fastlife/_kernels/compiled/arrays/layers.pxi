@@ -51,7 +51,7 @@ cdef class LayersJob(SheetJob):
         for _ in range(self.generations):  # the layers change in place, so a round never stops
             if not self.team.keep_going(group.worker, 8 * size + ROUND_COST):
                 break
-            self.sheet.fill_margins(round.alive.now)
+            self.sheet.fill_margins(round.alive.now, False)
             if size >= MIN_SHARED_BYTES:
                 self.team.share(layer_strip_task, &round, strips, group.worker)
             else:

@@ -132,7 +132,7 @@ cdef class SheetJob:
 
     cdef void load(self, const Group *group, uint8_t *buffer) noexcept nogil:
         self.transfer(group, &self.source.stack, buffer, True)
-        self.sheet.fill_margins(buffer)
+        self.sheet.fill_margins(buffer, True)
 
     cdef void transfer(self, const Group *group, const Stack *stack, uint8_t *buffer,
                        bint packing) noexcept nogil:

@@ -7,7 +7,8 @@ A sheet is a grid of elements, and each bit of an element is a lane with cells o
   then eight loads and no transposition.
 
 Every position that is not the home of a cell (the margins, and the end of the last bands) holds
-what np.pad would put there. That is restored after each round, so whole sheets can be compared.
+what np.pad would put there, so whole sheets can be compared. Between the rounds of one call, only
+the positions that a round can carry into the board are restored.
 
 A round is as many generations as the margin is deep. If that is more than one, the sheet is cut
 into patches that fit the cache. Each patch starts with its overlap, which shrinks by a cell a
@@ -53,6 +54,7 @@ cdef struct Shape:
 cdef struct Move:
     Py_ssize_t to_row, from_row
     bint from_wall
+    bint is_out_of_reach  # its cells are too far below the board to affect it within a round
     int shift
     uint8_t lanes
 
@@ -192,12 +194,12 @@ cdef class Sheet:
             wanted = row + lane * height * self.shape.banded
             if not is_margin and wanted < self.rows:
                 continue
-            move = Move(row, 0, True, 0, 0)
+            move = Move(row, 0, True, not is_margin and wanted >= self.rows + self.shape.margin, 0, 0)
             if self.rule.row_edge == FL_WRAP and not 0 <= wanted < ready:
                 wanted = (wanted % self.rows + self.rows) % self.rows
             if 0 <= wanted < ready:
-                move = Move(row, wanted % height, False,
-                            (wanted // height - lane) * self.shape.banded, 0)
+                move.from_row, move.from_wall = wanted % height, False
+                move.shift = (wanted // height - lane) * self.shape.banded
             if not (last and last.from_wall == move.from_wall and last.from_row == move.from_row
                     and last.shift == move.shift):
                 last = &self.moves[self.move_count]
@@ -227,7 +229,7 @@ cdef class Sheet:
                                    (self.patch_height + 2 * margin + 1) * self.patch_pitch)
         return 0
 
-    cdef void fill_margins(self, uint8_t *buffer) noexcept nogil:
+    cdef void fill_margins(self, uint8_t *buffer, bint wholly) noexcept nogil:
         cdef Py_ssize_t left = 0, pitch = self.shape.pitch, width = self.shape.width
         cdef Py_ssize_t side = self.shape.margin * self.shape.element
         cdef Py_ssize_t height = self.shape.height + 2 * self.shape.margin
@@ -235,9 +237,9 @@ cdef class Sheet:
         cdef uint8_t *source
         cdef const fl_kernels *kernels = self.rule.kernels
         while width - left > MOVED_BYTES:
-            self.move_rows(cells + left, MOVED_BYTES)
+            self.move_rows(cells + left, MOVED_BYTES, wholly)
             left += MOVED_BYTES
-        self.move_rows(cells + left, width - left)
+        self.move_rows(cells + left, width - left, wholly)
         cells -= self.shape.margin * pitch
         if self.rule.col_edge == FL_WRAP:
             kernels.copy_columns(cells - side, pitch, cells + width - side, pitch, height, side)
@@ -247,12 +249,14 @@ cdef class Sheet:
             kernels.copy_columns(cells - side, pitch, source, 0, height, side)
             kernels.copy_columns(cells + width, pitch, source, 0, height, side)
 
-    cdef inline void move_rows(self, uint8_t *cells, Py_ssize_t size) noexcept nogil:
+    cdef inline void move_rows(self, uint8_t *cells, Py_ssize_t size, bint wholly) noexcept nogil:
         cdef Py_ssize_t i, pitch = self.shape.pitch
         cdef const uint8_t *source
         cdef const Move *move
         for i in range(self.move_count):
             move = &self.moves[i]
+            if move.is_out_of_reach and not wholly:
+                continue
             source = cells + move.from_row * pitch
             if move.from_wall:
                 source = slot(self.walls, self.rule.row_edge)
@@ -336,8 +340,8 @@ cdef class Sheet:
             if self.team.stopped:  # the round may be unfinished, but it wrote only to the spare
                 break
             pair.now, pair.spare = pair.spare, pair.now
-            self.fill_margins(pair.now)
             done += round.generations
+            self.fill_margins(pair.now, done == generations)
         return done
 
     cdef void advance_each(self, Pair *pair, uint8_t *result, const int64_t *generations,
