@@ -60,7 +60,7 @@ def test_wide_rows_at_every_alignment(native, fenced, cols):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "bool"])
-@pytest.mark.parametrize("cols", [1024, PAGE], ids=["slices", "sweeps"])
+@pytest.mark.parametrize("cols", [256, 1024, PAGE], ids=["pairs", "slices", "sweeps"])
 def test_one_generation_is_two_passes_in_place(native, dtype, cols, tmp_path):
     """Crash in mid-board: the last row stepped must hold its state and, in bit 1, the next."""
     start, path = soup((64, PAGE)), tmp_path / "board"
@@ -69,14 +69,14 @@ def test_one_generation_is_two_passes_in_place(native, dtype, cols, tmp_path):
         import ctypes, mmap, resource, sys, numpy as np, fastlife
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         board = np.asarray(np.memmap(sys.argv[1], sys.argv[2], shape=(64, mmap.PAGESIZE)))
-        ctypes.CDLL(None).mprotect(ctypes.c_void_p(board[32].ctypes.data), mmap.PAGESIZE, 0)
+        ctypes.CDLL(None).mprotect(ctypes.c_void_p(board[36].ctypes.data), mmap.PAGESIZE, 0)
         fastlife.step(board[:, : int(sys.argv[3])], workers=1)
     """
     assert run_python(code, path, dtype, cols, FASTLIFE_BACKEND=native).returncode
     left, start = np.fromfile(path, np.uint8).reshape(start.shape)[:, :cols], start[:, :cols]
     following = reference.evolve(start)
     (marked,) = np.flatnonzero((left > 1).any(axis=1))
-    assert 16 < marked < 32
+    assert 16 < marked < 36
     assert np.array_equal(left[:marked], following[:marked])
     assert np.array_equal(left[marked, 128:], (start + 2 * following)[marked, 128:])
     assert np.array_equal(left[marked + 1 :], start[marked + 1 :])

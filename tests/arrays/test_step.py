@@ -64,6 +64,17 @@ def test_every_boundary_round_a_few_rows(rule, cols):
             assert_array_equal(board, expected, f"{rows} rows, {boundary}")
 
 
+@pytest.mark.parametrize("rule", ["Life", "B36/S238", "B2-a/S12"])
+@pytest.mark.parametrize("cols", [9, 33, 48, 65, 176, 288, 768])
+def test_every_count_of_rows_left_after_pairs_of_slices(rule, cols):
+    for rows in (*range(16, 34), *range(80, 98)):
+        boundary = BOUNDARIES[rows % 9]
+        board = soup((rows, cols), seed=rows) * np.uint8(0x82)
+        expected = reference.evolve(board, 1, rule, boundary)
+        fastlife.step(board, rule=rule, boundary=boundary)
+        assert_array_equal(board, expected, f"{rows} rows, {boundary}")
+
+
 @pytest.mark.parametrize("rule", RULES, ids=RULE_IDS)
 @pytest.mark.parametrize("shape", [(301, 517), (3, 70_001), (9001, 19)])
 def test_boards_of_many_strips(rule, shape):

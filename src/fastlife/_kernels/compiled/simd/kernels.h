@@ -56,10 +56,14 @@ FL_INLINE int fl_count_bits(uint64_t bits) { return (int)((fl_count_in_each_byte
 enum { FL_MAX_VECTOR = 64, FL_CACHE_LINE = 64 };
 
 /* slices.h keeps lines for the rows above and below, and then four lines that it moves on by some slack.
- * Each has room for a vector on either side. */
+ * A pair of slices takes four more. Each line has room for a vector on either side. */
 enum { FL_LINE_SLACK = 2048 }; /* the widest rows that are usually sliced */
+enum { FL_MAX_PAIRED_COLS = 768 };
 FL_INLINE ptrdiff_t fl_line_pitch(ptrdiff_t cols) { return (cols / FL_MAX_VECTOR + 3) * FL_MAX_VECTOR; }
-FL_INLINE ptrdiff_t fl_byte_rows_scratch(ptrdiff_t cols) { return 6 * fl_line_pitch(cols) + FL_MAX_VECTOR + FL_LINE_SLACK; }
+FL_INLINE ptrdiff_t fl_byte_rows_scratch(ptrdiff_t cols)
+{
+    return (cols <= FL_MAX_PAIRED_COLS ? 10 : 6) * fl_line_pitch(cols) + FL_MAX_VECTOR + FL_LINE_SLACK;
+}
 
 /* A wall's value is the state of its cells. */
 typedef enum { FL_DEAD, FL_ALIVE, FL_WRAP } fl_edge;

@@ -26,6 +26,7 @@ typedef struct {
     const uint8_t *below; /* untouched */
     ptrdiff_t stride;
     int is_followed; /* by more rows, for which the last row must stay marked */
+    int above_bit; /* where `above` has its old cells: bit 0, unless it is the middle line of a slice */
 } byte_rows;
 
 enum { TOTALS = 10 }; /* nine cells sum to 0 to 9 */
