@@ -46,12 +46,7 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
         workers: int,
         noise: Chance = None,
     ) -> None:
-        boards, stepper = self.start(source, target, generations), self
-        # Noise follows the cells as they are indexed, and corners belong to the columns' wall.
-        can_turn = not self.is_random and set(self._edges) != {Edge.DEAD, Edge.ALIVE}
-        down, across = map(abs, boards.strides[1:])
-        if can_turn and boards.shape[1] > 1 and (boards.shape[2] == 1 or down < across):
-            boards, stepper = boards.swapaxes(1, 2), self._transposed
+        stepper, boards = self._facing_memory(self.start(source, target, generations))
         most = generations if isinstance(generations, int) else generations.max()
         is_direct = boards.strides[2] == 1 or most < _COPIED_GENERATIONS
         cells = boards if is_direct and self._can_convert(boards) else self.states_of(boards)
@@ -69,7 +64,18 @@ class CountingStepper(extension.CountingRule, Stepper):  # type: ignore[misc]
     def record(
         self, cells: Bytes, frames: Array, every: int, workers: int, noise: Chance = None
     ) -> None:
-        extension.step_counting(self, cells, len(frames) * every, workers, noise, frames, every)
+        stepper, cells = self._facing_memory(cells)  # a column has the same bytes as a row
+        extension.step_counting(stepper, cells, len(frames) * every, workers, noise, frames, every)
+
+    def _facing_memory(self, boards: Array) -> tuple[Self, Array]:
+        """Transpose the rule and the boards, if that makes their rows run along memory."""
+        down, across = map(abs, boards.strides[1:])
+        if boards.shape[1] == 1 or (boards.shape[2] > 1 and down >= across):
+            return self, boards
+        # Noise follows the cells as they are indexed, and corners belong to the columns' wall.
+        if self.is_random or set(self._edges) == {Edge.DEAD, Edge.ALIVE}:
+            return self, boards
+        return self._transposed, boards.swapaxes(1, 2)
 
     def _can_convert(self, boards: Array) -> bool:
         """Say whether the kernels can read and write the states in these cells."""
