@@ -139,6 +139,7 @@ cdef extern from "kernels.h" nogil:
         void (*copy_columns)(...) noexcept nogil
         void (*copy_lanes)(...) noexcept nogil
         bint (*compare_lanes)(...) noexcept nogil
+        int64_t (*count_together)(...) noexcept nogil
         void (*count_lanes)(...) noexcept nogil
         void (*step_bit_rows)(...) noexcept nogil
         void (*step_panel)(...) noexcept nogil

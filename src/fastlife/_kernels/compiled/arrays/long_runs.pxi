@@ -119,16 +119,10 @@ cdef struct BandCount:  # of a large board's population, which threads share
 cdef int64_t count_bands(Sheet sheet, const uint8_t *cells, Py_ssize_t top, Py_ssize_t bottom,
                          Py_ssize_t lanes) noexcept nogil:
     """Count the cells in some rows of a banded sheet, in its first so many lanes."""
-    cdef int64_t counts[MAX_LANES]
-    cdef int64_t total = 0
-    cdef Py_ssize_t i, vector = sheet.rule.kernels.vector_bytes
-    if top < bottom:
-        memset(counts, 0, 8 * vector * sizeof(int64_t))
-        sheet.rule.kernels.count_lanes(cells + top * sheet.shape.pitch, sheet.shape.pitch,
-                                       bottom - top, sheet.shape.width, counts)
-        for i in range(lanes * vector):
-            total += counts[i]
-    return total
+    cdef uint8_t lane_bits = (1 << lanes) - 1
+    return sheet.rule.kernels.count_together(
+        cells + top * sheet.shape.pitch, sheet.shape.pitch, max(<Py_ssize_t>0, bottom - top),
+        sheet.shape.width, lane_bits)
 
 
 cdef void count_task(void *context, Py_ssize_t task, Py_ssize_t worker) noexcept nogil:
@@ -162,7 +156,7 @@ cdef class PopulationRun(LongRun):
                 counts[0] += job.by_worker[i]
                 job.by_worker[i] = 0
             return
-        memset(by_lane, 0, sizeof(by_lane))
+        memset(by_lane, 0, 8 * vector * sizeof(int64_t))
         self.sheet.rule.kernels.count_lanes(job.cells, shape.pitch, shape.height, shape.width,
                                             by_lane)
         for i in range(group.count):  # a vector holds several elements, and so each board's lane

@@ -49,15 +49,7 @@ static void step_panel(uint8_t *to, const uint8_t *from, ptrdiff_t pitch, ptrdif
 static int count_panel(const uint8_t *cells, ptrdiff_t pitch, ptrdiff_t height, const uint8_t *mask)
 {
     vec counts = vec_splat8(0);
-    for (ptrdiff_t y = 0; y < height; y++) {
-        vec bits = vec_and(vec_load(cells + y * pitch), vec_load(mask));
-        bits = vec_sub8(bits, vec_and(vec_shr32(bits, 1), vec_splat8(0x55)));
-        bits = vec_add8(vec_and(bits, vec_splat8(0x33)), vec_and(vec_shr32(bits, 2), vec_splat8(0x33)));
-        counts = vec_add8(counts, vec_and(vec_add8(bits, vec_shr32(bits, 4)), vec_splat8(0x0F)));
-    }
-    uint8_t bytes[VEC_BYTES];
-    int total = 0;
-    vec_store(bytes, counts);
-    for (int i = 0; i < VEC_BYTES; i++) total += bytes[i];
-    return total;
+    for (ptrdiff_t y = 0; y < height; y++)
+        counts = vec_add8(counts, count_in_each_byte(vec_and(vec_load(cells + y * pitch), vec_load(mask))));
+    return sum_of_bytes(counts);
 }

@@ -66,6 +66,15 @@ FL_INLINE vec leading_bytes(ptrdiff_t n)
     return vec_load((const uint8_t *)ones_then_zeros + 64 - n);
 }
 
+FL_INLINE int sum_of_bytes(vec v)
+{
+    uint8_t bytes[VEC_BYTES];
+    uint16_t sum = 0;
+    vec_store(bytes, v);
+    for (int i = 0; i < VEC_BYTES; i++) sum += bytes[i];
+    return sum;
+}
+
 /* GCC and Clang keep a small array in registers only if every loop over it is unrolled early. */
 #if defined(__clang__)
 #define UNROLLED _Pragma("unroll")

@@ -275,6 +275,7 @@ typedef struct fl_kernels {
     void (*copy_lanes)(uint8_t *to, const uint8_t *from, ptrdiff_t size, const uint8_t *lanes);
     int (*compare_lanes)(const uint8_t *one, const uint8_t *other, ptrdiff_t pitch,
                          ptrdiff_t height, ptrdiff_t width, const uint8_t *lanes, uint8_t *equal);
+    int64_t (*count_together)(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, uint8_t lanes);
     void (*count_lanes)(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
                         int64_t *counts);
     /* bit_rows.h */

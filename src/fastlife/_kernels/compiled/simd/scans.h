@@ -5,14 +5,10 @@ static int64_t count_equal(const uint8_t *bytes, ptrdiff_t count, uint8_t value)
 {
     int64_t total = value ? 0 : -(-count & (VEC_BYTES - 1)); /* the last vector is filled up with zeros */
     for (ptrdiff_t done = 0, most = 255 * VEC_BYTES; done < count; done += most) {
-        uint8_t counts[VEC_BYTES];
-        uint16_t part = 0;
         vec sums = vec_splat8(0);
         EACH_VECTOR(count - done < most ? count - done : most,
                     sums = vec_count_equal8(sums, load_some(bytes + done + x, n), vec_splat8(value)));
-        vec_store(counts, sums);
-        for (int i = 0; i < VEC_BYTES; i++) part += counts[i];
-        total += part;
+        total += sum_of_bytes(sums);
     }
     return total;
 }

@@ -209,6 +209,37 @@ static int compare_lanes(const uint8_t *one, const uint8_t *other, ptrdiff_t pit
     return 1;
 }
 
+FL_INLINE vec count_in_each_byte(vec bits)
+{
+#ifdef VEC_HAS_LOOKUP
+    static const uint8_t in_nibble[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    const vec table = repeated(in_nibble, 16), low_half = vec_splat8(0x0F);
+    return vec_add8(vec_lookup8(table, vec_and(bits, low_half)), vec_lookup8(table, vec_and(vec_shr32(bits, 4), low_half)));
+#else
+    bits = vec_sub8(bits, vec_and(vec_shr32(bits, 1), vec_splat8(0x55)));
+    bits = vec_add8(vec_and(bits, vec_splat8(0x33)), vec_and(vec_shr32(bits, 2), vec_splat8(0x33)));
+    return vec_and(vec_add8(bits, vec_shr32(bits, 4)), vec_splat8(0x0F));
+#endif
+}
+
+/* Returns the live cells in all of `lanes` together. Each byte keeps a count, which is emptied just before it could overflow. */
+static int64_t count_together(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width, uint8_t lanes)
+{
+    const ptrdiff_t last = (width - 1) / VEC_BYTES * VEC_BYTES;
+    const vec inside = vec_splat8(lanes), at_end = vec_and(inside, leading_bytes(width - last));
+    int64_t total = 0;
+    for (ptrdiff_t x = 0; height;) {
+        vec counts = vec_splat8(0);
+        for (int i = 0; i < 255 / 8 && height; i++) {
+            counts = vec_add8(counts, count_in_each_byte(vec_and(vec_load(from + x), x == last ? at_end : inside)));
+            if (x == last) x = 0, from += pitch, height--;
+            else x += VEC_BYTES;
+        }
+        total += sum_of_bytes(counts);
+    }
+    return total;
+}
+
 /* Adds to counts[k * VEC_BYTES + b] the set bits k of bytes b, b + VEC_BYTES and so on. Counts
  * gather in half bytes and then in bytes, each emptied just before it could overflow. */
 static void count_lanes(const uint8_t *from, ptrdiff_t pitch, ptrdiff_t height, ptrdiff_t width,
