@@ -32,14 +32,16 @@ cdef enum:
     MANY_BOARDS = 32
     # Filling the margins of a row, and of a sheet, takes as long as Life does on so many bytes.
     ROW_MARGIN_COST = 64
-    SHEET_MARGIN_COST = 1536
-    LOOK_COST = 12288  # and so does starting to count, compare or unpack a sheet
-    SLOW_CIRCUIT = 8  # an isotropic or MAP rule takes about this many times as long as Life
+    SHEET_MARGIN_COST = 1024
+    # The circuit of a hexagonal or von Neumann rule, and of any beyond those, costs as many Lifes.
+    CORNERS_CIRCUIT = 4
+    SLOW_CIRCUIT = 8
     # A round of less than this takes under 20 us, which is too short to share among threads.
     MIN_SHARED_BYTES = 64 * 1024
     ROUND_COST = 4096  # in cell updates: the least that any round takes, however tiny its sheet
 
 cdef double RULES_BY_LANE = 1.15  # a circuit takes so much longer if each lane has its own rule
+cdef double CLEAR_GAIN = 1.33  # estimates that differ by less than this often pick the wrong layout
 
 
 cdef struct Shape:
@@ -76,35 +78,40 @@ cdef inline void add_board(uint8_t *boards, Py_ssize_t board) noexcept nogil:
     boards[board >> 3] |= 1 << (board & 7)
 
 
-cdef double cost_of_sheets(const Stack *stack, Py_ssize_t sheets, Py_ssize_t height,
-                           Py_ssize_t width, int64_t every) noexcept:
-    """Estimate a generation, in bytes stepped. Margins cost less beside a slow circuit."""
-    cdef double margins = height * ROW_MARGIN_COST + SHEET_MARGIN_COST
-    if every:
-        margins += <double>LOOK_COST / every
-    if stack.rule.circuit.design >= FL_ISOTROPIC:
-        margins /= SLOW_CIRCUIT
-    return sheets * (height * round_up(width, stack.rule.kernels.vector_bytes) + margins)
+cdef double cost_of_sheets(const Stack *stack, Py_ssize_t boards, Py_ssize_t element) noexcept:
+    """Estimate a generation, in bytes stepped. An `element` of 0 stands for bands."""
+    cdef Py_ssize_t sheets = divide_up(boards, 8 * element) if element else boards
+    cdef Py_ssize_t height = stack.rows if element else divide_up(stack.rows, 8)
+    cdef Py_ssize_t width = round_up(max(element, 1) * stack.cols, stack.rule.kernels.vector_bytes)
+    cdef double circuit = 1
+    if stack.rule.circuit.design >= FL_FEWER_CORNERS:
+        circuit = CORNERS_CIRCUIT if stack.rule.circuit.design == FL_FEWER_CORNERS else SLOW_CIRCUIT
+    cdef double cost = sheets * (height * (width * circuit + ROW_MARGIN_COST) + SHEET_MARGIN_COST)
+    return cost * RULES_BY_LANE if element and stack.rule.codes else cost
 
 
-cdef Py_ssize_t element_for(const Stack *stack, Py_ssize_t workers, int64_t every) noexcept:
-    """Return the size of element that stacks these boards best, or 0 if bands are better still."""
+cdef Py_ssize_t element_for(const Stack *stack, Py_ssize_t workers) noexcept:
+    """Return the size of element that stacks these boards best, or 0 if bands are better still.
+
+    The usual layout has the fewest sheets, or else bands if a few tall boards would leave lanes
+    empty. Another is chosen only if it is clearly cheaper.
+    """
     cdef Py_ssize_t cells = stack.rows * stack.cols, boards = divide_up(stack.count, workers)
-    cdef Py_ssize_t best = 0, element = 1
+    cdef Py_ssize_t element = 1
     if stack.count == 1 or cells > (CACHED_BYTES if boards >= MANY_BOARDS else MAX_STACKED_CELLS):
         return 0
-    cdef double least = cost_of_sheets(stack, boards, divide_up(stack.rows, 8), stack.cols, every)
-    if stack.rule.codes:
-        least /= RULES_BY_LANE
-    while element <= stack.rule.kernels.vector_bytes and element * cells <= CACHED_BYTES:
-        cost = cost_of_sheets(stack, divide_up(boards, 8 * element), stack.rows,
-                              element * stack.cols, every)
+    while (element < stack.rule.kernels.vector_bytes and 8 * element < boards and
+           2 * element * cells <= CACHED_BYTES):
+        element *= 2
+    cdef Py_ssize_t best = 0 if stack.count < 8 <= stack.rows // stack.count else element
+    cdef double least = cost_of_sheets(stack, boards, best) / (1 if stack.rule.codes else CLEAR_GAIN)
+    while True:
+        cost = cost_of_sheets(stack, boards, element)
         if cost < least:
             best, least = element, cost
-        if 8 * element >= boards:
-            break
-        element *= 2
-    return best
+        if not element:
+            return best
+        element //= 2
 
 
 cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t every) noexcept:
@@ -114,7 +121,7 @@ cdef Shape shape_for(const Stack *stack, Py_ssize_t workers, int64_t every) noex
     """
     cdef Shape shape
     cdef Py_ssize_t vector = stack.rule.kernels.vector_bytes, cells = stack.rows * stack.cols
-    shape.element = element_for(stack, workers, every)
+    shape.element = element_for(stack, workers)
     shape.banded = not shape.element
     shape.boards, shape.height, shape.margin = 8 * shape.element, stack.rows, 1
     if shape.banded:
