@@ -55,7 +55,6 @@ cdef class LongRun(SheetJob):
         cdef QuietBoard board = QuietBoard()
         cdef int64_t wanted, count
         board.load(&source.stack, self.counts_population, self.every)
-        self.make_room_between(source)
         with nogil:
             if not self.done:
                 self.record_quiet(board, 0)
@@ -66,6 +65,10 @@ cdef class LongRun(SheetJob):
                 if count < wanted:  # the board has turned busy
                     break
                 self.record_quiet(board, self.done // self.every)
+        if self.between is None and self.done >= self.least:  # only the frames were wanted
+            return 0
+        self.make_room_between(source)
+        with nogil:
             copy_board(&board.now, &self.between.stack, 0)
         return 0
 
