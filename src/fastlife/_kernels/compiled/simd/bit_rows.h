@@ -6,7 +6,10 @@
 static void step_bit_rows(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                           ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit)
 {
-#define CASE(design) case design: step_rows(design, 1, to, to_pitch, from, pitch, height, width, element, circuit); break
+#define CASE(design) case design: \
+    if (element == 1) step_rows(design, IN_LITTLE_BITS, to, to_pitch, from, pitch, height, width, 1, circuit); \
+    else step_rows(design, IN_BIG_BITS, to, to_pitch, from, pitch, height, width, -1, circuit); \
+    break
     switch (design_for_rows(circuit)) {
         CASE(FL_LIFE);
         CASE(FL_TOTALISTIC);
@@ -23,7 +26,7 @@ FL_INLINE void step_panel_of(ptrdiff_t height, uint8_t *to, const uint8_t *from,
                              const fl_circuit *circuit, fl_changes *changes)
 {
     vec next[FL_PANEL_ROWS], anywhere = vec_splat8(0), top = anywhere, changed = anywhere;
-    if (circuit->design == FL_LIFE) step_rows(FL_LIFE, 1, (uint8_t *)next, VEC_BYTES, from, pitch, height, VEC_BYTES, 1, circuit);
+    if (circuit->design == FL_LIFE) step_rows(FL_LIFE, IN_LITTLE_BITS, (uint8_t *)next, VEC_BYTES, from, pitch, height, VEC_BYTES, 1, circuit);
     else step_bit_rows((uint8_t *)next, VEC_BYTES, from, pitch, height, VEC_BYTES, 1, circuit);
     const vec cells = vec_load(mask);
     for (ptrdiff_t y = 0; y < height; y++) {

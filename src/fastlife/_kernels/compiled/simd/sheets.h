@@ -9,11 +9,15 @@ enum { STRIP_ROWS = 32 };
 /* A vector of cells and their neighbours to each side. The same loops serve bit rows (bit_rows.h),
  * where a neighbour is the next bit, and the byte `element` further on goes on from the highest. */
 typedef struct { vec west, middle, east; } cell_line;
+enum { IN_LANES, IN_LITTLE_BITS, IN_BIG_BITS }; /* the values of `in_bits`: not at all, or in which order */
 
 FL_INLINE cell_line load_line(const int in_bits, const uint8_t *cells, ptrdiff_t element)
 {
     cell_line line = {held(vec_load(cells - element)), held(vec_load(cells)), held(vec_load(cells + element))};
-    if (in_bits) {
+    if (in_bits == IN_LITTLE_BITS) { /* a word's bits are then in the cells' order, so the two shifts agree where they overlap */
+        line.west = vec_or(vec_shl32(line.middle, 1), vec_shr32(line.west, 7));
+        line.east = vec_or(vec_shr32(line.middle, 1), vec_shl32(line.east, 7));
+    } else if (in_bits == IN_BIG_BITS) {
         line.west = vec_or(vec_shl8(line.middle), vec_and(vec_shr32(line.west, 7), vec_splat8(1)));
         line.east = choose(vec_splat8(0x7F), vec_shr32(line.middle, 1), vec_shl32(line.east, 7));
     }
@@ -94,7 +98,7 @@ FL_INLINE void step_rows(const fl_design design, const int in_bits, uint8_t *to,
 static void step_sheet(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch,
                        ptrdiff_t height, ptrdiff_t width, ptrdiff_t element, const fl_circuit *circuit)
 {
-#define STEP(design, to_pitch, element) step_rows(design, 0, to, to_pitch, from, pitch, height, width, element, circuit)
+#define STEP(design, to_pitch, element) step_rows(design, IN_LANES, to, to_pitch, from, pitch, height, width, element, circuit)
 #define CASE(design) case design: STEP(design, to_pitch, element); break
 /* These loops are short of registers, and a constant element and a single pitch free three. */
 #define TIGHT_CASE(design) case design: \
