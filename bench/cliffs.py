@@ -28,6 +28,10 @@ def _cases():
         yield f"stack of {side}x{side}", soup((_CELLS // side**2, side, side)), {}
     for count in (2, 7, 8, 31, 32, 100):
         yield f"{count} of 32x32", soup((count, 32, 32)), {}
+    for count in (2, 5, 12):
+        yield f"{count} of 160x40", soup((count, 160, 40)), {}
+    for rows in (1, 2, 3, 5):
+        yield f"stack of {rows}x200", soup((_CELLS // (200 * rows), rows, 200)), {}
     for dtype in ("bool", "int16", "float32", ">i4", "int64", "longdouble"):
         yield dtype, soup((1024, 1024), dtype), {}
     for name, view in _LAYOUTS.items():

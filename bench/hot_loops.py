@@ -1,4 +1,4 @@
-"""Packed boards, and long runs of boards that are mostly quiet."""
+"""Packed boards, long runs of boards that are mostly quiet, and the cost of counting."""
 
 from functools import partial
 
@@ -54,7 +54,18 @@ def _cycle_check(report):
     report.row(*map(duration, best_times(calls).values()))
 
 
+def _counting(report):
+    functions = (fastlife.evolve, fastlife.populations)
+    report.table(
+        "50 generations, with and without their populations", ["side", "evolve", "populations"]
+    )
+    for side in (8, 25, 100, 1000):
+        calls = {function: partial(function, soup((side, side)), 50) for function in functions}
+        report.row(side, *map(duration, best_times(calls).values()))
+
+
 def run(report):
     _packed(report)
     _quiet(report)
     _cycle_check(report)
+    _counting(report)

@@ -49,7 +49,10 @@ def test_boards_too_short_to_fill_eight_bands(boundary):
         board = soup((rows, 150), seed=rows)
         expected = reference.evolve(board, 30, boundary=boundary)
         assert np.array_equal(fastlife.history(board, 30, boundary=boundary)[-1], expected), rows
-        assert fastlife.populations(board, 30, boundary=boundary)[-1] == expected.sum(), rows
+        for every in (1, 10):
+            counts = fastlife.populations(board, 30, every=every, boundary=boundary)
+            assert counts[-1] == expected.sum(), rows
+        assert np.array_equal(fastlife.evolve(board, 30, boundary=boundary), expected), rows
 
 
 @pytest.mark.parametrize("rule", [*RULES, "B0123/S0458"], ids=[*RULE_IDS, "b0"])

@@ -33,9 +33,8 @@ cdef enum:
     # Filling the margins of a row, and of a sheet, takes as long as Life does on so many bytes.
     ROW_MARGIN_COST = 64
     SHEET_MARGIN_COST = 1024
-    # The circuit of a hexagonal or von Neumann rule, and of any beyond those, costs as many Lifes.
-    CORNERS_CIRCUIT = 4
-    SLOW_CIRCUIT = 8
+    SLOW_CIRCUIT = 8  # an isotropic or MAP rule takes about this many times as long as Life
+    CORNERS_CIRCUIT = 4  # and a hexagonal or von Neumann rule, this many
     # A round of less than this takes under 20 us, which is too short to share among threads.
     MIN_SHARED_BYTES = 64 * 1024
     ROUND_COST = 4096  # in cell updates: the least that any round takes, however tiny its sheet
@@ -104,7 +103,9 @@ cdef Py_ssize_t element_for(const Stack *stack, Py_ssize_t workers) noexcept:
            2 * element * cells <= CACHED_BYTES):
         element *= 2
     cdef Py_ssize_t best = 0 if stack.count < 8 <= stack.rows // stack.count else element
-    cdef double least = cost_of_sheets(stack, boards, best) / (1 if stack.rule.codes else CLEAR_GAIN)
+    cdef double least = cost_of_sheets(stack, boards, best)
+    if not stack.rule.codes:  # a list of rules must not lose to a loop over its boards
+        least /= CLEAR_GAIN
     while True:
         cost = cost_of_sheets(stack, boards, element)
         if cost < least:
@@ -201,7 +202,8 @@ cdef class Sheet:
             wanted = row + lane * height * self.shape.banded
             if not is_margin and wanted < self.rows:
                 continue
-            move = Move(row, 0, True, not is_margin and wanted >= self.rows + self.shape.margin, 0, 0)
+            move = Move(row, 0, True, False, 0, 0)
+            move.is_out_of_reach = not is_margin and wanted >= self.rows + self.shape.margin
             if self.rule.row_edge == FL_WRAP and not 0 <= wanted < ready:
                 wanted = (wanted % self.rows + self.rows) % self.rows
             if 0 <= wanted < ready:
@@ -237,6 +239,7 @@ cdef class Sheet:
         return 0
 
     cdef void fill_margins(self, uint8_t *buffer, bint wholly) noexcept nogil:
+        """Unless `wholly`, leave the padding that is out of the board's reach as it is."""
         cdef Py_ssize_t left = 0, pitch = self.shape.pitch, width = self.shape.width
         cdef Py_ssize_t side = self.shape.margin * self.shape.element
         cdef Py_ssize_t height = self.shape.height + 2 * self.shape.margin
