@@ -161,7 +161,7 @@ FL_INLINE void step_slice(const fl_design design, const fl_circuit *circuit, con
     const int is_b_s = design != FL_GENERAL;
     const ptrdiff_t pitch = lines.middle - lines.up, to_upper_lines = SLICE_LINES * pitch, to_lower = is_pair * SLICE_ROWS * rows.stride;
     const uintptr_t coming = (uintptr_t)rows.first + (uintptr_t)(to_lower + rows.stride * (rows.stride < 0 ? 2 * SLICE_ROWS : SLICE_ROWS + 1));
-    const byte_rows upper = {rows.above, rows.first, rows.first + to_lower, rows.stride, 0, rows.above_bit};
+    const byte_rows upper = {rows.above, rows.first, rows.first + to_lower, rows.stride, 0, 0, rows.above_bit};
     const slice_lines upper_lines = lines_around(lines.middle + to_upper_lines, pitch);
     if (is_pair) {
         fold_slice(is_b_s, 0, height, n, upper, upper_lines, coming, head, cols, sides);
@@ -247,7 +247,7 @@ static void step_byte_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptr
     }
 #endif
     const int can_sweep = circuit->design <= FL_TOTALISTIC;
-    byte_rows top = {above, first, below, stride, 0, 0};
+    byte_rows top = {above, first, below, stride, 0, 0, 0};
     if (can_sweep && cols < MIN_SLICED_COLS) {
         sweep_narrow(circuit, top, rows, cols, ends, sides);
         return;
@@ -257,6 +257,7 @@ static void step_byte_rows(uint8_t *first, ptrdiff_t stride, ptrdiff_t rows, ptr
     if (!above) {
         const vec marked_wall = held(vec_splat8((uint8_t)(3 * ends))); /* which is the same wall after a shift */
         IN_PAIRS for (ptrdiff_t x = 0; x < cols; x += VEC_BYTES) vec_store(scratch + x, marked_wall);
+        if (cols > VEC_BYTES) vec_store(scratch + cols - VEC_BYTES, marked_wall); /* a sweep loads this first, and would stall on two halves */
         top.below = scratch;
     } else if (below == first) {
         EACH_VECTOR(cols, vec_store(scratch + x, vec_clamp8(load_some(above + x, n))); vec_store(scratch + pitch + x, load_some(below + x, n)));

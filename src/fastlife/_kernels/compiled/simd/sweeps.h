@@ -26,6 +26,7 @@ typedef struct {
     const uint8_t *below; /* untouched */
     ptrdiff_t stride;
     int is_followed; /* by more rows, for which the last row must stay marked */
+    int is_only_row; /* then `above` is a wall or a copy, and need not be finished */
     int above_bit; /* where `above` has its old cells: bit 0, unless it is the middle line of a slice */
 } byte_rows;
 
@@ -112,7 +113,7 @@ FL_INLINE void move_right(const int height, byte_rule rule, byte_rows rows, ptrd
     vec up = zero, here = zero, down = zero, pair = zero;
     if (!beyond) {
         const vec marked = vec_load(rows.above + x);
-        vec_store(aside ? (uint8_t *)aside : rows.above + x, shift(marked));
+        if (!rows.is_only_row) vec_store(aside ? (uint8_t *)aside : rows.above + x, shift(marked));
         up = vec_and(marked, vec_splat8(1));
         here = vec_clamp8(vec_load(rows.first + x));
     }
@@ -152,7 +153,7 @@ FL_INLINE void step_span(const int height, byte_rule rule, byte_rows rows, ptrdi
 
 FL_INLINE void put_back(const int height, byte_rows rows, ptrdiff_t x, const vec *aside)
 {
-    vec_store(rows.above + x, aside[0]);
+    if (!rows.is_only_row) vec_store(rows.above + x, aside[0]);
     UNROLLED for (int r = 0; r < height; r++)
         vec_store(rows.first + r * rows.stride + x, stays_marked(height, rows, r) ? aside[r + 1] : shift(aside[r + 1]));
 }
@@ -182,26 +183,51 @@ FL_INLINE void sweep(const int height, byte_rule rule, byte_rows rows, ptrdiff_t
     if (end < cols) put_back(height, rows, cols - VEC_BYTES, last);
 }
 
-FL_OUTLINE void sweep_wide(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+/* Sweeps take `most` rows, and then any that are left one by one. */
+FL_INLINE void sweep_down(const int most, const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
 {
     live_total totals[TOTALS];
+    rows.is_only_row = most == 1;
     const byte_rule rule = rule_for_bytes(circuit, totals);
     const uint8_t *const bottom = rows.below;
     const int can_align = cols >= ALIGNED_FROM_COLS && rows.stride % VEC_BYTES == 0;
     const ptrdiff_t head = can_align ? (0 - (uintptr_t)rows.first) & (VEC_BYTES - 1) : 0;
     for (;;) {
-        const int height = count >= SWEEP_ROWS ? SWEEP_ROWS : 1;
+        const int height = count >= most ? most : 1;
         count -= height;
         rows.is_followed = count > 0;
         rows.below = count ? rows.first + height * rows.stride : bottom;
         /* The first two calls differ in what the compiler knows, which keeps a branch out of the loop. */
-        if (height == SWEEP_ROWS && count) sweep(SWEEP_ROWS, rule, rows, head, cols, sides);
-        else if (height == SWEEP_ROWS) sweep(SWEEP_ROWS, rule, rows, head, cols, sides);
+        if (most == SWEEP_ROWS && height == most && count) sweep(most, rule, rows, head, cols, sides);
+        else if (height == most) sweep(most, rule, rows, head, cols, sides);
         else sweep(1, rule, rows, 0, cols, sides);
         if (!count) return;
         rows.first += height * rows.stride;
         rows.above = rows.first - rows.stride;
     }
+}
+
+/* Setting up the loops for more rows would take a short board as long as stepping it. */
+FL_OUTLINE void sweep_one_row(const fl_circuit *circuit, byte_rows rows, ptrdiff_t cols, fl_edge sides)
+{
+    sweep_down(1, circuit, rows, 1, cols, sides);
+}
+
+FL_OUTLINE void sweep_few_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+{
+    sweep_down(2, circuit, rows, count, cols, sides);
+}
+
+FL_OUTLINE void sweep_many_rows(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+{
+    sweep_down(SWEEP_ROWS, circuit, rows, count, cols, sides);
+}
+
+FL_INLINE void sweep_wide(const fl_circuit *circuit, byte_rows rows, ptrdiff_t count, ptrdiff_t cols, fl_edge sides)
+{
+    if (count == 1) sweep_one_row(circuit, rows, cols, sides);
+    else if (count < SWEEP_ROWS) sweep_few_rows(circuit, rows, count, cols, sides);
+    else sweep_many_rows(circuit, rows, count, cols, sides);
 }
 
 /* A row that fits a vector: its cells, and each of them plus those beside it. */
