@@ -67,6 +67,21 @@ FL_OUTLINE void transpose(uint8_t *pieces, ptrdiff_t gap, uint8_t *rows, ptrdiff
     else WITH(2);
 #undef WITH
 }
+#else
+/* Transposes eight words of eight bytes, by swapping their halves, then their quarters and then their bytes. */
+FL_INLINE void transpose_words(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *from, ptrdiff_t pitch)
+{
+    uint64_t words[8];
+    UNROLLED for (int k = 0; k < 8; k++) words[k] = load_word(from + k * pitch, 8);
+    UNROLLED for (int bytes = 4; bytes; bytes /= 2) {
+        const uint64_t low_parts = UINT64_MAX / ((UINT64_C(1) << 8 * bytes) + 1);
+        UNROLLED for (int k = 0; k < 8; k++) if (!(k & bytes)) {
+            const uint64_t difference = ((words[k] >> 8 * bytes) ^ words[k + bytes]) & low_parts;
+            words[k] ^= difference << 8 * bytes, words[k + bytes] ^= difference;
+        }
+    }
+    UNROLLED for (int k = 0; k < 8; k++) store_word(to + k * to_pitch, words[k], 8);
+}
 #endif
 
 /* Copies a row for each lane into a bundle (arrays/bundles.pxi), or out of it. The rows must fill a vector. */
@@ -82,6 +97,14 @@ static void interleave(uint8_t *bundle, uint8_t *rows, ptrdiff_t pitch, ptrdiff_
         else transpose(bundle + x * lanes + lane, lanes < 16 ? 16 : lanes, rows + lane * pitch + x, pitch, lanes, inwards);
     }
 #else
+    if (lanes >= 8) {
+        for (ptrdiff_t lane = 0; lane < lanes; lane += 8) for (ptrdiff_t next = 0; next < cols; next += 8) {
+            const ptrdiff_t x = within(next, cols - 8);
+            if (inwards) transpose_words(bundle + x * lanes + lane, lanes, rows + lane * pitch + x, pitch);
+            else transpose_words(rows + lane * pitch + x, pitch, bundle + x * lanes + lane, lanes);
+        }
+        return;
+    }
     for (ptrdiff_t lane = 0; lane < lanes; lane++, bundle++, rows += pitch) {
         if (inwards) IN_FOURS for (ptrdiff_t x = 0; x < cols; x++) bundle[x * lanes] = rows[x];
         else IN_FOURS for (ptrdiff_t x = 0; x < cols; x++) rows[x] = bundle[x * lanes];
