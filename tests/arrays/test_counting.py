@@ -272,6 +272,16 @@ def test_records_of_one_rule(tuned, shape):
         assert_array_equal(counts, np.count_nonzero(frames[:length], axis=(-2, -1)))
 
 
+@pytest.mark.parametrize("shape", [(90, 1), (3, 40, 1)], ids=str)
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+def test_records_of_a_column_under_a_lopsided_mask(tuned, shape, boundary):
+    board, options = mixture(shape, 3), {"rule": made("lopsided"), "boundary": boundary}
+    frames = np.array([fastlife.evolve(board, n, **options) for n in range(5)])
+    assert_array_equal(fastlife.history(board, 4, **options), frames)
+    counts = fastlife.populations(board, 4, **options)
+    assert_array_equal(counts, np.count_nonzero(frames, axis=(-2, -1)))
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (7, 33), (2, 20, 5, 6), (2, 150, 131)], ids=str)
 def test_populations_by_state(backend, shape):
     noisy = Rule.from_function(lambda s, n: {(s + 1) % 3: 0.4}, states=3)

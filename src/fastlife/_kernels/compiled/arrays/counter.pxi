@@ -64,6 +64,7 @@ cdef class Counter(Walker):
     cdef CompiledRule table
     cdef bint is_square  # the mask is 3x3, and vectors can make use of its counts
     cdef bint has_unlike_walls  # the corners then belong to the columns' wall
+    cdef bint has_blank_walls  # a wall's line is all zeros, and so need not be worked out
 
     def __init__(self, str instruction_set, counter, tuple edges):
         """`counter` is a `plans.CounterPlan`."""
@@ -81,6 +82,8 @@ cdef class Counter(Walker):
         for state in range(256):
             plan.weights[state] = weights[min(state, plan.last_state)]
         plan.wall = plan.weights[plan.sides & 1] * (0xFFFFFFFF // (256 ** counter.line_bytes - 1))
+        self.has_blank_walls = (plan.method == FL_RECTANGLE and self.row_edge == FL_DEAD and
+                                not (plan.wall or plan.weights[0]))
         if counter.weights.max() <= 0xFF:
             set_map(&plan.weight, counter.weights.astype("u1"))
         plan.has_factors = counter.terms[:, 2].max(initial=1) > 1
@@ -122,7 +125,9 @@ cdef class Counter(Walker):
         self.lay_out(&walk, boards, slab.scratch)
         if self.plan.method in (FL_RECTANGLE, FL_RUNS):  # a rectangle's counts start from nothing
             memset(walk.strip.zeros, 0, 2 * walk.strip.pitch)
-        if self.row_edge != FL_WRAP and self.plan.down:
+        if self.has_blank_walls:
+            memset(walk.saved, 0, walk.line_pitch)
+        elif self.row_edge != FL_WRAP and self.plan.down:
             memset(walk.strip.spare, self.row_edge, boards.cols)
             lines[0], states[0] = walk.saved, walk.strip.spare
             self.save_lines(&walk, lines, states, 1)
