@@ -217,6 +217,17 @@ def test_neighbors(shape, boundary):
     assert_array_equal(counts, sum(reference.windows(board, boundary)) - (board != 0))
 
 
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_evolve_copies_a_small_board_of_any_dtype_and_layout(dtype):
+    start = soup((9, 22), dtype)
+    start.flags.writeable = False
+    for board in (start, start.T, start[:, ::-2], start[:0]):
+        for _ in range(2):  # the second call finds the rule compiled, and takes the shortcut
+            later = fastlife.evolve(board)
+            assert (later.dtype, later.strides) == (board.dtype, board.copy("K").strides)
+            assert_array_equal(later, reference.evolve(board) if board.size else board)
+
+
 @pytest.mark.parametrize("shape", [(5, 9, 11), (2, 3, 9, 11), (5, 300, 311), (2, 3, 300, 311)])
 def test_evolve_keeps_the_order_in_memory(shape):
     boards = np.asfortranarray(soup(shape))

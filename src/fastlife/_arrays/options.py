@@ -20,6 +20,7 @@ Boundary: TypeAlias = str | tuple[str, str] | list[str]
 Seed: TypeAlias = Any  # whatever np.random.default_rng takes; naming its types would import it
 
 MAX_GENERATIONS = 2**63 - 1  # the engines count in int64
+_SEQUENCES = (list, tuple, range)  # a union would be built anew in each call
 _EDGES = {edge.name.lower(): edge for edge in Edge}
 
 
@@ -29,7 +30,7 @@ def generation_count(value: Any, name: str = "generations", *, least: int = 0) -
 
 def generation_counts(value: Any, stack: tuple[int, ...]) -> tuple[Counts, int]:
     """Return one count, or a count for each board of a stack; and the largest."""
-    if not (isinstance(value, list | tuple | range) or getattr(value, "ndim", None)):
+    if not (isinstance(value, _SEQUENCES) or getattr(value, "ndim", None)):
         count = generation_count(value)
         return count, count
     try:

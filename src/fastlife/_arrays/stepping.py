@@ -151,7 +151,7 @@ def evolve(
      [0 1 0 0]]
     """
     if out is None and type(board) is np.ndarray and board.nbytes <= _COPIED_BYTES:
-        result = board.copy("K")
+        result = _kernels.active.copy_of(board)
         if _kernels.try_step(result, generations, rule, boundary, workers, rng):
             return result
     array = readable(board, "board", 1, rule)

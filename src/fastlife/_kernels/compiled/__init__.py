@@ -21,7 +21,7 @@ from fastlife._shared.types import Array, Bytes, Counts, Edge, Edges
 TableStepper, Tiles, settle = extension.TableStepper, extension.Tiles, extension.settle
 NodeStore, HashLife = extension.NodeStore, extension.HashLife
 try_step, try_step_packed = extension.try_step, extension.try_step_packed
-try_mean_colours = extension.try_mean_colours
+copy_of, try_mean_colours = extension.copy_of, extension.try_mean_colours
 known_steppers, forget_steppers = extension.known_steppers, extension.forget_steppers
 
 # From this many generations, cells that are not rows of bytes are stepped faster in a copy that is.

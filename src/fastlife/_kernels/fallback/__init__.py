@@ -10,7 +10,7 @@ import numpy as np
 from fastlife._kernels.fallback.counting import Counter, CountingStepper
 from fastlife._kernels.fallback.hashlife import HashLife, NodeStore
 from fastlife._kernels.fallback.strips import TableStepper
-from fastlife._shared.types import Bytes
+from fastlife._shared.types import Array, Bytes
 
 __all__ = ["Counter", "CountingStepper", "HashLife", "NodeStore", "TableStepper"]
 
@@ -43,6 +43,11 @@ def try_step(
         return False
     stepper.step_once(board[None])
     return True
+
+
+def copy_of(board: Array) -> Array:
+    """Return a copy whose axes lie in memory as the board's do, for `evolve` to step."""
+    return board.copy("K")
 
 
 def try_step_packed(*arguments: Any) -> bool:

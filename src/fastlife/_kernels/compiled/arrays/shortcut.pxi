@@ -5,6 +5,9 @@ cdef extern from "numpy/random/bitgen.h":
         void *state
         uint64_t (*next_raw)(void *state) noexcept nogil
 
+cdef extern from "numpy/arrayobject.h":
+    object PyArray_NewLikeArray(cnp.ndarray like, cnp.NPY_ORDER order, void *dtype, bint subok)
+
 
 cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
 
@@ -89,6 +92,15 @@ cdef inline bint has_enough_axes(cnp.ndarray board, stepper) noexcept:
     if isinstance(stepper, CompiledRule):
         return (<CompiledRule>stepper).oriented[0][0].circuit.is_elementary
     return isinstance(stepper, CountingRule) and not (<CountingRule>stepper).plan.down
+
+
+def copy_of(cnp.ndarray board):
+    """NumPy's own copy takes longer to set up than a small board takes to step."""
+    if not (is_plain_array(board) and cnp.PyArray_ISONESEGMENT(board)):
+        return cnp.PyArray_NewCopy(board, cnp.NPY_KEEPORDER)
+    cdef cnp.ndarray copy = PyArray_NewLikeArray(board, cnp.NPY_KEEPORDER, NULL, False)
+    memcpy(cnp.PyArray_DATA(copy), cnp.PyArray_DATA(board), cnp.PyArray_NBYTES(board))
+    return copy
 
 
 def try_step_packed(bits, generations, columns, bitorder, rule, boundary, workers):
