@@ -167,13 +167,13 @@ def _group_by_rule(
     chosen = for_each_board(numbered.reshape(rules.shape), stack, "rule", "rule").reshape(-1)
     specs = [_spec_without_grid(rule) for rule in numbers]
     codes = np.array([-1 if spec.code is None else spec.code for spec in specs], np.int64)[chosen]
-    with_codes = np.flatnonzero(codes >= 0)
+    with_codes = (codes >= 0).nonzero()[0]
     groups = []
     if len(with_codes) < len(codes):
         if apart:
             steppers = [stepper_for(rule, boundary, len(specs)) for rule in numbers]
             return [RuleGroup(slice(i, i + 1), steppers[n]) for i, n in enumerate(chosen)]
-        order = np.argsort(chosen, kind="stable")
+        order = chosen.argsort(kind="stable")
         ends = np.bincount(chosen, minlength=len(specs)).cumsum().tolist()
         for rule, spec, first, end in zip(numbers, specs, [0, *ends], ends, strict=False):
             if spec.code is None and first < end:

@@ -96,9 +96,14 @@ def history(
         rows = array.shape[-2] if array.ndim > 1 else 1
         stacks = result.reshape(len(result), -1, rows, array.shape[-1])
         for boards, stepper in groups:
-            part = np.ascontiguousarray(stacks[:, boards])
+            if boards is ALL_BOARDS:
+                stepper.record_history(stacks, spacing, threads)
+                continue
+            first = stacks[0, boards]
+            part = np.empty((len(stacks), *first.shape), np.uint8)
+            part[0] = first
             stepper.record_history(part, spacing, threads)
-            stacks[:, boards] = part
+            stacks[1:, boards] = part[1:]
     return result
 
 
