@@ -156,7 +156,6 @@ cdef class BundleJob:
         while next_end and self.team.keep_going(worker, count * kernel.work):
             if call.keys:
                 chance.key = call.keys + 2 * done
-            self.rule.save_edges(&bundle, &slab)
             self.rule.step_slab(&bundle, &slab, &chance)
             done += 1
             if kernel.record and done % call.every == 0:

@@ -117,12 +117,11 @@ cdef class Counter(Walker):
             memcpy(lines[i], states[i], walk.strip.cols)
 
     @cython.final
-    cdef void save_edges(self, const Stack *boards, const Slab *slab) noexcept nogil:
-        cdef Walk walk
+    cdef void save_edges(self, const Walk *walk, const Stack *boards,
+                         const Slab *slab) noexcept nogil:
         cdef Py_ssize_t distance, side, row, inside, count
         cdef uint8_t *lines[2]
         cdef const uint8_t *states[2]
-        self.lay_out(&walk, boards, slab.scratch)
         if self.plan.method in (FL_RECTANGLE, FL_RUNS):  # a rectangle's counts start from nothing
             memset(walk.strip.zeros, 0, 2 * walk.strip.pitch)
         if self.has_blank_walls:
@@ -130,7 +129,7 @@ cdef class Counter(Walker):
         elif self.row_edge != FL_WRAP and self.plan.down:
             memset(walk.strip.spare, self.row_edge, boards.cols)
             lines[0], states[0] = walk.saved, walk.strip.spare
-            self.save_lines(&walk, lines, states, 1)
+            self.save_lines(walk, lines, states, 1)
         for distance in range(walk.saved_lines):
             if 2 * distance >= boards.rows and self.is_whole_torus(boards, slab):
                 break  # the two sides have met
@@ -139,12 +138,21 @@ cdef class Counter(Walker):
                 row = slab.stop + distance if side else slab.start - 1 - distance
                 if self.row_edge == FL_WRAP or 0 <= row < boards.rows:
                     inside = row + boards.rows * ((row < 0) - (row >= boards.rows))
-                    lines[count] = self.saved_line(&walk, boards, slab, row)
+                    lines[count] = self.saved_line(walk, boards, slab, row)
                     states[count] = self.states_of_row(boards, slab.board, inside,
                                                        walk.staged + count * walk.strip.stride)
                     count += 1
             if count:
-                self.save_lines(&walk, lines, states, count)
+                self.save_lines(walk, lines, states, count)
+
+    @cython.final
+    cdef void begin(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
+        """A whole board saves its edges only now, so that a small one is laid out just once."""
+        self.lay_out(walk, boards, slab.scratch)
+        if slab.stop - slab.start == boards.rows:
+            self.save_edges(walk, boards, slab)
+        walk.top, walk.taken = slab.start, slab.start - self.plan.down
+        walk.strip.rows = walk.next_in_ring = 0
 
     @cython.final
     cdef bint next_strip(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
@@ -253,4 +261,8 @@ cdef class Counter(Walker):
 
 
 cdef void save_counter_edges(const RowKernel *kernel, const Slab *slab) noexcept nogil:
-    (<Counter>(<CounterCall *>kernel.settings).counter).save_edges(kernel.boards, slab)
+    cdef void *counter = (<CounterCall *>kernel.settings).counter
+    cdef Walk walk
+    if slab.stop - slab.start < kernel.boards.rows:
+        (<Counter>counter).lay_out(&walk, kernel.boards, slab.scratch)
+        (<Counter>counter).save_edges(&walk, kernel.boards, slab)

@@ -57,15 +57,25 @@ cdef inline double cost_of(CountingRule rule, Stack board) noexcept:
     return STARTING_A_GENERATION + board.rows * (start + cells)
 
 
-cdef Bundling bundling_for(CountingRule rule, const Stack *boards, int64_t generations,
+cdef double mean_count(Counts counts, Py_ssize_t boards) noexcept:
+    cdef double total = 0
+    for board in range(boards):
+        total += counts.each[board]
+    return total / boards
+
+
+cdef Bundling bundling_for(CountingRule rule, const Stack *boards, Counts counts,
                            Py_ssize_t workers, bint may_chain) noexcept:
     """Try each number of lanes, and return the cheapest."""
+    cdef int64_t generations = counts.most
     cdef const fl_plan *plan = &rule.plan
     cdef Py_ssize_t each, size = boards.rows * boards.cols
     cdef Py_ssize_t cols = max(boards.cols, plan.across)  # a line's margins are stretched too
     cdef double cost, least = boards.count * (CHAINING_A_CELL * size if may_chain else
                                               cost_of(rule, boards[0]))
     cdef Bundling best = Bundling(0, False), tried = Bundling(2, False)
+    if counts.each:  # a board by itself stops at its own count, but a bundle runs on to the last
+        least *= mean_count(counts, boards.count) / max(<int64_t>1, generations)
     if least * generations < BUNDLES_SETUP or boards.cols >= BUNDLED_COLS:
         return best
     cdef double moved = <double>boards.count * round_up(size, FL_MAX_VECTOR)
@@ -94,7 +104,7 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
     cdef RowKernel kernel
     cdef bint is_plain = not (call.frames or generations.each)
     cdef bint may_chain = is_plain and can_chain(rule, boards, generations.most)
-    cdef Bundling bundling = bundling_for(rule, boards, generations.most, workers, may_chain)
+    cdef Bundling bundling = bundling_for(rule, boards, generations, workers, may_chain)
     cdef Stack bundle = bundle_of(boards, bundling, boards_in_each(bundling))
     cdef int64_t work = (boards.count * rule.work_for(&bundle) // boards_in_each(bundling)
                          if bundling.lanes else work_of(rule, boards))

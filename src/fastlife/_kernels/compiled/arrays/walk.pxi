@@ -132,12 +132,6 @@ cdef class Walker:
         strip.spans = <fl_spans *>set_aside(scratch, used, (vectors + lanes) * sizeof(fl_spans))
 
     @cython.final
-    cdef void begin(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
-        self.lay_out(walk, boards, slab.scratch)
-        walk.top, walk.taken = slab.start, slab.start - self.plan.down
-        walk.strip.rows = walk.next_in_ring = 0
-
-    @cython.final
     cdef int64_t work_for(self, const Stack *boards) noexcept nogil:
         """Estimate one generation of one board, in the cell updates of a plain rule."""
         cdef const fl_plan *plan = &self.plan

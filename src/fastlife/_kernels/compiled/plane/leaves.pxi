@@ -50,7 +50,6 @@ cdef class LeafStepper:
         for generation in range(ticks // self.side):
             board = self.rows_to_step(count, generation)
             slab = Slab(0, 0, board.rows, 0, self.scratch.start)
-            self.rule.save_edges(&board, &slab)
             self.rule.step_slab(&board, &slab, NULL)
         memset(centres, 0, count * sizeof(Record))
         if self.side == 2:
