@@ -225,19 +225,21 @@ cdef class Counter(Walker):
     cdef void apply_table(self, const Walk *walk) noexcept nogil:
         """Make each eight lines into one row of a sheet (sheet.pxi), for the circuit to step."""
         cdef const fl_strip *strip = &walk.strip
-        cdef Py_ssize_t i, k, top, lanes = strip.lanes, pitch = strip.pitch
+        cdef Py_ssize_t k, top, lanes = strip.lanes, pitch = strip.pitch, last_line = strip.rows + 1
         cdef Py_ssize_t vector = walk.kernels.vector_bytes  # a part of one is slow to store
         cdef Py_ssize_t cols = (strip.cols + vector - 1) & -vector
         cdef Py_ssize_t with_margins = (strip.cols + 2 * lanes + vector - 1) & -vector
         cdef uint8_t *rows[8]
         for top in range(0, strip.rows, 8):
-            for i in range(3):  # the rows above, these, and the rows below
-                for k in range(8):
-                    rows[k] = strip.lines[min(top + k, strip.rows - 1) + i] - lanes
-                if top + 1 < strip.rows:
-                    walk.kernels.pack(walk.sheet + i * pitch - lanes, rows, with_margins, 0xFF)
-                else:  # one line of zeros and ones is packed as it stands
-                    memcpy(walk.sheet + i * pitch - lanes, rows[0], with_margins)
+            for k in range(8):
+                rows[k] = strip.lines[min(top + k, last_line)] - lanes
+            packed = walk.sheet - lanes
+            walk.kernels.pack(packed, rows, with_margins, 0xFF)  # the rows above these eight
+            for k in range(top + 8, top + 10):  # each next row of the sheet takes in one more line
+                packed += pitch
+                walk.kernels.move_lanes(packed, packed - pitch, with_margins, 1, 0x7F)
+                if k <= last_line:
+                    walk.kernels.move_lanes(packed, strip.lines[k] - lanes, with_margins, -7, 0x80)
             self.kernels.step_sheet(strip.spare, pitch, walk.sheet + pitch, pitch, 1, strip.cols,
                                     lanes, &self.table.oriented[0][0].circuit)
             for k in range(8):
