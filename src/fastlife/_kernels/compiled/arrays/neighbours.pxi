@@ -13,11 +13,14 @@ cdef class NeighbourCounter(Counter):
         self.stages_bytes = self.is_square and self.kernels.clamps_slowly
 
     def try_count(self, board):
-        if not (is_plain_array(board) and cnp.PyArray_NDIM(<cnp.ndarray>board) == 2 and
+        if not (is_plain_array(board) and
                 0 < cnp.PyArray_SIZE(<cnp.ndarray>board) <= UNCHECKED_CELLS):
             return None
-        counts = cnp.PyArray_EMPTY(2, cnp.PyArray_DIMS(<cnp.ndarray>board),
-                                   COUNT_TYPES[self.plan.count_bytes // 2], 0)
+        cdef int axes = cnp.PyArray_NDIM(<cnp.ndarray>board)
+        cdef cnp.npy_intp *shape = cnp.PyArray_DIMS(<cnp.ndarray>board)
+        if not (axes == 2 or axes == 3 and shape[2] not in CHANNELS):  # or it may be a picture
+            return None
+        counts = cnp.PyArray_EMPTY(axes, shape, COUNT_TYPES[self.plan.count_bytes // 2], 0)
         self.count(board, counts)
         return counts
 
