@@ -167,6 +167,17 @@ def test_generations_is_a_two_state_rule_with_ages(tuned, base, states):
         assert_array_equal(board, wanted)
 
 
+@pytest.mark.parametrize("base", ["B2/S345", "B02-a/S12"])
+@pytest.mark.parametrize("dtype", ["u1", "i4"])
+def test_generations_on_every_small_count_of_rows(tuned, base, dtype):
+    for rows in range(1, 19):
+        for boundary in BOUNDARIES[rows % 3 :: 3] if rows > 1 else BOUNDARIES:
+            board = mixture((rows, 70), 4).astype(dtype)
+            wanted = reference.with_ages(board, 2, base, 4, boundary)
+            fastlife.step(board, 2, rule=f"{base}/4", boundary=boundary)
+            assert_array_equal(board, wanted, f"{rows} rows, {boundary}")
+
+
 @pytest.mark.parametrize("states", [3, 4, 5, 17, 256])
 @pytest.mark.parametrize("base", ["B2/S345", "B03/S23", "B2/S13H", "B2-a/S12"])
 def test_long_runs_of_generations(tuned, base, states):
@@ -209,6 +220,15 @@ def test_bundles_of_every_number_of_lanes(native, name):
         boards, options = mixture(shapes[index % 6], rule.states), {"boundary": boundary}
         wanted = [fastlife.evolve(board, 5, rule=rule, **options) for board in boards]
         assert_array_equal(fastlife.evolve(boards, 5, rule=rule, **options), wanted)
+
+
+@pytest.mark.parametrize("name", [*FUNCTIONS, "R4,C2,S9-20,B11-15,NC", "B02ai/S23-a/C4"])
+def test_a_dead_wall_is_blank_in_scratch_that_a_wider_bundle_has_used(native, name):
+    rule = made(name) if name in FUNCTIONS else Rule(name)
+    for shape in ((170, 8, 48), (265, 2, 128), (41, 3, 64), (100, 4, 32)):
+        boards = mixture(shape, rule.states)
+        wanted = [fastlife.evolve(board, rule=rule) for board in boards]
+        assert_array_equal(fastlife.evolve(boards, rule=rule), wanted, str(shape))
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -82,7 +82,7 @@ cdef class Counter(Walker):
         for state in range(256):
             plan.weights[state] = weights[min(state, plan.last_state)]
         plan.wall = plan.weights[plan.sides & 1] * (0xFFFFFFFF // (256 ** counter.line_bytes - 1))
-        self.has_blank_walls = (plan.method == FL_RECTANGLE and self.row_edge == FL_DEAD and
+        self.has_blank_walls = (self.row_edge == FL_DEAD and plan.down and
                                 not (plan.wall or plan.weights[0]))
         if counter.weights.max() <= 0xFF:
             set_map(&plan.weight, counter.weights.astype("u1"))
@@ -122,10 +122,10 @@ cdef class Counter(Walker):
         cdef Py_ssize_t distance, side, row, inside, count
         cdef uint8_t *lines[2]
         cdef const uint8_t *states[2]
-        if self.plan.method in (FL_RECTANGLE, FL_RUNS):  # a rectangle's counts start from nothing
-            memset(walk.strip.zeros, 0, 2 * walk.strip.pitch)
-        if self.has_blank_walls:
-            memset(walk.saved, 0, walk.line_pitch)
+        if self.plan.method in (FL_RECTANGLE, FL_RUNS, FL_TABLE):
+            memset(walk.strip.zeros, 0, 2 * walk.strip.pitch)  # and the counts, which follow them
+        if self.has_blank_walls:  # some lines have a margin to each side, and some both at the end
+            memset(walk.saved - walk.line_margin, 0, walk.line_margin + walk.line_pitch)
         elif self.row_edge != FL_WRAP and self.plan.down:
             memset(walk.strip.spare, self.row_edge, boards.cols)
             lines[0], states[0] = walk.saved, walk.strip.spare
@@ -178,7 +178,9 @@ cdef class Counter(Walker):
         cdef Py_ssize_t row, bottom = walk.top + walk.strip.rows
         cdef bint is_first = walk.top == slab.start
         walk.strip.above = self.saved_line(walk, boards, slab, walk.top - 1) if is_first else NULL
-        for row in range(walk.top + (not is_first), bottom if walk.staged_rows else 0):
+        # The first row is staged already if it lay below the last strip, or wraps round to itself.
+        cdef bint has_first_row = not is_first or boards.rows == 1 and self.row_edge == FL_WRAP
+        for row in range(walk.top + has_first_row, bottom if walk.staged_rows else 0):
             self.states_of_row(boards, slab.board, row, self.staged_row(walk, slab, row))
         if bottom == slab.stop:
             walk.strip.below = self.saved_line(walk, boards, slab, bottom)
@@ -230,6 +232,13 @@ cdef class Counter(Walker):
         cdef Py_ssize_t cols = (strip.cols + vector - 1) & -vector
         cdef Py_ssize_t with_margins = (strip.cols + 2 * lanes + vector - 1) & -vector
         cdef uint8_t *rows[8]
+        if strip.rows == 1:  # lines of zeros and ones are packed as they stand, in one lane
+            for k in range(3):
+                memcpy(walk.sheet + k * pitch - lanes, strip.lines[k] - lanes, with_margins)
+            self.kernels.step_sheet(strip.counts, pitch, walk.sheet + pitch, pitch, 1, strip.cols,
+                                    lanes, &self.table.oriented[0][0].circuit)
+            walk.kernels.move_lanes(strip.counts, strip.zeros, cols, 0, 0xFE)
+            return
         for top in range(0, strip.rows, 8):
             for k in range(8):
                 rows[k] = strip.lines[min(top + k, last_line)] - lanes

@@ -23,7 +23,7 @@ cdef struct Walk:  # one slab's scratch, and how far down it we are
     Py_ssize_t top  # the strip's first row
     Py_ssize_t taken  # the first row that has no line yet
     Py_ssize_t most_rows  # in a strip
-    Py_ssize_t size, line_pitch, ring_size, next_in_ring  # in bytes
+    Py_ssize_t size, line_pitch, line_margin, ring_size, next_in_ring  # in bytes
     Py_ssize_t saved_lines, staged_rows
     uint8_t *saved  # the wall's line, and then by turns those above and below, from the nearest
     uint8_t *ring
@@ -87,8 +87,8 @@ cdef class Walker:
             rows = round_up(rows, 8)
         rows = min(rows, boards.rows)
         walk.most_rows, strip.cols, strip.pitch, strip.lanes = rows, boards.cols, pitch, lanes
-        walk.line_pitch = width * plan.line_bytes + (
-            2 * margin if plan.method > FL_RECTANGLE else FL_MAX_VECTOR)
+        walk.line_margin = margin if plan.method > FL_RECTANGLE else 0
+        walk.line_pitch = width * plan.line_bytes + (2 * walk.line_margin or FL_MAX_VECTOR)
         walk.saved_lines = min(down, boards.rows)
         walk.ring_size = (0 if plan.method == FL_SQUARE else
                           min(2 * down + rows + 1, boards.rows) * walk.line_pitch)
