@@ -8,10 +8,10 @@ cdef enum:
     MAX_BUNDLE_CELLS = 1 << 19  # and the bundle stays in L2
     FOLDED_CELLS = 1 << 22  # a larger board is not worth its copy, and may be shared among threads
     # Each of these costs as much as updating so many cells of a large board.
-    BUNDLES_SETUP = 24000
+    BUNDLES_SETUP = 40000
     BUNDLING_A_CELL = 2  # which moves it in and out again
     DECIDING_A_CELL_ALONE = 16  # under a rule that byte shuffles cannot serve
-    STARTING_A_GENERATION = 2048
+    STARTING_A_GENERATION = 1280
     STARTING_A_ROW = 384
     STARTING_A_ROW_OF_SQUARES = 64  # and twice that with chance
 
