@@ -195,31 +195,30 @@ cdef void write_rows(const Stack *stack, uint8_t *first, Py_ssize_t count, const
         row += run
 
 
-cdef void copy_board(const Stack *source, const Stack *target, Py_ssize_t index) noexcept nogil:
-    """Copy one board as zeros and ones. The target may be the source."""
+cdef void copy_board(const Stack *original, const Stack *copy, Py_ssize_t index) noexcept nogil:
+    """Copy one board as zeros and ones. The copy may be the original."""
+    cdef Stack source = original[0], target = copy[0]  # which then need not be loaded for each row
+    cdef const fl_kernels *kernels = source.rule.kernels
     cdef uint8_t states[CHUNK]
-    cdef uint8_t *cells
-    cdef uint8_t *copy
-    cdef uint8_t *between
-    # Between bytes and bits, one of the two conversions does it all.
-    cdef bint is_packing = has_byte_rows(source) and not target.format.size
-    cdef bint is_unpacking = has_byte_rows(target) and not source.format.size
+    cdef uint8_t *source_row = row_at(&source, index, 0)
+    cdef uint8_t *target_row = row_at(&target, index, 0)
+    # From bytes to bits, or from anything else to bytes, one of the two conversions does it all.
+    cdef bint only_writes = has_byte_rows(&source) and not target.format.size
+    cdef bint only_reads = has_byte_rows(&target) and source_row != target_row
     cdef Py_ssize_t row = 0, done, size
-    cdef Py_ssize_t run = min(rows_per_run(source, source.rows, source.cols),
-                              rows_per_run(target, source.rows, source.cols))
+    cdef Py_ssize_t run = min(rows_per_run(&source, source.rows, source.cols),
+                              rows_per_run(&target, source.rows, source.cols))
     while row < source.rows:
         done = 0
         while done < run * source.cols:
             size = min(<Py_ssize_t>CHUNK, run * source.cols - done)
-            cells = row_at(source, index, row) + offset_of(source, done)
-            copy = row_at(target, index, row) + offset_of(target, done)
-            between = cells if is_packing else copy if is_unpacking else &states[0]
-            if not is_packing:
-                source.rule.kernels.read_cells(between, cells, source.col_stride, size,
-                                               source.format)
-            if not is_unpacking:
-                source.rule.kernels.write_cells(between, copy, target.col_stride, size,
-                                                target.format)
+            cells = source_row + row * source.row_stride + offset_of(&source, done)
+            result = target_row + row * target.row_stride + offset_of(&target, done)
+            between = cells if only_writes else result if only_reads else &states[0]
+            if not only_writes:
+                kernels.read_cells(between, cells, source.col_stride, size, source.format)
+            if not only_reads:
+                kernels.write_cells(between, result, target.col_stride, size, target.format)
             done += size
         row += run
 
