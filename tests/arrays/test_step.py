@@ -67,7 +67,7 @@ def test_every_boundary_round_a_few_rows(rule, cols):
 @pytest.mark.parametrize("rule", ["Life", "B36/S238", "B2-a/S12"])
 @pytest.mark.parametrize("cols", [9, 33, 48, 65, 176, 288, 768])
 def test_every_count_of_rows_left_after_pairs_of_slices(rule, cols):
-    for rows in (*range(16, 34), *range(80, 98)):
+    for rows in (*range(16, 34), *range(96, 114)):
         boundary = BOUNDARIES[rows % 9]
         board = soup((rows, cols), seed=rows) * np.uint8(0x82)
         expected = reference.evolve(board, 1, rule, boundary)

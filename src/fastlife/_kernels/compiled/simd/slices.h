@@ -33,7 +33,7 @@ enum { ALIGNED_SLICE_COLS = (VEC_BYTES < FL_CACHE_LINE ? ALIGNED_FROM_VECTORS : 
 #if VEC_BYTES > 16
 enum { MIN_PAIRED_ROWS = 17, MAX_PAIRED_COLS = 176, MAX_PAIRED_LIFE_COLS = 288 };
 #else
-enum { MIN_PAIRED_ROWS = 80, MAX_PAIRED_COLS = 48, MAX_PAIRED_LIFE_COLS = 80 };
+enum { MIN_PAIRED_ROWS = 96, MAX_PAIRED_COLS = 48, MAX_PAIRED_LIFE_COLS = 64 };
 #endif
 enum { MAX_PAIRED_LIFE_TORUS_COLS = FL_MAX_PAIRED_COLS };
 /* A load waits for any recent store whose address has the same low 12 bits. With rows of 1024 or 2048
