@@ -100,6 +100,7 @@ FL_INLINE void sum_beyond(const int height, byte_rows rows, fl_edge sides, ptrdi
 typedef struct {
     vec sums[SWEEP_ROWS];    /* of each cell with those above and below it */
     vec partial[SWEEP_ROWS]; /* those plus the sums to their left */
+    vec cells[SWEEP_ROWS];   /* which are loaded again instead, unless there are the 32 registers of AVX-512 */
 } columns;
 
 FL_INLINE int stays_marked(const int height, byte_rows rows, int r) { return r == height - 1 && rows.is_followed; }
@@ -122,15 +123,15 @@ FL_INLINE void move_right(const int height, byte_rule rule, byte_rows rows, ptrd
         if (!beyond) down = vec_clamp8(vec_load((r == height - 1 ? rows.below : row + rows.stride) + x));
         if (r % 2 == 0) pair = vec_add8(here, down); /* which the next row shares */
         const vec sums = beyond ? vec_splat8(beyond[r]) : vec_add8(pair, r % 2 ? down : up);
-        up = here, here = down;
         if (has_behind) {
-            const vec cell = vec_clamp8(vec_load(row + x - VEC_BYTES));
+            const vec cell = VEC_BYTES == 64 ? carried->cells[r] : vec_clamp8(vec_load(row + x - VEC_BYTES));
             const vec next = decide(rule, vec_add8(carried->partial[r], vec_next8(carried->sums[r], sums)), cell);
             if (aside) aside[r + 1] = mark(next, cell);
             else vec_store(row + x - VEC_BYTES, stays_marked(height, rows, r) ? mark(next, cell) : shift(next));
         }
         carried->partial[r] = vec_add8(sums, vec_previous8(carried->sums[r], sums));
-        carried->sums[r] = sums;
+        carried->sums[r] = sums, carried->cells[r] = here;
+        up = here, here = down;
     }
 }
 
