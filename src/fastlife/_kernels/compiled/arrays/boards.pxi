@@ -281,6 +281,8 @@ cdef void transfer_in_chunks(const Stack *boards, uint8_t **firsts, Py_ssize_t c
     cdef Py_ssize_t k, size, done, offset, row = 0, run = rows_per_run(&stack, count, stack.cols)
     cdef bint direct = has_byte_rows(&stack)
     cdef uint8_t bits = stack.format.significant[0] if direct else 0xFF
+    cdef fl_format format = stack.format[0]
+    format.needs_prefetching = True  # since eight runs take turns
     while row < count:
         done = 0
         while done < run * stack.cols:
@@ -296,11 +298,11 @@ cdef void transfer_in_chunks(const Stack *boards, uint8_t **firsts, Py_ssize_t c
                 if direct:
                     lanes[k] = cells[k]
                 elif packing:
-                    kernels.read_cells(staged[k], cells[k], stack.col_stride, size, stack.format)
+                    kernels.read_cells(staged[k], cells[k], stack.col_stride, size, &format)
             transfer_bytes(kernels, lanes, size, bits, packed, packing)
             for k in range(0 if packing or direct else 8):
                 if firsts[k]:
-                    kernels.write_cells(staged[k], cells[k], stack.col_stride, size, stack.format)
+                    kernels.write_cells(staged[k], cells[k], stack.col_stride, size, &format)
             packed += size
             done += size
         row += run

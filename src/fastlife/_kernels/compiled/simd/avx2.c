@@ -89,8 +89,9 @@ FL_INLINE void vec_store_part(uint8_t *to, vec v, ptrdiff_t n)
     }
 }
 
-FL_INLINE vec vec_spread(const uint8_t *from, const int size)
+FL_INLINE vec vec_spread(const uint8_t *from, const int size, const int part)
 {
+    from += part * VEC_BYTES / size;
     const vec zero = vec_splat8(0);
     if (size == 1) return vec_sub8(zero, vec_load(from));
     if (size == 2) return _mm256_sub_epi16(zero, _mm256_cvtepu8_epi16(xmm_load(from)));

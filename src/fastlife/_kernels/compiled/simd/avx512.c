@@ -98,8 +98,9 @@ FL_INLINE void vec_store_piece(uint8_t *to, vec v, const int index)
                                     index == 2 ? _mm512_extracti32x4_epi32(v, 2) : _mm512_extracti32x4_epi32(v, 3));
 }
 
-FL_INLINE vec vec_spread(const uint8_t *from, const int size)
+FL_INLINE vec vec_spread(const uint8_t *from, const int size, const int part)
 {
+    from += part * VEC_BYTES / size;
     const vec zero = vec_splat8(0);
     if (size == 1) return vec_sub8(zero, vec_load(from));
     if (size == 2) return _mm512_sub_epi16(zero, _mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)from)));

@@ -48,13 +48,20 @@ FL_INLINE ptrdiff_t next_start(const int size, const uint8_t *cells, ptrdiff_t x
     return x < count && x + VEC_BYTES > count ? count - VEC_BYTES : x;
 }
 
+/* Even testing whether to do this costs a twentieth of a conversion, so it has loops of its own. */
+FL_INLINE void prefetch_cells(const int size, const uint8_t *cells)
+{
+    UNROLLED for (int i = 0; i < size * VEC_BYTES; i += FL_CACHE_LINE) prefetch_at(cells, MEMORY_LATENCY_BYTES + i);
+}
+
 /* These two take contiguous cells, a vector of them at least. */
-FL_INLINE void read_vectors(const int size, uint8_t *states, const uint8_t *cells, ptrdiff_t count,
+FL_INLINE void read_vectors(const int size, const int prefetches, uint8_t *states, const uint8_t *cells, ptrdiff_t count,
                             const fl_format *format)
 {
     const vec significant = repeated(format->significant, size);
     for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
         vec parts[8];
+        if (prefetches) prefetch_cells(size, cells + x * size);
         UNROLLED for (int i = 0; i < size; i++)
             parts[i] = vec_and(vec_load(cells + x * size + i * VEC_BYTES), significant);
         UNROLLED for (int left = size / 2; left; left /= 2) {
@@ -64,28 +71,28 @@ FL_INLINE void read_vectors(const int size, uint8_t *states, const uint8_t *cell
     }
 }
 
-FL_INLINE void write_vectors(const int size, const uint8_t *states, uint8_t *cells, ptrdiff_t count,
+FL_INLINE void write_vectors(const int size, const int prefetches, const uint8_t *__restrict states, uint8_t *__restrict cells, ptrdiff_t count,
                              const fl_format *format)
 {
     const vec one = repeated(format->one, size);
     for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
-        UNROLLED for (int i = 0; i < VEC_BYTES; i += VEC_BYTES / size) {
-            vec_store(cells + (x + i) * size, vec_and(vec_spread(states + x + i, size), one));
-        }
+        if (prefetches) prefetch_cells(size, cells + x * size);
+        UNROLLED for (int i = 0; i < size; i++) vec_store(cells + x * size + i * VEC_BYTES, vec_and(vec_spread(states + x, size, i), one));
     }
 }
 #define FILLS_A_VECTOR(count) ((count) >= VEC_BYTES)
 #else
 #define FILLS_A_VECTOR(count) 0
-#define read_vectors(size, states, cells, count, format) (void)0
-#define write_vectors(size, states, cells, count, format) (void)0
+#define read_vectors(size, prefetches, states, cells, count, format) (void)0
+#define write_vectors(size, prefetches, states, cells, count, format) (void)0
 #endif
 
 #define RETURN_BY_SIZE(verb, bits) \
     if (format->size == bits / 8) { \
         if (stride != bits / 8) verb##bits(states, cells, stride, count, format); \
-        else if (FILLS_A_VECTOR(count)) verb##_vectors(bits / 8, states, cells, count, format); \
-        else verb##bits(states, cells, bits / 8, count, format); \
+        else if (!FILLS_A_VECTOR(count)) verb##bits(states, cells, bits / 8, count, format); \
+        else if (format->needs_prefetching) verb##_vectors(bits / 8, 1, states, cells, count, format); \
+        else verb##_vectors(bits / 8, 0, states, cells, count, format); \
         return; \
     }
 #define RETURN_IF_WORD(verb) \

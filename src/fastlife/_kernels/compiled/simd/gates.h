@@ -33,6 +33,17 @@ FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 #if VEC_BYTES == 16
 #define vec_sort_squeezed(v) (v)
 #define vec_store_piece(to, v, index) vec_store(to, v)
+#ifdef VEC_HAS_RESIZE
+/* Each round doubles the bytes of one half. The compiler shares the early rounds among the parts. */
+FL_INLINE vec vec_spread(const uint8_t *from, const int size, const int part)
+{
+    vec v = vec_sub8(vec_splat8(0), vec_load(from));
+    if (size >= 8) v = part & 4 ? vec_zip_highs(v, v) : vec_zip_lows(v, v);
+    if (size >= 4) v = part & 2 ? vec_zip_highs(v, v) : vec_zip_lows(v, v);
+    if (size >= 2) v = part & 1 ? vec_zip_highs(v, v) : vec_zip_lows(v, v);
+    return v;
+}
+#endif
 #endif
 
 /* Keeps a loaded value in a register. GCC would load it again for each use, and on x86 an
@@ -46,6 +57,11 @@ FL_INLINE vec held(vec v)
 }
 
 FL_INLINE ptrdiff_t within(ptrdiff_t x, ptrdiff_t last) { return x < last ? x : last; }
+
+enum { MEMORY_LATENCY_BYTES = 2048 }; /* a loop gets through about so many while main memory answers */
+
+/* A prefetch may name any address, but a pointer may not. */
+FL_INLINE void prefetch_at(const uint8_t *row, ptrdiff_t offset) { FL_PREFETCH((const void *)((uintptr_t)row + (uintptr_t)offset)); }
 
 /* Loads and stores of 0 < n <= VEC_BYTES bytes. */
 FL_INLINE vec load_some(const uint8_t *from, ptrdiff_t n)

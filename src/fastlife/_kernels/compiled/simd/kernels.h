@@ -93,6 +93,7 @@ typedef struct fl_circuit {
 typedef struct {
     ptrdiff_t size;
     int is_float;
+    int needs_prefetching; /* the cells are taken in an order that the hardware's prefetcher follows poorly */
     uint8_t significant[16];
     uint8_t one[16];
 } fl_format;

@@ -29,7 +29,8 @@
  *                   vec_lows64(a, b) and vec_highs64, which pair up those halves of each piece
  *   VEC_HAS_RESIZE: vec_squeeze_pieces(a, b), a byte for each pair of bytes, 0 only if both are, from
  *                   a piece of each by turns; vec_sort_squeezed, which then puts those of a first;
- *                   vec_spread(from, size), `size` bytes of 0xFF for each byte of 1 in memory;
+ *                   vec_spread(from, size, part), which makes each 1 in a vector's worth of memory into
+ *                   `size` bytes of 0xFF, and returns one of the vectors that this fills;
  *                   vec_zip_lows(a, b) and vec_zip_highs, the bytes of those halves of each piece by turns;
  *                   vec_store_piece(to, v, index)
  *   VEC_HAS_COMPRESS: vec_compress32(v, chosen), the words that have a bit in `chosen`, moved to the front;

@@ -78,12 +78,5 @@ FL_INLINE uint64_t vec_nonzero_bytes(vec v)
     return vaddv_u8(vget_low_u8(bits)) | ((uint64_t)vaddv_u8(vget_high_u8(bits)) << 8);
 }
 
-FL_INLINE vec vec_spread(const uint8_t *from, const int size)
-{
-    vec v = vec_sub8(vec_splat8(0), size == 1 ? vec_load(from) : vec_load_part(from, 16 / size));
-    for (int width = 1; width < size; width *= 2) v = vzip1q_u8(v, v);
-    return v;
-}
-
 #include "loops.h"
 #endif

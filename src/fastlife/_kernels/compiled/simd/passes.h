@@ -6,9 +6,6 @@
  * others, so they are worked out before any is stored, and have the first two places in scratch.
  */
 
-/* A prefetch may name any address, but a pointer may not. */
-FL_INLINE void prefetch_at(const uint8_t *row, ptrdiff_t offset) { FL_PREFETCH((const void *)((uintptr_t)row + (uintptr_t)offset)); }
-
 /* Returns how far ahead to prefetch: so many `rows`, unless they are so long that they would leave L1 again before their turn. */
 FL_INLINE ptrdiff_t ahead_by(ptrdiff_t rows, ptrdiff_t stride, const fl_strip *strip)
 {

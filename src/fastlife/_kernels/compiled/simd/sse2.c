@@ -43,12 +43,5 @@ FL_INLINE vec vec_squeeze_pieces(vec a, vec b) { return _mm_packs_epi16(a, b); }
 FL_INLINE uint32_t vec_nonzero_words(vec v) { return ~_mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(v, vec_splat8(0)))) & 0xFu; }
 FL_INLINE uint64_t vec_nonzero_bytes(vec v) { return (uint16_t)~_mm_movemask_epi8(vec_equal8(v, vec_splat8(0))); }
 
-FL_INLINE vec vec_spread(const uint8_t *from, const int size)
-{
-    vec v = vec_sub8(vec_splat8(0), size == 1 ? vec_load(from) : _mm_cvtsi64_si128((int64_t)load_word(from, 16 / size)));
-    for (int width = 1; width < size; width *= 2) v = _mm_unpacklo_epi8(v, v);
-    return v;
-}
-
 #include "loops.h"
 #endif
