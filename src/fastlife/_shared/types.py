@@ -70,6 +70,7 @@ class Ending(IntEnum):
 Edges: TypeAlias = tuple[Edge, Edge]  # beyond the rows and beyond the columns
 
 CHANNELS = (1, 3, 4)  # along the last axis of a grey, a colour and a transparent picture
+PICTURE_SIDE = 16  # a smaller array is more likely a stack of narrow boards than a colour picture
 # A soup that may have settled is told by its population, sampled this often: a multiple of the
 # common periods.
 SAMPLE_GENERATIONS = 24

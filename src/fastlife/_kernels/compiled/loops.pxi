@@ -67,6 +67,13 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct fl_spans:
         pass
 
+    ctypedef struct fl_axis:
+        ptrdiff_t step, to_last
+        fl_edge edge
+        uint8_t wall
+        const uint8_t *is_first
+        const uint8_t *is_last
+
     ctypedef struct fl_strip:
         uint8_t *states
         ptrdiff_t stride, rows, cols, pitch, lanes, noise_pitch, drawn_pitch, drawn_size
@@ -77,18 +84,12 @@ cdef extern from "kernels.h" nogil:
         uint8_t *zeros
         uint8_t *counts
         uint8_t *spare
-        bint has_counts
+        const fl_axis *axes
         uint8_t *entries
         uint8_t *noise
         uint8_t *drawn
         fl_tie *ties
         fl_spans *spans
-
-    ctypedef struct fl_axis:
-        ptrdiff_t step, length
-        fl_edge edge
-        const uint8_t *is_first
-        const uint8_t *is_last
 
     ctypedef struct fl_chance:
         const uint32_t *key
@@ -117,13 +118,13 @@ cdef extern from "kernels.h" nogil:
         uint8_t *(*count_row)(...) noexcept nogil
         void (*look_up_row)(...) noexcept nogil
         void (*write_counts)(...) noexcept nogil
-        void (*count_chain)(...) noexcept nogil
         void (*interleave)(...) noexcept nogil
         int64_t (*count_equal)(...) noexcept nogil
         void (*count_states)(...) noexcept nogil
         uint8_t (*greatest)(...) noexcept nogil
         void (*list_spans)(...) noexcept nogil
         void (*fill_noise)(...) noexcept nogil
+        void (*fill_chain_noise)(...) noexcept nogil
         ptrdiff_t (*draw_outcomes)(...) noexcept nogil
         void (*decide_cells)(...) noexcept nogil
         void (*read_states)(...) noexcept nogil

@@ -7,7 +7,6 @@ wall or the board's other side instead. Unlike a bundle (bundles.pxi), this copi
 
 cdef enum:
     CHAIN_CELLS = 2304  # with four masks and two rows of sums, these stay in L1
-    CHAINED_COLS = 64  # a row this long fills the vectors by itself
     MIN_CHAINED_ROWS = 256  # in all the boards and generations, to repay making the masks
 
 
@@ -18,53 +17,103 @@ cdef inline bint is_contiguous(const Stack *boards) noexcept nogil:
 
 
 cdef inline bint can_chain(Counter counter, const Stack *boards, int64_t generations) noexcept:
-    return (counter.is_square and boards.cols < CHAINED_COLS and
+    # Under chance each board is slower to start, so a chain gains up to a vector and a half.
+    cdef bint is_narrow = boards.cols < SHORT_ROW or (
+        counter.plan.further_outcomes and 2 * boards.cols < 3 * counter.kernels.vector_bytes)
+    return (counter.is_square and is_narrow and
             <double>boards.count * boards.rows * generations >= MIN_CHAINED_ROWS and
             boards.rows * boards.cols <= 3 * CHAIN_CELLS and is_contiguous(boards) and
-            not (counter.plan.further_outcomes or counter.has_unlike_walls))
+            not counter.has_unlike_walls)
 
 
 @cython.final
 cdef class Chains:
     cdef Counter counter
+    cdef const CounterCall *call
     cdef Stack chains  # each as a board of one row
     cdef Py_ssize_t cells, pitch  # in all the chains, and between rows of scratch
+    cdef fl_strip strip  # as much of it as is the same for every chain
+    cdef fl_chance chance  # for the first chain
     cdef fl_axis axes[2]  # across, and down
-    cdef Scratch masks
-    cdef uint8_t *counts  # unless NULL, `neighbors` wants these, and no cell is stepped
+    cdef Scratch masks, spans
 
-    cdef RowKernel kernel_for(self, Counter counter, const Stack *boards) except *:
-        cdef Py_ssize_t x, cols = boards.cols, size = boards.rows * cols
-        cdef Py_ssize_t length = size * min(divide_up(CHAIN_CELLS, size), boards.count)
-        self.counter, self.cells, self.chains = counter, boards.count * size, boards[0]
+    cdef RowKernel kernel_for(self, const CounterCall *call, const Stack *boards) except *:
+        cdef Py_ssize_t size = boards.rows * boards.cols
+        cdef Py_ssize_t each = min(divide_up(CHAIN_CELLS, size), boards.count), length = each * size
+        self.counter, self.call, self.cells = <Counter>call.counter, call, boards.count * size
+        self.chains = boards[0]
         self.chains.count, self.chains.board_stride = divide_up(self.cells, length), length
         self.chains.rows, self.chains.cols = 1, length
+        self.mark_edges(boards.cols, size, length)
+        # The sums have a row to spare at each end, for what is read and then masked away.
+        cdef Py_ssize_t scratch_size = 4 * self.pitch
+        if self.counter.plan.further_outcomes:
+            self.list_spans(boards, each)
+            scratch_size += (self.pitch + FL_MAX_VECTOR +
+                             self.pitch // self.counter.kernels.vector_bytes * sizeof(fl_tie))
+        return RowKernel(&self.chains, save_nothing, step_chain, record=NULL, settings=<void *>self,
+                         scratch_size=scratch_size, reach=0, work=length)
+
+    cdef int mark_edges(self, Py_ssize_t cols, Py_ssize_t size, Py_ssize_t length) except -1:
+        cdef const uint32_t *weights = self.counter.plan.weights
+        cdef fl_edge sides = self.counter.plan.sides, ends = self.counter.row_edge
+        cdef Py_ssize_t x
         self.masks = masks = Scratch(4, length)
         self.pitch = masks.size
-        self.axes[0] = fl_axis(1, cols, counter.plan.sides, slot(masks, 0), slot(masks, 1))
-        self.axes[1] = fl_axis(cols, size, counter.row_edge, slot(masks, 2), slot(masks, 3))
+        self.axes = [
+            fl_axis(1, cols - 1, sides, weights[sides & 1], slot(masks, 0), slot(masks, 1)),
+            fl_axis(cols, size - cols, ends, 3 * weights[ends & 1], slot(masks, 2), slot(masks, 3)),
+        ]
         for x in range(length // cols):
             slot(masks, 0)[x * cols] = slot(masks, 1)[(x + 1) * cols - 1] = 0xFF
         for x in range(length // size):
             memset(slot(masks, 2) + x * size, 0xFF, cols)
             memset(slot(masks, 3) + (x + 1) * size - cols, 0xFF, cols)
-        # The sums have a row to spare at each end, for what is read and then masked away.
-        return RowKernel(&self.chains, save_nothing, step_chain, record=NULL, settings=<void *>self,
-                         scratch_size=4 * self.pitch, reach=0, work=length)
+        return 0
+
+    cdef int list_spans(self, const Stack *boards, Py_ssize_t each) except -1:
+        cdef const fl_kernels *kernels = self.counter.kernels
+        cdef Py_ssize_t count = each * boards.rows * divide_up(boards.cols, FL_PHILOX_BYTES)
+        cdef Py_ssize_t together = 2 * kernels.vector_bytes // FL_PHILOX_BYTES
+        self.spans = Scratch(divide_up(count, together), sizeof(fl_spans))
+        self.strip.spans, self.strip.axes = <fl_spans *>self.spans.start, self.axes
+        self.strip.lanes = 1
+        self.strip.drawn_pitch, self.strip.drawn_size = boards.cols, boards.rows * boards.cols
+        self.chance = fl_chance(NULL, NULL, 0, each, boards.cols)
+        kernels.list_spans(&self.strip, boards.rows, &self.chance)
+        return 0
+
+    cdef inline void point_at(self, fl_strip *strip, const Slab *slab) noexcept nogil:
+        cdef Py_ssize_t first = slab.board * self.chains.cols
+        strip.states, strip.axes = self.chains.cells + first, self.axes
+        strip.rows, strip.cols = 1, min(self.chains.cols, self.cells - first)
+        strip.weights, strip.spare = slab.scratch + self.pitch, slab.scratch + 2 * self.pitch
+        strip.stride = 0
 
     cdef void step(self, const Slab *slab) noexcept nogil:
         cdef const fl_kernels *kernels = self.counter.kernels
-        cdef Py_ssize_t first = slab.board * self.chains.cols
         cdef fl_strip strip
-        strip.states, strip.has_counts = self.chains.cells + first, True
-        strip.rows, strip.cols = 1, min(self.chains.cols, self.cells - first)
-        strip.stride, strip.pitch, strip.lanes = 0, 0, 1
-        strip.counts, strip.spare = slab.scratch + self.pitch, slab.scratch + 2 * self.pitch
-        kernels.count_chain(&strip, self.axes, &self.counter.plan)
-        if self.counts:
-            kernels.write_counts(self.counts + first, 0, &strip, &self.counter.plan)
+        self.point_at(&strip, slab)
+        if self.call.counts:
+            kernels.write_counts(self.call.counts.cells + slab.board * self.chains.cols, 0, &strip,
+                                 &self.counter.plan)
+        elif self.counter.plan.further_outcomes:
+            self.step_by_chance(slab)
         else:
             kernels.decide_cells(&strip, &self.counter.plan)
+
+    cdef void step_by_chance(self, const Slab *slab) noexcept nogil:
+        cdef const CounterCall *call = self.call
+        cdef fl_chance chance = self.chance
+        cdef Walk walk
+        walk.kernels, walk.strip, walk.top = self.counter.kernels, self.strip, 0
+        self.point_at(&walk.strip, slab)
+        walk.strip.entries, walk.strip.noise = walk.strip.weights, slab.scratch + 4 * self.pitch
+        walk.strip.ties = <fl_tie *>(walk.strip.noise + self.pitch + FL_MAX_VECTOR)
+        chance.key, chance.numbers = call.keys + 2 * slab.generation, call.numbers
+        chance.first = slab.board * chance.boards
+        walk.kernels.fill_chain_noise(&walk.strip, fl_board_number(&chance, 0), chance.key)
+        (<CountingRule>self.counter).decide_by_vectors(&walk, &chance)
 
 
 cdef void save_nothing(const RowKernel *_kernel, const Slab *_slab) noexcept nogil:

@@ -18,6 +18,11 @@ cdef inline int64_t random_number(const Walk *walk, Py_ssize_t row, Py_ssize_t c
     if lanes > 1:  # a bundle may have empty lanes after its last board
         board = min(col & (lanes - 1), chance.boards - 1)
         col >>= fl_lowest_bit(lanes)
+    elif walk.strip.axes:  # a chain is short, and 32 bits divide faster
+        board = <uint32_t>col // <uint32_t>walk.strip.drawn_size
+        col -= board * walk.strip.drawn_size
+        row = <uint32_t>col // <uint32_t>chance.cols
+        col -= row * chance.cols
     words[:] = [walk.top + row, <size_t>col // FL_PHILOX_BYTES, fl_board_number(chance, board),
                 1 + <size_t>col % FL_PHILOX_BYTES]
     fl_philox(words, chance.key)

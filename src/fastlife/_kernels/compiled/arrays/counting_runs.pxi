@@ -78,7 +78,11 @@ cdef Bundling bundling_for(CountingRule rule, const Stack *boards, Counts counts
         least *= mean_count(counts, boards.count) / max(<int64_t>1, generations)
     if least * generations < BUNDLES_SETUP or boards.cols >= BUNDLED_COLS:
         return best
+    if may_chain and plan.further_outcomes:  # a bundle would have to transpose its noise too
+        return best
     cdef double moved = <double>boards.count * round_up(size, FL_MAX_VECTOR)
+    if boards.board_stride % CLASHING_STRIDE == 0:
+        moved *= 1.5  # as they must be staged
     cdef bint may_fold = not (plan.down or plan.further_outcomes) and size <= FOLDED_CELLS
     # Running totals are so much quicker when a column fills a vector that they may overflow L1.
     cdef bint has_totals = plan.method in (FL_RECTANGLE, FL_RUNS) and 1 < plan.across < BUNDLED_COLS
@@ -103,7 +107,10 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
                       Counts generations, Py_ssize_t workers) except -1:
     cdef RowKernel kernel
     cdef bint is_plain = not (call.frames or generations.each)
-    cdef bint may_chain = is_plain and can_chain(rule, boards, generations.most)
+    cdef bint are_numbered_in_turn = (
+        not call.numbers or call.numbers[boards.count - 1] - call.numbers[0] < boards.count)
+    cdef bint may_chain = (is_plain and can_chain(rule, boards, generations.most) and
+                           (are_numbered_in_turn or not rule.plan.further_outcomes))
     cdef Bundling bundling = bundling_for(rule, boards, generations, workers, may_chain)
     cdef Stack bundle = bundle_of(boards, bundling, boards_in_each(bundling))
     cdef int64_t work = (boards.count * rule.work_for(&bundle) // boards_in_each(bundling)
@@ -112,7 +119,7 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
         return 0
     if may_chain and not bundling.lanes:
         chains = Chains()
-        kernel = chains.kernel_for(rule, boards)
+        kernel = chains.kernel_for(call, boards)
     else:
         kernel, kernel.step_slab = rule.kernel_for(boards, call), step_counting_slab
         if call.frames:

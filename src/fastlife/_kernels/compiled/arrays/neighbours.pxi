@@ -38,7 +38,7 @@ cdef class NeighbourCounter(Counter):
         kernel.step_slab = count_slab
         if can_chain(self, &source, 1) and is_contiguous(&target):
             chains = Chains()
-            kernel, chains.counts = chains.kernel_for(self, &source), target.cells
+            kernel = chains.kernel_for(&call, &source)
         if kernel.boards.count * kernel.work < GIL_WORK:
             return step_briefly(kernel, 1)
         with Team(1) as team:

@@ -9,7 +9,7 @@ cdef extern from "numpy/arrayobject.h":
     object PyArray_NewLikeArray(cnp.ndarray like, cnp.NPY_ORDER order, void *dtype, bint subok)
 
 
-cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS)
+cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS), NARROWEST_PICTURE = PICTURE_SIDE
 
 cdef object numpy_integer = np.integer
 
@@ -94,6 +94,12 @@ cdef inline bint has_enough_axes(cnp.ndarray board, stepper) noexcept:
     return isinstance(stepper, CountingRule) and not (<CountingRule>stepper).plan.down
 
 
+cdef inline bint may_be_picture(cnp.ndarray board, const Stack *stack) noexcept:
+    """Python warns of a picture whose channels would be taken as columns."""
+    return (stack.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(board) > 2 and
+            (stack.cols == 1 or stack.rows >= NARROWEST_PICTURE))
+
+
 def copy_of(cnp.ndarray board):
     """NumPy's own copy takes longer to set up than a small board takes to step."""
     if not (is_plain_array(board) and cnp.PyArray_ISONESEGMENT(board)):
@@ -125,8 +131,8 @@ def try_step(board, generations, rule, boundary, workers, rng):
     """Step a plain board or stack, or return False if there is anything to check or decide."""
     cdef Stack stack
     cdef int64_t count = plain_count(board, generations, workers, &stack)
-    if not count or stack.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(<cnp.ndarray>board) > 2:
-        return False  # the latter may be a colour picture
+    if not count or may_be_picture(<cnp.ndarray>board, &stack):
+        return False
     if type(rule) is list or type(rule) is tuple:
         return try_step_each(<cnp.ndarray>board, &stack, count, tuple(rule), boundary, workers, rng)
     stepper = known_stepper(rule, boundary)

@@ -97,13 +97,13 @@ cdef class Walker:
         strip.stride = width if walk.staged_rows else boards.row_stride
 
         cdef Py_ssize_t *used = &walk.size
-        strip.has_counts = plan.method == FL_TABLE
+        cdef bint has_table = plan.method == FL_TABLE
+        strip.axes = NULL
         walk.size = margin  # each row's left margin lies at the end of the row before
         strip.weights = set_aside(scratch, used, 2 * pitch)
         strip.zeros = set_aside(scratch, used, pitch)
-        strip.counts = set_aside(scratch, used,
-                                 round_up(rows, 8) * pitch if strip.has_counts else pitch)
-        walk.sheet = set_aside(scratch, used, 3 * pitch * strip.has_counts)
+        strip.counts = set_aside(scratch, used, round_up(rows, 8) * pitch if has_table else pitch)
+        walk.sheet = set_aside(scratch, used, 3 * pitch * has_table)
         strip.spare = set_aside(scratch, used, pitch)
         walk.saved = set_aside(scratch, used, (1 + 2 * walk.saved_lines) * walk.line_pitch)
         walk.ring = set_aside(scratch, used, walk.ring_size)

@@ -262,7 +262,7 @@ FL_INLINE void slide_down(uint8_t *__restrict counts, const void *entering, cons
 /* Returns the counts of a strip's row. The rows must be taken in order, and each once. */
 FL_INLINE uint8_t *count_row(const fl_strip *strip, const fl_plan *plan, ptrdiff_t y)
 {
-    if (strip->has_counts) return strip->counts + y * strip->pitch;
+    if (plan->method == FL_TABLE) return strip->counts + y * strip->pitch;
     uint8_t *const *const lines = strip->lines + y;
     if (plan->method == FL_RECTANGLE && !plan->down && plan->line_bytes == plan->count_bytes) return lines[0];
     if (plan->method == FL_RECTANGLE) slide_down(strip->counts, lines[2 * plan->down], lines[-1], strip->cols, plan);

@@ -30,6 +30,14 @@ FL_INLINE vec vec_not(vec v) { return vec_xor(v, vec_splat8(0xFF)); }
 #endif
 #endif
 
+/* A wide load from one cell to either side often crosses two cache lines, so it is better to shift a
+ * vector that is loaded already. Without byte shuffles, that takes several instructions. */
+#ifdef VEC_HAS_LOOKUP
+#define SHIFTS_QUICKLY 1
+#else
+#define SHIFTS_QUICKLY 0
+#endif
+
 #if VEC_BYTES == 16
 #define vec_sort_squeezed(v) (v)
 #define vec_store_piece(to, v, index) vec_store(to, v)

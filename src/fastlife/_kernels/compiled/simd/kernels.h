@@ -150,6 +150,14 @@ typedef struct {
 enum { FL_MAX_SPANS = 8 };
 typedef struct { uint64_t rows[FL_MAX_SPANS], numbers[FL_MAX_SPANS], boards[FL_MAX_SPANS], places[FL_MAX_SPANS]; } fl_spans;
 
+/* One axis of the boards in a chain (arrays/chains.pxi). */
+typedef struct {
+    ptrdiff_t step, to_last; /* in bytes: from a cell to the next, and from the first to the last */
+    fl_edge edge;
+    uint8_t wall;                      /* what a wall adds to a count */
+    const uint8_t *is_first, *is_last; /* 0xFF for the cells at each end */
+} fl_axis;
+
 /* A few rows of a board, with what it takes to count and step them. */
 typedef struct {
     uint8_t *states; /* these may be the user's own memory, so nothing beside them is touched */
@@ -157,9 +165,9 @@ typedef struct {
     ptrdiff_t lanes;              /* from a cell to its neighbour: 1, except in a bundle (arrays/bundles.pxi) */
     const uint8_t *above, *below; /* for FL_SQUARE, the states beside it; `above` only at the top of a slab */
     uint8_t **lines;              /* for the others, of each row that it can see; and the one before, at -1 */
-    uint8_t *weights, *zeros, *counts, *spare; /* a row each, unless it `has_counts` */
+    uint8_t *weights, *zeros, *counts, *spare; /* a row each, but FL_TABLE has the `counts` of the whole strip */
     ptrdiff_t pitch;                           /* between those rows */
-    int has_counts;                            /* if so, all its rows are counted already */
+    const fl_axis *axes;                       /* across and down if it is a chain, and otherwise NULL */
     /* Under chance: */
     uint8_t *entries, *noise; /* for the whole strip */
     uint8_t *drawn;           /* the noise of each lane by itself; with one lane, this is `noise` */
@@ -168,13 +176,6 @@ typedef struct {
     fl_spans *spans;
     ptrdiff_t noise_pitch, span_count, band_rows;
 } fl_strip;
-
-/* One axis of the boards in a chain (arrays/chains.pxi). */
-typedef struct {
-    ptrdiff_t step, length; /* in bytes: from a cell to the next, and across a whole board */
-    fl_edge edge;
-    const uint8_t *is_first, *is_last; /* 0xFF for the cells at each end */
-} fl_axis;
 
 /* What a cell's random number depends on, beside its row and column. A row may interleave several
  * boards of `cols` cells. */
@@ -240,7 +241,6 @@ typedef struct fl_kernels {
     void (*slide_down)(uint8_t *counts, const void *entering, const void *leaving, ptrdiff_t cols, const fl_plan *plan);
     uint8_t *(*count_row)(const fl_strip *strip, const fl_plan *plan, ptrdiff_t row);
     /* small_boards.h */
-    void (*count_chain)(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan);
     void (*interleave)(uint8_t *bundle, uint8_t *rows, ptrdiff_t pitch, ptrdiff_t lanes, ptrdiff_t cols, int inwards);
     /* scans.h */
     int64_t (*count_equal)(const uint8_t *bytes, ptrdiff_t count, uint8_t value);
@@ -249,6 +249,7 @@ typedef struct fl_kernels {
     /* noise.h */
     void (*list_spans)(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *chance);
     void (*fill_noise)(const fl_strip *strip, uint32_t top, const uint32_t *key);
+    void (*fill_chain_noise)(const fl_strip *strip, uint32_t first_board, const uint32_t *key);
     /* fates.h and passes.h; the first two are NULL on instruction sets that have no byte shuffle */
     ptrdiff_t (*draw_outcomes)(const fl_strip *strip, const fl_plan *plan);
     void (*decide_cells)(fl_strip *strip, const fl_plan *plan);

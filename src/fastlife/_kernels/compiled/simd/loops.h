@@ -74,8 +74,8 @@
 
 OPEN_KERNELS(BACKEND)
     step_byte_rows,
-    make_lines, slide_down, count_row, count_chain, interleave, count_equal, count_states, greatest,
-    list_spans, fill_noise, draw_outcomes, decide_cells, look_up_row, write_counts,
+    make_lines, slide_down, count_row, interleave, count_equal, count_states, greatest,
+    list_spans, fill_noise, fill_chain_noise, draw_outcomes, decide_cells, look_up_row, write_counts,
     read_cells, write_cells, read_states, write_states, riffle, pack, unpack,
     step_sheet, age_layers, move_lanes, copy_columns, copy_lanes, compare_lanes, count_together, count_lanes,
     step_bit_rows, step_panel, count_panel,

@@ -4,7 +4,8 @@
  * vector works on SPANS of those. They are listed for a *band*: one row, or as many as fit in that.
  * The boards of a bundle have their noise drawn apart, and then interleaved. If their rows are
  * shorter than a span, each runs on into the next, whose noise is written later. In a long row, only
- * the first SPANS are listed, and each band is the next so many.
+ * the first SPANS are listed, and each band is the next so many. A chain (arrays/chains.pxi) has all
+ * its spans listed, in the order of memory, and each band is the next SPANS of that list.
  */
 
 enum { LONG_COLS = 384 }; /* from about here, going along each row is faster than going down them */
@@ -12,8 +13,8 @@ enum { LONG_COLS = 384 }; /* from about here, going along each row is faster tha
 /* The waits for the products of so many bands overlap. Each takes four registers. */
 enum { BANDS_AT_ONCE = VEC_BYTES == 64 ? 4 : 2 };
 
-/* What is added to the listed counters. */
-typedef struct { uint32_t row, span; } position;
+/* What is added to the listed counters, and to the place in their list. */
+typedef struct { uint32_t row, span, board, listed; } position;
 
 #ifdef VEC_HAS_LOOKUP
 /* Each 64 bits of a vector work on one counter, and only their low halves matter until the last
@@ -25,9 +26,10 @@ FL_INLINE void draw(const int bands, uint8_t *noise, position start, position st
     static const uint32_t halves[16] = {~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u, 0};
     vec counters[BANDS_AT_ONCE][4];
     UNROLLED for (int i = 0; i < bands; i++) {
-        counters[i][0] = vec_add32(vec_load(spans->rows), vec_splat32(start.row + i * step.row));
-        counters[i][1] = vec_add32(vec_load(spans->numbers), vec_splat32(start.span + i * step.span));
-        counters[i][2] = vec_load(spans->boards), counters[i][3] = vec_splat8(0);
+        const fl_spans *const own = spans + i * step.listed;
+        counters[i][0] = vec_add32(vec_load(own->rows), vec_splat32(start.row + i * step.row));
+        counters[i][1] = vec_add32(vec_load(own->numbers), vec_splat32(start.span + i * step.span));
+        counters[i][2] = vec_add32(vec_load(own->boards), vec_splat32(start.board)), counters[i][3] = vec_splat8(0);
     }
     UNROLLED for (uint32_t round = 0; round < FL_PHILOX_ROUNDS; round++) UNROLLED for (int i = 0; i < bands; i++) {
         vec *const words = counters[i];
@@ -58,45 +60,47 @@ FL_INLINE void draw(const int bands, uint8_t *noise, position start, position st
 }
 #endif
 
-FL_INLINE int has_long_rows(const fl_strip *strip) { return strip->lanes == 1 && strip->cols >= LONG_COLS; }
+FL_INLINE int has_long_rows(const fl_strip *strip) { return strip->lanes == 1 && !strip->axes && strip->cols >= LONG_COLS; }
 
 /* Any room that is left over at the end repeats the last span. */
 static void list_spans(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *chance)
 {
     const size_t across = has_long_rows(strip) ? SPANS : (size_t)(chance->cols + FL_PHILOX_BYTES - 1) / FL_PHILOX_BYTES;
-    size_t band_rows = 1, count = 0;
-    while (2 * band_rows * chance->boards * across <= SPANS && 2 * band_rows * BANDS_AT_ONCE <= (size_t)most_rows) band_rows *= 2;
-    for (size_t row = 0; row < band_rows; row++) for (ptrdiff_t board = 0; board < chance->boards; board++) {
-        for (size_t span = 0; span < across;) {
-            fl_spans *const spans = strip->spans + count / SPANS;
+    const size_t boards = (size_t)chance->boards, pitch = (size_t)strip->drawn_pitch, size = (size_t)strip->drawn_size;
+    fl_spans *const list = strip->spans;
+    size_t band_rows = strip->axes ? (size_t)most_rows : 1, count = 0;
+    while (2 * band_rows * boards * across <= SPANS && 2 * band_rows * BANDS_AT_ONCE <= (size_t)most_rows) band_rows *= 2;
+    for (size_t board = 0; board < boards; board++) {
+        const uint32_t number = fl_board_number(chance, (ptrdiff_t)board);
+        for (size_t row = 0; row < band_rows; row++) for (size_t span = 0; span < across;) {
+            fl_spans *const spans = list + count / SPANS;
             const size_t i = count++ % SPANS;
-            spans->rows[LANE_OF_SPAN(i)] = row, spans->numbers[LANE_OF_SPAN(i)] = span;
-            spans->boards[LANE_OF_SPAN(i)] = fl_board_number(chance, board);
-            spans->places[i] = row * strip->drawn_pitch + board * strip->drawn_size + span * FL_PHILOX_BYTES;
-            span += span + 1 < across || board + 1 < chance->boards || row + 1 < band_rows || count % SPANS == 0;
+            spans->rows[LANE_OF_SPAN(i)] = row, spans->numbers[LANE_OF_SPAN(i)] = span, spans->boards[LANE_OF_SPAN(i)] = number;
+            spans->places[i] = row * pitch + board * size + span * FL_PHILOX_BYTES;
+            span += board + 1 < boards || row + 1 < band_rows || span + 1 < across || count % SPANS == 0;
         }
     }
     strip->span_count = (ptrdiff_t)count / SPANS, strip->band_rows = (ptrdiff_t)band_rows;
 }
 
-FL_INLINE void fill_bands(const int bands, uint8_t *noise, ptrdiff_t band_size, uint32_t row, uint32_t band_rows,
+FL_INLINE void fill_bands(const int bands, uint8_t *noise, ptrdiff_t band_size, position start, position step,
                           const fl_spans *spans, const uint32_t *key)
 {
     uint8_t drawn[BANDS_AT_ONCE * SPANS * FL_PHILOX_BYTES];
-    draw(bands, drawn, (position){row, 0}, (position){band_rows, 0}, spans, key);
+    draw(bands, drawn, start, step, spans, key);
     UNROLLED for (int band = 0; band < bands; band++) UNROLLED for (int i = 0; i < SPANS; i++)
-        memcpy(noise + band * band_size + spans->places[i], drawn + (band * SPANS + i) * FL_PHILOX_BYTES, FL_PHILOX_BYTES);
+        memcpy(noise + band * band_size + spans[band * step.listed].places[i], drawn + (band * SPANS + i) * FL_PHILOX_BYTES, FL_PHILOX_BYTES);
 }
 
 /* The last band may run on into the next row, whose noise is written later. */
 FL_INLINE void fill_long_row(uint8_t *noise, ptrdiff_t cols, uint32_t row, const fl_spans *spans, const uint32_t *key)
 {
     const ptrdiff_t band_size = SPANS * FL_PHILOX_BYTES;
-    const position step = {0, SPANS};
+    const position step = {.span = SPANS};
     ptrdiff_t x = 0;
     for (; x + (BANDS_AT_ONCE - 1) * band_size < cols; x += BANDS_AT_ONCE * band_size)
-        draw(BANDS_AT_ONCE, noise + x, (position){row, (uint32_t)(x / FL_PHILOX_BYTES)}, step, spans, key);
-    for (; x < cols; x += band_size) draw(1, noise + x, (position){row, (uint32_t)(x / FL_PHILOX_BYTES)}, step, spans, key);
+        draw(BANDS_AT_ONCE, noise + x, (position){.row = row, .span = (uint32_t)(x / FL_PHILOX_BYTES)}, step, spans, key);
+    for (; x < cols; x += band_size) draw(1, noise + x, (position){.row = row, .span = (uint32_t)(x / FL_PHILOX_BYTES)}, step, spans, key);
 }
 
 /* Only one word of the counters changes in each inner loop, so the compiler lifts part of the first rounds out of it. */
@@ -104,14 +108,26 @@ static void fill_noise(const fl_strip *strip, uint32_t top, const uint32_t *key)
 {
     const ptrdiff_t rows = strip->rows, pitch = strip->drawn_pitch, band_rows = strip->band_rows;
     const uint32_t own_key[2] = {key[0], key[1]};
+    const position step = {.row = (uint32_t)band_rows};
     uint8_t *const noise = strip->drawn;
     for (ptrdiff_t k = 0; k < strip->span_count; k++) {
         const fl_spans spans = strip->spans[k];
         ptrdiff_t y = 0;
         if (has_long_rows(strip)) for (; y < rows; y++) fill_long_row(noise + y * pitch, strip->cols, top + (uint32_t)y, &spans, own_key);
         for (; y + (BANDS_AT_ONCE - 1) * band_rows < rows; y += BANDS_AT_ONCE * band_rows)
-            fill_bands(BANDS_AT_ONCE, noise + y * pitch, band_rows * pitch, top + (uint32_t)y, (uint32_t)band_rows, &spans, own_key);
-        for (; y < rows; y += band_rows) fill_bands(1, noise + y * pitch, 0, top + (uint32_t)y, 0, &spans, own_key);
+            fill_bands(BANDS_AT_ONCE, noise + y * pitch, band_rows * pitch, (position){.row = top + (uint32_t)y}, step, &spans, own_key);
+        for (; y < rows; y += band_rows) fill_bands(1, noise + y * pitch, 0, (position){.row = top + (uint32_t)y}, step, &spans, own_key);
     }
-    if (strip->lanes > 1) interleave(strip->noise, noise, strip->drawn_size, strip->lanes, in_whole_vectors(rows * pitch), 1);
+    if (strip->lanes > 1) interleave(strip->noise, noise, strip->drawn_size, strip->lanes, strip->lanes >= VEC_BYTES ? (rows * pitch + 15) & -16 : in_whole_vectors(rows * pitch), 1);
+}
+
+/* The boards are listed from 0, so that one list serves every chain. */
+static void fill_chain_noise(const fl_strip *strip, uint32_t first_board, const uint32_t *key)
+{
+    const position start = {.board = first_board}, step = {.listed = 1};
+    const uint32_t own_key[2] = {key[0], key[1]};
+    const fl_spans *spans = strip->spans, *const end = spans + strip->span_count;
+    uint8_t *const noise = strip->noise;
+    for (; end - spans >= BANDS_AT_ONCE; spans += BANDS_AT_ONCE) fill_bands(BANDS_AT_ONCE, noise, 0, start, step, spans, own_key);
+    for (; spans < end; spans++) fill_bands(1, noise, 0, start, step, spans, own_key);
 }

@@ -9,7 +9,8 @@
 /* Returns how far ahead to prefetch: so many `rows`, unless they are so long that they would leave L1 again before their turn. */
 FL_INLINE ptrdiff_t ahead_by(ptrdiff_t rows, ptrdiff_t stride, const fl_strip *strip)
 {
-    enum { MOST_FETCHED_BYTES = 6144, WITHIN_A_ROW = 1024 };
+    enum { MOST_FETCHED_BYTES = 16384, WITHIN_A_ROW = 3072 };
+    if (stride == strip->cols && rows * stride < MEMORY_LATENCY_BYTES) return MEMORY_LATENCY_BYTES;
     return rows * strip->cols <= MOST_FETCHED_BYTES ? rows * stride : WITHIN_A_ROW;
 }
 
@@ -28,100 +29,135 @@ FL_INLINE vec weights_at(const pass_kind kind, const held_plan *plan, const uint
     return states_at(kind, plan, bytes, n);
 }
 
-/* From ALIGNED_FROM_VECTORS a row is long, and it pays to load and weigh each wide vector once and then
- * shift it. A load from one cell to either side often crosses two cache lines. And if the stride is just
- * under a multiple of 4096, Intel's CPUs take each load from the row below to depend on the last stores,
- * so a long row's results are stored a batch at a time, after all of that batch's loads. */
-typedef enum { PLAIN_ROWS, LONG_ROWS, BUNDLED_ROWS } row_form;
-enum { BATCH_BYTES = 128 };
+/* These are constants. A short row is at most a vector, and a medium one is at most two. */
+typedef enum { SHORT_ROWS, MEDIUM_ROWS, LONG_ROWS, BUNDLED_ROWS } row_form;
 
 typedef struct {
-    uint8_t *upper, *middle; /* the sums of three in the row above, which give way to those below, and in this row */
+    uint8_t *upper, *middle; /* the sums of three in the row above and in the first row that is stepped */
     ptrdiff_t cols, head;    /* the second vector starts at column `head` */
-    ptrdiff_t ahead, out_ahead, lanes;
+    ptrdiff_t out_stride, ahead, out_ahead, lanes;
     int is_torus;
     const uint32_t *weights;
     vec wall;
 } square_pass;
 
-FL_INLINE vec move_down(const square_pass *pass, ptrdiff_t place, vec west, vec own, vec east)
+/* Turns the sums of three in the row below each of one or two rows into their counts, and keeps those sums. */
+FL_INLINE void move_down(const int rows, const square_pass *pass, ptrdiff_t place, const vec *sums, vec *counts)
 {
-    const vec lower = vec_add8(vec_add8(west, own), east);
-    const vec count = vec_add8(vec_add8(lower, vec_load(pass->upper + place)), vec_load(pass->middle + place));
-    vec_store(pass->upper + place, lower);
-    return count;
+    const vec shared = vec_add8(sums[0], vec_load(pass->middle + place));
+    counts[0] = vec_add8(shared, vec_load(pass->upper + place));
+    vec_store(pass->upper + place, sums[0]);
+    if (rows == 2) counts[1] = vec_add8(shared, sums[1]), vec_store(pass->middle + place, sums[1]);
 }
 
-/* Cells are fetched ahead of time, and so is the place for their counts if they go to an array of their own. */
-#define PREFETCH(x) (prefetch_at(below, pass->ahead + (x)), kind.task == WRITE_COUNTS ? prefetch_at(out, pass->out_ahead + (x)) : (void)0)
-#define WEIGHTS(x) weights_at(kind, plan, below + (x), VEC_BYTES)
-#define RESULT(x, n, count) result_of(kind, plan, states_at(kind, plan, states + (x), n), count)
+/* `states` are the rows that are stepped, and then one more. In each, these take the row below. */
+#define EACH_ROW UNROLLED for (int k = 0; k < rows; k++)
+#define WEIGHTS(x) weights_at(kind, plan, states[k + 1] + (x), VEC_BYTES)
+#define BEYOND(other_end) (pass->is_torus ? vec_splat8((uint8_t)pass->weights[states[k + 1][other_end]]) : pass->wall)
+#define OUT (kind.task >= STEP_CELLS ? (uint8_t *)states[k] : out + k * pass->out_stride)
 
-FL_INLINE void pass_along_board(const pass_kind kind, const row_form form, const int has_results, const held_plan *plan,
-                                const square_pass *pass, uint8_t *out, const uint8_t *states, const uint8_t *below)
+FL_INLINE vec sum_of(vec west, vec own, vec east) { return vec_add8(vec_add8(west, own), east); }
+
+/* Works out `n` results from column `x` of each row. It fetches later cells, and the place for their counts. */
+FL_INLINE void find_results(const pass_kind kind, const int rows, const held_plan *plan, const square_pass *pass, const uint8_t *out,
+                            const uint8_t *const *states, ptrdiff_t x, ptrdiff_t n, ptrdiff_t place, const vec *sums, vec *results)
+{
+    move_down(rows, pass, place, sums, results);
+    EACH_ROW {
+        results[k] = result_of(kind, plan, states_at(kind, plan, states[k] + x, n), results[k]);
+        if (!CLAMPS_SLOWLY) prefetch_at(states[k + 1], pass->ahead + x); /* otherwise the cells were copied a moment ago */
+        if (kind.task == WRITE_COUNTS) prefetch_at(out, k * pass->out_stride + pass->out_ahead + x);
+    }
+}
+
+FL_INLINE ptrdiff_t place_of(const square_pass *pass, ptrdiff_t x) { return x - pass->head + 2 * VEC_BYTES; }
+
+/* If the stride is just under a multiple of 4096, Intel's CPUs take each load from the row below to depend
+ * on the last stores. So a long row's results are stored a batch at a time, after all of that batch's loads. */
+enum { BATCH_BYTES = 128 };
+
+/* Takes `size` bytes of each row. The weights at `x`, and one cell west of there, are loaded before any store can change them. */
+FL_INLINE void pass_along_batch(const pass_kind kind, const int rows, const int size, const int has_results, const held_plan *plan,
+                                const square_pass *pass, uint8_t *out, const uint8_t *const *states, ptrdiff_t x, vec *west, vec *own)
+{
+    vec sums[2], results[BATCH_BYTES / VEC_BYTES][2];
+    UNROLLED for (int i = 0; i < size; i += VEC_BYTES) {
+        EACH_ROW {
+            const vec next = WEIGHTS(x + i + VEC_BYTES);
+            sums[k] = sum_of(west[k], own[k], SHIFTS_QUICKLY ? vec_next8(own[k], next) : WEIGHTS(x + i + 1));
+            west[k] = SHIFTS_QUICKLY ? vec_previous8(own[k], next) : WEIGHTS(x + i + VEC_BYTES - 1);
+            own[k] = next;
+        }
+        find_results(kind, rows, plan, pass, out, states, x + i, VEC_BYTES, place_of(pass, x + i), sums, results[i / VEC_BYTES]);
+    }
+    if (has_results) EACH_ROW UNROLLED for (int i = 0; i < size; i += VEC_BYTES) vec_store(OUT + x + i, results[i / VEC_BYTES][k]);
+}
+
+/* Unless it `has_results`, this only takes in the sums. */
+FL_INLINE void pass_along_board(const pass_kind kind, const row_form form, const int rows, const int has_results, const held_plan *plan,
+                                const square_pass *pass, uint8_t *out, const uint8_t *const *states)
 {
     const ptrdiff_t cols = pass->cols, last = cols - VEC_BYTES;
-    const vec west = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[cols - 1]]) : pass->wall;
-    const vec east = pass->is_torus ? vec_splat8((uint8_t)pass->weights[below[0]]) : pass->wall;
-    if (form == PLAIN_ROWS && last <= 0) {
-        const vec own = choose(leading_bytes(cols), weights_at(kind, plan, below, cols), east);
-        const vec count = move_down(pass, 0, vec_previous8(west, own), own, vec_next8(own, east));
-        if (has_results) store_some(out, RESULT(0, cols, count), kind.task == FIND_ENTRIES ? VEC_BYTES : cols);
-    } else {
-        const vec opening = RESULT(0, VEC_BYTES, move_down(pass, 0, vec_previous8(west, WEIGHTS(0)), WEIGHTS(0), WEIGHTS(1)));
-        const vec closing = RESULT(last, VEC_BYTES, move_down(pass, VEC_BYTES, WEIGHTS(last - 1), WEIGHTS(last), vec_next8(WEIGHTS(last), east)));
-        ptrdiff_t x = pass->head;
-        if (form == LONG_ROWS) {
-            PREFETCH(0), PREFETCH(last);
-            for (vec before = WEIGHTS(x - 1), own = WEIGHTS(x); x + BATCH_BYTES <= last; x += BATCH_BYTES) {
-                vec results[BATCH_BYTES / VEC_BYTES];
-                UNROLLED for (int i = 0; i < BATCH_BYTES; i += VEC_BYTES) {
-                    const vec next = WEIGHTS(x + i + VEC_BYTES);
-                    const vec count = move_down(pass, x + i - pass->head + 2 * VEC_BYTES, before, own, vec_next8(own, next));
-                    results[i / VEC_BYTES] = RESULT(x + i, VEC_BYTES, count);
-                    before = vec_previous8(own, next), own = next;
-                    if (i % FL_CACHE_LINE == 0) PREFETCH(x + i);
-                }
-                UNROLLED for (int i = 0; has_results && i < BATCH_BYTES; i += VEC_BYTES) vec_store(out + x + i, results[i / VEC_BYTES]);
-            }
+    vec sums[2], opening[2], closing[2], results[2], west[2], own[2];
+    if (form == SHORT_ROWS) {
+        EACH_ROW {
+            own[k] = choose(leading_bytes(cols), weights_at(kind, plan, states[k + 1], cols), BEYOND(0));
+            sums[k] = sum_of(vec_previous8(BEYOND(cols - 1), own[k]), own[k], vec_next8(own[k], BEYOND(0)));
         }
-        for (; x < last; x += VEC_BYTES) {
-            const vec count = move_down(pass, x - pass->head + 2 * VEC_BYTES, WEIGHTS(x - 1), WEIGHTS(x), WEIGHTS(x + 1));
-            if (has_results) vec_store(out + x, RESULT(x, VEC_BYTES, count));
-            if (!CLAMPS_SLOWLY) PREFETCH(x); /* otherwise the cells were copied a moment ago */
-        }
-        if (has_results) vec_store(out, opening), vec_store(out + last, closing);
+        find_results(kind, rows, plan, pass, out, states, 0, cols, 0, sums, results);
+        if (has_results) EACH_ROW store_some(OUT, results[k], kind.task == FIND_ENTRIES ? VEC_BYTES : cols);
+        return;
     }
+    EACH_ROW sums[k] = sum_of(vec_previous8(BEYOND(cols - 1), WEIGHTS(0)), WEIGHTS(0), WEIGHTS(1));
+    find_results(kind, rows, plan, pass, out, states, 0, VEC_BYTES, 0, sums, opening);
+    EACH_ROW sums[k] = sum_of(WEIGHTS(last - 1), WEIGHTS(last), vec_next8(WEIGHTS(last), BEYOND(0)));
+    find_results(kind, rows, plan, pass, out, states, last, VEC_BYTES, VEC_BYTES, sums, closing);
+    ptrdiff_t x = pass->head;
+    if (form == LONG_ROWS) {
+        const int batch = has_results && VEC_BYTES > 16 ? BATCH_BYTES / rows : VEC_BYTES;
+        EACH_ROW west[k] = WEIGHTS(x - 1), own[k] = WEIGHTS(x);
+        for (; x + batch < last; x += batch) pass_along_batch(kind, rows, batch, has_results, plan, pass, out, states, x, west, own);
+        for (; batch > VEC_BYTES && x + VEC_BYTES < last; x += VEC_BYTES)
+            pass_along_batch(kind, rows, VEC_BYTES, has_results, plan, pass, out, states, x, west, own);
+        EACH_ROW sums[k] = sum_of(west[k], own[k], WEIGHTS(x + 1)); /* a whole vector more would pass the row's end */
+        find_results(kind, rows, plan, pass, out, states, x, VEC_BYTES, place_of(pass, x), sums, results);
+        if (has_results) EACH_ROW vec_store(OUT + x, results[k]);
+    }
+    if (has_results) EACH_ROW vec_store(OUT, opening[k]), vec_store(OUT + last, closing[k]);
 }
 
 /* A bundle lies in scratch, so its ends may read beyond the row, and then replace what they read. */
 FL_INLINE void pass_along_bundle(const pass_kind kind, const int has_results, const held_plan *plan, const square_pass *pass,
-                                 uint8_t *out, const uint8_t *states, const uint8_t *below)
+                                 uint8_t *out, const uint8_t *const *states)
 {
-    const ptrdiff_t cols = pass->cols, lanes = pass->lanes;
+    const ptrdiff_t cols = pass->cols, lanes = pass->lanes, k = 0;
     EACH_VECTOR(cols, {
         const ptrdiff_t in_first_column = lanes - x;
         const ptrdiff_t before_last_column = cols - lanes - x;
         vec west = WEIGHTS(x - lanes);
         vec east = WEIGHTS(x + lanes);
+        vec count;
         if (in_first_column > 0)
             west = choose(leading_bytes(within(in_first_column, VEC_BYTES)), pass->is_torus ? WEIGHTS(x - lanes + cols) : pass->wall, west);
         if (before_last_column < VEC_BYTES)
             east = choose(leading_bytes(before_last_column < 0 ? 0 : before_last_column), east, pass->is_torus ? WEIGHTS(x + lanes - cols) : pass->wall);
-        const vec count = move_down(pass, x, west, WEIGHTS(x), east);
-        if (has_results) store_some(out + x, RESULT(x, n, count), n);
+        const vec sum = sum_of(west, WEIGHTS(x), east);
+        move_down(1, pass, x, &sum, &count);
+        if (has_results) store_some(OUT + x, result_of(kind, plan, states_at(kind, plan, states[0] + x, n), count), n);
     });
 }
-#undef PREFETCH
+#undef EACH_ROW
 #undef WEIGHTS
-#undef RESULT
+#undef BEYOND
+#undef OUT
 
-/* Unless it `has_results`, this only takes in the sums of `below`. */
+/* After a single row, the sums that were in the middle are those above. */
 FL_INLINE void pass_along_row(const pass_kind kind, const row_form form, const int has_results, const held_plan *plan, square_pass *pass,
                               uint8_t *out, const uint8_t *states, const uint8_t *below)
 {
-    if (form == BUNDLED_ROWS) pass_along_bundle(kind, has_results, plan, pass, out, states, below);
-    else pass_along_board(kind, form, has_results, plan, pass, out, states, below);
+    const uint8_t *const both[2] = {states, below};
+    if (form == BUNDLED_ROWS) pass_along_bundle(kind, has_results, plan, pass, out, both);
+    else pass_along_board(kind, form, 1, has_results, plan, pass, out, both);
     uint8_t *const lower = pass->upper;
     pass->upper = pass->middle, pass->middle = lower;
 }
@@ -131,14 +167,32 @@ FL_INLINE void pass_over_squares(const pass_kind kind, const row_form form, uint
     const held_plan held = hold_plan(plan);
     const uint8_t *states = strip->states, *const below = strip->below;
     const ptrdiff_t stride = strip->stride;
-    const int can_align = strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
+    const int can_align = form == LONG_ROWS && strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
     const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
-    square_pass pass = {strip->weights, strip->counts, strip->cols, head, ahead_by(1, stride, strip), ahead_by(1, out_stride, strip),
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, out_stride, ahead_by(2, stride, strip), ahead_by(2, out_stride, strip),
                         strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
-    for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, form, 0, &held, &pass, NULL, states, i ? states : strip->above);
-    for (ptrdiff_t left = strip->rows; left--; out += out_stride, states += stride)
-        pass_along_row(kind, form, 1, &held, &pass, kind.task >= STEP_CELLS ? (uint8_t *)states : out, states, left ? states + stride : below);
+    ptrdiff_t left = strip->rows;
+    for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, form, 0, &held, &pass, out, states, i ? states : strip->above);
+    for (; form != BUNDLED_ROWS && left >= 2; left -= 2, out += 2 * out_stride, states += 2 * stride) {
+        const uint8_t *const three[3] = {states, states + stride, left > 2 ? states + 2 * stride : below};
+        pass_along_board(kind, form, 2, 1, &held, &pass, out, three);
+    }
+    for (; left--; out += out_stride, states += stride) pass_along_row(kind, form, 1, &held, &pass, out, states, left ? states + stride : below);
     strip->weights = pass.upper, strip->counts = pass.middle;
+}
+
+/* A chain is one row, and the next chain follows it in memory. */
+FL_INLINE void pass_along_chain(const fl_edge edge, const pass_kind kind, uint8_t *out, const fl_strip *strip, const fl_plan *plan)
+{
+    const held_plan held = hold_plan(plan);
+    const fl_axis down = strip->axes[1];
+    const uint8_t *const states = strip->states, *const sums = strip->spare;
+    const ptrdiff_t cols = strip->cols;
+    EACH_VECTOR(cols, {
+        const vec count = add_along(1, edge, &down, sums, x, vec_load(sums + x - down.step), vec_load(sums + x), vec_load(sums + x + down.step));
+        store_some(out + x, result_of(kind, &held, as_states(kind, &held, load_some(states + x, n)), count), n);
+        prefetch_at(states, cols + x);
+    });
 }
 
 /* Decides row `y`. If it `slides`, `counts` are those of the row before, and it moves them down and decides two rows. */
@@ -170,7 +224,7 @@ FL_INLINE void decide_rows(const pass_kind kind, const int slides, uint8_t *out,
 FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t out_stride, const fl_strip *strip, const fl_plan *plan)
 {
     ptrdiff_t y = 0;
-    if (plan->method == FL_RECTANGLE && plan->count_bytes == 1 && plan->down && !strip->has_counts)
+    if (plan->method == FL_RECTANGLE && plan->count_bytes == 1 && plan->down)
         for (; y + 2 <= strip->rows; y += 2) decide_rows(kind, 1, out, out_stride, strip->counts, y, strip, plan);
     for (; y < strip->rows; y++) {
         uint8_t *counts = count_row(strip, plan, y);
@@ -188,13 +242,21 @@ FL_INLINE void pass_over_counts(const pass_kind kind, uint8_t *out, ptrdiff_t ou
 /* Each kind of pass is a function of its own. When one function holds them all, GCC runs out of
  * registers for their loops, which then take up to a seventh longer. */
 #define DEFINE_PASS(name, task, size, column_size) \
+    FL_OUTLINE void name##_in_chain(uint8_t *out, const fl_strip *strip, const fl_plan *plan) \
+    { \
+        const pass_kind kind = {task, size, column_size}; \
+        begin_chain(strip, plan); \
+        BY_EDGE(strip->axes[1], pass_along_chain, kind, out, strip, plan); \
+    } \
     FL_OUTLINE void name(uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, const fl_plan *plan) \
     { \
         const pass_kind kind = {task, size, column_size}; \
-        if (plan->method != FL_SQUARE || strip->has_counts) pass_over_counts(kind, out, out_stride, strip, plan); \
+        if (strip->axes) name##_in_chain(out, strip, plan); \
+        else if (plan->method != FL_SQUARE) pass_over_counts(kind, out, out_stride, strip, plan); \
         else if (task != WRITE_COUNTS && strip->lanes > 1) pass_over_squares(kind, BUNDLED_ROWS, out, out_stride, strip, plan); \
-        else if (VEC_BYTES >= 32 && strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES) pass_over_squares(kind, LONG_ROWS, out, out_stride, strip, plan); \
-        else pass_over_squares(kind, PLAIN_ROWS, out, out_stride, strip, plan); \
+        else if (strip->cols <= VEC_BYTES) pass_over_squares(kind, SHORT_ROWS, out, out_stride, strip, plan); \
+        else if (strip->cols <= 2 * VEC_BYTES) pass_over_squares(kind, MEDIUM_ROWS, out, out_stride, strip, plan); \
+        else pass_over_squares(kind, LONG_ROWS, out, out_stride, strip, plan); \
     }
 
 /* Writes out a strip's counts of live cells. */

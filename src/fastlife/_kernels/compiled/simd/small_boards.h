@@ -1,28 +1,42 @@
 /* Making many small boards share vectors, in chains and in bundles. */
 
-/* Adds to each number of a chain those before and after it along one axis. */
-FL_INLINE void add_along(const fl_edge edge, fl_axis axis, vec wall, uint8_t *sums, const uint8_t *numbers, ptrdiff_t count)
+/* Adds to a vector of a chain's `numbers` those `before` and `after` it in memory, or else what lies beyond an edge. */
+FL_INLINE vec add_along(const int is_down, const fl_edge edge, const fl_axis *axis, const uint8_t *numbers, ptrdiff_t x, vec before, vec own, vec after)
 {
-#define BESIDE(is_at_edge, at, other_side) (edge == FL_DEAD ? vec_without(vec_load(at), vec_load(is_at_edge + x)) : \
-    choose(vec_load(is_at_edge + x), edge == FL_WRAP ? vec_load(at + (other_side)) : wall, vec_load(at)))
+    const vec is_first = vec_load(axis->is_first + x), is_last = vec_load(axis->is_last + x), wall = vec_splat8(axis->wall);
+    if (edge == FL_DEAD) before = vec_without(before, is_first), after = vec_without(after, is_last);
+    if (edge == FL_ALIVE) before = choose(is_first, wall, before), after = choose(is_last, wall, after);
+    if (edge == FL_WRAP && (!is_down || vec_nonzero_bytes(vec_or(is_first, is_last)))) { /* few vectors hold a top or bottom row */
+        before = choose(is_first, vec_load(numbers + x + axis->to_last), before);
+        after = choose(is_last, vec_load(numbers + x - axis->to_last), after);
+    }
+    return vec_add8(vec_add8(before, after), own);
+}
+
+/* A wall that weighs nothing is taken as a dead one. */
+#define BY_EDGE(axis, verb, ...) do { \
+    if ((axis).edge == FL_WRAP) verb(FL_WRAP, __VA_ARGS__); \
+    else if ((axis).wall) verb(FL_ALIVE, __VA_ARGS__); \
+    else verb(FL_DEAD, __VA_ARGS__); \
+} while (0)
+
+FL_INLINE void add_across_chain(const fl_edge edge, const fl_axis axis, uint8_t *sums, const uint8_t *weights, ptrdiff_t count)
+{
+    vec west = vec_load(weights - 1), own = vec_load(weights);
     IN_PAIRS for (ptrdiff_t x = 0; x < count; x += VEC_BYTES) {
-        const vec before = BESIDE(axis.is_first, numbers + x - axis.step, axis.length);
-        const vec after = BESIDE(axis.is_last, numbers + x + axis.step, -axis.length);
-        vec_store(sums + x, vec_add8(vec_add8(before, after), vec_load(numbers + x)));
+        const vec next = vec_load(weights + x + VEC_BYTES);
+        const vec east = SHIFTS_QUICKLY ? vec_next8(own, next) : vec_load(weights + x + 1);
+        vec_store(sums + x, add_along(0, edge, &axis, weights, x, west, own, east));
+        west = SHIFTS_QUICKLY ? vec_previous8(own, next) : vec_load(weights + x + VEC_BYTES - 1);
+        own = next;
     }
 }
 
-/* Counts the 3x3 squares of a chain (arrays/chains.pxi), across and then down. */
-static void count_chain(const fl_strip *strip, const fl_axis *axes, const fl_plan *plan)
+/* Puts in `spare` the sum of each three weights across a chain (arrays/chains.pxi). passes.h adds those downwards. */
+FL_OUTLINE void begin_chain(const fl_strip *strip, const fl_plan *plan)
 {
-    uint8_t *const rows[2] = {strip->counts, strip->spare};
-    weigh(1, strip->counts, strip->states, strip, plan);
-    for (int i = 0; i < 2; i++) {
-        const uint8_t wall = (uint8_t)(plan->weights[axes[i].edge & 1] * (i ? 3 : 1));
-        if (axes[i].edge == FL_WRAP) add_along(FL_WRAP, axes[i], vec_splat8(0), rows[!i], rows[i], strip->cols);
-        else if (wall) add_along(FL_ALIVE, axes[i], vec_splat8(wall), rows[!i], rows[i], strip->cols);
-        else add_along(FL_DEAD, axes[i], vec_splat8(0), rows[!i], rows[i], strip->cols);
-    }
+    weigh(1, strip->weights, strip->states, strip, plan);
+    BY_EDGE(strip->axes[0], add_across_chain, strip->axes[0], strip->spare, strip->weights, strip->cols);
 }
 
 #ifdef VEC_HAS_RESIZE
@@ -89,11 +103,11 @@ static void interleave(uint8_t *bundle, uint8_t *rows, ptrdiff_t pitch, ptrdiff_
 {
 #ifdef VEC_HAS_RESIZE
     /* Gathering is the faster, so with enough lanes the rows and the bundle change parts. */
-    const int is_swapped = inwards && lanes >= VEC_BYTES;
+    const int is_swapped = lanes >= VEC_BYTES && (inwards || cols < VEC_BYTES);
     const ptrdiff_t block_cols = is_swapped ? 16 : VEC_BYTES, block_lanes = is_swapped ? VEC_BYTES : 16;
     for (ptrdiff_t next = 0; next < cols; next += block_cols) for (ptrdiff_t lane = 0; lane < lanes; lane += block_lanes) {
         const ptrdiff_t x = within(next, cols - block_cols);
-        if (is_swapped) transpose(rows + lane * pitch + x, pitch, bundle + x * lanes + lane, lanes, 16, 0);
+        if (is_swapped) transpose(rows + lane * pitch + x, pitch, bundle + x * lanes + lane, lanes, 16, !inwards);
         else transpose(bundle + x * lanes + lane, lanes < 16 ? 16 : lanes, rows + lane * pitch + x, pitch, lanes, inwards);
     }
 #else
