@@ -8,7 +8,7 @@ import counting_reference as reference
 import numpy as np
 import pytest
 from helpers.backends import on_the_fallback
-from helpers.inputs import mixture, soup
+from helpers.inputs import BOUNDARIES, mixture, soup
 from helpers.processes import ctrl_c_after
 from numpy.testing import assert_array_equal
 
@@ -107,12 +107,35 @@ def test_small_boards_draw_their_own_numbers(tuned, name, cols, boundary):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-@pytest.mark.parametrize("shape", [(2, 40, 9), (7, 16, 32), (33, 8, 8), (74, 13, 21)], ids=str)
+@pytest.mark.parametrize("shape", [(2, 40, 9), (7, 16, 32), (133, 4, 5), (74, 13, 21)], ids=str)
 def test_boards_in_bundles_draw_their_own_numbers(native, name, shape):
+    """A record is never made in a chain."""
     rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
     boards = mixture(shape, rule.states)
     wanted = on_the_fallback(fastlife.evolve, boards, 12, rule=rule, rng=5)
-    assert_array_equal(fastlife.evolve(boards, 12, rule=rule, rng=5), wanted)
+    assert_array_equal(fastlife.history(boards, 12, every=12, rule=rule, rng=5)[-1], wanted)
+
+
+@pytest.mark.parametrize("name", ["asynchronous", "forest", "four ways", "onwards"])
+@pytest.mark.parametrize(
+    "shape", [(900, 5, 1), (333, 4, 4), (41, 1, 70), (23, 15, 17), (3, 72, 95), (90, 48)], ids=str
+)
+def test_boards_in_chains_draw_their_own_numbers(native, name, shape):
+    """Most of these end in a shorter chain, and have rows that end within a span of noise."""
+    rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
+    boards = mixture(shape, rule.states)
+    for boundary in BOUNDARIES:
+        options = {"rule": rule, "boundary": boundary, "rng": 5}
+        wanted = on_the_fallback(fastlife.evolve, boards, 7, **options)
+        assert_array_equal(fastlife.evolve(boards, 7, **options), wanted, boundary)
+
+
+@pytest.mark.parametrize("run", [1, 30], ids=["by turns", "in two runs"])
+def test_boards_keep_their_numbers_in_a_list_of_rules(native, run):
+    boards, rules = soup((60, 12, 13)), ([coin(0.3)] * run + [ASYNCHRONOUS] * run) * (30 // run)
+    wanted = on_the_fallback(fastlife.evolve, boards, 2, rule=rules, rng=5)
+    for rng in (5, np.random.default_rng(5)):  # a Generator takes the shortcut
+        assert_array_equal(fastlife.evolve(boards, 2, rule=rules, rng=rng), wanted)
 
 
 @pytest.mark.parametrize("radius", [2, 5])

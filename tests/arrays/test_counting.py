@@ -1,6 +1,7 @@
 """Rules with more states or wider neighbourhoods, against the plain reference."""
 
 from functools import cache
+from itertools import cycle
 
 import counting_reference as reference
 import numpy as np
@@ -216,8 +217,9 @@ def test_bundles_of_every_number_of_lanes(native, name):
     """Most of these stacks end in a narrower bundle, and some need their boards staged."""
     rule = made(name) if name in FUNCTIONS else Rule(name)
     shapes = [(2, 40, 9), (7, 16, 32), (20, 9, 50), (33, 8, 8), (74, 16, 16), (300, 3, 5)]
-    for index, boundary in enumerate(BOUNDARIES):
-        boards, options = mixture(shapes[index % 6], rule.states), {"boundary": boundary}
+    shapes += [(200, 4, 4), (141, 5, 7)]
+    for shape, boundary in zip(cycle(shapes), BOUNDARIES):
+        boards, options = mixture(shape, rule.states), {"boundary": boundary}
         wanted = [fastlife.evolve(board, 5, rule=rule, **options) for board in boards]
         assert_array_equal(fastlife.evolve(boards, 5, rule=rule, **options), wanted)
 
@@ -242,6 +244,20 @@ def test_rows_of_every_length_and_alignment(native, name):
         wanted[inside] = on_the_fallback(fastlife.evolve, memory[inside], 2, **options)
         fastlife.step(memory[inside], 2, **options)
         assert_array_equal(memory, wanted, cols)
+
+
+@pytest.mark.parametrize("name", ["tiny", "256 states"])
+@pytest.mark.parametrize("rows", [1, 2, 3, 4])
+def test_rows_in_pairs_and_alone_at_every_width(native, name, rows):
+    """The loops change at each whole vector, and at each batch of them."""
+    rule = made(name)
+    widths = [whole + more for whole in range(16, 337, 16) for more in (0, 1)]
+    for cols, boundary in zip(widths, cycle(BOUNDARIES)):
+        board, options = mixture((rows, cols), rule.states), {"rule": rule, "boundary": boundary}
+        wanted = on_the_fallback(fastlife.evolve, board, **options)
+        assert_array_equal(fastlife.evolve(board, **options), wanted, cols)
+        counts = on_the_fallback(fastlife.neighbors, board, boundary=boundary)
+        assert_array_equal(fastlife.neighbors(board, boundary=boundary), counts, cols)
 
 
 @pytest.mark.parametrize("radius", [*range(1, 10), 16, 17])

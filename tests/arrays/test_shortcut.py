@@ -27,6 +27,7 @@ def test_the_shortcut_is_taken(twin, monkeypatch, dtype, shape):
     [
         ((1, 1, 64, 64), 1, {}),
         ((2, 3, 20, 20), 2, {"rule": fastlife.Rule("HighLife")}),
+        ((50, 4, 4), 1, {}),
         ((64, 64), np.int64(1), {"workers": np.int32(2)}),
         ((64, 64), np.uint8(40), {"boundary": ["wrap", "dead"]}),
     ],

@@ -76,7 +76,8 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef struct fl_strip:
         uint8_t *states
-        ptrdiff_t stride, rows, cols, pitch, lanes, noise_pitch, drawn_pitch, drawn_size
+        ptrdiff_t stride, rows, cols, pitch, lanes, to_next_board
+        ptrdiff_t noise_pitch, drawn_pitch, drawn_size
         const uint8_t *above
         const uint8_t *below
         uint8_t **lines
@@ -151,6 +152,7 @@ cdef extern from "kernels.h" nogil:
 
     int fl_usable_kernels(const fl_kernels **found)
     ptrdiff_t fl_byte_rows_scratch(ptrdiff_t cols)
+    ptrdiff_t fl_least_interleaved(ptrdiff_t lanes)
     uint32_t fl_board_number(const fl_chance *chance, ptrdiff_t board)
     void fl_philox(uint32_t *words, const uint32_t *key)
     int fl_lowest_bit(uint64_t bits)

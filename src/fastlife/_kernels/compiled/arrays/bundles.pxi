@@ -67,10 +67,8 @@ cdef class BundleJob:
         self.rule, self.kernel, self.generations, self.team = rule, kernel, generations, team
         self.bundling, self.margin = bundling, (full.lanes + 1) * FL_MAX_VECTOR
         self.bundles = Scratch(team.size, full.rows * full.cols + 2 * self.margin)
-        cdef Py_ssize_t least = 16 if full.lanes >= FL_MAX_VECTOR else FL_MAX_VECTOR
-        self.needs_no_staging = (
-            is_contiguous(boards) and boards.rows * boards.cols >= least and
-            boards.board_stride % CLASHING_STRIDE and not (bundling.is_folded or generations.each))
+        self.needs_no_staging = (is_contiguous(boards) and boards.board_stride % CLASHING_STRIDE and
+                                 not (bundling.is_folded or generations.each))
         # Rows in fours usually fill their last vector, and an odd number of vectors never clashes.
         self.staged_rows = min(full.rows, round_up(divide_up(TRANSPOSED_BYTES, full.cols), 4))
         self.staged_pitch = round_up(self.staged_rows * boards.cols, FL_MAX_VECTOR) | FL_MAX_VECTOR
@@ -86,10 +84,11 @@ cdef class BundleJob:
         """Copy some boards into their bundle, or out of it."""
         cdef const Stack *boards = self.kernel.boards
         cdef const fl_kernels *kernels = self.rule.kernels
-        cdef Py_ssize_t rows, top = 0
-        if self.needs_no_staging and load.count == self.bundling.lanes:
+        cdef Py_ssize_t rows, top = 0, size = boards.rows * boards.cols
+        if (self.needs_no_staging and load.count == bundle.lanes and
+                size >= fl_least_interleaved(bundle.lanes)):
             kernels.interleave(bundle.cells, row_at(boards, load.first, 0), boards.board_stride,
-                               bundle.lanes, boards.rows * boards.cols, inwards)
+                               bundle.lanes, size, inwards)
             return
         while top < bundle.rows:
             rows = min(self.staged_rows, bundle.rows - top)

@@ -3,6 +3,9 @@
 A chain is a few whole boards, taken as a single row. A cell's neighbours are then one byte and one
 board's row to each side of it. Masks pick out the cells at the edges of the boards, which take the
 wall or the board's other side instead. Unlike a bundle (bundles.pxi), this copies no cells.
+
+Under chance, the noise is laid out as the cells are. It is drawn in the order of memory, so a span
+that passes the end of its row is overwritten by the next (simd/noise.h).
 """
 
 cdef enum:
@@ -32,8 +35,8 @@ cdef class Chains:
     cdef const CounterCall *call
     cdef Stack chains  # each as a board of one row
     cdef Py_ssize_t cells, pitch  # in all the chains, and between rows of scratch
-    cdef fl_strip strip  # as much of it as is the same for every chain
-    cdef fl_chance chance  # for the first chain
+    cdef fl_strip listed  # under chance, a strip that has the spans of a whole chain
+    cdef fl_chance chance  # and the number of its boards and their columns
     cdef fl_axis axes[2]  # across, and down
     cdef Scratch masks, spans
 
@@ -47,7 +50,7 @@ cdef class Chains:
         self.mark_edges(boards.cols, size, length)
         # The sums have a row to spare at each end, for what is read and then masked away.
         cdef Py_ssize_t scratch_size = 4 * self.pitch
-        if self.counter.plan.further_outcomes:
+        if self.counter.plan.further_outcomes:  # its noise and ties follow those rows
             self.list_spans(boards, each)
             scratch_size += (self.pitch + FL_MAX_VECTOR +
                              self.pitch // self.counter.kernels.vector_bytes * sizeof(fl_tie))
@@ -74,21 +77,21 @@ cdef class Chains:
     cdef int list_spans(self, const Stack *boards, Py_ssize_t each) except -1:
         cdef const fl_kernels *kernels = self.counter.kernels
         cdef Py_ssize_t count = each * boards.rows * divide_up(boards.cols, FL_PHILOX_BYTES)
-        cdef Py_ssize_t together = 2 * kernels.vector_bytes // FL_PHILOX_BYTES
-        self.spans = Scratch(divide_up(count, together), sizeof(fl_spans))
-        self.strip.spans, self.strip.axes = <fl_spans *>self.spans.start, self.axes
-        self.strip.lanes = 1
-        self.strip.drawn_pitch, self.strip.drawn_size = boards.cols, boards.rows * boards.cols
+        # Spans are listed together until they fill two vectors.
+        self.spans = Scratch(divide_up(count * FL_PHILOX_BYTES, 2 * kernels.vector_bytes),
+                             sizeof(fl_spans))
+        self.listed.spans, self.listed.axes = <fl_spans *>self.spans.start, self.axes
+        self.listed.lanes = 1
+        self.listed.drawn_pitch, self.listed.drawn_size = boards.cols, boards.rows * boards.cols
         self.chance = fl_chance(NULL, NULL, 0, each, boards.cols)
-        kernels.list_spans(&self.strip, boards.rows, &self.chance)
+        kernels.list_spans(&self.listed, boards.rows, &self.chance)
         return 0
 
     cdef inline void point_at(self, fl_strip *strip, const Slab *slab) noexcept nogil:
         cdef Py_ssize_t first = slab.board * self.chains.cols
         strip.states, strip.axes = self.chains.cells + first, self.axes
-        strip.rows, strip.cols = 1, min(self.chains.cols, self.cells - first)
+        strip.rows, strip.cols, strip.stride = 1, min(self.chains.cols, self.cells - first), 0
         strip.weights, strip.spare = slab.scratch + self.pitch, slab.scratch + 2 * self.pitch
-        strip.stride = 0
 
     cdef void step(self, const Slab *slab) noexcept nogil:
         cdef const fl_kernels *kernels = self.counter.kernels
@@ -106,7 +109,7 @@ cdef class Chains:
         cdef const CounterCall *call = self.call
         cdef fl_chance chance = self.chance
         cdef Walk walk
-        walk.kernels, walk.strip, walk.top = self.counter.kernels, self.strip, 0
+        walk.kernels, walk.strip, walk.top = self.counter.kernels, self.listed, 0
         self.point_at(&walk.strip, slab)
         walk.strip.entries, walk.strip.noise = walk.strip.weights, slab.scratch + 4 * self.pitch
         walk.strip.ties = <fl_tie *>(walk.strip.noise + self.pitch + FL_MAX_VECTOR)

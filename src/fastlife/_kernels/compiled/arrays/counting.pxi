@@ -9,6 +9,17 @@ key. The top 8 are byte `col % 16` for the counter (row, col // 16, board, 0). T
 first word for (row, col // 16, board, 1 + col % 16), and are worked out only if they could matter.
 """
 
+cdef enum:
+    PREFETCHED_BOARD_BYTES = 1 << 17  # two such boards fit any L2
+
+
+cdef inline Py_ssize_t distance_to_next(const Stack *boards, Py_ssize_t board) noexcept nogil:
+    """Return the bytes from one chosen board to the next, or 0 if that is not worth prefetching."""
+    if board + 1 == boards.count or boards.rows * boards.cols > PREFETCHED_BOARD_BYTES:
+        return 0
+    return row_at(boards, board + 1, 0) - row_at(boards, board, 0)
+
+
 cdef inline int64_t random_number(const Walk *walk, Py_ssize_t row, Py_ssize_t col,
                                   const fl_chance *chance) noexcept nogil:
     """Return all 40 bits for a cell of a strip."""
@@ -70,6 +81,8 @@ cdef class CountingRule(Counter):
         cdef Walk walk
         cdef Py_ssize_t row
         self.begin(&walk, boards, slab)
+        if boards.chosen and not slab.generation:
+            walk.strip.to_next_board = distance_to_next(boards, slab.board)
         if self.plan.further_outcomes:
             self.kernels.list_spans(&walk.strip, walk.most_rows, chance)
         while self.next_strip(&walk, boards, slab):

@@ -16,6 +16,7 @@ cdef enum:
     STARTING_A_ROW_OF_SQUARES = 64  # and twice that with chance
 
 cdef double CHAINING_A_CELL = 2.2  # likewise, in each generation
+cdef double STAGED_BUNDLING = 1.5  # boards that must be staged take so many times as long to move
 
 
 cdef void step_counting_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
@@ -82,7 +83,7 @@ cdef Bundling bundling_for(CountingRule rule, const Stack *boards, Counts counts
         return best
     cdef double moved = <double>boards.count * round_up(size, FL_MAX_VECTOR)
     if boards.board_stride % CLASHING_STRIDE == 0:
-        moved *= 1.5  # as they must be staged
+        moved *= STAGED_BUNDLING
     cdef bint may_fold = not (plan.down or plan.further_outcomes) and size <= FOLDED_CELLS
     # Running totals are so much quicker when a column fills a vector that they may overflow L1.
     cdef bint has_totals = plan.method in (FL_RECTANGLE, FL_RUNS) and 1 < plan.across < BUNDLED_COLS
@@ -107,10 +108,9 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
                       Counts generations, Py_ssize_t workers) except -1:
     cdef RowKernel kernel
     cdef bint is_plain = not (call.frames or generations.each)
-    cdef bint are_numbered_in_turn = (
-        not call.numbers or call.numbers[boards.count - 1] - call.numbers[0] < boards.count)
-    cdef bint may_chain = (is_plain and can_chain(rule, boards, generations.most) and
-                           (are_numbered_in_turn or not rule.plan.further_outcomes))
+    cdef bint may_chain = is_plain and can_chain(rule, boards, generations.most)
+    if may_chain and rule.plan.further_outcomes and call.numbers:  # which rise, but may have gaps
+        may_chain = call.numbers[boards.count - 1] - call.numbers[0] < boards.count
     cdef Bundling bundling = bundling_for(rule, boards, generations, workers, may_chain)
     cdef Stack bundle = bundle_of(boards, bundling, boards_in_each(bundling))
     cdef int64_t work = (boards.count * rule.work_for(&bundle) // boards_in_each(bundling)

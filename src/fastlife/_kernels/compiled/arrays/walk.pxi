@@ -98,7 +98,7 @@ cdef class Walker:
 
         cdef Py_ssize_t *used = &walk.size
         cdef bint has_table = plan.method == FL_TABLE
-        strip.axes = NULL
+        strip.axes, strip.to_next_board = NULL, 0
         walk.size = margin  # each row's left margin lies at the end of the row before
         strip.weights = set_aside(scratch, used, 2 * pitch)
         strip.zeros = set_aside(scratch, used, pitch)

@@ -51,7 +51,8 @@ FL_INLINE ptrdiff_t next_start(const int size, const uint8_t *cells, ptrdiff_t x
 /* Even testing whether to do this costs a twentieth of a conversion, so it has loops of its own. */
 FL_INLINE void prefetch_cells(const int size, const uint8_t *cells)
 {
-    UNROLLED for (int i = 0; i < size * VEC_BYTES; i += FL_CACHE_LINE) prefetch_at(cells, MEMORY_LATENCY_BYTES + i);
+    enum { AHEAD = 2048 }; /* a conversion gets through about so many bytes while main memory answers */
+    UNROLLED for (int i = 0; i < size * VEC_BYTES; i += FL_CACHE_LINE) prefetch_at(cells, AHEAD + i);
 }
 
 /* These two take contiguous cells, a vector of them at least. */

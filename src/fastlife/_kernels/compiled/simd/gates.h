@@ -66,8 +66,6 @@ FL_INLINE vec held(vec v)
 
 FL_INLINE ptrdiff_t within(ptrdiff_t x, ptrdiff_t last) { return x < last ? x : last; }
 
-enum { MEMORY_LATENCY_BYTES = 2048 }; /* a loop gets through about so many while main memory answers */
-
 /* A prefetch may name any address, but a pointer may not. */
 FL_INLINE void prefetch_at(const uint8_t *row, ptrdiff_t offset) { FL_PREFETCH((const void *)((uintptr_t)row + (uintptr_t)offset)); }
 

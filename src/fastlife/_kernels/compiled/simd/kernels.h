@@ -150,6 +150,9 @@ typedef struct {
 enum { FL_MAX_SPANS = 8 };
 typedef struct { uint64_t rows[FL_MAX_SPANS], numbers[FL_MAX_SPANS], boards[FL_MAX_SPANS], places[FL_MAX_SPANS]; } fl_spans;
 
+/* `interleave` takes at least so many bytes of each lane, and is fastest on a multiple of that. */
+FL_INLINE ptrdiff_t fl_least_interleaved(ptrdiff_t lanes) { return lanes >= FL_MAX_VECTOR ? 16 : FL_MAX_VECTOR; }
+
 /* One axis of the boards in a chain (arrays/chains.pxi). */
 typedef struct {
     ptrdiff_t step, to_last; /* in bytes: from a cell to the next, and from the first to the last */
@@ -168,6 +171,7 @@ typedef struct {
     uint8_t *weights, *zeros, *counts, *spare; /* a row each, but FL_TABLE has the `counts` of the whole strip */
     ptrdiff_t pitch;                           /* between those rows */
     const fl_axis *axes;                       /* across and down if it is a chain, and otherwise NULL */
+    ptrdiff_t to_next_board;                   /* unless 0, FL_SQUARE prefetches the board so many bytes away */
     /* Under chance: */
     uint8_t *entries, *noise; /* for the whole strip */
     uint8_t *drawn;           /* the noise of each lane by itself; with one lane, this is `noise` */

@@ -62,7 +62,7 @@ FL_INLINE void draw(const int bands, uint8_t *noise, position start, position st
 
 FL_INLINE int has_long_rows(const fl_strip *strip) { return strip->lanes == 1 && !strip->axes && strip->cols >= LONG_COLS; }
 
-/* Any room that is left over at the end repeats the last span. */
+/* Any room that is left over at the end repeats the last span. For a chain, `most_rows` are those of a board. */
 static void list_spans(fl_strip *strip, ptrdiff_t most_rows, const fl_chance *chance)
 {
     const size_t across = has_long_rows(strip) ? SPANS : (size_t)(chance->cols + FL_PHILOX_BYTES - 1) / FL_PHILOX_BYTES;
@@ -118,7 +118,8 @@ static void fill_noise(const fl_strip *strip, uint32_t top, const uint32_t *key)
             fill_bands(BANDS_AT_ONCE, noise + y * pitch, band_rows * pitch, (position){.row = top + (uint32_t)y}, step, &spans, own_key);
         for (; y < rows; y += band_rows) fill_bands(1, noise + y * pitch, 0, (position){.row = top + (uint32_t)y}, step, &spans, own_key);
     }
-    if (strip->lanes > 1) interleave(strip->noise, noise, strip->drawn_size, strip->lanes, strip->lanes >= VEC_BYTES ? (rows * pitch + 15) & -16 : in_whole_vectors(rows * pitch), 1);
+    const ptrdiff_t unit = within(fl_least_interleaved(strip->lanes), VEC_BYTES);
+    if (strip->lanes > 1) interleave(strip->noise, noise, strip->drawn_size, strip->lanes, (rows * pitch + unit - 1) & -unit, 1);
 }
 
 /* The boards are listed from 0, so that one list serves every chain. */

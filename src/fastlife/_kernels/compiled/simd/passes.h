@@ -1,16 +1,19 @@
 /* The passes that take a strip to its results: next states, entries of the rule's table, or counts.
  *
- * The pass over 3x3 squares counts and decides at once. It weighs the row below and adds each three
- * of its cells, and a count is that sum plus the same from the two rows above. Those two wait in
- * scratch, and nothing else goes through memory. The first and last vectors of a row overlap the
- * others, so they are worked out before any is stored, and have the first two places in scratch.
+ * The pass over 3x3 squares counts and decides at once, two rows at a time. It weighs the row below
+ * each and adds each three of its cells, and a count is that sum plus the same from the two rows above.
+ * The last two rows of sums wait in scratch, and nothing else goes through memory. The first and last
+ * vectors of a row overlap the others, so they are worked out before any is stored, and have the first
+ * two places in scratch.
  */
 
-/* Returns how far ahead to prefetch: so many `rows`, unless they are so long that they would leave L1 again before their turn. */
-FL_INLINE ptrdiff_t ahead_by(ptrdiff_t rows, ptrdiff_t stride, const fl_strip *strip)
+/* Returns how far ahead to prefetch. That is so many `rows`, unless they are too short to hide the
+ * wait for main memory, or so long that they would leave L1 again before their turn. */
+FL_INLINE ptrdiff_t ahead_by(const pass_kind kind, ptrdiff_t rows, ptrdiff_t stride, const fl_strip *strip)
 {
-    enum { MOST_FETCHED_BYTES = 16384, WITHIN_A_ROW = 3072 };
-    if (stride == strip->cols && rows * stride < MEMORY_LATENCY_BYTES) return MEMORY_LATENCY_BYTES;
+    enum { LEAST_FETCHED_BYTES = 8192, MOST_FETCHED_BYTES = 16384, WITHIN_A_ROW = 3072 };
+    const ptrdiff_t least = LEAST_FETCHED_BYTES / (kind.task == WRITE_COUNTS ? 2 : 1); /* the counts take half */
+    if (stride == strip->cols && rows * stride < least) return least;
     return rows * strip->cols <= MOST_FETCHED_BYTES ? rows * stride : WITHIN_A_ROW;
 }
 
@@ -169,7 +172,8 @@ FL_INLINE void pass_over_squares(const pass_kind kind, const row_form form, uint
     const ptrdiff_t stride = strip->stride;
     const int can_align = form == LONG_ROWS && strip->cols >= ALIGNED_FROM_VECTORS * VEC_BYTES && stride % VEC_BYTES == 0;
     const ptrdiff_t head = VEC_BYTES - (can_align ? (ptrdiff_t)((uintptr_t)states % VEC_BYTES) : 0);
-    square_pass pass = {strip->weights, strip->counts, strip->cols, head, out_stride, ahead_by(2, stride, strip), ahead_by(2, out_stride, strip),
+    const ptrdiff_t ahead = strip->to_next_board ? strip->to_next_board - stride : ahead_by(kind, 2, stride, strip);
+    square_pass pass = {strip->weights, strip->counts, strip->cols, head, out_stride, ahead, ahead_by(kind, 2, out_stride, strip),
                         strip->lanes, plan->sides == FL_WRAP, plan->weights, vec_splat32(plan->wall)};
     ptrdiff_t left = strip->rows;
     for (int i = 0; strip->above && i < 2; i++) pass_along_row(kind, form, 0, &held, &pass, out, states, i ? states : strip->above);
@@ -201,7 +205,7 @@ FL_INLINE void decide_rows(const pass_kind kind, const int slides, uint8_t *out,
 {
     const int rows = slides ? 2 : 1;
     const ptrdiff_t cols = strip->cols, stride = strip->stride, coming = (plan->down + strip->rows) * stride;
-    const ptrdiff_t out_ahead = ahead_by(rows, out_stride, strip);
+    const ptrdiff_t out_ahead = ahead_by(kind, rows, out_stride, strip);
     const uint8_t *const states = strip->states + y * stride, *entering[2], *leaving[2];
     const held_plan held = hold_plan(plan);
     vec results[2];

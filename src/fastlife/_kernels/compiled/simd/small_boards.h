@@ -98,11 +98,11 @@ FL_INLINE void transpose_words(uint8_t *to, ptrdiff_t to_pitch, const uint8_t *f
 }
 #endif
 
-/* Copies a row for each lane into a bundle (arrays/bundles.pxi), or out of it. The rows must fill a vector. */
+/* Copies a row for each lane into a bundle (arrays/bundles.pxi), or out of it. */
 static void interleave(uint8_t *bundle, uint8_t *rows, ptrdiff_t pitch, ptrdiff_t lanes, ptrdiff_t cols, int inwards)
 {
 #ifdef VEC_HAS_RESIZE
-    /* Gathering is the faster, so with enough lanes the rows and the bundle change parts. */
+    /* With enough lanes the rows and the bundle can change parts. That lets us gather, which is the faster, or take shorter rows. */
     const int is_swapped = lanes >= VEC_BYTES && (inwards || cols < VEC_BYTES);
     const ptrdiff_t block_cols = is_swapped ? 16 : VEC_BYTES, block_lanes = is_swapped ? VEC_BYTES : 16;
     for (ptrdiff_t next = 0; next < cols; next += block_cols) for (ptrdiff_t lane = 0; lane < lanes; lane += block_lanes) {
