@@ -12,11 +12,10 @@ from fastlife._rules import palettes
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._rules.spec import RuleSpec
 from fastlife._shared.api import brief, warn
-from fastlife._shared.types import CHANNELS, PICTURE_SIDE, Array, Bytes
+from fastlife._shared.types import CHANNELS, PICTURE_SIDE, SQUARE_GREY_SIDE, Array, Bytes
 
 _USE_EVOLVE = "use board = fastlife.evolve(board), which returns a new array"
 _DETACH = "{0} requires gradients, which Life has none of; pass {0}.detach()"
-_SQUARE_GREY_SIDE = 4  # hardly anyone means n boards of n rows and one column
 _CANNOT_VIEW = (BufferError, RuntimeError, TypeError)
 _DLPACK_HOST = (1, 3)  # ordinary memory, and that which CUDA has pinned
 
@@ -74,7 +73,7 @@ def warn_of_channels(array: Any, name: str = "board") -> None:
     if array.ndim < 3 or array.shape[-1] not in CHANNELS:
         return
     rows, cols, channels = array.shape[-3:]
-    if min(rows, cols) >= PICTURE_SIDE or (channels == 1 and rows == cols >= _SQUARE_GREY_SIDE):
+    if min(rows, cols) >= PICTURE_SIDE or (channels == 1 and rows == cols >= SQUARE_GREY_SIDE):
         warn(
             f"{name} has shape {array.shape}, like a picture with its channels last, but the last "
             f"two axes are taken as rows and columns; pick one channel with {name}[..., 0], or put "

@@ -71,6 +71,7 @@ Edges: TypeAlias = tuple[Edge, Edge]  # beyond the rows and beyond the columns
 
 CHANNELS = (1, 3, 4)  # along the last axis of a grey, a colour and a transparent picture
 PICTURE_SIDE = 16  # a smaller array is more likely a stack of narrow boards than a colour picture
+SQUARE_GREY_SIDE = 4  # hardly anyone means n boards of n rows and one column
 # A soup that may have settled is told by its population, sampled this often: a multiple of the
 # common periods.
 SAMPLE_GENERATIONS = 24

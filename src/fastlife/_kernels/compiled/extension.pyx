@@ -33,7 +33,8 @@ from fastlife._kernels.stepper import Stepper
 from fastlife._rules import tables
 from fastlife._rules.rule import Rule, spec_of
 from fastlife._shared.machine import WORK_PER_THREAD, note_speedup, thread_count
-from fastlife._shared.types import CHANNELS, PICTURE_SIDE, SAMPLE_GENERATIONS, Edge, Ending
+from fastlife._shared.types import (CHANNELS, PICTURE_SIDE, SAMPLE_GENERATIONS, SQUARE_GREY_SIDE,
+                                    Edge, Ending)
 
 cnp.import_array()
 

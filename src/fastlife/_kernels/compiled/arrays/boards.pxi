@@ -86,6 +86,18 @@ cdef inline bint is_plain_array(board) noexcept:
             not cnp.PyArray_ISCOMPLEX(<cnp.ndarray>board))
 
 
+cdef Py_ssize_t most_channels = max(CHANNELS)
+cdef Py_ssize_t picture_side = PICTURE_SIDE, square_grey_side = SQUARE_GREY_SIDE
+
+
+cdef inline bint may_be_picture(cnp.ndarray array) noexcept:
+    """Python must see such an array, to warn if its channels would be taken as columns."""
+    cdef int last = cnp.PyArray_NDIM(array) - 1
+    cdef const cnp.npy_intp *shape = cnp.PyArray_DIMS(array)
+    return (last >= 2 and shape[last] <= most_channels and
+            shape[last - 1] >= (square_grey_side if shape[last] == 1 else picture_side))
+
+
 cdef bint as_stack(array, Stack *stack) except -1:
     """Fill `stack` from an array. Return False if its boards are not evenly spaced in memory."""
     cdef cnp.ndarray cells = <cnp.ndarray?>array

@@ -3,6 +3,7 @@
 cdef enum:
     # Cell updates, well under a millisecond. A longer call checks for Ctrl-C and may use threads.
     COUNTING_BRIEF_WORK = 1 << 22
+    TRIVIAL_WORK = 4096  # for less, choosing where the cells should lie is a tenth of the call
     BUNDLED_COLS = 256  # the ends of a longer row cost little
     MAX_BUNDLE_COLS = 2048  # the lines under a mask stay in L1
     MAX_BUNDLE_CELLS = 1 << 19  # and the bundle stays in L2
@@ -132,6 +133,15 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
         else:
             SlabJob().run(kernel, generations, team)
     return 0
+
+
+cdef inline int run_counting_briefly(CountingRule rule, const Stack *boards,
+                                     const CounterCall *call, int64_t generations) except -1:
+    if boards.count * rule.work_for(boards) * generations >= TRIVIAL_WORK:
+        return run_counting(rule, boards, call, Counts(NULL, generations), 1)
+    cdef RowKernel kernel = rule.kernel_for(boards, call)
+    kernel.step_slab = step_counting_slab
+    return step_briefly(kernel, generations)
 
 
 cdef inline int64_t work_of(CountingRule rule, const Stack *boards) noexcept:

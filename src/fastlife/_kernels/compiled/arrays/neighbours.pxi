@@ -18,7 +18,7 @@ cdef class NeighbourCounter(Counter):
             return None
         cdef int axes = cnp.PyArray_NDIM(<cnp.ndarray>board)
         cdef cnp.npy_intp *shape = cnp.PyArray_DIMS(<cnp.ndarray>board)
-        if not (axes == 2 or axes == 3 and shape[2] not in CHANNELS):  # or it may be a picture
+        if axes not in (2, 3) or may_be_picture(<cnp.ndarray>board):
             return None
         counts = cnp.PyArray_EMPTY(axes, shape, COUNT_TYPES[self.plan.count_bytes // 2], 0)
         self.count(board, counts)

@@ -9,8 +9,6 @@ cdef extern from "numpy/arrayobject.h":
     object PyArray_NewLikeArray(cnp.ndarray like, cnp.NPY_ORDER order, void *dtype, bint subok)
 
 
-cdef Py_ssize_t MOST_CHANNELS = max(CHANNELS), NARROWEST_PICTURE = PICTURE_SIDE
-
 cdef object numpy_integer = np.integer
 
 # The API keeps steppers here, by a rule's text or a `Rule`'s key, and then by the user's boundary.
@@ -94,12 +92,6 @@ cdef inline bint has_enough_axes(cnp.ndarray board, stepper) noexcept:
     return isinstance(stepper, CountingRule) and not (<CountingRule>stepper).plan.down
 
 
-cdef inline bint may_be_picture(cnp.ndarray board, const Stack *stack) noexcept:
-    """Python warns of a picture whose channels would be taken as columns."""
-    return (stack.cols <= MOST_CHANNELS and cnp.PyArray_NDIM(board) > 2 and
-            (stack.cols == 1 or stack.rows >= NARROWEST_PICTURE))
-
-
 def copy_of(cnp.ndarray board):
     """NumPy's own copy takes longer to set up than a small board takes to step."""
     if not (is_plain_array(board) and cnp.PyArray_ISONESEGMENT(board)):
@@ -131,7 +123,7 @@ def try_step(board, generations, rule, boundary, workers, rng):
     """Step a plain board or stack, or return False if there is anything to check or decide."""
     cdef Stack stack
     cdef int64_t count = plain_count(board, generations, workers, &stack)
-    if not count or may_be_picture(<cnp.ndarray>board, &stack):
+    if not count or may_be_picture(<cnp.ndarray>board):
         return False
     if type(rule) is list or type(rule) is tuple:
         return try_step_each(<cnp.ndarray>board, &stack, count, tuple(rule), boundary, workers, rng)
@@ -152,7 +144,7 @@ def try_step(board, generations, rule, boundary, workers, rng):
         if (keys := draw_keys(rng, count)) is None:
             return False
         call.keys = <uint32_t *><char *>keys
-    run_counting(<CountingRule>stepper, &stack, &call, Counts(NULL, count), 1)
+    run_counting_briefly(<CountingRule>stepper, &stack, &call, count)
     return True
 
 

@@ -6,7 +6,7 @@
     { \
         uint##bits##_t cell, significant; \
         memcpy(&significant, format->significant, sizeof cell); \
-        for (ptrdiff_t i = 0; i < count; i++) { \
+        IN_FOURS for (ptrdiff_t i = 0; i < count; i++) { \
             memcpy(&cell, cells + i * stride, sizeof cell); \
             states[i] = (cell & significant) != 0; \
         } \
@@ -16,7 +16,7 @@
     { \
         uint##bits##_t cell, one; \
         memcpy(&one, format->one, sizeof cell); \
-        for (ptrdiff_t i = 0; i < count; i++) { \
+        IN_FOURS for (ptrdiff_t i = 0; i < count; i++) { \
             cell = (uint##bits##_t)(one & (uint##bits##_t)(int8_t)-states[i]); \
             memcpy(cells + i * stride, &cell, sizeof cell); \
         } \
