@@ -85,8 +85,8 @@ cdef class BundleJob:
         cdef const Stack *boards = self.kernel.boards
         cdef const fl_kernels *kernels = self.rule.kernels
         cdef Py_ssize_t rows, top = 0, size = boards.rows * boards.cols
-        if (self.needs_no_staging and load.count == bundle.lanes and
-                size >= fl_least_interleaved(bundle.lanes)):
+        cdef Py_ssize_t least = fl_least_interleaved(bundle.lanes)
+        if self.needs_no_staging and load.count == bundle.lanes and size >= least:
             kernels.interleave(bundle.cells, row_at(boards, load.first, 0), boards.board_stride,
                                bundle.lanes, size, inwards)
             return
@@ -95,7 +95,7 @@ cdef class BundleJob:
             if inwards:
                 self.stage(bundle, load, top, rows, inwards)
             kernels.interleave(row_at(bundle, 0, top), load.staged, self.staged_pitch, bundle.lanes,
-                               round_up(rows * boards.cols, FL_MAX_VECTOR), inwards)
+                               round_up(rows * boards.cols, least), inwards)
             if not inwards:
                 self.stage(bundle, load, top, rows, inwards)
             top += rows

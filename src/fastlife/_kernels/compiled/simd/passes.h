@@ -298,7 +298,7 @@ typedef void pass_function(uint8_t *out, ptrdiff_t out_stride, fl_strip *strip, 
 FL_INLINE pass_function *pass_for(const fl_plan *plan)
 {
     const int is_tiny = plan->row.is_tiny && plan->change.is_tiny, has_tiny_columns = plan->column.is_tiny;
-    if (plan->further_outcomes) return is_tiny && has_tiny_columns ? find_tiny_entries : find_any_entries;
+    if (plan->further_outcomes) return plan->row.is_tiny && has_tiny_columns ? find_tiny_entries : find_any_entries;
     if (plan->layout == FL_DIRECT && has_tiny_columns) return direct_by_tiny_columns;
     if (plan->layout == FL_DIRECT) return plan->column.pieces <= 2 ? direct_by_two_pieces : direct_by_any_columns;
     if (plan->layout == FL_PACKED) return has_tiny_columns ? packed_by_tiny_columns : packed_by_any_columns;
