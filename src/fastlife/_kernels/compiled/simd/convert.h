@@ -1,12 +1,12 @@
 /* Between the caller's cells, bytes of 0 or 1 ("states"), and bytes that hold eight lanes. */
 
-#define WIDE_CELLS(bits) \
+#define WIDE_CELLS(bits, unrolled) \
     FL_INLINE void read##bits(uint8_t *__restrict states, const uint8_t *__restrict cells, \
                               ptrdiff_t stride, ptrdiff_t count, const fl_format *format) \
     { \
         uint##bits##_t cell, significant; \
         memcpy(&significant, format->significant, sizeof cell); \
-        IN_FOURS for (ptrdiff_t i = 0; i < count; i++) { \
+        unrolled for (ptrdiff_t i = 0; i < count; i++) { \
             memcpy(&cell, cells + i * stride, sizeof cell); \
             states[i] = (cell & significant) != 0; \
         } \
@@ -16,16 +16,14 @@
     { \
         uint##bits##_t cell, one; \
         memcpy(&one, format->one, sizeof cell); \
-        IN_FOURS for (ptrdiff_t i = 0; i < count; i++) { \
+        unrolled for (ptrdiff_t i = 0; i < count; i++) { \
             cell = (uint##bits##_t)(one & (uint##bits##_t)(int8_t)-states[i]); \
             memcpy(cells + i * stride, &cell, sizeof cell); \
         } \
     }
 
-WIDE_CELLS(8)
-WIDE_CELLS(16)
-WIDE_CELLS(32)
-WIDE_CELLS(64)
+/* Unrolling gains a quarter on spaced bytes. On short rows of wider cells it loses. */
+WIDE_CELLS(8, IN_FOURS) WIDE_CELLS(16, ) WIDE_CELLS(32, ) WIDE_CELLS(64, )
 
 enum { ALIGNED_FROM_VECTORS = 8 }; /* aligning costs one more */
 
@@ -88,12 +86,26 @@ FL_INLINE void write_vectors(const int size, const int prefetches, const uint8_t
 #define write_vectors(size, prefetches, states, cells, count, format) (void)0
 #endif
 
-#define RETURN_BY_SIZE(verb, bits) \
-    if (format->size == bits / 8) { \
-        if (stride != bits / 8) verb##bits(states, cells, stride, count, format); \
-        else if (!FILLS_A_VECTOR(count)) verb##bits(states, cells, bits / 8, count, format); \
+/* Each size and spacing has functions of its own. In one function, saving the registers that the
+ * longest loop needs would be a third of the time for a few cells. */
+#define WAYS_TO(verb, bits, states_type, cells_type) \
+    FL_OUTLINE void verb##bits##_apart(states_type *states, cells_type *cells, ptrdiff_t stride, ptrdiff_t count, const fl_format *format) \
+    { \
+        verb##bits(states, cells, stride, count, format); \
+    } \
+    FL_OUTLINE void verb##bits##_together(states_type *states, cells_type *cells, ptrdiff_t count, const fl_format *format) \
+    { \
+        if (!FILLS_A_VECTOR(count)) verb##bits(states, cells, bits / 8, count, format); \
         else if (format->needs_prefetching) verb##_vectors(bits / 8, 1, states, cells, count, format); \
         else verb##_vectors(bits / 8, 0, states, cells, count, format); \
+    }
+#define BOTH_WAYS(bits) WAYS_TO(read, bits, uint8_t, const uint8_t) WAYS_TO(write, bits, const uint8_t, uint8_t)
+BOTH_WAYS(8) BOTH_WAYS(16) BOTH_WAYS(32) BOTH_WAYS(64)
+
+#define RETURN_BY_SIZE(verb, bits) \
+    if (format->size == bits / 8) { \
+        if (stride != bits / 8) verb##bits##_apart(states, cells, stride, count, format); \
+        else verb##bits##_together(states, cells, count, format); \
         return; \
     }
 #define RETURN_IF_WORD(verb) \
@@ -105,7 +117,7 @@ FL_INLINE uint64_t spread_bits(uint8_t bits)
     return ((bits & 0x7Fu) * UINT64_C(0x0002040810204081) | (uint64_t)bits << 49) & UINT64_C(0x0101010101010101);
 }
 
-FL_INLINE void read_bits(uint8_t *states, const uint8_t *bits, ptrdiff_t count)
+FL_OUTLINE void read_bits(uint8_t *states, const uint8_t *bits, ptrdiff_t count)
 {
     ptrdiff_t x = 0;
 #ifdef VEC_HAS_LOOKUP
@@ -122,7 +134,7 @@ FL_INLINE void read_bits(uint8_t *states, const uint8_t *bits, ptrdiff_t count)
 }
 
 /* Any state but 0 is alive. */
-FL_INLINE void write_bits(const uint8_t *states, uint8_t *bits, ptrdiff_t count)
+FL_OUTLINE void write_bits(const uint8_t *states, uint8_t *bits, ptrdiff_t count)
 {
     EACH_VECTOR(count, store_word(bits + x / 8, vec_nonzero_bytes(load_some(states + x, n)), (size_t)(n + 7) / 8));
 }
