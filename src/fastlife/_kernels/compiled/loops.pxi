@@ -24,7 +24,8 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef struct fl_format:
         ptrdiff_t size
-        bint is_float, needs_prefetching
+        bint is_float
+        const fl_format *prefetched
         uint8_t significant[16]
         uint8_t one[16]
 

@@ -29,13 +29,16 @@ cdef inline bint has_byte_rows(const Stack *stack) noexcept nogil:
     return stack.format.size == 1 and stack.col_stride == 1
 
 
-# Cells converted at a time. Eight such runs sit on the stack and stay in L1.
 cdef enum:
-    CHUNK = 1024
+    CHUNK = 1024  # cells converted at a time; eight such runs sit on the stack and stay in L1
+    # Wide cells are prefetched in an array of more bytes than these. Within the cache that costs a
+    # twentieth. It pays sooner where several runs of memory take turns, as when a board is packed.
+    PREFETCHED_IN_ORDER = 1 << 24
+    PREFETCHED_BY_TURNS = 1 << 22
 
 
 cdef class Format:
-    cdef fl_format format
+    cdef fl_format format, prefetched
 
     def __cinit__(self, dtype):
         """Ask NumPy which bits alone make a cell nonzero: signs and padding do not."""
@@ -49,6 +52,8 @@ cdef class Format:
         self.format.size, self.format.is_float = size, dtype.kind == "f"
         for i in range(size):
             self.format.significant[i], self.format.one[i] = significant[i], one[i]
+        self.format.prefetched = &self.prefetched
+        self.prefetched = self.format
 
 
 cdef dict formats = {}
@@ -75,6 +80,12 @@ cdef Stack in_bit_rows(const Stack *like, uint8_t *cells, Py_ssize_t pitch) noex
 cdef inline Py_ssize_t offset_of(const Stack *stack, Py_ssize_t column) noexcept nogil:
     """In bit rows, the column must be a multiple of eight."""
     return column * stack.col_stride if stack.format.size else column // 8
+
+
+cdef inline void prefetch_if_over(Stack *stack, Py_ssize_t limit) noexcept nogil:
+    cdef Py_ssize_t size = stack.format.size
+    if size > 1 and <double>stack.count * stack.rows * stack.cols * size > limit:
+        stack.format = stack.format.prefetched
 
 
 cdef object ndarray = np.ndarray
@@ -115,6 +126,7 @@ cdef bint as_stack(array, Stack *stack) except -1:
         elif shape[axis] > 1 and strides[axis] != stack.count * stack.board_stride:
             return False
         stack.count *= shape[axis]
+    prefetch_if_over(stack, PREFETCHED_IN_ORDER)
     return True
 
 
@@ -293,8 +305,7 @@ cdef void transfer_in_chunks(const Stack *boards, uint8_t **firsts, Py_ssize_t c
     cdef Py_ssize_t k, size, done, offset, row = 0, run = rows_per_run(&stack, count, stack.cols)
     cdef bint direct = has_byte_rows(&stack)
     cdef uint8_t bits = stack.format.significant[0] if direct else 0xFF
-    cdef fl_format format = stack.format[0]
-    format.needs_prefetching = True  # since eight runs take turns
+    prefetch_if_over(&stack, PREFETCHED_BY_TURNS)
     while row < count:
         done = 0
         while done < run * stack.cols:
@@ -310,11 +321,11 @@ cdef void transfer_in_chunks(const Stack *boards, uint8_t **firsts, Py_ssize_t c
                 if direct:
                     lanes[k] = cells[k]
                 elif packing:
-                    kernels.read_cells(staged[k], cells[k], stack.col_stride, size, &format)
+                    kernels.read_cells(staged[k], cells[k], stack.col_stride, size, stack.format)
             transfer_bytes(kernels, lanes, size, bits, packed, packing)
             for k in range(0 if packing or direct else 8):
                 if firsts[k]:
-                    kernels.write_cells(staged[k], cells[k], stack.col_stride, size, &format)
+                    kernels.write_cells(staged[k], cells[k], stack.col_stride, size, stack.format)
             packed += size
             done += size
         row += run

@@ -32,6 +32,7 @@ cdef class NeighbourCounter(Counter):
         cdef Stack source, target
         as_stack(boards, &source)
         as_stack(counts, &target)
+        prefetch_if_over(&source, PREFETCHED_BY_TURNS)
         cdef CounterCall call = self.new_call()
         call.counts = &target
         cdef RowKernel kernel = self.kernel_for(&source, &call)

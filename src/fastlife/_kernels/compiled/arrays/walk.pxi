@@ -74,6 +74,8 @@ cdef class Walker:
         cdef Py_ssize_t rows = TALL_MASK_STRIP_BYTES if down > 1 else STRIP_BYTES
         if plan.method == FL_SQUARE and self.reads_in_place(boards):
             rows = SQUARE_STRIP_BYTES
+        elif plan.method == FL_SQUARE and boards.format.prefetched == boards.format:
+            rows = 0  # so that the next rows are on their way from memory while these are counted
         rows = max(2, rows // pitch & -2)  # lines are made in pairs
         if plan.further_outcomes:
             strip.drawn_pitch = drawn_pitch_for(boards)

@@ -46,23 +46,17 @@ FL_INLINE ptrdiff_t next_start(const int size, const uint8_t *cells, ptrdiff_t x
     return x < count && x + VEC_BYTES > count ? count - VEC_BYTES : x;
 }
 
-/* Even testing whether to do this costs a twentieth of a conversion, so it has loops of its own. */
-FL_INLINE void prefetch_cells(const int size, const uint8_t *cells)
+/* These take contiguous cells, a vector of them at least. */
+FL_INLINE void read_each_vector(const int size, const int prefetches, uint8_t *states, const uint8_t *cells, ptrdiff_t count,
+                                const fl_format *format)
 {
-    enum { AHEAD = 2048 }; /* a conversion gets through about so many bytes while main memory answers */
-    UNROLLED for (int i = 0; i < size * VEC_BYTES; i += FL_CACHE_LINE) prefetch_at(cells, AHEAD + i);
-}
-
-/* These two take contiguous cells, a vector of them at least. */
-FL_INLINE void read_vectors(const int size, const int prefetches, uint8_t *states, const uint8_t *cells, ptrdiff_t count,
-                            const fl_format *format)
-{
+    enum { AHEAD = 8192 }; /* bytes, which are enough to hide the wait for main memory */
     const vec significant = repeated(format->significant, size);
     for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
-        vec parts[8];
-        if (prefetches) prefetch_cells(size, cells + x * size);
+        vec parts[8]; /* holding them keeps the loads in order, for the hardware's prefetcher */
+        UNROLLED for (int i = 0; prefetches && i < size * VEC_BYTES; i += FL_CACHE_LINE) prefetch_at(cells, x * size + AHEAD + i);
         UNROLLED for (int i = 0; i < size; i++)
-            parts[i] = vec_and(vec_load(cells + x * size + i * VEC_BYTES), significant);
+            parts[i] = held(vec_and(vec_load(cells + x * size + i * VEC_BYTES), significant));
         UNROLLED for (int left = size / 2; left; left /= 2) {
             UNROLLED for (int i = 0; i < left; i++) parts[i] = vec_sort_squeezed(vec_squeeze_pieces(parts[2 * i], parts[2 * i + 1]));
         }
@@ -70,20 +64,26 @@ FL_INLINE void read_vectors(const int size, const int prefetches, uint8_t *state
     }
 }
 
-FL_INLINE void write_vectors(const int size, const int prefetches, const uint8_t *__restrict states, uint8_t *__restrict cells, ptrdiff_t count,
+/* A test within the loop would cost as much as the prefetching. */
+FL_INLINE void read_vectors(const int size, uint8_t *states, const uint8_t *cells, ptrdiff_t count, const fl_format *format)
+{
+    if (size > 1 && format->prefetched == format) read_each_vector(size, 1, states, cells, count, format);
+    else read_each_vector(size, 0, states, cells, count, format);
+}
+
+FL_INLINE void write_vectors(const int size, const uint8_t *__restrict states, uint8_t *__restrict cells, ptrdiff_t count,
                              const fl_format *format)
 {
     const vec one = repeated(format->one, size);
     for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
-        if (prefetches) prefetch_cells(size, cells + x * size);
         UNROLLED for (int i = 0; i < size; i++) vec_store(cells + x * size + i * VEC_BYTES, vec_and(vec_spread(states + x, size, i), one));
     }
 }
 #define FILLS_A_VECTOR(count) ((count) >= VEC_BYTES)
 #else
 #define FILLS_A_VECTOR(count) 0
-#define read_vectors(size, prefetches, states, cells, count, format) (void)0
-#define write_vectors(size, prefetches, states, cells, count, format) (void)0
+#define read_vectors(size, states, cells, count, format) (void)0
+#define write_vectors(size, states, cells, count, format) (void)0
 #endif
 
 /* Each size and spacing has functions of its own. In one function, saving the registers that the
@@ -95,9 +95,8 @@ FL_INLINE void write_vectors(const int size, const int prefetches, const uint8_t
     } \
     FL_OUTLINE void verb##bits##_together(states_type *states, cells_type *cells, ptrdiff_t count, const fl_format *format) \
     { \
-        if (!FILLS_A_VECTOR(count)) verb##bits(states, cells, bits / 8, count, format); \
-        else if (format->needs_prefetching) verb##_vectors(bits / 8, 1, states, cells, count, format); \
-        else verb##_vectors(bits / 8, 0, states, cells, count, format); \
+        if (FILLS_A_VECTOR(count)) verb##_vectors(bits / 8, states, cells, count, format); \
+        else verb##bits(states, cells, bits / 8, count, format); \
     }
 #define BOTH_WAYS(bits) WAYS_TO(read, bits, uint8_t, const uint8_t) WAYS_TO(write, bits, const uint8_t, uint8_t)
 BOTH_WAYS(8) BOTH_WAYS(16) BOTH_WAYS(32) BOTH_WAYS(64)

@@ -90,10 +90,10 @@ typedef struct fl_circuit {
 
 /* Any number type: a cell lives if it has a bit of `significant`, and is written as `one` or 0.
  * A size of 0 stands for bit rows. */
-typedef struct {
+typedef struct fl_format {
     ptrdiff_t size;
     int is_float;
-    int needs_prefetching; /* the cells are taken in an order that the hardware's prefetcher follows poorly */
+    const struct fl_format *prefetched; /* a twin whose cells are prefetched as they are read, and which points to itself */
     uint8_t significant[16];
     uint8_t one[16];
 } fl_format;
