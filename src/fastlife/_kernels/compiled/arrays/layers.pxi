@@ -86,7 +86,11 @@ cdef bint advance_on_layers(CountingRule rule, Stack stack, int64_t generations,
                             Py_ssize_t workers) except -1:
     """Return False, and do nothing, if layers do not suit. `byte_work` is a generation without."""
     cdef int layer_count = bit_length(rule.plan.last_state)
-    if (layer_count < 2 or generations < GENERATIONS_FOR_A_LAYER * layer_count or
+    cdef Py_ssize_t least = GENERATIONS_FOR_A_LAYER * layer_count, cells = stack.rows * stack.cols
+    # A board that fills only part of a vector takes as long to pack as a vector and a half more.
+    if rule.uses_maps and cells < rule.kernels.vector_bytes:
+        least += least * 3 * rule.kernels.vector_bytes // (2 * cells)
+    if (layer_count < 2 or generations < least or
             <double>byte_work * generations < LAYERS_SETUP or not has_byte_rows(&stack)):
         return False
     cdef CompiledRule two_state_rule = rule.two_state_rule
