@@ -2,7 +2,7 @@
 
 Each `fl_method` has its own kind of line, and its own way from the lines to the counts:
 
-    SQUARE     The mask is 3x3. simd/passes.h counts and decides in one pass, straight from the
+    SQUARE     The mask is 3x3. simd/fused.h counts and decides in one pass, straight from the
                states, so the only lines are the saved ones, which hold states.
     RECTANGLE  A line holds the sum of the weights across the mask. Moving down adds one line to the
                counts and takes one away, so the cost does not depend on the radius.

@@ -60,7 +60,7 @@ cdef class CountingRule(Counter):
         if not self.uses_maps:
             self.next_states = plan.next_states()
             return
-        # `states_at` in passes.h says why a certain rule with two states is not fused.
+        # `states_at` in fused.h says why a certain rule with two states is not fused.
         self.note_if_square(may_fuse=self.plan.last_state > 1 or self.plan.further_outcomes)
         self.starts, self.row_of, self.plan.layout = maps.starts, maps.row, maps.layout
         self.plan.starts, self.plan.start_count = &self.starts[0], len(self.starts)

@@ -58,6 +58,7 @@
 #include "counts.h"
 #include "small_boards.h"
 #include "fates.h"
+#include "fused.h"
 #include "noise.h"
 #include "passes.h"
 #include "scans.h"
