@@ -1,4 +1,4 @@
-"""More states, wider neighbourhoods and chance, against Numba loops tuned for one rule each."""
+"""More states, wider neighbourhoods and chance, against tuned Numba and loops over boards."""
 
 from functools import partial
 
@@ -26,7 +26,31 @@ def _from(start, step):
     return board
 
 
+def _loop(boards, generations, rules):
+    for board, rule in zip(boards, rules, strict=True):
+        fastlife.step(board, generations, rule=rule)
+
+
+def _lists(report):
+    lengths, four = (1, 4, 30), ["Star Wars", "WireWorld", "345/2/5", "B2/S/C4"]
+    title = "A list of rules with states, on 128 MB of boards, as a multiple of a loop's speed"
+    report.table(title, ["side, and generations", *lengths])
+    for side in (64, 128, 512, 2048):
+        shape = ((1 << 27) // side**2, side, side)
+        boards = np.random.default_rng(1).integers(0, 4, shape, np.uint8)
+        rules, leads = four * (len(boards) // len(four)), []
+        wanted = boards.copy()
+        _loop(wanted, 1, rules)
+        check(f"a list of rules at {side}x{side}", fastlife.evolve(boards, rule=rules), wanted)
+        for length in lengths:
+            ours = partial(fastlife.step, boards, length, rule=rules)
+            times = best_times({"list": ours, "loop": partial(_loop, boards, length, rules)})
+            leads.append(times["loop"] / times["list"])
+        report.row(side, *map(figure, leads))
+
+
 def run(report):
+    _lists(report)
     if not report.has("numba"):
         return
     from bench import counting_peers as peers
