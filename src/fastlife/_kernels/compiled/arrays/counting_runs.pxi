@@ -126,7 +126,7 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
         if call.frames:
             kernel.record = record_frame
     if is_plain and not bundling.lanes and is_brief(rule, boards, generations.most):
-        return step_briefly(kernel, generations.most)
+        return step_briefly(&kernel, generations.most)
     with Team(workers) as team:
         if bundling.lanes:
             BundleJob().run(rule, &kernel, generations, bundling, team)
@@ -135,13 +135,12 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
     return 0
 
 
-cdef inline int run_counting_briefly(CountingRule rule, const Stack *boards,
-                                     const CounterCall *call, int64_t generations) except -1:
-    if boards.count * rule.work_for(boards) * generations >= TRIVIAL_WORK:
-        return run_counting(rule, boards, call, Counts(NULL, generations), 1)
+cdef inline int run_trivially(CountingRule rule, const Stack *boards, const CounterCall *call,
+                              int64_t generations) except -1:
+    """Step less than TRIVIAL_WORK where it lies."""
     cdef RowKernel kernel = rule.kernel_for(boards, call)
     kernel.step_slab = step_counting_slab
-    return step_briefly(kernel, generations)
+    return step_briefly(&kernel, generations)
 
 
 cdef inline int64_t work_of(CountingRule rule, const Stack *boards) noexcept:

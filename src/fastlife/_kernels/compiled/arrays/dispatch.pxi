@@ -23,7 +23,8 @@ cdef inline int sweep_or_pack(const Stack *stack, int64_t generations,
             steps * stack.rows * stack.cols >= SINGLE_THREAD_WORK or
             steps > 1 and packing_pays(stack, generations, 1, True)):
         return advance_in_place(stack, generations, workers)
-    return step_briefly(sweep_kernel(stack), generations)
+    cdef RowKernel kernel = sweep_kernel(stack)
+    return step_briefly(&kernel, generations)
 
 
 cdef int advance_in_place(const Stack *stack, int64_t generations, Py_ssize_t workers) except -1:

@@ -41,7 +41,7 @@ cdef class NeighbourCounter(Counter):
             chains = Chains()
             kernel = chains.kernel_for(&call, &source)
         if kernel.boards.count * kernel.work < GIL_WORK:
-            return step_briefly(kernel, 1)
+            return step_briefly(&kernel, 1)
         with Team(1) as team:
             call.watch = <void *>team if kernel.work > BATCH_CELLS else NULL
             SlabJob().run(kernel, Counts(NULL, 1), team)

@@ -115,7 +115,8 @@ def try_step_packed(bits, generations, columns, bitorder, rule, boundary, worker
             has_enough_axes(<cnp.ndarray>bits, compiled)):
         return False
     cdef StripLayout layout
-    step_briefly(bit_row_kernel(&stack, cols, bitorder == "big", compiled, &layout), count)
+    cdef RowKernel kernel = bit_row_kernel(&stack, cols, bitorder == "big", compiled, &layout)
+    step_briefly(&kernel, count)
     return True
 
 
@@ -136,15 +137,26 @@ def try_step(board, generations, rule, boundary, workers, rng):
             return False
         sweep_or_pack(&stack, count, 1)
         return True
-    if not (isinstance(stepper, CountingRule) and is_brief(<CountingRule>stepper, &stack, count) and
-            cells_are_apart(&stack) and holds_states(<CountingRule>stepper, board, &stack)):
+    return isinstance(stepper, CountingRule) and try_counting(<CountingRule>stepper, board, &stack,
+                                                              count, rng)
+
+
+cdef inline bint try_counting(CountingRule rule, array, const Stack *boards, int64_t generations,
+                              rng) except -1:
+    cdef int64_t steps = boards.count * generations  # tested first, lest the product overflow
+    cdef bint is_trivial = steps < TRIVIAL_WORK and steps * rule.work_for(boards) < TRIVIAL_WORK
+    if not ((is_trivial or is_brief(rule, boards, generations)) and cells_are_apart(boards) and
+            holds_states(rule, array, boards)):
         return False
-    cdef CounterCall call = (<CountingRule>stepper).new_call()
-    if (<CountingRule>stepper).plan.further_outcomes:
-        if (keys := draw_keys(rng, count)) is None:
+    cdef CounterCall call = rule.new_call()
+    if rule.plan.further_outcomes:
+        if (keys := draw_keys(rng, generations)) is None:
             return False
         call.keys = <uint32_t *><char *>keys
-    run_counting_briefly(<CountingRule>stepper, &stack, &call, count)
+    if is_trivial:
+        run_trivially(rule, boards, &call, generations)
+    else:
+        run_counting(rule, boards, &call, Counts(NULL, generations), 1)
     return True
 
 

@@ -43,7 +43,7 @@ cdef inline void step_whole_boards(const RowKernel *kernel, int64_t generations,
             slab.generation += 1
 
 
-cdef int step_briefly(RowKernel kernel, int64_t generations) except -1:
+cdef int step_briefly(const RowKernel *kernel, int64_t generations) except -1:
     """Step on this thread. The work must be short, since this never checks for Ctrl-C."""
     cdef uint8_t on_stack[BRIEF_SCRATCH + FL_MAX_VECTOR]
     cdef uint8_t *scratch = aligned(on_stack)
@@ -54,10 +54,10 @@ cdef int step_briefly(RowKernel kernel, int64_t generations) except -1:
             raise MemoryError("no memory for a few rows of scratch; the board is unchanged")
         scratch = aligned(on_heap)
     if kernel.work * kernel.boards.count * generations < GIL_WORK:
-        step_whole_boards(&kernel, generations, scratch)
+        step_whole_boards(kernel, generations, scratch)
     else:
         with nogil:
-            step_whole_boards(&kernel, generations, scratch)
+            step_whole_boards(kernel, generations, scratch)
     if on_heap:
         PyMem_RawFree(on_heap)
     return 0

@@ -76,7 +76,8 @@ cdef class Walker:
             rows = SQUARE_STRIP_BYTES
         elif plan.method == FL_SQUARE and boards.format.prefetched == boards.format:
             rows = 0  # so that the next rows are on their way from memory while these are counted
-        rows = max(2, rows // pitch & -2)  # lines are made in pairs
+        # Lines are made in pairs. A tiny board would feel the division.
+        rows = boards.rows if (boards.rows + 1) * pitch <= rows else max(2, rows // pitch & -2)
         if plan.further_outcomes:
             strip.drawn_pitch = drawn_pitch_for(boards)
             strip.noise_pitch = lanes * strip.drawn_pitch
