@@ -130,6 +130,16 @@ def test_boards_in_chains_draw_their_own_numbers(native, name, shape):
         assert_array_equal(fastlife.evolve(boards, 7, **options), wanted, boundary)
 
 
+@pytest.mark.parametrize("name", ["asynchronous", "forest", "four ways"])
+def test_a_few_cells_draw_their_own_numbers(native, name):
+    rule = Rule.from_function(FUNCTIONS[name][0], **FUNCTIONS[name][1])
+    boards = mixture((3, 2, 9), rule.states)
+    for seed in range(20):
+        wanted = on_the_fallback(fastlife.evolve, boards, 3, rule=rule, rng=seed)
+        rng = np.random.default_rng(seed)
+        assert_array_equal(fastlife.evolve(boards, 3, rule=rule, rng=rng), wanted)
+
+
 @pytest.mark.parametrize("run", [1, 30], ids=["by turns", "in two runs"])
 def test_boards_keep_their_numbers_in_a_list_of_rules(native, run):
     boards, rules = soup((60, 12, 13)), ([coin(0.3)] * run + [ASYNCHRONOUS] * run) * (30 // run)

@@ -246,6 +246,16 @@ def test_rows_of_every_length_and_alignment(native, name):
         assert_array_equal(memory, wanted, cols)
 
 
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_few_cells_share_their_scratch_among_boards_and_generations(native, name):
+    rule = made(name)
+    for shape, boundary in zip(cycle([(2, 1, 3), (2, 3, 2), (1, 4)]), BOUNDARIES):
+        boards, options = mixture(shape, rule.states), {"rule": rule, "boundary": boundary}
+        wanted = on_the_fallback(fastlife.evolve, boards, 3, **options)
+        for _ in range(2):  # the second call knows the rule, and takes the shortcut
+            assert_array_equal(fastlife.evolve(boards, 3, **options), wanted, shape)
+
+
 @pytest.mark.parametrize("name", ["tiny", "256 states"])
 @pytest.mark.parametrize("rows", [1, 2, 3, 4])
 def test_rows_in_pairs_and_alone_at_every_width(native, name, rows):

@@ -148,7 +148,6 @@ cdef class Counter(Walker):
     @cython.final
     cdef void begin(self, Walk *walk, const Stack *boards, const Slab *slab) noexcept nogil:
         """A whole board saves its edges only now, so that a small one is laid out just once."""
-        self.lay_out(walk, boards, slab.scratch)
         if slab.stop - slab.start == boards.rows:
             self.save_edges(walk, boards, slab)
         walk.top, walk.taken = slab.start, slab.start - self.plan.down

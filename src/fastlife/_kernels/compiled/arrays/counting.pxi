@@ -11,6 +11,7 @@ first word for (row, col // 16, board, 1 + col % 16), and are worked out only if
 
 cdef enum:
     PREFETCHED_BOARD_BYTES = 1 << 17  # two such boards fit any L2
+    LOOKED_UP_COLS = 4  # a shorter row is done before `look_up_row` could start
 
 
 cdef inline Py_ssize_t distance_to_next(const Stack *boards, Py_ssize_t board) noexcept nogil:
@@ -79,19 +80,25 @@ cdef class CountingRule(Counter):
     cdef void step_slab(self, const Stack *boards, const Slab *slab,
                         const fl_chance *chance) noexcept nogil:
         cdef Walk walk
+        self.lay_out(&walk, boards, slab.scratch)
+        self.walk_down(&walk, boards, slab, chance)
+
+    @cython.final
+    cdef void walk_down(self, Walk *walk, const Stack *boards, const Slab *slab,
+                        const fl_chance *chance) noexcept nogil:
         cdef Py_ssize_t row
-        self.begin(&walk, boards, slab)
+        self.begin(walk, boards, slab)
         if boards.chosen and not slab.generation:
             walk.strip.to_next_board = distance_to_next(boards, slab.board)
         if self.plan.further_outcomes:
             self.kernels.list_spans(&walk.strip, walk.most_rows, chance)
-        while self.next_strip(&walk, boards, slab):
+        while self.next_strip(walk, boards, slab):
             if self.plan.further_outcomes:
                 self.kernels.fill_noise(&walk.strip, walk.top, chance.key)
             if self.uses_maps:
-                self.decide_by_vectors(&walk, chance)
+                self.decide_by_vectors(walk, chance)
             else:
-                self.decide_by_cells(&walk, chance)
+                self.decide_by_cells(walk, chance)
             for row in range(walk.strip.rows if walk.staged_rows else 0):
                 self.write_row(boards, slab.board, walk.top + row,
                                walk.strip.states + row * walk.strip.stride)
@@ -106,7 +113,7 @@ cdef class CountingRule(Counter):
         for row in range(walk.strip.rows):
             states = walk.strip.states + row * walk.strip.stride
             counts = walk.kernels.count_row(&walk.strip, &self.plan, row)
-            if self.next_states is not None:
+            if self.next_states is not None and cols >= LOOKED_UP_COLS:
                 walk.kernels.look_up_row(states, counts, cols, &self.next_states[0], &self.plan)
                 continue
             for col in range(cols):

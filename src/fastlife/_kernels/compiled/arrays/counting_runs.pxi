@@ -135,12 +135,25 @@ cdef int run_counting(CountingRule rule, const Stack *boards, const CounterCall 
     return 0
 
 
-cdef inline int run_trivially(CountingRule rule, const Stack *boards, const CounterCall *call,
-                              int64_t generations) except -1:
-    """Step less than TRIVIAL_WORK where it lies."""
-    cdef RowKernel kernel = rule.kernel_for(boards, call)
-    kernel.step_slab = step_counting_slab
-    return step_briefly(&kernel, generations)
+cdef bint run_trivially(CountingRule rule, const Stack *boards, const CounterCall *call,
+                        int64_t generations) noexcept:
+    """Step less than TRIVIAL_WORK where it lies. Return False if that needs too much scratch."""
+    cdef uint8_t on_stack[BRIEF_SCRATCH + FL_MAX_VECTOR]
+    cdef Slab slab = Slab(0, 0, boards.rows, 0, aligned(on_stack))
+    cdef fl_chance chance = fl_chance(NULL, NULL, 0, 1, boards.cols)
+    cdef Py_ssize_t board
+    cdef int64_t generation
+    cdef Walk walk
+    rule.lay_out(&walk, boards, slab.scratch)
+    if walk.size > BRIEF_SCRATCH:
+        return False
+    for board in range(boards.count):
+        slab.board = chance.first = board
+        for generation in range(generations):
+            if call.keys:
+                chance.key = call.keys + 2 * generation
+            rule.walk_down(&walk, boards, &slab, &chance)
+    return True
 
 
 cdef inline int64_t work_of(CountingRule rule, const Stack *boards) noexcept:

@@ -53,6 +53,7 @@ cdef void count_slab(const RowKernel *kernel, const Slab *slab) noexcept nogil:
     cdef const Stack *boards = kernel.boards
     cdef Py_ssize_t row_work = kernel.work // boards.rows if call.watch else 0
     cdef Walk walk
+    (<Counter>call.counter).lay_out(&walk, boards, slab.scratch)
     (<Counter>call.counter).begin(&walk, boards, slab)
     while (<Counter>call.counter).next_strip(&walk, boards, slab):
         walk.kernels.write_counts(row_at(call.counts, slab.board, walk.top), call.counts.row_stride,

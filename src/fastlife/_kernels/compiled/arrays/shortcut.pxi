@@ -153,9 +153,7 @@ cdef inline bint try_counting(CountingRule rule, array, const Stack *boards, int
         if (keys := draw_keys(rng, generations)) is None:
             return False
         call.keys = <uint32_t *><char *>keys
-    if is_trivial:
-        run_trivially(rule, boards, &call, generations)
-    else:
+    if not (is_trivial and run_trivially(rule, boards, &call, generations)):
         run_counting(rule, boards, &call, Counts(NULL, generations), 1)
     return True
 
