@@ -54,7 +54,7 @@ FL_INLINE void read_each_vector(const int size, const int prefetches, uint8_t *s
     const vec significant = repeated(format->significant, size);
     for (ptrdiff_t x = 0; x < count; x = next_start(size, cells, x, count)) {
         vec parts[8]; /* holding them keeps the loads in order, for the hardware's prefetcher */
-        UNROLLED for (int i = 0; prefetches && i < size * VEC_BYTES; i += FL_CACHE_LINE) prefetch_at(cells, x * size + AHEAD + i);
+        if (prefetches) UNROLLED for (int i = 0; i < size * VEC_BYTES; i += FL_CACHE_LINE) prefetch_at(cells, x * size + AHEAD + i);
         UNROLLED for (int i = 0; i < size; i++)
             parts[i] = held(vec_and(vec_load(cells + x * size + i * VEC_BYTES), significant));
         UNROLLED for (int left = size / 2; left; left /= 2) {
